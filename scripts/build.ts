@@ -1,0 +1,75 @@
+import { rmSync } from 'node:fs';
+import { build, type BuildOptions, type Plugin } from 'esbuild';
+
+/** Large libraries, each bundled apart so that it is read only when something first imports it. */
+const LAZY: Record<string, string[]> = {
+  openai: ['openai'],
+  anthropic: ['@anthropic-ai/sdk'],
+  mcp: ['@modelcontextprotocol/client', '@modelcontextprotocol/client/stdio'],
+  otel: [
+    '@opentelemetry/api',
+    '@opentelemetry/otlp-transformer',
+    '@opentelemetry/resources',
+    '@opentelemetry/sdk-trace-base',
+  ],
+  prices: ['@pydantic/genai-prices'],
+  yaml: ['yaml'],
+};
+
+const lazyLibraries: Plugin = {
+  name: 'lazy-libraries',
+  setup(bundler) {
+    const bundleOf = (name: string) => Object.keys(LAZY).find((key) => LAZY[key]?.includes(name));
+    bundler.onResolve({ filter: /^[^.]/ }, ({ path }) =>
+      bundleOf(path) ? { path, namespace: 'lazy' } : undefined,
+    );
+    bundler.onResolve({ filter: /.*/, namespace: 'lazy' }, ({ path }) => ({
+      path,
+      external: true,
+    }));
+    bundler.onLoad({ filter: /.*/, namespace: 'lazy' }, ({ path }) => ({
+      contents: `module.exports = { __esModule: true, ...require('./${bundleOf(path)}.js')['${path}'] }`,
+    }));
+  },
+};
+
+const common: BuildOptions = { bundle: true, minify: true, logLevel: 'warning' };
+const node: BuildOptions = {
+  ...common,
+  platform: 'node',
+  format: 'cjs',
+  target: 'node22',
+  mainFields: ['module', 'main'],
+};
+
+async function main() {
+  rmSync('dist', { recursive: true, force: true });
+  await Promise.all([
+    build({
+      ...node,
+      entryPoints: ['src/extension.ts'],
+      outdir: 'dist',
+      external: ['vscode'],
+      plugins: [lazyLibraries],
+    }),
+    build({
+      ...common,
+      entryPoints: { webview: 'src/webview/main.tsx' },
+      outdir: 'dist',
+      loader: { '.ttf': 'file' },
+      target: 'es2023',
+    }),
+    ...Object.entries(LAZY).map(([name, modules]) =>
+      build({
+        ...node,
+        stdin: {
+          contents: modules.map((id) => `export * as '${id}' from '${id}';`).join('\n'),
+          resolveDir: '.',
+        },
+        outfile: `dist/${name}.js`,
+      }),
+    ),
+  ]);
+}
+
+void main();

@@ -1,0 +1,71 @@
+import type { Message, Usage } from '../kernel/message';
+import type { ToolSpec } from '../kernel/provider';
+import type { Outcome } from '../kernel/scheduler';
+import type { Profile } from '../providers/profile';
+import type { FolderMap } from '../workspace/folder-map';
+
+export const LOG_FORMAT = 1;
+
+export type Mode = 'ask' | 'agent';
+
+/** The button that cures a failed or paused run. Retry or Continue is always offered too. */
+export type Fix = 'selectModel' | 'setKey' | 'checkConnection' | 'openSettings';
+
+export interface Queued {
+  id: string;
+  message: Message;
+}
+
+/** What a run did to the files, computed from the log and never written by the model. */
+export interface Effects {
+  edited: string[];
+  /** Not covered by undo. */
+  changedByCommands: string[];
+  lastCommand?: { command: string; exitCode?: number; editedSince: boolean };
+}
+
+export interface Compaction {
+  /** A built-in strategy, a registered memory, or `trim` when the chosen one failed. */
+  strategy: string;
+  /** Replaces all the context before this entry. A number stands for that message of it, unchanged. */
+  kept: (number | Message)[];
+  /** Estimates, in tokens. */
+  before: number;
+  after: number;
+  /** Why the chosen strategy was not used. */
+  fallback?: string;
+}
+
+export type EntryBody =
+  | { type: 'header'; format: number; forkOf?: string }
+  | { type: 'title'; title: string }
+  /** The user's choices in the panel. `agent` is unset for the default one, or `auto`, or a name. */
+  | { type: 'choices'; mode: Mode; agent?: string }
+  /** The fixed start of every later request. A second one is a boundary. */
+  | { type: 'setup'; system: string; tools: ToolSpec[] }
+  /** `routed` says that Auto chose the agent. */
+  | { type: 'run'; id: string; profile?: Profile; agent?: string; routed?: true }
+  /** `ms` is how long the model or the tool took. `queued` is the id it had in the queue. */
+  | { type: 'message'; message: Message; ms?: number; queued?: string }
+  | ({ type: 'compaction' } & Compaction)
+  /** A model call outside the transcript: a summary or a routing decision. */
+  | { type: 'usage'; usage: Usage }
+  | { type: 'queue'; items: Queued[] }
+  | { type: 'map'; map: FolderMap }
+  /** Starts a subagent, whose entries carry `id` as their `thread`. Without a call it stands alone. */
+  | { type: 'delegation'; id: string; agent: string; task: string; callId?: string }
+  /** For the user only. */
+  | { type: 'notice'; text: string }
+  | {
+      type: 'end';
+      /** `interrupted` is written on opening a log whose last run never ended. */
+      outcome: Outcome | 'interrupted';
+      message?: string;
+      fix?: Fix;
+      /** The whole run's, subagents included. `cost` is absent if any part's price is unknown. */
+      usage?: Usage;
+      effects?: Effects;
+    };
+
+/** One line of a conversation's log. `at` is in milliseconds since 1970. */
+export type Entry = EntryBody & { at: number; thread?: string };

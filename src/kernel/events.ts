@@ -1,0 +1,34 @@
+import type { ToolCall, ToolResult } from './message';
+
+/** What a provider reports while it writes a reply. */
+export type ReplyEvent =
+  | { type: 'text'; text: string }
+  | { type: 'thinking'; text: string }
+  /** All that this step streamed so far is void. */
+  | { type: 'retry'; attempt: number; delayMs: number; cause: string };
+
+export type RunEvent =
+  | ReplyEvent
+  | { type: 'step' }
+  | { type: 'tool_start'; call: ToolCall }
+  | { type: 'tool_output'; callId: string; text: string }
+  | { type: 'tool_end'; result: ToolResult }
+  | { type: 'error'; message: string };
+
+export type Listener = (event: RunEvent) => unknown;
+
+/** The listener is never waited for, and its failures are its own. */
+export function isolated(listener: Listener | undefined): (event: RunEvent) => void {
+  return (event) => {
+    try {
+      const returned = listener?.(event);
+      if (returned instanceof Promise) returned.catch(() => undefined);
+    } catch {
+      // A broken listener must not break the run.
+    }
+  };
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

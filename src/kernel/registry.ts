@@ -1,0 +1,111 @@
+import { messageOf, type RunEvent } from './events';
+import { unknownOutcome } from './memory';
+import { resultFor, type ToolCall, type ToolResult } from './message';
+import { Denied, onlyReads, type Tool } from './tool';
+
+const TIMEOUT_MS = 30_000;
+const GRACE_MS = 2_000;
+
+/** A call that has been looked up and parsed. `run` never rejects. */
+export interface Prepared {
+  readOnly: boolean;
+  run(stop: AbortSignal, emit: (event: RunEvent) => void): Promise<ToolResult>;
+}
+
+export class Registry {
+  private readonly tools: Map<string, Tool>;
+
+  constructor(
+    tools: readonly Tool[],
+    private readonly graceMs = GRACE_MS,
+  ) {
+    this.tools = new Map(tools.map((tool) => [tool.name, tool]));
+  }
+
+  prepare(call: ToolCall): Prepared {
+    const refuse = (text: string): Prepared => ({
+      readOnly: true,
+      run: () => Promise.resolve(resultFor(call, 'error', text)),
+    });
+    if (call.cut) return refuse('Not run: the token limit cut this call off. Use smaller pieces.');
+    const tool = this.tools.get(call.name);
+    if (!tool) {
+      return refuse(`No tool is named ${call.name}. Tools: ${[...this.tools.keys()].join(', ')}.`);
+    }
+    try {
+      const input: unknown = JSON.parse(call.input || '{}');
+      return {
+        readOnly: onlyReads(tool, input),
+        run: (stop, emit) => this.execute(tool, call, input, stop, emit),
+      };
+    } catch (error) {
+      const schema = JSON.stringify(tool.schema);
+      return refuse(`Bad input (${messageOf(error)}). Send one JSON object that fits ${schema}`);
+    }
+  }
+
+  private async execute(
+    tool: Tool,
+    call: ToolCall,
+    input: unknown,
+    stop: AbortSignal,
+    emit: (event: RunEvent) => void,
+  ): Promise<ToolResult> {
+    const controller = new AbortController();
+    const { signal } = controller;
+    const limitMs = tool.timeoutMs ?? TIMEOUT_MS;
+    let grace: ReturnType<typeof setTimeout> | undefined;
+    let giveUp: (result: ToolResult) => void;
+    const abandoned = new Promise<ToolResult>((resolve) => (giveUp = resolve));
+    const abort = (): void => {
+      grace ??= setTimeout(() => giveUp(unknownOutcome(call)), this.graceMs);
+      controller.abort();
+    };
+    const clock = deadline(limitMs, abort);
+    stop.addEventListener('abort', abort);
+
+    const attempt = async (): Promise<ToolResult> => {
+      const output = (text: string): void => {
+        if (!signal.aborted) emit({ type: 'tool_output', callId: call.id, text });
+      };
+      try {
+        stop.throwIfAborted();
+        const done = await tool.run(input, { callId: call.id, signal, output, ...clock });
+        return { type: 'tool_result', callId: call.id, status: 'ok', ...done };
+      } catch (error) {
+        if (stop.aborted) return resultFor(call, 'stopped', 'Stopped by the user.');
+        if (signal.aborted) return resultFor(call, 'error', `Timed out after ${limitMs / 1000} s.`);
+        return resultFor(call, error instanceof Denied ? 'denied' : 'error', messageOf(error));
+      }
+    };
+    const result = await Promise.race([attempt(), abandoned]);
+    stop.removeEventListener('abort', abort);
+    clock.cancel();
+    clearTimeout(grace);
+    controller.abort('finished');
+    return result;
+  }
+}
+
+/** A timer that stands still while any `untimed` wait is pending. */
+function deadline(limitMs: number, expire: () => void) {
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  let leftMs = limitMs;
+  let since = 0;
+  let waits = 1;
+  const resume = (): void => {
+    if (--waits > 0 || leftMs === Infinity) return;
+    since = Date.now();
+    timer = setTimeout(expire, leftMs);
+  };
+  const pause = (): void => {
+    if (waits++ === 0) leftMs -= Date.now() - since;
+    clearTimeout(timer);
+  };
+  resume();
+  const untimed = <T>(waiting: Promise<T>): Promise<T> => {
+    pause();
+    return waiting.finally(resume);
+  };
+  return { untimed, cancel: pause };
+}

@@ -1,0 +1,114 @@
+import { isolated, messageOf, type Listener, type RunEvent } from './events';
+import { paired, type Memory } from './memory';
+import { callsOf, resultFor, textOf, type Message, type ToolCall } from './message';
+import { Overflow, type Provider, type Reply } from './provider';
+import type { Prepared, Registry } from './registry';
+
+export type Outcome =
+  'done' | 'stopped' | 'max_steps' | 'paused' | 'truncated' | 'refused' | 'error';
+
+export interface Ending {
+  outcome: Outcome;
+  /** The text of the last reply. */
+  text: string;
+  /** What was thrown, for `paused` and `error`. */
+  cause?: unknown;
+}
+
+/** Thrown by a memory or a provider to hand the run back to the user, who may continue it. */
+export class Pause extends Error {}
+
+export interface Run {
+  provider: Provider;
+  registry: Registry;
+  memory: Memory;
+  signal: AbortSignal;
+  maxSteps: number;
+  listener?: Listener;
+}
+
+type Emit = (event: RunEvent) => void;
+
+/** Continues from what memory holds, so that sending, retrying and recovering are one path. */
+export async function run(options: Run): Promise<Ending> {
+  const { memory, signal, maxSteps } = options;
+  const emit = isolated(options.listener);
+  let text = '';
+  try {
+    for (let step = 0; step < maxSteps && !signal.aborted; step++) {
+      const { stop, ...content } = await nextReply(options, emit);
+      const reply: Message = { role: 'assistant', ...content };
+      const calls = callsOf(reply);
+      text = textOf(reply);
+      await memory.append(reply);
+      await runCalls(calls, stop === 'refusal', options, emit);
+      if (stop === 'refusal') return { outcome: 'refused', text };
+      if (calls.length === 0 && !signal.aborted) {
+        return { outcome: stop === 'length' ? 'truncated' : 'done', text };
+      }
+    }
+    return { outcome: signal.aborted ? 'stopped' : 'max_steps', text };
+  } catch (cause) {
+    if (signal.aborted) return { outcome: 'stopped', text };
+    if (cause instanceof Pause) return { outcome: 'paused', text, cause };
+    emit({ type: 'error', message: messageOf(cause) });
+    return { outcome: 'error', text, cause };
+  }
+}
+
+async function nextReply(options: Run, emit: Emit, overflow = false): Promise<Reply> {
+  const { provider, memory, signal } = options;
+  const request = await memory.load({ signal, overflow });
+  let streamed = '';
+  emit({ type: 'step' });
+  try {
+    signal.throwIfAborted();
+    return await provider.reply(
+      { ...request, messages: paired(request.messages) },
+      {
+        signal,
+        emit(event) {
+          if (event.type === 'text') streamed += event.text;
+          if (event.type === 'retry') streamed = '';
+          emit(event);
+        },
+      },
+    );
+  } catch (error) {
+    // The user has read this much, so it stays in the conversation.
+    if (signal.aborted && streamed.trim()) {
+      return { blocks: [{ type: 'text', text: streamed }], stop: 'end' };
+    }
+    if (error instanceof Overflow && !overflow) return nextReply(options, emit, true);
+    throw error;
+  }
+}
+
+async function runCalls(calls: ToolCall[], refused: boolean, options: Run, emit: Emit) {
+  const { registry, memory, signal } = options;
+  const settle = async (call: ToolCall, prepared: Prepared): Promise<void> => {
+    let result = resultFor(call, 'stopped', `Not run: ${refused ? 'refused' : 'stopped'}.`);
+    if (!refused && !signal.aborted) {
+      emit({ type: 'tool_start', call });
+      result = await prepared.run(signal, emit);
+    }
+    await memory.append({ role: 'user', blocks: [result] });
+    emit({ type: 'tool_end', result });
+  };
+  let reads: (() => Promise<void>)[] = [];
+  const finishReads = async (): Promise<void> => {
+    const settled = await Promise.allSettled(reads.map((read) => read()));
+    reads = [];
+    for (const one of settled) if (one.status === 'rejected') throw one.reason;
+  };
+  for (const call of calls) {
+    const prepared = registry.prepare(call);
+    if (prepared.readOnly) {
+      reads.push(() => settle(call, prepared));
+    } else {
+      await finishReads();
+      await settle(call, prepared);
+    }
+  }
+  await finishReads();
+}

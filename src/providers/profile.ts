@@ -1,0 +1,16 @@
+export type Effort = 'none' | 'low' | 'medium' | 'high' | 'xhigh' | 'max';
+
+/** One item of `loupe.profiles`. It never holds a key. */
+export interface Profile {
+  name: string;
+  /** `anthropic`, `openai`, `openai-compatible`, `vscode` or a registered name. */
+  provider: string;
+  model: string;
+  baseUrl?: string;
+  apiKeyEnv?: string;
+  contextWindow?: number;
+  maxOutputTokens?: number;
+  effort?: Effort;
+  /** Whether the model takes images. Unset means unknown. */
+  vision?: boolean;
+}
