@@ -1,0 +1,4 @@
+import { render } from 'preact';
+import './panel.css';
+
+render(<main />, document.getElementById('root')!);
