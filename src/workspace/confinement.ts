@@ -1,0 +1,122 @@
+import { lstat, readlink, realpath } from 'node:fs/promises';
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { secretMatcher } from './secret-files';
+import type { Place, Root } from './workspace';
+
+const MAX_LINK_HOPS = 40;
+
+/** Decides which paths the tools may reach. */
+export class Confinement {
+  readonly roots: readonly Root[];
+  private readonly isSecretName: (path: string) => boolean;
+
+  constructor(roots: readonly Root[], secretFiles: readonly string[]) {
+    this.roots = withDistinctNames(roots);
+    this.isSecretName = secretMatcher(secretFiles);
+  }
+
+  async resolve(input: string): Promise<Place> {
+    if (input.includes('\0')) throw new Error('A path cannot hold a NUL character.');
+    const spelled = await this.absolute(input);
+    const outside = `${input} is outside the workspace. Use a path inside ${this.folders()}.`;
+    // Merely looking at a network path would make Windows sign in to that host.
+    if (spelled.startsWith('\\\\') && !this.roots.some(({ path }) => path.startsWith('\\\\'))) {
+      throw new Error(outside);
+    }
+    const real = await realPath(spelled);
+    const [bySpelling, byTarget] = await Promise.all([
+      this.namesOf(spelled, (path) => path),
+      this.namesOf(real, realPath),
+    ]);
+    if (!byTarget[0]) {
+      const link = `${input} leads through a link to outside the workspace, so it is not followed.`;
+      throw new Error(bySpelling[0] ? link : outside);
+    }
+    if ([...bySpelling, ...byTarget].some(({ name }) => this.isSecretName(name))) {
+      throw new Error(
+        `${input} is withheld as a secret (loupe.secretFiles). Ask the user for what you need.`,
+      );
+    }
+    const { root, name } = bySpelling[0] ?? byTarget[0];
+    const shown = this.roots.length > 1 ? joinShown(root.name, name) : name || '.';
+    return { real, path: join(root.path, name), shown };
+  }
+
+  /** Tests names below `folder` that pass through no link, without a visit to the disk for each. */
+  async secretsIn(folder: Place): Promise<(name: string) => boolean> {
+    const names = [
+      ...(await this.namesOf(folder.path, (path) => path)),
+      ...(await this.namesOf(folder.real, realPath)),
+    ];
+    const prefixes = [...new Set(names.map(({ name }) => name))];
+    return (name) => prefixes.some((prefix) => this.isSecretName(joinShown(prefix, name)));
+  }
+
+  private async absolute(input: string): Promise<string> {
+    const [first, second] = this.roots;
+    if (!first) throw new Error('No folder is open. Ask the user to open one.');
+    if (!second || isAbsolute(input)) return resolve(first.path, input);
+    for (const root of this.roots) {
+      const name = nameInside(join(sep, root.name), join(sep, input));
+      if (name !== undefined) return join(root.path, name);
+    }
+    const candidates = this.roots.map(({ path }) => resolve(path, input));
+    const entries = await Promise.all(candidates.map((path) => lstat(path).catch(unlessMissing)));
+    const [only, other] = candidates.filter((_, index) => entries[index]);
+    if (only && !other) return only;
+    const choices = this.roots.map(({ name }) => joinShown(name, input)).join(' or ');
+    throw new Error(`${input} is ambiguous: start with the folder's name, as in ${choices}.`);
+  }
+
+  /** What `path` is called in each root that holds it, innermost first. */
+  private async namesOf(path: string, locate: (root: string) => string | Promise<string>) {
+    const names: { root: Root; name: string }[] = [];
+    for (const root of this.roots) {
+      const name = nameInside(await locate(root.path), path);
+      if (name !== undefined) names.push({ root, name });
+    }
+    return names.sort((a, b) => a.name.length - b.name.length);
+  }
+
+  private folders(): string {
+    return this.roots.map(({ path }) => path).join(' or ');
+  }
+}
+
+/** The path from `folder` down to `path`, with `/`. Undefined if it is not inside. */
+export function nameInside(folder: string, path: string): string | undefined {
+  const name = relative(folder, path);
+  const segments = name.split(sep);
+  return segments[0] === '..' || isAbsolute(name) ? undefined : segments.join('/');
+}
+
+export function joinShown(folder: string, name: string): string {
+  return folder === '.' || folder === '' ? name : name ? `${folder}/${name}` : folder;
+}
+
+/** For `.catch`: a missing file becomes undefined, and any other failure stays one. */
+export function unlessMissing(error: NodeJS.ErrnoException): undefined {
+  if (error.code !== 'ENOENT' && error.code !== 'ENOTDIR') throw error;
+}
+
+/** Resolves links in a path that need not exist. A dangling link resolves to where it points. */
+export async function realPath(path: string, hops = 0): Promise<string> {
+  if (hops > MAX_LINK_HOPS) throw new Error(`${path} is a link that leads back to itself.`);
+  const real = await realpath(path).catch(() => undefined);
+  if (real !== undefined || dirname(path) === path) return real ?? path;
+  const folder = await realPath(dirname(path), hops);
+  const entry = join(folder, basename(path));
+  const target = await readlink(entry).catch(() => undefined);
+  return target === undefined ? entry : realPath(resolve(folder, target), hops + 1);
+}
+
+/** The editor allows two folders of one name, but a path must tell them apart. */
+function withDistinctNames(roots: readonly Root[]): Root[] {
+  const taken = new Set<string>();
+  return roots.map((root) => {
+    let name = root.name;
+    for (let copy = 2; taken.has(name); copy++) name = `${root.name}-${copy}`;
+    taken.add(name);
+    return { ...root, name };
+  });
+}

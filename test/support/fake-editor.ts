@@ -1,0 +1,125 @@
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { readFile, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { rgPath } from '@vscode/ripgrep';
+import iconv from 'iconv-lite';
+import type { ToolContext } from '../../src/kernel/tool';
+import type { ToolKit } from '../../src/tools/tool-kit';
+import type { Editor } from '../../src/workspace/editor';
+import type { LanguageService } from '../../src/workspace/language-service';
+import { createReader, DEFAULT_SECRET_FILES, type ReaderOptions } from '../../src/workspace/reader';
+import { Readings } from '../../src/workspace/readings';
+
+const BOMS = { utf8bom: 'efbbbf', utf16le: 'fffe', utf16be: 'feff' };
+
+/** Treats text as VS Code does. */
+export class FakeEditor implements Editor {
+  /** The `files.encoding` setting. */
+  encoding = 'utf8';
+  /** The documents with unsaved changes, by real path. Set one to type in it. */
+  readonly buffers = new Map<string, string>();
+
+  async decode(bytes: Uint8Array): Promise<string> {
+    return this.decodeAs(bytes, this.encoding);
+  }
+
+  async decodeAs(bytes: Uint8Array, preferred: string): Promise<string> {
+    const encoding = encodingByBom(bytes) ?? preferred;
+    if (!encoding.startsWith('utf16') && bytes.subarray(0, 512).includes(0)) {
+      throw new Error('Stream is binary but only text is accepted for decoding');
+    }
+    return iconv.decode(Buffer.from(bytes), encoding.replace('bom', ''));
+  }
+
+  async encodingOf(path: string): Promise<string> {
+    return encodingByBom(await readFile(path).catch(() => Buffer.of())) ?? this.encoding;
+  }
+
+  async encode(text: string, encoding: string): Promise<Uint8Array> {
+    return iconv.encode(text, encoding.replace('bom', ''), { addBOM: encoding in BOMS });
+  }
+
+  unsavedFiles(): string[] {
+    return [...this.buffers.keys()];
+  }
+
+  unsavedText(real: string): string | undefined {
+    return this.buffers.get(real);
+  }
+
+  /** A document has one kind of line end, to which inserted text is converted. */
+  async editUnsaved(real: string, before: string, after: string): Promise<boolean> {
+    if (this.buffers.get(real) !== before) return false;
+    this.buffers.set(real, after.replace(/\r\n|\r|\n/g, before.includes('\r\n') ? '\r\n' : '\n'));
+    return true;
+  }
+
+  async save(real: string): Promise<boolean> {
+    const text = this.buffers.get(real);
+    if (text !== undefined)
+      await writeFile(real, await this.encode(text, await this.encodingOf(real)));
+    this.buffers.delete(real);
+    return true;
+  }
+}
+
+function encodingByBom(bytes: Uint8Array): string | undefined {
+  const start = Buffer.from(bytes.subarray(0, 3)).toString('hex');
+  return Object.entries(BOMS).find(([, bom]) => start.startsWith(bom))?.[0];
+}
+
+/** An editor in which no language server is installed. */
+export const noLanguageServers: LanguageService = {
+  outline: async () => undefined,
+  findSymbol: async () => [],
+  definitions: async () => [],
+  references: async () => [],
+  rename: async () => undefined,
+  problems: async () => undefined,
+  knownProblems: () => [],
+};
+
+export function toolContext(overrides: Partial<ToolContext> = {}): ToolContext {
+  const { signal } = new AbortController();
+  return { callId: 'call-1', signal, output() {}, untimed: (waiting) => waiting, ...overrides };
+}
+
+interface ScratchOptions extends Partial<Omit<ReaderOptions, 'roots' | 'editor'>> {
+  /** Sub-folders to open as roots, instead of the folder itself. */
+  roots?: string[];
+  maxResultChars?: number;
+}
+
+export type Scratch = ReturnType<typeof scratchWorkspace>;
+
+/** A temporary folder holding `files`, open as a workspace. Call `remove` when done. */
+export function scratchWorkspace(
+  files: Record<string, string | Uint8Array> = {},
+  { roots = ['.'], maxResultChars = 20_000, ...options }: ScratchOptions = {},
+) {
+  const folder = realpathSync.native(mkdtempSync(join(tmpdir(), 'loupe-')));
+  const path = (name: string) => join(folder, name);
+  const put = (name: string, content: string | Uint8Array) => {
+    mkdirSync(dirname(path(name)), { recursive: true });
+    writeFileSync(path(name), content);
+  };
+  for (const [name, content] of Object.entries(files)) put(name, content);
+  const editor = new FakeEditor();
+  const reader = createReader({
+    roots: roots.map((name) => ({ name: name === '.' ? 'project' : name, path: path(name) })),
+    editor,
+    language: noLanguageServers,
+    secretFiles: DEFAULT_SECRET_FILES,
+    ripgrep: async () => rgPath,
+    ...options,
+  });
+  const write = () => Promise.reject(new Error('This workspace is read-only.'));
+  const kit: ToolKit = {
+    workspace: () => ({ ...reader, write }),
+    readings: new Readings(),
+    maxResultChars,
+  };
+  const remove = () => rmSync(folder, { recursive: true, force: true });
+  return { folder, path, put, editor, reader, kit, call: toolContext, remove };
+}
