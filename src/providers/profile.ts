@@ -13,4 +13,6 @@ export interface Profile {
   effort?: Effort;
   /** Whether the model takes images. Unset means unknown. */
   vision?: boolean;
+  /** In US dollars per million tokens, for a model that the price table lacks. */
+  price?: { input: number; output: number; cacheRead?: number; cacheWrite?: number };
 }
