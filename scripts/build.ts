@@ -1,5 +1,7 @@
 import { rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { build, type BuildOptions, type Plugin } from 'esbuild';
+import { ROOT, runScript } from './programs';
 
 /** Large libraries, each bundled apart so that it is read only when something first imports it. */
 const LAZY: Record<string, string[]> = {
@@ -33,8 +35,13 @@ const lazyLibraries: Plugin = {
   },
 };
 
-const common: BuildOptions = { bundle: true, minify: true, logLevel: 'warning' };
-const node: BuildOptions = {
+const common: BuildOptions = {
+  absWorkingDir: ROOT,
+  bundle: true,
+  minify: true,
+  logLevel: 'warning',
+};
+export const forNode: BuildOptions = {
   ...common,
   platform: 'node',
   format: 'cjs',
@@ -42,34 +49,34 @@ const node: BuildOptions = {
   mainFields: ['module', 'main'],
 };
 
-async function main() {
-  rmSync('dist', { recursive: true, force: true });
+export async function bundle(outdir: string): Promise<void> {
+  rmSync(outdir, { recursive: true, force: true });
   await Promise.all([
     build({
-      ...node,
+      ...forNode,
       entryPoints: ['src/extension.ts'],
-      outdir: 'dist',
+      outdir,
       external: ['vscode'],
       plugins: [lazyLibraries],
     }),
     build({
       ...common,
       entryPoints: { webview: 'src/webview/main.tsx' },
-      outdir: 'dist',
+      outdir,
       loader: { '.ttf': 'file' },
       target: 'es2023',
     }),
     ...Object.entries(LAZY).map(([name, modules]) =>
       build({
-        ...node,
+        ...forNode,
         stdin: {
           contents: modules.map((id) => `export * as '${id}' from '${id}';`).join('\n'),
-          resolveDir: '.',
+          resolveDir: ROOT,
         },
-        outfile: `dist/${name}.js`,
+        outfile: join(outdir, `${name}.js`),
       }),
     ),
   ]);
 }
 
-void main();
+if (require.main === module) runScript(() => bundle(join(ROOT, 'dist')));

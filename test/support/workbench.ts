@@ -1,0 +1,200 @@
+import { execFileSync } from 'node:child_process';
+import { cpSync, existsSync, rmSync } from 'node:fs';
+import { basename, join, resolve } from 'node:path';
+import type { FrameLocator, Page } from 'playwright-core';
+import { launchChromium } from '../../scripts/editor/chromium';
+import { startCodeServer } from '../../scripts/editor/code-server';
+import { patchSettings, QUIET, settingsFile, type Settings } from '../../scripts/editor/settings';
+import { cleanEnvironment, ROOT, scratchFolder } from '../../scripts/programs';
+
+const TIMEOUT_MS = 60_000;
+
+const THEMES = {
+  light: { name: 'Visual Studio Light', className: 'vs' },
+  dark: { name: 'Visual Studio Dark', className: 'vs-dark' },
+  'high-contrast': { name: 'Default High Contrast', className: 'hc-black' },
+  'high-contrast-light': { name: 'Default High Contrast Light', className: 'hc-light' },
+};
+
+export interface WorkbenchOptions {
+  /** A folder, or a `.code-workspace` file. */
+  folder: string;
+  settings?: Settings;
+  /** Added to an environment that holds nothing of this machine's but PATH. */
+  env?: Record<string, string>;
+  /** Defaults to `LOUPE_VSIX`, then to `loupe.vsix`. */
+  vsix?: string;
+  /** More extensions, as `.vsix` files or folders. */
+  extensions?: string[];
+  /** `false` opens the folder in Restricted Mode. */
+  trust?: boolean;
+  /** The display language, such as `zh-cn`. */
+  locale?: string;
+}
+
+export interface Workbench {
+  page: Page;
+  /** Loupe's view, once it is open. It stays valid across reloads. */
+  panel: FrameLocator;
+  userDataDir: string;
+  /** Runs the palette's first command whose label contains `title`. */
+  command(title: string): Promise<void>;
+  openFile(name: string): Promise<void>;
+  /** Resolves once the editor has taken the settings in. `undefined` removes one. */
+  setSettings(patch: Settings): Promise<void>;
+  setTheme(kind: keyof typeof THEMES): Promise<void>;
+  reload(): Promise<void>;
+  /** A crash, with no chance to clean up. Follow it with `reload`. */
+  killExtensionHost(): void;
+  /** Writes `test-results/<name>.png` and returns its path. */
+  screenshot(name: string): Promise<string>;
+  close(): Promise<void>;
+}
+
+/** Installs the packaged extension into a new code-server and opens it in Chromium. */
+export async function startWorkbench(options: WorkbenchOptions): Promise<Workbench> {
+  const { folder, extensions = [], trust = true, locale } = options;
+  const vsix = resolve(options.vsix ?? process.env.LOUPE_VSIX ?? join(ROOT, 'loupe.vsix'));
+  if (!existsSync(vsix)) throw new Error(`${vsix} is missing. Run "npm run package" first.`);
+
+  const profile = scratchFolder('workbench');
+  let revision = 0;
+  // Each file carries a part of the window's title, which so tells when both have been read.
+  const writeSettings = (patch: Settings) => {
+    const part = (loupe: boolean) =>
+      Object.fromEntries(
+        Object.entries(patch).filter(([key]) => key.startsWith('loupe.') === loupe),
+      );
+    revision++;
+    patchSettings(settingsFile(profile, 'User'), {
+      ...part(false),
+      'window.title': `\${rootName}\${separator}${revision}`,
+    });
+    patchSettings(settingsFile(profile, 'Machine'), {
+      ...part(true),
+      'window.titleSeparator': ` ${revision}.`,
+    });
+  };
+  writeSettings({
+    ...QUIET,
+    'security.workspace.trust.startupPrompt': 'never',
+    ...options.settings,
+  });
+
+  const isPackaged = (path: string) => path.endsWith('.vsix');
+  for (const path of extensions.filter((path) => !isPackaged(path))) {
+    cpSync(path, join(profile, 'extensions', basename(path)), { recursive: true });
+  }
+  const browser = await launchChromium();
+  const server = await startCodeServer({
+    profile,
+    env: { ...cleanEnvironment(profile), ...options.env },
+    install: [vsix, ...extensions.filter(isPackaged)],
+    args: [
+      ...(trust ? ['--disable-workspace-trust'] : []),
+      ...(locale ? [`--locale=${locale}`] : []),
+    ],
+  }).catch(async (error) => {
+    await browser.close();
+    throw error;
+  });
+  const close = async () => {
+    await browser.close();
+    await server.stop();
+    rmSync(profile, { recursive: true, force: true, maxRetries: 5 });
+  };
+
+  const page = await browser.newPage({
+    viewport: { width: 1280, height: 800 },
+    permissions: ['clipboard-read', 'clipboard-write'],
+  });
+  page.setDefaultTimeout(TIMEOUT_MS);
+  page.on('dialog', (dialog) => void dialog.accept());
+  const settled = async () => {
+    await page.waitForFunction((end) => document.title.endsWith(end), ` ${revision}.${revision}`);
+  };
+  const ready = async () => {
+    await page.locator('.monaco-workbench .statusbar-item').first().waitFor();
+    await settled();
+  };
+  const setSettings = (patch: Settings) => {
+    writeSettings(patch);
+    return settled();
+  };
+
+  // The list is not refreshed when an extension registers late, and a view may take the focus.
+  const pick = async (query: string, label: string) => {
+    const widget = page.locator('.quick-input-widget');
+    const row = widget.locator('.monaco-list-row .label-name', { hasText: label }).first();
+    for (const deadline = Date.now() + TIMEOUT_MS; ;) {
+      try {
+        await page.keyboard.press('F1');
+        await widget.locator('.quick-input-box input').fill(query, { timeout: 5000 });
+        await row.waitFor({ timeout: 5000 });
+        break;
+      } catch (cause) {
+        if (Date.now() > deadline)
+          throw new Error(`The palette does not offer "${label}".`, { cause });
+      }
+    }
+    await row.click();
+  };
+
+  try {
+    const kind = folder.endsWith('.code-workspace') ? 'workspace' : 'folder';
+    await page.goto(`${server.url}/?${new URLSearchParams({ [kind]: folder })}`);
+    await ready();
+  } catch (error) {
+    await close();
+    throw error;
+  }
+
+  return {
+    page,
+    panel: page
+      .frameLocator('iframe.webview[src*="extensionId=loupe.loupe"][src*="purpose=webviewView"]')
+      .frameLocator('#active-frame'),
+    userDataDir: join(profile, 'data'),
+    command: (title) => pick(`>${title}`, title),
+    async openFile(name) {
+      await pick(name, basename(name));
+      await page
+        .locator('.tab.active', { hasText: basename(name) })
+        .first()
+        .waitFor();
+    },
+    setSettings,
+    async setTheme(kind) {
+      await setSettings({ 'workbench.colorTheme': THEMES[kind].name });
+      await page.locator(`.monaco-workbench.${THEMES[kind].className}`).waitFor();
+    },
+    async reload() {
+      await page.reload();
+      await ready();
+    },
+    killExtensionHost() {
+      const hosts = extensionHostsUnder(server.pid);
+      if (hosts.length === 0) throw new Error('No extension host is running.');
+      for (const pid of hosts) process.kill(pid, 'SIGKILL');
+    },
+    async screenshot(name) {
+      const path = join(ROOT, 'test-results', `${name}.png`);
+      await page.screenshot({ path });
+      return path;
+    },
+    close,
+  };
+}
+
+function extensionHostsUnder(root: number): number[] {
+  const processes = execFileSync('ps', ['-Awwo', 'pid=,ppid=,args='], { encoding: 'utf8' })
+    .split('\n')
+    .map((line) => line.trim().split(/\s+/));
+  const search = (parent: number): number[] =>
+    processes
+      .filter(([, ppid]) => Number(ppid) === parent)
+      .flatMap(([pid, , ...args]) =>
+        args.includes('--type=extensionHost') ? [Number(pid)] : search(Number(pid)),
+      );
+  return search(root);
+}
