@@ -1,0 +1,71 @@
+import assert from 'node:assert/strict';
+import { calcPrice } from '@pydantic/genai-prices';
+import type { Usage } from '../../src/kernel/message';
+import { withCost } from '../../src/providers/cost';
+import type { Profile } from '../../src/providers/profile';
+
+const used: Usage = { input: 10_000, output: 1_000, cacheRead: 6_000, cacheWrite: 2_000 };
+
+/** The provider is a stand-in, so no address in a profile is ever contacted. */
+async function costOf(profile: Partial<Profile>, usage = used): Promise<number | undefined> {
+  const provider = withCost(
+    { reply: async () => ({ blocks: [], stop: 'end', usage }) },
+    { name: 'test', provider: 'anthropic', model: 'claude-sonnet-4-5', ...profile },
+  );
+  const options = { signal: new AbortController().signal, emit: () => undefined };
+  const reply = await provider.reply({ system: '', tools: [], messages: [] }, options);
+  return reply.usage?.cost;
+}
+
+describe('withCost', () => {
+  it("keeps the server's own figure, even zero.", async () => {
+    assert.equal(await costOf({ price: { input: 1, output: 1 } }, { ...used, cost: 0 }), 0);
+  });
+
+  it("prefers the profile's price, where cached tokens cost as input unless priced.", async () => {
+    assert.equal(await costOf({ price: { input: 2, output: 10 } }), 0.03);
+    const price = { input: 2, output: 10, cacheRead: 0.5, cacheWrite: 4 };
+    assert.equal(await costOf({ price }), 0.025);
+  });
+
+  it('prices fresh, cached and output tokens from the table.', async () => {
+    const expected = (2_000 * 3 + 6_000 * 0.3 + 2_000 * 3.75 + 1_000 * 15) / 1e6;
+    for (const model of ['claude-sonnet-4-5', 'claude-sonnet-4-5-20250929']) {
+      assert.equal((await costOf({ model }))?.toFixed(8), expected.toFixed(8));
+    }
+  });
+
+  it('knows a vendor by its endpoint.', async () => {
+    for (const [baseUrl, model] of [
+      ['https://api.openai.com/v1', 'gpt-5-2025-08-07'],
+      ['https://api.deepseek.com', 'deepseek-chat'],
+      ['https://openrouter.ai/api/v1', 'anthropic/claude-3.5-haiku'],
+      ['https://generativelanguage.googleapis.com/v1beta/openai/', 'models/gemini-2.5-pro'],
+    ]) {
+      assert.ok(await costOf({ provider: 'openai-compatible', baseUrl, model }), model);
+    }
+  });
+
+  it("does not give a newer model an older one's price.", async () => {
+    const model = 'claude-opus-4-10';
+    const loose = calcPrice({ input_tokens: 1 }, model, { providerId: 'anthropic' });
+    assert.equal(loose?.model.id, 'claude-opus-4-1');
+    assert.equal(await costOf({ model }), undefined);
+  });
+
+  it('leaves the cost unknown for other models, endpoints and providers.', async () => {
+    for (const profile of [
+      { model: 'not-a-model' },
+      { baseUrl: 'http://127.0.0.1:8080' },
+      { baseUrl: 'https://api.anthropic.com.example' },
+      { baseUrl: 'not a URL' },
+      { provider: 'vscode' },
+    ]) {
+      assert.equal(await costOf(profile), undefined, JSON.stringify(profile));
+    }
+  });
+
+  it('keeps the reply when its counts do not add up.', async () => {
+    assert.equal(await costOf({}, { input: 1, output: 1, cacheRead: 50 }), undefined);
+  });
+});
