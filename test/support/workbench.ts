@@ -128,6 +128,7 @@ export async function startWorkbench(options: WorkbenchOptions): Promise<Workben
     const row = widget.locator('.monaco-list-row .label-name', { hasText: label }).first();
     for (const deadline = Date.now() + TIMEOUT_MS; ;) {
       try {
+        if (await widget.isVisible()) await page.keyboard.press('Escape');
         await page.keyboard.press('F1');
         await widget.locator('.quick-input-box input').fill(query, { timeout: 5000 });
         await row.waitFor({ timeout: 5000 });
