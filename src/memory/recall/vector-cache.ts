@@ -1,0 +1,67 @@
+import { createHash } from 'node:crypto';
+import { mkdir, readdir, readFile, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import * as z from 'zod/mini';
+
+const FORMAT = 1;
+/** Also matches the temporary file of a write that a crash cut short. */
+const FILE_NAME = /^([\da-f]{32})\.json/;
+
+/**
+ * One file of vectors for each source, keyed by a hash of the text, which is not stored. A file is
+ * replaced whole, so two windows can cost each other some work but cannot damage it.
+ */
+export class VectorCache {
+  constructor(private readonly folder: string) {}
+
+  /** Finds nothing if the file is missing, damaged, or from another embedder. */
+  async read(source: string, embedder: string): Promise<(text: string) => Int8Array | undefined> {
+    const file = this.fileOf(source);
+    const json = await readFile(file, 'utf8')
+      .then<unknown>(JSON.parse)
+      .catch(() => undefined);
+    const format = z.object({ format: z.number() }).safeParse(json).data?.format ?? FORMAT;
+    if (format > FORMAT) throw new Error(`${file} has format ${format}, from a newer Loupe`);
+    const vectors = z
+      .object({ embedder: z.literal(hash(embedder)), vectors: z.record(z.string(), z.string()) })
+      .safeParse(json).data?.vectors;
+    return (text) => {
+      const base64 = vectors?.[hash(text)];
+      return base64 ? new Int8Array(Buffer.from(base64, 'base64')) : undefined;
+    };
+  }
+
+  async write(source: string, embedder: string, byText: [string, Int8Array][]): Promise<void> {
+    const vectors = Object.fromEntries(
+      byText.map(([text, vector]) => [hash(text), Buffer.from(vector).toString('base64')]),
+    );
+    const json = JSON.stringify({ format: FORMAT, embedder: hash(embedder), vectors });
+    await mkdir(this.folder, { recursive: true });
+    await writeFileAtomic(this.fileOf(source), json, { fsync: false });
+  }
+
+  remove(source: string): Promise<void> {
+    return this.removeWhere((key) => key === hash(source));
+  }
+
+  keepOnly(sources: string[]): Promise<void> {
+    const kept = new Set(sources.map(hash));
+    return this.removeWhere((key) => !kept.has(key));
+  }
+
+  private async removeWhere(unwanted: (key: string) => boolean): Promise<void> {
+    for (const name of await readdir(this.folder).catch(() => [])) {
+      const key = FILE_NAME.exec(name)?.[1];
+      if (key && unwanted(key)) await rm(join(this.folder, name), { force: true });
+    }
+  }
+
+  private fileOf(source: string): string {
+    return join(this.folder, `${hash(source)}.json`);
+  }
+}
+
+function hash(text: string): string {
+  return createHash('sha256').update(text).digest('hex').slice(0, 32);
+}
