@@ -1,0 +1,110 @@
+import * as l10n from '@vscode/l10n';
+import type { ToolOutput } from '../kernel/tool';
+import { fileDiff } from '../workspace/file-diff';
+import type { Problem } from '../workspace/language-service';
+import { withLf } from '../workspace/line-diff';
+import { isNotebook } from '../workspace/notebook';
+import type { FileDiff } from '../workspace/question';
+import type { Change, Place, Workspace } from '../workspace/workspace';
+import { clip, linesThatFit } from './clip';
+import type { ToolDetails } from './details';
+import type { ToolKit } from './tool-kit';
+
+/** Shared by the files of one result. */
+const MAX_STORED_DIFF_CHARS = 20_000;
+const MAX_CHECKED_FILES = 5;
+const MAX_LISTED_ERRORS = 10;
+const MAX_ERROR_CHARS = 300;
+const BIG_SHRINK_LINES = 20;
+const PLACEHOLDER =
+  /^\+\W*(\.\.\.|…)\W*$|^\+\s*(\/\/|#|\{?\/\*|\*|<!--|--|;|%|\[|\(|\.\.\.|…).*(\b(unchanged|omitted|rest of|remains?|remaining|existing|same as|as before|previous)\b|\.\.\.|…)/im;
+
+/** Writes the changes, and tells the model what came of them. */
+export async function applyChanges(
+  kit: ToolKit,
+  workspace: Workspace,
+  changes: readonly Change[],
+): Promise<ToolOutput> {
+  const diffs = changes.map(({ place, before, after }) =>
+    fileDiff(place.shown, before?.text, after),
+  );
+  const errors = () =>
+    Promise.all(changes.slice(0, MAX_CHECKED_FILES).map(({ place }) => errorsIn(workspace, place)));
+  const earlier = await errors();
+  await workspace.write(
+    changes.map((change, at) => ({ ...change, warning: warningFor(diffs[at]!) })),
+  );
+  const later = await errors();
+  const reports = changes.map(async (change, at) => {
+    const { place, before, after } = change;
+    if (!before?.text || kit.readings.isCurrent(place, before.text)) kit.readings.saw(place, after);
+    const { added, removed } = diffs[at]!;
+    const lines = [
+      `${before ? 'Edited' : 'Created'} ${place.shown} (+${added} -${removed}).`,
+      before?.unsaved &&
+        'It had unsaved changes, so the edit is in the editor and not yet on disk.',
+      describeErrors(before ? earlier[at] : [], later[at]),
+      await describeDrift(workspace, change),
+    ];
+    return lines.filter(Boolean).join(' ');
+  });
+  const files = diffs.map((diff) => shortened(diff, MAX_STORED_DIFF_CHARS / diffs.length));
+  return {
+    text: clip((await Promise.all(reports)).join('\n'), kit.maxResultChars),
+    details: { kind: 'edit', files } satisfies ToolDetails,
+  };
+}
+
+function warningFor({ path, diff, added, removed }: FileDiff): string | undefined {
+  const shrinks = removed >= BIG_SHRINK_LINES && added < removed / 2;
+  if (!shrinks || !PLACEHOLDER.test(diff)) return undefined;
+  return l10n.t(
+    'This removes {0} lines of {1}, and a comment seems to stand in for them.',
+    removed,
+    path,
+  );
+}
+
+/** A failed check, or Stop, must not make a written edit look as though it had failed. */
+async function errorsIn(workspace: Workspace, place: Place): Promise<Problem[] | undefined> {
+  try {
+    if (isNotebook(place.path)) return undefined;
+    return (await workspace.language.problems(place))?.filter(
+      ({ severity }) => severity === 'error',
+    );
+  } catch {
+    return undefined;
+  }
+}
+
+/** An edit moves lines, so an error counts as old if its message was there before. */
+function describeErrors(earlier: Problem[] | undefined, later: Problem[] | undefined): string {
+  if (!later) return 'Not checked for errors.';
+  const old = (earlier ?? []).map(({ message }) => message);
+  const caused = later.filter(({ message }) => {
+    const at = old.indexOf(message);
+    if (at >= 0) old.splice(at, 1);
+    return at < 0;
+  });
+  if (caused.length === 0) return 'No new errors in it.';
+  const listed = caused
+    .slice(0, MAX_LISTED_ERRORS)
+    .map(({ line, column, message }) => `\n${line}:${column} ${clip(message, MAX_ERROR_CHARS)}`);
+  return `${earlier ? 'New errors' : 'Errors, perhaps older'} (${caused.length}):${listed.join('')}`;
+}
+
+async function describeDrift(workspace: Workspace, { place, after }: Change) {
+  try {
+    const now = await workspace.read(place);
+    if (!now || withLf(now.text) === withLf(after)) return undefined;
+    const { diff } = fileDiff(place.shown, after, now.text);
+    return `\nThen a formatter or the user changed it:\n${diff}`;
+  } catch {
+    return undefined;
+  }
+}
+
+function shortened(file: FileDiff, max: number): FileDiff {
+  if (file.diff.length <= max) return file;
+  return { ...file, diff: [...linesThatFit(file.diff.split('\n'), max), '@@ … @@'].join('\n') };
+}

@@ -1,0 +1,96 @@
+import * as z from 'zod/mini';
+import type { Tool } from '../kernel/tool';
+import { isNotebook, parseCells } from '../workspace/notebook';
+import { applyChanges } from './apply-changes';
+import { withCellSources } from './cell-source';
+import { clip } from './clip';
+import { defineTool } from './define-tool';
+import { exactMatches, indentedMatches, nearest, replaced, type Match } from './match-text';
+import type { ToolKit } from './tool-kit';
+
+const MAX_LISTED_MATCHES = 20;
+const MAX_NEAREST_LINE_CHARS = 500;
+
+interface Edit {
+  old_text: string;
+  new_text: string;
+  replace_all?: boolean;
+}
+
+/** A text in which to look: a whole file, or one cell of a notebook. */
+interface Part {
+  text: string;
+  /** Goes before a line number. */
+  label: string;
+}
+
+export function editFileTool(kit: ToolKit): Tool {
+  return defineTool({
+    name: 'edit_file',
+    description: 'Replace text in a file. old_text must match once, unless replace_all.',
+    readOnly: false,
+    input: {
+      path: z.string(),
+      old_text: z.string(),
+      new_text: z.string(),
+      replace_all: z.optional(z.boolean()),
+    },
+    example: { path: 'src/app.ts', old_text: 'const limit = 1;', new_text: 'const limit = 2;' },
+    async run({ path, ...edit }, call) {
+      const workspace = kit.workspace(call);
+      const place = await workspace.resolve(path);
+      const before = await workspace.read(place);
+      if (!before) throw new Error(`${place.shown} does not exist. To create it, use write_file.`);
+      if (edit.old_text === '') {
+        throw new Error(
+          'old_text is empty. To insert, quote a nearby line and repeat it in new_text.',
+        );
+      }
+      const cells = isNotebook(place.path) ? parseCells(before.text) : undefined;
+      const parts = cells?.map(({ source }, at) => ({ text: source, label: `cell ${at + 1} ` }));
+      const texts = edited(parts ?? [{ text: before.text, label: '' }], edit, kit);
+      const after = cells ? withCellSources(before.text, texts) : texts.get(0)!;
+      if (after === before.text) throw new Error('Nothing to do: the file already reads that way.');
+      return applyChanges(kit, workspace, [{ place, before, after }]);
+    },
+  });
+}
+
+/** The new text of each part that changes, by index. */
+function edited(parts: Part[], edit: Edit, kit: ToolKit): Map<number, string> {
+  const find = (matcher: typeof exactMatches) =>
+    parts.map(({ text }) => matcher(text, edit.old_text, edit.new_text));
+  const exact = find(exactMatches);
+  const isExact = exact.some((matches) => matches.length > 0);
+  const found = isExact ? exact : find(indentedMatches);
+  const count = found.reduce((sum, matches) => sum + matches.length, 0);
+  if (count === 0) throw new Error(clip(describeMiss(parts, edit), kit.maxResultChars));
+  if (count > 1 && !(isExact && edit.replace_all)) {
+    const cure = isExact ? 'or set replace_all' : 'with their exact indentation';
+    throw new Error(
+      `old_text matches ${count} times: ${describePlaces(parts, found)}. Quote more lines, ${cure}.`,
+    );
+  }
+  return new Map(
+    found.flatMap((matches, at) =>
+      matches.length > 0 ? [[at, replaced(parts[at]!.text, matches)]] : [],
+    ),
+  );
+}
+
+function describePlaces(parts: Part[], found: Match[][]): string {
+  const places = found.flatMap((matches, at) =>
+    matches.map(({ line }) => `${parts[at]!.label}line ${line}`),
+  );
+  return [...new Set(places)].slice(0, MAX_LISTED_MATCHES).join(', ');
+}
+
+function describeMiss(parts: Part[], { old_text }: Edit): string {
+  const [best] = parts
+    .map(({ text, label }) => ({ label, ...nearest(text, old_text) }))
+    .sort((a, b) => b.score - a.score);
+  if (!best?.score)
+    return 'old_text is not in the file, nor anything like it. Read the file again.';
+  const lines = best.lines.map((line) => clip(line, MAX_NEAREST_LINE_CHARS)).join('\n');
+  return `old_text is not in the file. Copy it from the nearest text, from ${best.label}line ${best.line}:\n${lines}`;
+}

@@ -1,0 +1,96 @@
+import { eolOf, withEndsOf, withLf } from '../workspace/line-diff';
+import { reindented } from './reindent';
+
+/** Where the old text is, in the file's text with line feeds for line ends. */
+export interface Match {
+  start: number;
+  end: number;
+  /** From 1. */
+  line: number;
+  replacement: string;
+}
+
+/** Every place that holds `oldText` but for line ends, overlapping ones included. */
+export function exactMatches(text: string, oldText: string, newText: string): Match[] {
+  const [plain, wanted, replacement] = [withLf(text), withLf(oldText), withLf(newText)];
+  const matches: Match[] = [];
+  let [line, counted] = [1, 0];
+  for (let start = plain.indexOf(wanted); start >= 0; start = plain.indexOf(wanted, start + 1)) {
+    for (; counted < start; counted++) if (plain[counted] === '\n') line++;
+    matches.push({ start, end: start + wanted.length, line, replacement });
+  }
+  return matches;
+}
+
+/** Every place that differs from `oldText` only in indentation. The replacement gets the file's. */
+export function indentedMatches(text: string, oldText: string, newText: string): Match[] {
+  const lines = withLf(text).split('\n');
+  const olds = withLf(oldText).split('\n');
+  const wanted = olds.map((line) => line.trimStart());
+  const last = wanted.length - 1;
+  const matches: Match[] = [];
+  if (oldText.trim() === '') return matches;
+  for (let at = 0, start = 0; at + last < lines.length; start += lines[at++]!.length + 1) {
+    const fits = wanted.every((want, index) => {
+      const line = lines[at + index]!.trimStart();
+      return index === last ? line.startsWith(want) : line === want;
+    });
+    if (!fits) continue;
+    const found = lines.slice(at, at + last + 1);
+    const untouched = olds[last]
+      ? found[last]!.trimStart().slice(wanted[last]!.length)
+      : found[last]!;
+    const end = start + found.join('\n').length - untouched.length;
+    const replacement = reindented(withLf(newText), olds, found);
+    if (replacement !== undefined) matches.push({ start, end, line: at + 1, replacement });
+  }
+  return matches;
+}
+
+/** Splices by offset, so that nothing outside the matches changes. Overlaps are skipped. */
+export function replaced(text: string, matches: readonly Match[]): string {
+  let [plain, real] = [0, 0];
+  const readTo = (offset: number): string => {
+    const from = real;
+    for (; plain < offset; plain++) real += text[real] === '\r' && text[real + 1] === '\n' ? 2 : 1;
+    return text.slice(from, real);
+  };
+  const usual = eolOf(text) ?? '\n';
+  let result = '';
+  for (const { start, end, replacement } of matches) {
+    if (start < plain) continue;
+    result += readTo(start);
+    const old = readTo(end);
+    const eol = replacement.includes('\n') ? eolOf(text.slice(real - old.length)) : undefined;
+    result += withEndsOf(old, replacement, eol ?? usual);
+  }
+  return result + text.slice(real);
+}
+
+/** The run of lines most like `oldText`, scored from 0 to 1 by shared three-letter pieces. */
+export function nearest(
+  text: string,
+  oldText: string,
+): { line: number; lines: string[]; score: number } {
+  const lines = withLf(text).split('\n');
+  const olds = withLf(oldText).trim().split('\n');
+  const wanted = new Set(olds.flatMap(piecesOf));
+  const size = Math.min(olds.length, lines.length);
+  const scores = lines.map((line) => {
+    const pieces = new Set(piecesOf(line));
+    const shared = [...pieces].filter((piece) => wanted.has(piece)).length;
+    return shared && shared ** 2 / pieces.size / wanted.size;
+  });
+  let [best, sum] = [{ at: 0, score: 0 }, 0];
+  scores.forEach((score, index) => {
+    sum += score - (scores[index - size] ?? 0);
+    if (sum > best.score + 1e-9) best = { at: Math.max(0, index - size + 1), score: sum };
+  });
+  const from = Math.max(0, best.at - 1);
+  return { line: from + 1, lines: lines.slice(from, best.at + size + 1), score: best.score };
+}
+
+function piecesOf(line: string): string[] {
+  const padded = ` ${line.trim().toLowerCase()} `;
+  return Array.from({ length: padded.length - 2 }, (_, at) => padded.slice(at, at + 3));
+}

@@ -1,0 +1,37 @@
+import * as z from 'zod/mini';
+import type { Tool } from '../kernel/tool';
+import { withEndsOf } from '../workspace/line-diff';
+import { isNotebook, parseCells } from '../workspace/notebook';
+import { applyChanges } from './apply-changes';
+import { defineTool } from './define-tool';
+import type { ToolKit } from './tool-kit';
+
+export function writeFileTool(kit: ToolKit): Tool {
+  return defineTool({
+    name: 'write_file',
+    description: 'Create a file, or overwrite one you have read in full. Prefer edit_file.',
+    readOnly: false,
+    input: { path: z.string(), content: z.string() },
+    example: { path: 'src/limit.ts', content: 'export const limit = 1;\n' },
+    async run({ path, content }, call) {
+      const workspace = kit.workspace(call);
+      const place = await workspace.resolve(path);
+      const before = await workspace.read(place);
+      if (before && isNotebook(place.path) && parseCells(before.text)?.length) {
+        throw new Error(
+          `Overwriting ${place.shown} would lose its outputs. Use edit_file on its cells.`,
+        );
+      }
+      if (before?.text && !kit.readings.isCurrent(place, before.text)) {
+        throw new Error(
+          `${place.shown} exists, and you have not read all of it as it is now. Read it first, or use edit_file.`,
+        );
+      }
+      // Whether there is a BOM is a matter of the file's encoding.
+      const after = withEndsOf(before?.text ?? '', content.replace(/^\uFEFF+/, ''));
+      if (after === before?.text)
+        return `${place.shown} already has this text. Line ends are kept.`;
+      return applyChanges(kit, workspace, [{ place, before, after }]);
+    },
+  });
+}

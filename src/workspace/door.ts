@@ -1,0 +1,137 @@
+import * as l10n from '@vscode/l10n';
+import { messageOf } from '../kernel/events';
+import { Denied, type ToolContext } from '../kernel/tool';
+import { fileDiff } from './file-diff';
+import { createFileWriter, type FileChange, type Files, type FileWriter } from './file-writer';
+import type { Journal } from './journal';
+import { withJournal } from './journal-writer';
+import { isProtected } from './protected-files';
+import type { Ask } from './question';
+import type { Change, Workspace, Writer } from './workspace';
+
+export interface Door extends Files {
+  journal: Journal;
+  run: string;
+  call: ToolContext;
+  ask: Ask;
+  permission: () => 'read-only' | 'ask' | 'auto';
+  onAlways: () => void;
+}
+
+type Write = Writer['write'];
+
+/** The files as one tool call sees them. A write passes the wrappers from the last to the first. */
+export function openWorkspace(door: Door): Workspace {
+  const { reader, call } = door;
+  let write = journalled(door);
+  // The user may switch to Ask while a question waits.
+  write = withReadOnly(write, door);
+  write = withApproval(write, door);
+  write = withCheck(write, door);
+  write = withReadOnly(write, door);
+  const language = withAccess(reader.language, call.signal);
+  return withAccess({ ...reader, language, write }, call.signal);
+}
+
+/** Every method refuses once the call is over, so a tool that ignores Stop can do no harm. */
+function withAccess<T extends object>(target: T, signal: AbortSignal): T {
+  return new Proxy(target, {
+    get(_, name) {
+      const member: unknown = Reflect.get(target, name);
+      if (typeof member !== 'function') return member;
+      return (...input: unknown[]): unknown => {
+        signal.throwIfAborted();
+        return member.apply(target, input);
+      };
+    },
+  });
+}
+
+function withReadOnly(write: Write, { permission }: Door): Write {
+  return async (changes) => {
+    if (permission() !== 'read-only') return write(changes);
+    throw new Denied('Files are read-only here. Describe the change instead of making it.');
+  };
+}
+
+/** Nobody is asked about a change that cannot be made. */
+function withCheck(write: Write, door: Door): Write {
+  return async (changes) => {
+    const writer = createFileWriter(door);
+    for (const change of changes) await writer.check(await encoded(change, door));
+    return write(changes);
+  };
+}
+
+function withApproval(write: Write, door: Door): Write {
+  return async (changes) => {
+    const warning = await warningFor(changes, door);
+    if (!warning && door.permission() === 'auto') return write(changes);
+    const files = changes.map(({ place, before, after }) =>
+      fileDiff(place.shown, before?.text, after),
+    );
+    const previews = changes.map(({ place, before, after }) => ({
+      path: place.shown,
+      before: before?.text ?? '',
+      after,
+    }));
+    const answer = await door.ask(
+      { kind: 'edit', files, ...(warning && { warning }) },
+      door.call,
+      previews,
+    );
+    if (!answer.allow) {
+      const next = answer.reason ? `Their reason: ${answer.reason}` : 'Do not try it another way.';
+      throw new Denied(`The user denied this edit. ${next}`);
+    }
+    if (answer.always && !warning) door.onAlways();
+    return write(changes);
+  };
+}
+
+async function warningFor(changes: readonly Change[], { reader }: Door) {
+  const warnings = changes.map(async ({ place, warning }) =>
+    (await isProtected(place, reader.roots))
+      ? [l10n.t('{0} is configuration that can run code or steer an agent.', place.shown), warning]
+      : [warning],
+  );
+  return (await Promise.all(warnings)).flat().filter(Boolean).join(' ');
+}
+
+function journalled(door: Door): Write {
+  return (changes) =>
+    door.journal.open(async (ledger) => {
+      const writer = withJournal(createFileWriter(door), ledger, { kind: 'edit', run: door.run });
+      const all = await Promise.all(changes.map((change) => encoded(change, door)));
+      for (const change of all.slice(1)) await writer.check(change);
+      door.call.signal.throwIfAborted();
+      await applyAll(all, writer, door);
+    });
+}
+
+/** If one change fails, those before it are taken back. */
+async function applyAll(changes: FileChange[], writer: FileWriter, { reader }: Door) {
+  const done: FileChange[] = [];
+  const takeBack = async (change: FileChange) => {
+    const now = await reader.read(change.place);
+    if (now?.text !== change.after) throw new Error('It has changed again.');
+    await writer.apply({ ...change, before: now, after: change.before?.text });
+  };
+  try {
+    for (const change of changes) {
+      await writer.apply(change);
+      done.push(change);
+    }
+  } catch (cause) {
+    let message = messageOf(cause);
+    for (const change of done) {
+      await takeBack(change).catch(() => (message += ` ${change.place.shown} keeps its edit.`));
+    }
+    throw new Error(message, { cause });
+  }
+}
+
+async function encoded(change: Change, { editor }: Door): Promise<FileChange> {
+  const encoding = change.before?.encoding ?? (await editor.encodingOf(change.place.path));
+  return { ...change, encoding };
+}

@@ -1,0 +1,91 @@
+import { diffArrays } from 'diff';
+
+/** Past this many moved lines, all from the first difference to the last counts as one hunk. */
+const MAX_EDIT_LENGTH = 2_000;
+
+/** Old lines `start` to `end` became new lines `newStart` to `newEnd`. From 0, ends excluded. */
+export interface Hunk {
+  start: number;
+  end: number;
+  newStart: number;
+  newEnd: number;
+}
+
+/** The lines with their ends, so that joining them gives the text back. */
+export function linesOf(text: string): string[] {
+  return text.match(/[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+/g) ?? [];
+}
+
+export function withLf(text: string): string {
+  return text.replace(/\r\n?/g, '\n');
+}
+
+/** The first line end in `text`. */
+export function eolOf(text: string): string | undefined {
+  return /\r\n|\r|\n/.exec(text)?.[0];
+}
+
+/** Where two lists of lines differ. The kind of a line's end makes no difference. */
+export function hunksBetween(oldLines: readonly string[], newLines: readonly string[]): Hunk[] {
+  const [olds, news] = [oldLines.map(withLf), newLines.map(withLf)];
+  const hunks: Hunk[] = [];
+  let [start, newStart] = [0, 0];
+  for (const [end, newEnd] of [...matches(olds, news), [olds.length, news.length] as const]) {
+    if (end > start || newEnd > newStart) hunks.push({ start, end, newStart, newEnd });
+    [start, newStart] = [end + 1, newEnd + 1];
+  }
+  return hunks;
+}
+
+/** `after`, with each line ending as the line of `before` that it keeps or replaces. */
+export function withEndsOf(before: string, after: string, eol = eolOf(before)): string {
+  if (eol === undefined) return after;
+  const [olds, news] = [linesOf(before), linesOf(after)];
+  const hunks = hunksBetween(olds, news);
+  const ended = ({ start, end, newStart, newEnd }: Hunk) =>
+    news.slice(newStart, newEnd).map((line, index) => {
+      const model = olds[Math.min(start + index, end - 1)] ?? '';
+      return withLf(line).replace('\n', eolOf(model) ?? eol);
+    });
+  return spliced(olds, hunks, ended).join('');
+}
+
+/** `lines`, with each range replaced. The ranges are in order and do not overlap. */
+export function spliced<Range extends { start: number; end: number }>(
+  lines: readonly string[],
+  ranges: readonly Range[],
+  replace: (range: Range) => readonly string[],
+): string[] {
+  const parts = ranges.flatMap((range, index) => [
+    lines.slice(ranges[index - 1]?.end, range.start),
+    replace(range),
+  ]);
+  return [...parts, lines.slice(ranges.at(-1)?.end)].flat();
+}
+
+/** The index pairs of the lines that stay. */
+function* matches(olds: string[], news: string[]): Generator<readonly [number, number]> {
+  // A line on one side only cannot match, and leaving those out keeps a rewrite quick.
+  const [left, right] = [sharedLines(olds, news), sharedLines(news, olds)];
+  const same = (a?: { line: string }, b?: { line: string }) => a?.line === b?.line;
+  const parts = diffArrays(left, right, { comparator: same, maxEditLength: MAX_EDIT_LENGTH });
+  let [l, r] = [0, 0];
+  for (const { added, removed, count } of parts ?? []) {
+    for (let step = 0; step < count; step++) {
+      if (added) r++;
+      else if (removed) l++;
+      else yield [left[l++]!.index, right[r++]!.index];
+    }
+  }
+  if (parts) return;
+  const shorter = Math.min(olds.length, news.length);
+  let [head, tail] = [0, 0];
+  for (; head < shorter && olds[head] === news[head]; head++) yield [head, head];
+  while (head + tail < shorter && olds.at(-1 - tail) === news.at(-1 - tail)) tail++;
+  for (; tail > 0; tail--) yield [olds.length - tail, news.length - tail];
+}
+
+function sharedLines(lines: string[], others: string[]) {
+  const known = new Set(others);
+  return lines.map((line, index) => ({ line, index })).filter(({ line }) => known.has(line));
+}

@@ -1,0 +1,99 @@
+import { isDeepStrictEqual } from 'node:util';
+import { baselineOf, unreviewedWith, type Baseline } from './baseline';
+import type { Files } from './file-writer';
+import type { Journal, Ledger } from './journal';
+import { hunksBetween, spliced, type Hunk } from './line-diff';
+import { rowsOf, textOfRows } from './merge';
+import { reporting, restore, type FileReport } from './undo';
+import type { Place, TextFile } from './workspace';
+
+/** The agent's changes to a file that the user has neither kept nor rejected. */
+export interface Pending {
+  place: Place;
+  file: TextFile;
+  baseline: Baseline;
+  /** From the baseline's rows to the file's. */
+  hunks: Hunk[];
+}
+
+/** Without a file, all files. Without a hunk, the whole file. A stale hunk selects nothing. */
+export interface Selection {
+  real?: string;
+  hunk?: Hunk;
+}
+
+export function pendingChanges(journal: Journal, files: Files, real?: string): Promise<Pending[]> {
+  return journal.open((ledger) => selected(ledger, files, { real }));
+}
+
+export function keep(journal: Journal, files: Files, selection: Selection): Promise<void> {
+  return journal.open(async (ledger) => {
+    for (const { place, file, baseline, hunks } of await selected(ledger, files, selection)) {
+      const rows = rowsOf(file.text);
+      const kept = spliced(rowsOf(baseline.text), hunks, (hunk) => newRows(rows, hunk));
+      const text = selection.hunk ? textOfRows(kept) : file.text;
+      const next = { ...baseline, text, created: false };
+      await ledger.save({ unreviewed: await unreviewedWith(ledger, place, file.text, next) });
+    }
+    // Files that are gone, or whose changes the user took back by hand, are settled too.
+    if (!selection.real && ledger.index.unreviewed.length > 0)
+      await ledger.save({ unreviewed: [] });
+  });
+}
+
+/** A hunk in which the user has typed is left as it is, and reported as a conflict. */
+export function reject(
+  journal: Journal,
+  files: Files,
+  selection: Selection,
+): Promise<(FileReport & { before: string; after: string })[]> {
+  return journal.open(async (ledger) => {
+    const reports = [];
+    for (const { place, file, baseline, hunks } of await selected(ledger, files, selection)) {
+      const [rows, typed] = [rowsOf(file.text), new Set(baseline.typed)];
+      const free = hunks.filter(
+        (hunk) => !newRows(rows, hunk).some((row) => typed.has(row.trimEnd())),
+      );
+      const conflict = free.length < hunks.length;
+      const text = selection.hunk || conflict ? without(free, file, baseline) : baseline.text;
+      const after = baseline.created && text === '' && !file.unsaved ? undefined : text;
+      const change = { place, before: file, after, encoding: file.encoding };
+      let report = await reporting(place, restore(ledger, files, change, { kind: 'reject' }));
+      const failed = report.outcome === 'failed';
+      if (conflict && !failed) {
+        report = { place, outcome: 'conflict', proposal: without(hunks, file, baseline) };
+      }
+      reports.push({ ...report, before: file.text, after: failed ? file.text : text });
+    }
+    return reports;
+  });
+}
+
+async function selected(ledger: Ledger, { reader }: Files, { real, hunk }: Selection) {
+  const places = ledger.index.unreviewed.map(({ place }) => place);
+  const found = places
+    .filter((place) => !real || place.real === real)
+    .map(async (place): Promise<Pending[]> => {
+      // A file that has become a folder or binary data has no lines to review.
+      const file = await reader.read(place).catch(() => undefined);
+      if (!file) return [];
+      const baseline = await baselineOf(ledger, place, file.text);
+      const all = hunksBetween(rowsOf(baseline.text), rowsOf(file.text));
+      const hunks = all.filter((one) => !hunk || isDeepStrictEqual(one, hunk));
+      const emptyNewFile = baseline.created && file.text === '' && !hunk;
+      return hunks.length > 0 || emptyNewFile ? [{ place, file, baseline, hunks }] : [];
+    });
+  return (await Promise.all(found)).flat();
+}
+
+function newRows(rows: string[], { newStart, newEnd }: Hunk): string[] {
+  return rows.slice(newStart, newEnd);
+}
+
+function without(hunks: Hunk[], file: TextFile, baseline: Baseline): string {
+  const olds = rowsOf(baseline.text);
+  const ranges = hunks.map((hunk) => ({ start: hunk.newStart, end: hunk.newEnd, hunk }));
+  return textOfRows(
+    spliced(rowsOf(file.text), ranges, ({ hunk }) => olds.slice(hunk.start, hunk.end)),
+  );
+}
