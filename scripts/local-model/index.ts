@@ -1,0 +1,76 @@
+import { readFileSync } from 'node:fs';
+import { basename } from 'node:path';
+import { cleanEnvironment, freePort, launch, provide, scratchFolder, type Tool } from '../programs';
+import { EMBEDDING_MODEL, SMALL_CHAT_MODEL, traitsOf } from './models';
+import { serveOllama } from './ollama';
+import { weightsOf } from './weights';
+
+export interface LocalModelOptions {
+  /** `owner/repository[:quantisation]` on Hugging Face, or a `.gguf` file. */
+  model?: string;
+  contextWindow?: number;
+  /** Serves `/v1/embeddings` instead of chat. */
+  embeddings?: boolean;
+  /** Defaults to a free one. */
+  port?: number;
+}
+
+export interface LocalModel {
+  /** With `/v1`, as the OpenAI SDK takes it. */
+  baseUrl: string;
+  model: string;
+  contextWindow: number;
+  stop(): Promise<void>;
+}
+
+export const LLAMA_CPP: Tool = {
+  program: 'llama-server',
+  conda: 'llama.cpp',
+  otherwise: process.platform === 'win32' ? 'winget install llama.cpp' : 'brew install llama.cpp',
+};
+
+async function prepare({ embeddings, ...options }: LocalModelOptions) {
+  const source =
+    options.model ?? (embeddings ? EMBEDDING_MODEL : (process.env.LOUPE_MODEL ?? SMALL_CHAT_MODEL));
+  const traits = traitsOf(source);
+  return {
+    ...traits,
+    weights: await weightsOf(source),
+    model: basename(source).replace(/([-.]gguf)?(:\w+)?$/i, ''),
+    contextWindow: options.contextWindow ?? traits.contextWindow,
+  };
+}
+
+export async function startLlamaCpp(options: LocalModelOptions = {}): Promise<LocalModel> {
+  const program = await provide(LLAMA_CPP);
+  const { weights, model, contextWindow, llamaCppArgs = [] } = await prepare(options);
+  const port = options.port ?? (await freePort());
+  const args = [
+    ...['--model', weights, '--alias', model, '--host', '127.0.0.1', '--port', port],
+    ...['--ctx-size', contextWindow, '--parallel', 1],
+    ...(options.embeddings ? ['--embeddings', '--ubatch-size', contextWindow] : ['--jinja']),
+    ...llamaCppArgs,
+  ];
+  const server = launch(program, args.map(String), {
+    env: cleanEnvironment(scratchFolder('llama')),
+  });
+  const baseUrl = `http://127.0.0.1:${port}/v1`;
+  await server.until(() =>
+    fetch(`${baseUrl}/health`).then(
+      ({ ok }) => ok || undefined,
+      () => undefined,
+    ),
+  );
+  return { baseUrl, model, contextWindow, stop: server.stop };
+}
+
+export async function startOllama(options: LocalModelOptions = {}): Promise<LocalModel> {
+  const { weights, model, contextWindow, ollamaTemplate } = await prepare(options);
+  const ollama = await serveOllama({ OLLAMA_CONTEXT_LENGTH: String(contextWindow) }, options.port);
+  const chatMl = ollamaTemplate && {
+    template: readFileSync(ollamaTemplate, 'utf8'),
+    parameters: { stop: ['<|im_end|>'] },
+  };
+  await ollama.create(model, { 'model.gguf': weights }, { ...chatMl });
+  return { baseUrl: `${ollama.origin}/v1`, model, contextWindow, stop: ollama.stop };
+}

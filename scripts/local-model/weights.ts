@@ -1,0 +1,70 @@
+import { existsSync, mkdirSync, renameSync, rmSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { lock } from 'proper-lockfile';
+import { CACHE } from '../programs';
+import { download, listRepository } from './hub';
+import { traitsOf } from './models';
+import { serveOllama } from './ollama';
+
+const DEFAULT_QUANTISATION = 'Q4_K_M';
+const CONVERTER_INPUT = /^([^/]+\.(safetensors|json|model)|1_Pooling\/config\.json)$/;
+
+/** The GGUF file for a local path or for `owner/repository[:quantisation]`, fetched once. */
+export async function weightsOf(model: string): Promise<string> {
+  if (model.endsWith('.gguf')) {
+    if (!statSync(model, { throwIfNoEntry: false })?.isFile())
+      throw new Error(`There is no file ${model}.`);
+    return model;
+  }
+  const [, repo, quantisation = DEFAULT_QUANTISATION] =
+    /^(\w[\w.-]*\/\w[\w.-]*)(?::(\w+))?$/.exec(model) ?? [];
+  if (!repo) {
+    throw new Error(
+      `"${model}" is neither a .gguf file nor a Hugging Face repository such as owner/name.`,
+    );
+  }
+  const folder = join(CACHE, 'models', repo);
+  const precision = traitsOf(model).fullPrecision ? 'F16' : quantisation.toUpperCase();
+  const weights = join(folder, `${precision}.gguf`);
+  if (existsSync(weights)) return weights;
+
+  mkdirSync(folder, { recursive: true });
+  const release = await lock(folder, {
+    stale: 60_000,
+    retries: { forever: true, maxTimeout: 2000 },
+  });
+  try {
+    if (!existsSync(weights)) await fetchWeights(repo, precision, join(folder, 'source'), weights);
+  } finally {
+    await release();
+  }
+  return weights;
+}
+
+async function fetchWeights(repo: string, precision: string, source: string, weights: string) {
+  const files = await listRepository(repo);
+  const gguf = files.find(({ path }) =>
+    new RegExp(`^(?!mmproj).*[-._]${precision}\\.gguf$`, 'i').test(path),
+  );
+  if (gguf) {
+    await download(repo, [gguf], source);
+    renameSync(join(source, gguf.path), weights);
+  } else if (files.some(({ path }) => path.endsWith('.safetensors'))) {
+    const input = files.filter(({ path }) => CONVERTER_INPUT.test(path));
+    await download(repo, input, source);
+    console.log(
+      `Converting it to GGUF (${precision}) with Ollama. This takes a few minutes, once.`,
+    );
+    const ollama = await serveOllama();
+    try {
+      const paths = Object.fromEntries(input.map(({ path }) => [path, join(source, path)]));
+      const quantize = precision === 'F16' ? undefined : precision;
+      renameSync(await ollama.create('converted', paths, { quantize }), weights);
+    } finally {
+      await ollama.stop();
+    }
+  } else {
+    throw new Error(`${repo} has neither a single ${precision} GGUF file nor safetensors.`);
+  }
+  rmSync(source, { recursive: true });
+}
