@@ -1,4 +1,14 @@
-import { render } from 'preact';
-import './panel.css';
+import * as l10n from '@vscode/l10n';
+import { options, render } from 'preact';
+import { App } from './components/app';
+import { keepingSelection } from './selection';
+import './styles/base.css';
+import './styles/transcript.css';
+import './styles/prose.css';
+import './styles/dock.css';
+import './styles/pages.css';
 
-render(<main />, document.getElementById('root')!);
+const root = document.getElementById('root')!;
+if (root.dataset.l10n) l10n.config({ contents: root.dataset.l10n });
+options.debounceRendering = (draw) => queueMicrotask(() => keepingSelection(draw));
+render(<App />, root);

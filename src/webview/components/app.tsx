@@ -1,0 +1,55 @@
+import type { VNode } from 'preact';
+import { useLayoutEffect, useMemo, useReducer } from 'preact/hooks';
+import { post, useHost } from '../host';
+import { plainText } from '../markdown';
+import { initial, reduce } from '../state';
+import { Approval } from './approval';
+import { Composer } from './composer';
+import { CurrentStatus, LiveCalls, LiveReplies } from './contexts';
+import { memo } from './controls';
+import { History } from './history';
+import { Shelf } from './shelf';
+import { Transcript } from './transcript';
+
+export function App(): VNode {
+  const [state, dispatch] = useReducer(reduce, initial);
+  const { status, draft, restored, sending, inputError, said, history } = state;
+  useHost(dispatch);
+  useLayoutEffect(() => post({ type: 'ready' }), []);
+
+  const dock = useMemo(() => {
+    const [asked, ...waiting] = status?.questions ?? [];
+    return (
+      <div class="dock">
+        {asked && <Approval key={asked.id} {...asked} waiting={waiting.length} />}
+        {status && <Shelf status={status} />}
+        <Composer {...{ status, draft, restored, sending, inputError, said, history, dispatch }} />
+      </div>
+    );
+  }, [status, draft, restored, sending, inputError, said, history]);
+
+  return (
+    <main>
+      <div class="chat" inert={history}>
+        <CurrentStatus.Provider value={status}>
+          <LiveCalls.Provider value={state.calls}>
+            <LiveReplies.Provider value={state.replies}>
+              <Transcript key={state.conversation} state={state} dispatch={dispatch} />
+            </LiveReplies.Provider>
+          </LiveCalls.Provider>
+        </CurrentStatus.Provider>
+        {dock}
+      </div>
+      {history && (
+        <History current={state.conversation} close={() => dispatch({ type: 'closeHistory' })} />
+      )}
+      <div class="unseen" aria-live="polite">
+        {state.announcements.map(({ id, markdown }) => (
+          <Announcement key={id} markdown={markdown} />
+        ))}
+      </div>
+    </main>
+  );
+}
+
+const Announcement = memo(({ markdown }: { markdown: string }) => <p>{plainText(markdown)}</p>);

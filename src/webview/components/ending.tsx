@@ -1,0 +1,86 @@
+import * as l10n from '@vscode/l10n';
+import type { VNode } from 'preact';
+import { useContext } from 'preact/hooks';
+import type { Effects, Fix } from '../../protocol';
+import { describeEnd, describeLastCommand, describeUsage, fileCount } from '../labels';
+import type { End, Ending } from '../rows';
+import { CurrentStatus } from './contexts';
+import { Button, Icon, Line } from './controls';
+import { Paths } from './map-card';
+
+export function EndingView({ end, run, last }: Ending): VNode {
+  const status = useContext(CurrentStatus);
+  const idle = !status?.running && !status?.elsewhere;
+  const undone = run !== undefined && status?.undone.includes(run);
+  const { effects, usage } = end;
+  return (
+    <>
+      {end.outcome !== 'done' && <Outcome end={end} actionable={last && idle} />}
+      {effects && effects.edited.length + effects.changedByCommands.length > 0 && (
+        <div class="effects">
+          {effects.edited.length > 0 && (
+            <div class="heading">
+              <Icon name={undone ? 'discard' : 'diff'} />
+              <span class="subject" title={effects.edited.join('\n')}>
+                {undone
+                  ? l10n.t('Undid the edits to {0}', fileCount(effects.edited.length))
+                  : l10n.t('Edited {0}', fileCount(effects.edited.length))}
+              </span>
+              {run && (
+                <Button
+                  label={undone ? l10n.t('Redo') : l10n.t('Undo')}
+                  look="secondary"
+                  disabled={!idle}
+                  does={{ type: undone ? 'redo' : 'undo', run }}
+                />
+              )}
+            </div>
+          )}
+          <Checked effects={effects} />
+        </div>
+      )}
+      {usage && usage.input + usage.output > 0 && <div class="usage">{describeUsage(usage)}</div>}
+    </>
+  );
+}
+
+function Checked({ effects }: { effects: Effects }): VNode {
+  const passed = effects.lastCommand?.exitCode === 0 && !effects.lastCommand.editedSince;
+  return (
+    <>
+      <Line icon={passed ? 'check' : 'warning'}>{describeLastCommand(effects)}</Line>
+      <Paths
+        title={l10n.t('Changed by commands, not covered by undo:')}
+        paths={effects.changedByCommands}
+      />
+    </>
+  );
+}
+
+function Outcome({ end, actionable }: { end: End; actionable: boolean }): VNode {
+  const { outcome, fix } = end;
+  const failed = outcome === 'error' || outcome === 'interrupted';
+  const fixes: Record<Fix, string> = {
+    selectModel: l10n.t('Select Model'),
+    setKey: l10n.t('Set API Key'),
+    checkConnection: l10n.t('Check Connection'),
+    openSettings: l10n.t('Open Settings'),
+  };
+  return (
+    <div class={failed ? 'outcome failed' : 'outcome'}>
+      <Line icon={failed ? 'error' : 'info'}>{describeEnd(end)}</Line>
+      {actionable && outcome !== 'refused' && (
+        <div class="buttons">
+          {fix && (
+            <Button label={fixes[fix]} look="primary" does={{ type: 'command', name: fix }} />
+          )}
+          <Button
+            label={failed ? l10n.t('Retry') : l10n.t('Continue')}
+            look={fix || outcome === 'stopped' ? 'secondary' : 'primary'}
+            does={{ type: 'resume' }}
+          />
+        </div>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,124 @@
+import * as l10n from '@vscode/l10n';
+import type { VNode } from 'preact';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import type { HistoryItem } from '../../protocol';
+import { post, useHost } from '../host';
+import { onKeys } from '../keys';
+import { Button } from './controls';
+import { InlineEditor } from './inline-editor';
+
+const HISTORY_PAGE_ITEMS = 100;
+const UNITS = [
+  ['year', 365 * 24 * 60],
+  ['month', 30 * 24 * 60],
+  ['day', 24 * 60],
+  ['hour', 60],
+  ['minute', 1],
+] as const;
+
+function ago(time: number, format: Intl.RelativeTimeFormat): string {
+  const minutes = (Date.now() - time) / 60_000;
+  const [unit, length] = UNITS.find(([, length]) => minutes >= length) ?? [];
+  return unit ? format.format(-Math.floor(minutes / length!), unit) : l10n.t('just now');
+}
+
+export function History({ current, close }: { current?: string; close: () => void }): VNode {
+  const page = useRef<HTMLDivElement>(null);
+  const [query, setQuery] = useState('');
+  const [items, setItems] = useState<HistoryItem[]>();
+  const [shown, show] = useState(HISTORY_PAGE_ITEMS);
+  const format = new Intl.RelativeTimeFormat(document.documentElement.lang || undefined);
+
+  useHost(
+    (message) => message.type === 'history' && message.query === query && setItems(message.items),
+  );
+  useLayoutEffect(() => post({ type: 'searchHistory', query }), [query]);
+  useLayoutEffect(() => page.current!.querySelector('input')!.focus(), []);
+
+  const move = (step: number) => () => {
+    const stops = [...page.current!.querySelectorAll<HTMLElement>('input, .open:enabled')];
+    const at = stops.indexOf(document.activeElement as HTMLElement);
+    return at >= 0 && stops[at + step]?.focus();
+  };
+  return (
+    <div
+      ref={page}
+      class="history"
+      onKeyDown={onKeys({ Escape: close, ArrowDown: move(1), ArrowUp: move(-1) })}
+    >
+      <div class="heading">
+        <Button label={l10n.t('Back to Chat')} icon="arrowLeft" does={close} />
+        <input
+          type="search"
+          aria-label={l10n.t('Search conversations')}
+          placeholder={l10n.t('Search conversations')}
+          value={query}
+          onInput={(event) => setQuery(event.currentTarget.value)}
+        />
+      </div>
+      <p role="status">
+        {items?.length === 0 &&
+          (query ? l10n.t('Nothing matches.') : l10n.t('No conversations yet.'))}
+      </p>
+      <ul aria-label={l10n.t('History')}>
+        {items?.slice(0, shown).map((item) => (
+          <Item
+            key={item.id}
+            item={item}
+            when={ago(item.updatedAt, format)}
+            current={item.id === current}
+            close={close}
+          />
+        ))}
+        {items && items.length > shown && (
+          <li class="pager">
+            <Button label={l10n.t('Show More')} does={() => show(shown + HISTORY_PAGE_ITEMS)} />
+          </li>
+        )}
+      </ul>
+    </div>
+  );
+}
+
+interface ItemProps {
+  item: HistoryItem;
+  when: string;
+  current: boolean;
+  close: () => void;
+}
+
+function Item({ item, when, current, close }: ItemProps): VNode {
+  const { id, excerpt, problem } = item;
+  const title = item.title || l10n.t('Untitled');
+  const [renaming, setRenaming] = useState(false);
+  const open = () => {
+    post({ type: 'openChat', id });
+    close();
+  };
+  const renamed = (edited?: string) => {
+    if (edited) post({ type: 'renameChat', id, title: edited.replace(/\s+/g, ' ') });
+    setRenaming(false);
+  };
+  return (
+    <li aria-current={current}>
+      {renaming ? (
+        <InlineEditor label={l10n.t('Title')} text={title} done={renamed} />
+      ) : (
+        <button type="button" class="open" disabled={Boolean(problem)} onClick={open}>
+          <span class="subject" title={title}>
+            {title}
+          </span>
+          {(problem ?? excerpt) && <span class="excerpt">{problem ?? excerpt}</span>}
+          <span class="aside">{current ? l10n.t('Open now · {0}', when) : when}</span>
+        </button>
+      )}
+      <div class="actions">
+        {!problem && <Button label={l10n.t('Rename')} icon="edit" does={() => setRenaming(true)} />}
+        {!problem && (
+          <Button label={l10n.t('Export')} icon="download" does={{ type: 'exportChat', id }} />
+        )}
+        <Button label={l10n.t('Delete')} icon="trash" does={{ type: 'deleteChat', id }} />
+      </div>
+    </li>
+  );
+}

@@ -1,0 +1,107 @@
+import * as l10n from '@vscode/l10n';
+import type { VNode } from 'preact';
+import { useLayoutEffect, useMemo, useRef } from 'preact/hooks';
+import { post } from '../host';
+import { MAIN, rowsOf } from '../rows';
+import type { Dispatch, State } from '../state';
+import { Button, Line } from './controls';
+import { Rows } from './row';
+import { Welcome } from './welcome';
+
+/** How near the top the next page is asked for. */
+const PAGE_AHEAD_PIXELS = 400;
+
+export function Transcript({ state, dispatch }: { state: State; dispatch: Dispatch }): VNode {
+  const { entries, firstRun, earlier, later, following, status, sending } = state;
+  const rows = useMemo(() => rowsOf(entries, firstRun), [entries, firstRun]);
+  const empty = rows.length === 0 && !earlier && !status?.running;
+  const { log, follow, onScroll } = useFollowing(following, later || empty, dispatch);
+
+  const asked = useRef<State['entries']>(undefined);
+  const pageBack = () => {
+    if (!entries[0] || asked.current === entries) return;
+    asked.current = entries;
+    follow(false);
+    post({ type: 'earlier', before: entries[0].index });
+  };
+  const scrolled = () => {
+    onScroll();
+    const view = log.current!;
+    if (!earlier || following || view.scrollTop > PAGE_AHEAD_PIXELS) return;
+    // The browser holds the reader's place as rows are added above, except at the very top.
+    view.scrollTop ||= 1;
+    pageBack();
+  };
+  const jump = () => (later ? post({ type: 'latest' }) : follow(true));
+  useLayoutEffect(() => void (sending && jump()), [sending]);
+
+  return (
+    <div class="transcript">
+      <div
+        ref={log}
+        role="log"
+        aria-live="off"
+        aria-label={l10n.t('Conversation')}
+        tabIndex={0}
+        class={following ? 'following' : undefined}
+        onScroll={scrolled}
+        // What the user unfolds must stay where it is.
+        onClickCapture={({ target }) => (target as Element).closest('summary') && follow(false)}
+      >
+        <div class="rows">
+          {earlier && (
+            <div class="pager">
+              <Button label={l10n.t('Show Earlier')} does={pageBack} />
+            </div>
+          )}
+          {empty && status && <Welcome status={status} dispatch={dispatch} />}
+          <Rows rows={rows} thread={MAIN} partial={later} />
+          {status?.compacting && <Line icon="loading">{l10n.t('Compacting the context…')}</Line>}
+        </div>
+      </div>
+      {(later || !following) && !empty && (
+        <div class="jump">
+          <Button label={l10n.t('Jump to Latest')} icon="arrowDown" look="secondary" does={jump} />
+        </div>
+      )}
+    </div>
+  );
+}
+
+/** Keeps the end in view until the user scrolls up, by however little. `loose` suspends that. */
+function useFollowing(following: boolean, loose: boolean, dispatch: Dispatch) {
+  const log = useRef<HTMLDivElement>(null);
+  // Scrolling and resizing come in the same frame, sooner than new state could.
+  const now = useRef({ following, loose, top: 0 }).current;
+  now.loose = loose;
+
+  const follow = (next: boolean) => {
+    if (next !== now.following) dispatch({ type: 'follow', following: (now.following = next) });
+  };
+  const atEnd = ({ scrollHeight, scrollTop, clientHeight }: Element) =>
+    !now.loose && scrollHeight - scrollTop - clientHeight < 1;
+  const settle = () => {
+    const view = log.current!;
+    if (now.following && !now.loose) view.scrollTop = view.scrollHeight;
+    else if (atEnd(view)) follow(true);
+    now.top = view.scrollTop;
+  };
+  const onScroll = () => {
+    const view = log.current!;
+    if (atEnd(view)) follow(true);
+    else if (view.scrollTop < now.top) follow(false);
+    now.top = view.scrollTop;
+  };
+
+  useLayoutEffect(() => {
+    now.following = following;
+    if (following) settle();
+  }, [following]);
+  useLayoutEffect(() => {
+    const observer = new ResizeObserver(settle);
+    observer.observe(log.current!);
+    observer.observe(log.current!.firstElementChild!);
+    return () => observer.disconnect();
+  }, []);
+  return { log, follow, onScroll };
+}

@@ -1,0 +1,273 @@
+import type { Attachment, Draft, Entry, Message, Status, ToPanel, Update } from '../protocol';
+import { describeEnd, describeQuestion } from './labels';
+import { callKey, MAIN, replyOf, typedText, type Reply, type Stored } from './rows';
+
+/** Entries held while following the end, and while reading further up. */
+export const FOLLOWING_ENTRIES = 100;
+export const READING_ENTRIES = 600;
+/** A subagent's entries are folded away, so this many count as one. */
+const THREAD_ENTRIES_PER_ENTRY = 10;
+export const OUTPUT_CHARS = 20_000;
+const RECALLED_MESSAGES = 50;
+const ANNOUNCEMENTS = 3;
+
+export interface RunningCall {
+  since: number;
+  output: string;
+}
+
+export interface State {
+  conversation?: string;
+  status?: Status;
+  /** A window on the log. `earlier` and `later` say that there is more on that side. */
+  entries: Stored[];
+  earlier: boolean;
+  later: boolean;
+  /** The run in which the window starts, once its `run` entry has left the window. */
+  firstRun?: string;
+  following: boolean;
+  /** The replies being written, by thread. */
+  replies: Record<string, Reply>;
+  /** By `callKey`. */
+  calls: Record<string, RunningCall>;
+  draft: Draft;
+  /** The draft as the host last gave it, which need not be sent back. */
+  restored?: Draft;
+  /** Posted, and not yet acknowledged. */
+  sending?: Draft;
+  inputError?: string;
+  /** What the user has said, oldest first. */
+  said: string[];
+  /** The latest reply of this run, to be read out when it ends. */
+  answer: string;
+  announcements: { id: string; markdown: string }[];
+  history: boolean;
+}
+
+export type Action =
+  | ToPanel
+  | { type: 'type' | 'suggest'; text: string }
+  | { type: 'detach'; id: string }
+  | { type: 'refuse'; error?: string }
+  | { type: 'sending' }
+  | { type: 'follow'; following: boolean }
+  | { type: 'closeHistory' };
+
+export type Dispatch = (action: Action) => void;
+
+const emptyTranscript = {
+  entries: [],
+  later: false,
+  firstRun: undefined,
+  following: true,
+  replies: {},
+  calls: {},
+  said: [],
+  answer: '',
+} satisfies Partial<State>;
+
+export const initial: State = {
+  ...emptyTranscript,
+  earlier: false,
+  draft: { text: '', attachments: [] },
+  announcements: [],
+  history: false,
+};
+
+export function reduce(state: State, action: Action): State {
+  const { draft } = state;
+  const edited = (change: Partial<Draft>): State => ({
+    ...state,
+    draft: { ...draft, ...change },
+    inputError: undefined,
+  });
+  switch (action.type) {
+    case 'show': {
+      const { conversation, earlier, updates } = action;
+      const history = state.history && conversation === (state.conversation ?? conversation);
+      const blank = { ...state, ...emptyTranscript, conversation, earlier, history };
+      return { ...withUpdates(blank, updates), announcements: state.announcements };
+    }
+    case 'updates':
+      return withUpdates(state, action.updates);
+    case 'earlier':
+      return withEarlier(state, action.updates, action.earlier);
+    case 'status': {
+      const [question] = action.status.questions;
+      const next = { ...state, status: action.status };
+      if (!question || question.id === state.status?.questions[0]?.id) return next;
+      return announce(next, question.id, describeQuestion(question.question));
+    }
+    case 'draft': {
+      // What was typed while the panel loaded goes after the stored draft.
+      const early = state.restored ? initial.draft : draft;
+      const text = action.draft.text + early.text;
+      const attachments = joined(action.draft.attachments, early.attachments);
+      const merged = early === initial.draft ? action.draft : { text, attachments };
+      return { ...edited({}), draft: merged, restored: action.draft };
+    }
+    case 'type':
+      return edited({ text: action.text });
+    case 'suggest':
+      return edited({ text: `${draft.text}\n${action.text}`.trimStart() });
+    case 'attach':
+      return {
+        ...edited({ attachments: joined(draft.attachments, action.attachments) }),
+        history: false,
+      };
+    case 'detach':
+      return edited({ attachments: draft.attachments.filter(({ id }) => id !== action.id) });
+    case 'refuse':
+      return { ...state, inputError: action.error };
+    case 'sending':
+      return { ...state, sending: draft, inputError: undefined };
+    case 'sent': {
+      const rest = action.error || !state.sending ? draft : without(draft, state.sending);
+      return { ...state, draft: rest, sending: undefined, inputError: action.error };
+    }
+    case 'follow':
+      return { ...state, following: action.following };
+    case 'openHistory':
+      return { ...state, history: true };
+    case 'focus':
+    case 'closeHistory':
+      return { ...state, history: false };
+    // Answers to a component's own question, which it hears for itself.
+    case 'mentions':
+    case 'citations':
+    case 'history':
+      return state;
+    default:
+      action satisfies never;
+      return state;
+  }
+}
+
+function joined(old: Attachment[], added: Attachment[]): Attachment[] {
+  return [...new Map([...old, ...added].map((chip) => [chip.id, chip])).values()];
+}
+
+function without({ text, attachments }: Draft, sent: Draft): Draft {
+  return {
+    text: text.startsWith(sent.text) ? text.slice(sent.text.length) : text,
+    attachments: attachments.filter((chip) => !sent.attachments.includes(chip)),
+  };
+}
+
+function announce(state: State, id: string, markdown: string): State {
+  const others = state.announcements.filter((old) => old.id !== id);
+  return { ...state, announcements: [...others, { id, markdown }].slice(-ANNOUNCEMENTS) };
+}
+
+function withUpdates(state: State, updates: Update[]): State {
+  const next = updates.reduce(
+    (now, update) => ('live' in update ? withLive(now, update) : withEntry(now, update)),
+    state,
+  );
+  if (next.entries === state.entries) return next;
+  if (!next.following) return withoutNewest(next);
+  const cut = next.entries.length - fitting(next.entries.toReversed(), FOLLOWING_ENTRIES);
+  if (cut === 0) return next;
+  const firstRun = lastRun(next.entries.slice(0, cut)) ?? next.firstRun;
+  return { ...next, entries: next.entries.slice(cut), earlier: true, firstRun };
+}
+
+function withEarlier(state: State, updates: Update[], earlier: boolean): State {
+  const first = state.entries[0]?.index ?? Infinity;
+  const page = updates.filter((update) => 'entry' in update);
+  // A page that was asked for before the window moved on would leave a gap.
+  if ((page.at(-1)?.index ?? first) < first - 1) return state;
+  const added = page.filter(({ index }) => index < first);
+  const firstRun = lastRun(added) ? undefined : state.firstRun;
+  return withoutNewest({ ...state, entries: [...added, ...state.entries], earlier, firstRun });
+}
+
+function withoutNewest(state: State): State {
+  const count = fitting(state.entries, READING_ENTRIES);
+  if (count === state.entries.length) return state;
+  return { ...state, entries: state.entries.slice(0, count), later: true };
+}
+
+/** How many entries, from the first, fit in the limit. */
+function fitting(entries: Stored[], limit: number): number {
+  let room = limit * THREAD_ENTRIES_PER_ENTRY;
+  const over = entries.findIndex(
+    ({ entry }) => (room -= entry.thread ? 1 : THREAD_ENTRIES_PER_ENTRY) < 0,
+  );
+  return over < 0 ? entries.length : over;
+}
+
+function lastRun(entries: Stored[]): string | undefined {
+  const runs = entries.map(({ entry }) => entry).filter((entry) => entry.type === 'run');
+  return runs.findLast((run) => !run.thread)?.id;
+}
+
+function withEntry(state: State, { index, entry }: Stored): State {
+  if (index <= (state.entries.at(-1)?.index ?? -1)) return state;
+  const isReply = entry.type === 'message' && entry.message.role === 'assistant';
+  const key = isReply ? state.replies[entry.thread ?? MAIN]?.key : undefined;
+  const entries = state.later ? state.entries : [...state.entries, { index, entry, key }];
+  return settle({ ...state, entries }, entry);
+}
+
+/** Lets a stored entry take the place of what was live. */
+function settle(state: State, entry: Entry): State {
+  if (entry.type === 'message') return settleMessage(state, entry.message, entry.thread);
+  if (entry.type !== 'end') return state;
+  if (entry.thread) return { ...state, replies: omit(state.replies, entry.thread) };
+  const spoken = entry.outcome === 'done' ? state.answer : describeEnd(entry);
+  return announce({ ...state, replies: {}, calls: {}, answer: '' }, `end ${entry.at}`, spoken);
+}
+
+function settleMessage(state: State, message: Message, thread = MAIN): State {
+  if (message.role === 'assistant') {
+    const answer = thread === MAIN ? replyOf(message).text : state.answer;
+    return { ...state, replies: omit(state.replies, thread), answer };
+  }
+  const [first] = message.blocks;
+  if (first?.type === 'tool_result') {
+    return { ...state, calls: omit(state.calls, callKey(thread, first.callId)) };
+  }
+  const text = typedText(message);
+  if (!text || thread !== MAIN) return state;
+  const said = [...state.said.filter((old) => old !== text), text];
+  return { ...state, said: said.slice(-RECALLED_MESSAGES) };
+}
+
+function withLive(state: State, update: Extract<Update, { live: unknown }>): State {
+  const { live, at, thread = MAIN } = update;
+  const open = state.replies[thread];
+  const key = open?.key ?? `${state.entries.at(-1)?.index} ${at}`;
+  const blank: Reply = { kind: 'reply', key, text: '', thinking: '', calls: [] };
+  const writing = (reply: Reply) => ({ ...state, replies: { ...state.replies, [thread]: reply } });
+  switch (live.type) {
+    case 'step':
+      return writing(blank);
+    case 'text':
+    case 'thinking': {
+      const reply = open ?? blank;
+      return writing({ ...reply, retry: undefined, [live.type]: reply[live.type] + live.text });
+    }
+    case 'retry':
+      return writing({ ...blank, retry: { ...live, until: at + live.delayMs } });
+    case 'tool_start': {
+      const call = { since: at, output: '' };
+      return { ...state, calls: { ...state.calls, [callKey(thread, live.call.id)]: call } };
+    }
+    case 'tool_output': {
+      const id = callKey(thread, live.callId);
+      const { since = at, output = '' } = state.calls[id] ?? {};
+      const call = { since, output: (output + live.text).slice(-OUTPUT_CHARS) };
+      return { ...state, calls: { ...state.calls, [id]: call } };
+    }
+    case 'error':
+      return { ...state, replies: omit(state.replies, thread) };
+    case 'tool_end':
+      return state;
+  }
+}
+
+function omit<T>(record: Record<string, T>, key: string): Record<string, T> {
+  const { [key]: dropped, ...rest } = record;
+  return dropped ? rest : record;
+}
