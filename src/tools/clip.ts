@@ -1,3 +1,6 @@
+/** Room to leave in a result for the notes that say what was cut and how to get it. */
+export const NOTE_CHARS = 300;
+
 /** The start of `text`, at most `max` long. It never ends in half a character. */
 export function head(text: string, max: number): string {
   return text.slice(0, Math.max(0, splitsPair(text, max) ? max - 1 : max));

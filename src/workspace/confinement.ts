@@ -52,6 +52,13 @@ export class Confinement {
     return (name) => prefixes.some((prefix) => this.isSecretName(joinShown(prefix, name)));
   }
 
+  /** The real path of the innermost root that holds the place, and the way down from there. */
+  async locate({ real, shown }: Place): Promise<{ root: string; name: string }> {
+    const [found] = await this.namesOf(real, realPath);
+    if (!found) throw new Error(`${shown} is no longer in the workspace.`);
+    return { root: await realPath(found.root.path), name: found.name };
+  }
+
   private async absolute(input: string): Promise<string> {
     const [first, second] = this.roots;
     if (!first) throw new Error('No folder is open. Ask the user to open one.');
@@ -88,6 +95,12 @@ export function nameInside(folder: string, path: string): string | undefined {
   const name = relative(folder, path);
   const segments = name.split(sep);
   return segments[0] === '..' || isAbsolute(name) ? undefined : segments.join('/');
+}
+
+/** The place of `name` below `folder`. The caller vouches that no link or secret is on the way. */
+export function placeBelow(folder: Place, name: string): Place {
+  const [real, path] = [join(folder.real, name), join(folder.path, name)];
+  return { real, path, shown: joinShown(folder.shown, name) };
 }
 
 export function joinShown(folder: string, name: string): string {

@@ -4,6 +4,8 @@ export interface Editor {
   decode(bytes: Uint8Array, path: string): Promise<string>;
   /** The encoding in which the editor reads the file on disk. */
   encodingOf(path: string): Promise<string>;
+  /** The `files.encoding` setting there, for scans that cannot ask about each file. */
+  defaultEncoding(path: string): string;
   /** May turn characters that the encoding lacks into `?`, so check by decoding. */
   encode(text: string, encoding: string): Promise<Uint8Array>;
   decodeAs(bytes: Uint8Array, encoding: string): Promise<string>;

@@ -2,7 +2,9 @@ import { readFile, stat } from 'node:fs/promises';
 import { Confinement, unlessMissing } from './confinement';
 import type { Editor } from './editor';
 import type { LanguageService } from './language-service';
-import { MAX_FILE_BYTES, type Place, type Reader, type Root, type TextFile } from './workspace';
+import { excerpt } from './large-file';
+import { Scanner } from './scan/scanner';
+import { MAX_FILE_BYTES, type Place, type Reader, type Root } from './workspace';
 
 export { DEFAULT_SECRET_FILES } from './secret-files';
 
@@ -19,15 +21,35 @@ export interface ReaderOptions {
 export function createReader(options: ReaderOptions): Reader {
   const { editor, language } = options;
   const confinement = new Confinement(options.roots, options.secretFiles);
+  const scanner = new Scanner(confinement, editor, options.ripgrep);
   return {
     roots: confinement.roots,
     language,
     resolve: (path) => confinement.resolve(path),
-    read: (place) => read(editor, place),
+    async read(place) {
+      const file = await peek(editor, place);
+      return file && { ...file, encoding: await editor.encodingOf(place.path) };
+    },
+    peek: (place) => peek(editor, place),
+    excerpt: (...request) => excerpt(editor, ...request),
+    async stat({ real }) {
+      const stats = await stat(real).catch(unlessMissing);
+      return stats && { isFolder: stats.isDirectory(), size: stats.size };
+    },
+    list: (folder) => scanner.list(folder),
+    files: (folder, signal) => scanner.files(folder, signal),
+    search: (places, query, signal) => scanner.search(places, query, signal),
   };
 }
 
-async function read(editor: Editor, { real, path, shown }: Place): Promise<TextFile | undefined> {
+/** Like `resolve`, but no path, or `.`, stands for every root. */
+export function resolveAll(reader: Reader, path = '.'): Promise<Place[]> {
+  const isEverything = /^\.?\/?$/.test(path) && reader.roots.length > 0;
+  const paths = isEverything ? reader.roots.map((root) => root.path) : [path];
+  return Promise.all(paths.map((each) => reader.resolve(each)));
+}
+
+async function peek(editor: Editor, { real, path, shown }: Place): ReturnType<Reader['peek']> {
   const stats = await stat(real).catch(unlessMissing);
   if (!stats && editor.unsavedText(real) === undefined) return undefined;
   if (stats?.isDirectory()) throw new Error(`${shown} is a folder. Use list_directory.`);
@@ -40,7 +62,6 @@ async function read(editor: Editor, { real, path, shown }: Place): Promise<TextF
   const saved = await editor.decode(bytes, path).catch((cause: unknown) => {
     throw new Error(`${shown} is a binary file (${bytes.length} bytes), not text.`, { cause });
   });
-  const encoding = await editor.encodingOf(path);
   const unsaved = editor.unsavedText(real);
-  return { text: unsaved ?? saved, unsaved: unsaved !== undefined, encoding, bytes };
+  return { text: unsaved ?? saved, unsaved: unsaved !== undefined, bytes };
 }

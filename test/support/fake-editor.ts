@@ -36,6 +36,10 @@ export class FakeEditor implements Editor {
     return encodingByBom(await readFile(path).catch(() => Buffer.of())) ?? this.encoding;
   }
 
+  defaultEncoding(): string {
+    return this.encoding;
+  }
+
   async encode(text: string, encoding: string): Promise<Uint8Array> {
     return iconv.encode(text, encoding.replace('bom', ''), { addBOM: encoding in BOMS });
   }

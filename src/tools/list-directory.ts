@@ -1,0 +1,78 @@
+import { join } from 'node:path';
+import * as z from 'zod/mini';
+import type { Tool } from '../kernel/tool';
+import { joinShown, nameInside, placeBelow } from '../workspace/confinement';
+import { resolveAll } from '../workspace/reader';
+import type { Place, Reader } from '../workspace/workspace';
+import { NOTE_CHARS } from './clip';
+import { defineTool } from './define-tool';
+import { missingFile } from './missing-file';
+import type { ToolKit } from './tool-kit';
+
+export function listDirectoryTool(kit: ToolKit): Tool {
+  return defineTool({
+    name: 'list_directory',
+    description: 'List a folder ("." is the workspace).',
+    readOnly: true,
+    input: { path: z.string(), depth: z.optional(z.number()), offset: z.optional(z.number()) },
+    example: { path: 'src', depth: 2 },
+    async run({ path, depth = 1, offset = 1 }, call) {
+      const workspace = kit.workspace(call);
+      const lines: string[] = [];
+      let [count, room] = [0, kit.maxResultChars - NOTE_CHARS];
+      for (const folder of await resolveAll(workspace, path)) {
+        const stats = await workspace.stat(folder);
+        if (!stats) throw await missingFile(workspace, folder, call.signal);
+        if (!stats.isFolder) throw new Error(`${folder.shown} is a file. Use read_file.`);
+        for await (const line of linesFor(workspace, folder, depth)) {
+          call.signal.throwIfAborted();
+          if (++count < offset) continue;
+          if ((room -= line.length + 1) < 0) {
+            return [...lines, `[There is more. List less, or go on with offset=${count}.]`].join(
+              '\n',
+            );
+          }
+          lines.push(line);
+        }
+      }
+      if (count === 0) return `${path} is empty.`;
+      return lines.join('\n') || `The listing ends at entry ${count}.`;
+    },
+  });
+}
+
+/** `above` holds the folders that led here, so that a link back to one is not followed. */
+async function* linesFor(
+  reader: Reader,
+  folder: Place,
+  depth: number,
+  above: Place[] = [],
+): AsyncGenerator<string> {
+  const trail = [...above, folder];
+  const entries = (await reader.list(folder)).sort((a, b) => (a.name < b.name ? -1 : 1));
+  for (const { name, kind, ignored, secret } of entries) {
+    const shown = joinShown(folder.shown, name);
+    const place =
+      kind === 'link'
+        ? await reader.resolve(join(folder.path, name)).catch((error: Error) => error)
+        : placeBelow(folder, name);
+    if (place instanceof Error) {
+      yield `${shown} (link: ${place.message.replace(`${join(folder.path, name)} `, 'it ')})`;
+      continue;
+    }
+    const target = kind === 'link' ? await reader.stat(place) : { isFolder: kind === 'folder' };
+    const loops =
+      kind === 'link' && trail.some(({ real }) => nameInside(place.real, real) !== undefined);
+    const notes = [
+      kind === 'link' && (!target ? 'broken link' : loops ? 'link to a folder above' : 'link'),
+      secret ? 'secret, withheld' : ignored && 'ignored',
+    ].filter(Boolean);
+    yield `${shown}${target?.isFolder ? '/' : ''}${notes[0] ? ` (${notes.join(', ')})` : ''}`;
+    if (!target?.isFolder || depth <= 1 || ignored || secret || loops) continue;
+    try {
+      yield* linesFor(reader, place, depth - 1, trail);
+    } catch (error) {
+      yield `${shown}/ cannot be listed: ${(error as Error).message}`;
+    }
+  }
+}

@@ -1,0 +1,57 @@
+import * as z from 'zod/mini';
+import type { Tool } from '../kernel/tool';
+import { resolveAll } from '../workspace/reader';
+import type { Match } from '../workspace/workspace';
+import { clip, NOTE_CHARS, tail } from './clip';
+import { defineTool } from './define-tool';
+import { missingFile } from './missing-file';
+import type { ToolKit } from './tool-kit';
+
+const MAX_MATCHES = 200;
+const MAX_LINE_CHARS = 240;
+/** How much of a long line is shown before the match. */
+const LEAD_CHARS = 80;
+
+export function searchTool(kit: ToolKit): Tool {
+  return defineTool({
+    name: 'search',
+    description: 'Find lines in files by regular expression. Start with (?i) to ignore case.',
+    readOnly: true,
+    input: { pattern: z.string(), path: z.optional(z.string()), glob: z.optional(z.string()) },
+    example: { pattern: 'function \\w+', path: 'src', glob: '*.ts' },
+    async run({ pattern, path, glob }, call) {
+      if (/[\0\n]/.test(pattern)) throw new Error('Bad pattern: it must be one line of text.');
+      const workspace = kit.workspace(call);
+      const places = await resolveAll(workspace, path);
+      for (const place of places) {
+        if (!(await workspace.stat(place))) throw await missingFile(workspace, place, call.signal);
+      }
+
+      const found: { shown: string; line: number; row: string }[] = [];
+      const notes: string[] = [];
+      let room = kit.maxResultChars - NOTE_CHARS;
+      const query = { pattern, glob, limit: MAX_MATCHES + 1 };
+      for await (const match of workspace.search(places, query, call.signal)) {
+        const row = describeMatch(match);
+        if ((room -= row.length + 1) < 0 || found.length === MAX_MATCHES) {
+          notes.push(`[Stopped at ${found.length} matches. Narrow the pattern, path or glob.]`);
+          break;
+        }
+        found.push({ shown: match.place.shown, line: match.line, row });
+      }
+      found.sort((a, b) => (a.shown === b.shown ? a.line - b.line : a.shown < b.shown ? -1 : 1));
+      return (
+        [...found.map(({ row }) => row), ...notes].join('\n') ||
+        'No matches. Secret and binary files are skipped, and ignored ones unless named in path.'
+      );
+    },
+  });
+}
+
+/** `path:line:text`, with only the surroundings of the match if the line is long. */
+export function describeMatch({ place, line, column, text }: Match): string {
+  if (text.length <= MAX_LINE_CHARS) return `${place.shown}:${line}:${text}`;
+  const lead = tail(text.slice(0, column - 1), LEAD_CHARS);
+  const piece = clip(lead + text.slice(column - 1, column + MAX_LINE_CHARS), MAX_LINE_CHARS);
+  return `${place.shown}:${line}:${lead.length < column - 1 ? '…' : ''}${piece} [column ${column}]`;
+}
