@@ -48,14 +48,14 @@ async function bundleTests(names: string[], outdir: string) {
   return names.map((name) => join(outdir, name.replace(/ts$/, 'js')));
 }
 
-async function findDesktop() {
+async function downloadDesktop() {
   if (!wantsDesktop()) return undefined;
   return downloadAndUnzipVSCode({ cachePath: join(CACHE, 'vscode') }).catch((error: Error) => {
     console.log(`Desktop VS Code could not be downloaded: ${error.message}`);
   });
 }
 
-async function openDesktop(vscodeExecutablePath: string, launch: Launch) {
+async function testInDesktop(vscodeExecutablePath: string, launch: Launch) {
   const { extensions, host, profile, folder, env } = launch;
   const unset = Object.fromEntries(Object.keys(process.env).map((name) => [name, undefined]));
   await runTests({
@@ -72,7 +72,7 @@ async function openDesktop(vscodeExecutablePath: string, launch: Launch) {
   });
 }
 
-async function openCodeServer({ extensions, host, profile, folder, env }: Launch) {
+async function testInCodeServer({ extensions, host, profile, folder, env }: Launch) {
   const { url } = await startCodeServer({ profile, env, args: ['--disable-workspace-trust'] });
   const remote = (path: string) => `vscode-remote://${new URL(url).host}${encodeURI(path)}`;
   const payload = JSON.stringify([
@@ -117,7 +117,7 @@ runScript(async () => {
     env: { ...cleanEnvironment(profile), LOUPE_TEST_PLAN: JSON.stringify(plan) },
   };
 
-  const desktop = await findDesktop();
+  const desktop = await downloadDesktop();
   console.log(`Running ${names.join(', ')} in ${desktop ? 'desktop VS Code' : 'code-server'}`);
   const finished = once(listener, 'connection', {
     signal: AbortSignal.timeout(START_TIMEOUT_MS),
@@ -129,7 +129,10 @@ runScript(async () => {
       ),
     () => Promise.reject(new Error('The editor did not start the tests.')),
   );
-  await Promise.all([finished, desktop ? openDesktop(desktop, launch) : openCodeServer(launch)]);
+  await Promise.all([
+    finished,
+    desktop ? testInDesktop(desktop, launch) : testInCodeServer(launch),
+  ]);
   if (!existsSync(plan.resultFile)) throw new Error('The editor ended before the tests did.');
   process.exit(built && readFileSync(plan.resultFile, 'utf8') === '0' ? 0 : 1);
 });

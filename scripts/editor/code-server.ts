@@ -30,7 +30,14 @@ export async function startCodeServer(
 ): Promise<Running & { url: string }> {
   const { profile, password, install = [], port = 0, args = [] } = options;
   const [program, ...entry] = await command();
-  const env = { ...options.env, EXTENSIONS_GALLERY: '{}' };
+  // Inherited, these would override the arguments or hand them to an editor that is already open.
+  const unset = {
+    PORT: undefined,
+    CODE_SERVER_HOST: undefined,
+    HASHED_PASSWORD: undefined,
+    VSCODE_IPC_HOOK_CLI: undefined,
+  };
+  const env = { ...options.env, ...unset, EXTENSIONS_GALLERY: '{}' };
   const common = [
     ...entry,
     `--config=${join(profile, 'code-server.yaml')}`,
@@ -52,7 +59,7 @@ export async function startCodeServer(
       '--disable-proxy',
       ...args,
     ],
-    { env: { ...env, PASSWORD: password, PORT: undefined } },
+    { env: { ...env, PASSWORD: password } },
   );
   const url = await server.until(
     () => /listening on (http:\/\/[\d.:]+)\//.exec(server.output())?.[1],

@@ -28,7 +28,7 @@ export interface WorkbenchOptions {
   extensions?: string[];
   /** `false` opens the folder in Restricted Mode. */
   trust?: boolean;
-  /** The display language, such as `zh-cn`. */
+  /** The language that extensions see, such as `zh-cn`. */
   locale?: string;
 }
 
@@ -59,21 +59,13 @@ export async function startWorkbench(options: WorkbenchOptions): Promise<Workben
 
   const profile = scratchFolder('workbench');
   let revision = 0;
-  // Each file carries a part of the window's title, which so tells when both have been read.
+  // code-server watches only `Machine`, and reads `application`-scoped settings only from `User`.
+  // The revision in the window's title tells when a change has arrived.
   const writeSettings = (patch: Settings) => {
-    const part = (loupe: boolean) =>
-      Object.fromEntries(
-        Object.entries(patch).filter(([key]) => key.startsWith('loupe.') === loupe),
-      );
-    revision++;
-    patchSettings(settingsFile(profile, 'User'), {
-      ...part(false),
-      'window.title': `\${rootName}\${separator}${revision}`,
-    });
-    patchSettings(settingsFile(profile, 'Machine'), {
-      ...part(true),
-      'window.titleSeparator': ` ${revision}.`,
-    });
+    const others = Object.entries(patch).filter(([key]) => !key.startsWith('loupe.'));
+    patchSettings(settingsFile(profile, 'User'), Object.fromEntries(others));
+    const title = `\${rootName} (${++revision})`;
+    patchSettings(settingsFile(profile, 'Machine'), { ...patch, 'window.title': title });
   };
   writeSettings({
     ...QUIET,
@@ -90,10 +82,7 @@ export async function startWorkbench(options: WorkbenchOptions): Promise<Workben
     profile,
     env: { ...cleanEnvironment(profile), ...options.env },
     install: [vsix, ...extensions.filter(isPackaged)],
-    args: [
-      ...(trust ? ['--disable-workspace-trust'] : []),
-      ...(locale ? [`--locale=${locale}`] : []),
-    ],
+    args: trust ? ['--disable-workspace-trust'] : [],
   }).catch(async (error) => {
     await browser.close();
     throw error;
@@ -109,9 +98,12 @@ export async function startWorkbench(options: WorkbenchOptions): Promise<Workben
     permissions: ['clipboard-read', 'clipboard-write'],
   });
   page.setDefaultTimeout(TIMEOUT_MS);
+  // What a language pack sets. Extensions follow it, and the editor's own labels stay English.
+  if (locale)
+    await page.addInitScript(`globalThis._VSCODE_NLS_LANGUAGE = ${JSON.stringify(locale)}`);
   page.on('dialog', (dialog) => void dialog.accept());
   const settled = async () => {
-    await page.waitForFunction((end) => document.title.endsWith(end), ` ${revision}.${revision}`);
+    await page.waitForFunction((end) => document.title.endsWith(end), `(${revision})`);
   };
   const ready = async () => {
     await page.locator('.monaco-workbench .statusbar-item').first().waitFor();

@@ -1,0 +1,33 @@
+import { resolve } from 'node:path';
+import { findOnPath, freePort, provide } from '../programs';
+import { ModelUnavailable } from './hub';
+import { LLAMA_CPP, startLlamaCpp, startOllama, type LocalModel } from './index';
+import { CHAT_MODELS } from './models';
+
+/** The same each time, if it is free, so that copies of the profile keep working. */
+const PORT = 41_811;
+
+async function chooseServer() {
+  if (!findOnPath(LLAMA_CPP.program) && findOnPath('ollama')) return startOllama;
+  await provide(LLAMA_CPP);
+  return startLlamaCpp;
+}
+
+/** Starts the model in `LOUPE_MODEL`, or else the best of ours that can be had. */
+export async function startDefaultModel(cwd: string): Promise<LocalModel> {
+  const chosen = process.env.LOUPE_MODEL;
+  const models = chosen ? [chosen.endsWith('.gguf') ? resolve(cwd, chosen) : chosen] : CHAT_MODELS;
+  const start = await chooseServer();
+  for (const model of models) {
+    console.log(`Starting the local model ${model}`);
+    try {
+      return await start({ model, port: await freePort(PORT) });
+    } catch (error) {
+      if (!(error instanceof ModelUnavailable)) throw error;
+      console.log(error.message);
+    }
+  }
+  throw new Error(
+    'No model could be fetched. Set LOUPE_MODEL to another repository or to a .gguf file.',
+  );
+}
