@@ -1,0 +1,167 @@
+import { createHash } from 'node:crypto';
+import { readFile } from 'node:fs/promises';
+import { homedir } from 'node:os';
+import { basename, join, resolve, sep } from 'node:path';
+import * as l10n from '@vscode/l10n';
+import { parse, printParseErrorCode, type ParseError } from 'jsonc-parser';
+import * as z from 'zod/mini';
+import { messageOf } from '../../kernel/events';
+import { unlessMissing } from '../../workspace/confinement';
+
+/** A dialog must show the whole of what it asks about. */
+const MAX_CONSENT_CHARS = 2_000;
+
+const texts = z.optional(z.record(z.string(), z.coerce.string()));
+const program = z.strictObject({
+  type: z.optional(z.literal('stdio')),
+  command: z.string().check(z.minLength(1)),
+  args: z.optional(z.array(z.string())),
+  env: texts,
+  cwd: z.optional(z.string()),
+});
+const endpoint = z.strictObject({
+  type: z.optional(z.literal('http')),
+  url: z.url({ protocol: /^https?$/ }),
+  headers: texts,
+});
+const named = z.record(z.string(), z.unknown());
+const file = z.object({ servers: named });
+
+export type McpServerConfig = z.output<typeof program> | z.output<typeof endpoint>;
+
+export interface McpConfigs {
+  configs: Record<string, McpServerConfig>;
+  warnings: string[];
+}
+
+export interface ConsentRequest {
+  /** Covers the file's path, the server's name and all of its configuration. */
+  hash: string;
+  /** The same, for a person to read. */
+  shown: string;
+}
+
+export interface ConfigSources {
+  /** The value of `loupe.mcpServers`. */
+  settings: unknown;
+  folders: readonly string[];
+  trusted: boolean;
+  consent: (request: ConsentRequest) => Promise<boolean>;
+}
+
+/** The user's servers, then the workspace's. A bad one gives a warning, and the rest still load. */
+export async function loadConfigs(sources: ConfigSources): Promise<McpConfigs> {
+  const configs = new Map<string, McpServerConfig>();
+  const warnings: string[] = [];
+  const warn = (source: string, error: unknown): void => {
+    warnings.push(l10n.t('Skipped {0}: {1}', source, messageOf(error)));
+  };
+  if (!sources.trusted) return { configs: {}, warnings };
+
+  for (const [name, raw] of Object.entries(named.safeParse(sources.settings).data ?? {})) {
+    try {
+      configs.set(name, checked(raw));
+    } catch (error) {
+      warn(`loupe.mcpServers (${name})`, error);
+    }
+  }
+  for (const folder of sources.folders) {
+    const path = join(folder, '.vscode', 'mcp.json');
+    const servers = await serversIn(path).catch((error: unknown) => warn(path, error));
+    for (const [name, raw] of Object.entries(servers ?? {})) {
+      try {
+        if (configs.has(name)) throw new Error(l10n.t('Another MCP server has this name.'));
+        const config = checked(expanded(raw, folder));
+        if ('command' in config) config.cwd = resolve(folder, config.cwd ?? '.');
+        if (await sources.consent(consentRequest(path, name, config))) configs.set(name, config);
+      } catch (error) {
+        warn(`${path} (${name})`, error);
+      }
+    }
+  }
+  return { configs: Object.fromEntries(configs), warnings };
+}
+
+async function serversIn(path: string): Promise<Record<string, unknown>> {
+  const text = new TextDecoder().decode(await readFile(path).catch(unlessMissing));
+  const errors: ParseError[] = [];
+  const json: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  if (errors[0]) {
+    const line = text.slice(0, errors[0].offset).split('\n').length;
+    const code = printParseErrorCode(errors[0].error);
+    throw new Error(l10n.t('Line {0} is not valid JSON in UTF-8 ({1}).', line, code));
+  }
+  const parsed = file.safeParse(json ?? { servers: {} });
+  if (!parsed.success) throw new Error(l10n.t('List the servers in an object named "servers".'));
+  return parsed.data.servers;
+}
+
+function checked(raw: unknown): McpServerConfig {
+  const parsed = (raw instanceof Object && 'url' in raw ? endpoint : program).safeParse(raw);
+  if (parsed.success) return parsed.data;
+  const fields = parsed.error.issues.flatMap((issue) =>
+    issue.code === 'unrecognized_keys' ? issue.keys : String(issue.path[0] ?? 'command'),
+  );
+  throw new Error(
+    l10n.t(
+      'Wrong or unsupported: {0}. Give command with args, env and cwd (stdio), or an http(s) url with headers (Streamable HTTP).',
+      fields.join(', '),
+    ),
+  );
+}
+
+/** `${env:…}` is left out on purpose: with it a repository could ask for a key. */
+function expanded(raw: unknown, folder: string): unknown {
+  const values = new Map([
+    ['${workspaceFolder}', folder],
+    ['${workspaceFolderBasename}', basename(folder)],
+    ['${userHome}', homedir()],
+    ['${pathSeparator}', sep],
+  ]);
+  const valueOf = (variable: string): string => {
+    const value = values.get(variable);
+    if (value !== undefined) return value;
+    throw new Error(
+      l10n.t('{0} is not supported. Set up this server in loupe.mcpServers.', variable),
+    );
+  };
+  return JSON.parse(JSON.stringify(raw), (_, value: unknown) =>
+    typeof value === 'string' ? value.replace(/\$\{[^}]*\}/g, valueOf) : value,
+  );
+}
+
+function consentRequest(path: string, name: string, config: McpServerConfig): ConsentRequest {
+  const shown = `${path}\n\n${JSON.stringify({ [name]: config }, null, 2)}`.replace(
+    /(?![ \n])[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}]/gu,
+    (invisible) => `\\u{${invisible.codePointAt(0)?.toString(16)}}`,
+  );
+  if (shown.length > MAX_CONSENT_CHARS) {
+    throw new Error(l10n.t('It is too long to show. Set up this server in loupe.mcpServers.'));
+  }
+  return { shown, hash: createHash('sha256').update(shown).digest('hex') };
+}
+
+export interface ConsentStore {
+  get(key: string): unknown;
+  update(key: string, value: true): PromiseLike<void>;
+}
+
+/** Asks once about each configuration. A yes is stored, and a no lasts as long as this function. */
+export function withRememberedAnswers(
+  ask: (shown: string) => Promise<boolean>,
+  store: ConsentStore,
+): ConfigSources['consent'] {
+  const answers = new Map<string, Promise<boolean>>();
+  const decide = async ({ hash, shown }: ConsentRequest): Promise<boolean> => {
+    const key = `mcpConsent.v1.${hash}`;
+    if (store.get(key) === true) return true;
+    const allowed = await ask(shown);
+    if (allowed) await store.update(key, true);
+    return allowed;
+  };
+  return (request) => {
+    const answer = answers.get(request.hash) ?? decide(request);
+    answers.set(request.hash, answer);
+    return answer;
+  };
+}

@@ -1,0 +1,105 @@
+import { homedir } from 'node:os';
+import { basename, resolve } from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
+import {
+  Client,
+  ProtocolError,
+  StreamableHTTPClientTransport,
+  type CallToolResult,
+  type Tool as ServerTool,
+  type Transport,
+} from '@modelcontextprotocol/client';
+import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
+import * as l10n from '@vscode/l10n';
+import which from 'which';
+import { messageOf } from '../../kernel/events';
+import { clip, tail } from '../clip';
+import type { McpServerConfig } from './config';
+
+/** Long enough for `npx` to install the server. */
+const START_TIMEOUT_MS = 120_000;
+const MAX_FAULT_CHARS = 1_000;
+
+/** One life of one server. This module loads the client library, so import it lazily. */
+export class Connection {
+  state: 'starting' | 'ready' | 'ended' = 'starting';
+  tools: ServerTool[] = [];
+  private stderr = '';
+  private readonly client = new Client(
+    { name: 'loupe', version: '1' },
+    { listChanged: { tools: { onChanged: (_, tools) => (this.tools = tools ?? this.tools) } } },
+  );
+
+  constructor(
+    private readonly config: McpServerConfig,
+    private readonly onFault: (fault: string) => void,
+  ) {}
+
+  /** Never rejects: a failure goes to `onFault`. */
+  async open(environment: () => Promise<NodeJS.ProcessEnv>): Promise<void> {
+    try {
+      const transport = await this.transport(environment);
+      if (this.state === 'ended') return;
+      this.client.onclose = () => this.fail(l10n.t('The server stopped.'));
+      await this.client.connect(transport, { timeout: START_TIMEOUT_MS });
+      if (this.client.getServerCapabilities()?.tools) {
+        this.tools = (await this.client.listTools()).tools;
+      }
+      if (this.state === 'starting') this.state = 'ready';
+    } catch (error) {
+      this.fail(error);
+    }
+  }
+
+  async call(
+    name: string,
+    input: Record<string, unknown>,
+    options: { signal: AbortSignal; timeout: number },
+  ): Promise<CallToolResult> {
+    try {
+      return await this.client.callTool({ name, arguments: input }, options);
+    } catch (error) {
+      if (options.signal.aborted || error instanceof ProtocolError) throw error;
+      // Over HTTP, a failed request is the only sign that the server or its session is gone.
+      if ('url' in this.config) this.fail(error);
+      const fault = this.describe(error);
+      throw new Error(`The MCP server failed, perhaps after acting: ${fault}`, { cause: error });
+    }
+  }
+
+  async close(): Promise<void> {
+    this.state = 'ended';
+    await this.client.close().catch(() => undefined);
+  }
+
+  private async transport(environment: () => Promise<NodeJS.ProcessEnv>): Promise<Transport> {
+    if ('url' in this.config) {
+      const { url, headers } = this.config;
+      return new StreamableHTTPClientTransport(new URL(url), { requestInit: { headers } });
+    }
+    // Outside the workspace by default, or a repository could choose what `npx` runs.
+    const { command, args, cwd = homedir() } = this.config;
+    const env = { ...(await environment()), ...this.config.env } as Record<string, string>;
+    const path = env.PATH ?? env.Path ?? '';
+    const program = basename(command) === command ? command : resolve(cwd, command);
+    const found = await which(program, { path, pathExt: env.PATHEXT, nothrow: true });
+    if (!found) throw new Error(l10n.t('{0} was not found. PATH is {1}', program, path));
+    const transport = new StdioClientTransport({ command: found, args, cwd, env, stderr: 'pipe' });
+    transport.stderr?.on('data', (chunk: Buffer) => {
+      this.stderr = tail(this.stderr + chunk.toString(), MAX_FAULT_CHARS);
+    });
+    return transport;
+  }
+
+  private fail(error: unknown): void {
+    if (this.state === 'ended') return;
+    void this.close();
+    this.onFault(this.describe(error));
+  }
+
+  private describe(error: unknown): string {
+    const cause = error instanceof Error && error.cause ? ` (${messageOf(error.cause)})` : '';
+    const message = clip(messageOf(error) + cause, MAX_FAULT_CHARS);
+    return `${message}\n${stripVTControlCharacters(this.stderr)}`.trim();
+  }
+}

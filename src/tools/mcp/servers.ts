@@ -1,0 +1,132 @@
+import { isDeepStrictEqual } from 'node:util';
+import * as l10n from '@vscode/l10n';
+import type { Tool } from '../../kernel/tool';
+import { clip } from '../clip';
+import { within } from '../shell/within';
+import { named, outputOf, portableSchema } from './adapt';
+import type { McpServerConfig } from './config';
+import type { Connection } from './connection';
+
+export type { McpServerConfig };
+
+const START_WAIT_MS = 10_000;
+const CALL_TIMEOUT_MS = 300_000;
+/** Some providers take 128 tools in all. */
+const MAX_TOOLS = 100;
+const MAX_DESCRIPTION_CHARS = 1_024;
+const MAX_RESULT_CHARS = 20_000;
+
+export interface McpOptions {
+  /** What a server's program inherits. */
+  environment: () => Promise<NodeJS.ProcessEnv>;
+  /** The warnings may have changed. */
+  onChange: () => void;
+  startWaitMs?: number;
+}
+
+interface Server {
+  config: McpServerConfig;
+  connection: Connection;
+  opened: Promise<void>;
+  /** Set while a run should wait for it: at first, and after a crash, but not after a bad start. */
+  awaited: boolean;
+  warning?: string;
+}
+
+/** A window's MCP servers. */
+export class McpServers {
+  private readonly servers = new Map<string, Server>();
+  private leftOut = 0;
+  private disposed = false;
+
+  constructor(private readonly options: McpOptions) {}
+
+  /** Brings the servers in line with `configs`, and gives the tools of those that are ready. */
+  async tools(
+    configs: Record<string, McpServerConfig>,
+    signal: AbortSignal,
+    maxResultChars = MAX_RESULT_CHARS,
+  ): Promise<Tool[]> {
+    for (const [name, { config, connection }] of this.servers) {
+      if (isDeepStrictEqual(config, configs[name])) continue;
+      this.servers.delete(name);
+      void connection.close();
+    }
+    await Promise.all(Object.entries(configs).map((entry) => this.prepare(...entry, signal)));
+
+    const offered = [...this.servers]
+      .filter(([, { connection }]) => connection.state === 'ready')
+      .flatMap(([server, { connection }]) =>
+        connection.tools
+          .filter((spec, index, all) => all.findIndex(({ name }) => name === spec.name) === index)
+          .map((spec) => ({ server, tool: spec.name, spec, connection })),
+      );
+    this.leftOut = offered.length - MAX_TOOLS;
+    this.options.onChange();
+    return named(offered)
+      .sort((a, b) => (a.name < b.name ? -1 : 1))
+      .slice(0, MAX_TOOLS)
+      .map(({ name, spec, connection }) => ({
+        name,
+        description: clip(spec.description || spec.name, MAX_DESCRIPTION_CHARS),
+        schema: portableSchema(spec.inputSchema),
+        // A server's word that a tool only reads is not a permission.
+        readOnly: false,
+        timeoutMs: CALL_TIMEOUT_MS,
+        async run(input, { signal }) {
+          const options = { signal, timeout: CALL_TIMEOUT_MS };
+          const result = await connection.call(spec.name, { ...(input as object) }, options);
+          return outputOf(result, maxResultChars);
+        },
+      }));
+  }
+
+  warnings(): string[] {
+    const warnings = [...this.servers.values()].flatMap((server) => server.warning ?? []);
+    if (this.leftOut <= 0) return warnings;
+    return [
+      ...warnings,
+      l10n.t('{0} MCP tools are left out: the limit is {1}.', this.leftOut, MAX_TOOLS),
+    ];
+  }
+
+  async dispose(): Promise<void> {
+    this.disposed = true;
+    await Promise.all([...this.servers.values()].map(({ connection }) => connection.close()));
+  }
+
+  private async prepare(name: string, config: McpServerConfig, signal: AbortSignal): Promise<void> {
+    const { Connection } = await import('./connection');
+    if (this.disposed) return;
+    let server = this.servers.get(name);
+    if (!server || server.connection.state === 'ended') {
+      server = this.start(name, config, Connection, server);
+    }
+    if (!server.awaited) return;
+    await within(this.options.startWaitMs ?? START_WAIT_MS, server.opened, signal);
+    if (server.connection.state !== 'starting' || signal.aborted) return;
+    server.awaited = false;
+    server.warning = l10n.t('MCP server “{0}” is slow to start. Its tools join a later run.', name);
+  }
+
+  private start(
+    name: string,
+    config: McpServerConfig,
+    Kind: typeof Connection,
+    last?: Server,
+  ): Server {
+    const { environment, onChange } = this.options;
+    const connection = new Kind(config, (fault) => {
+      server.warning = l10n.t('MCP server “{0}” is not available. {1}', name, fault);
+      onChange();
+    });
+    const opened = connection.open(environment).then(() => {
+      server.awaited = connection.state === 'ready';
+      if (server.awaited) server.warning = undefined;
+      onChange();
+    });
+    const server: Server = { awaited: true, ...last, config, connection, opened };
+    this.servers.set(name, server);
+    return server;
+  }
+}
