@@ -1,0 +1,143 @@
+import * as vscode from 'vscode';
+import type { Editor } from '../workspace/editor';
+import type {
+  CodeSymbol,
+  LanguageService,
+  Location,
+  Position,
+} from '../workspace/language-service';
+import type { Place } from '../workspace/workspace';
+import { openDocument } from './documents';
+import { createEditor } from './editor-text';
+import { DiagnosticsWatch, problemsIn } from './language/diagnostics';
+import { currentDocument, hasServer, isCurrent, symbolsOf } from './language/servers';
+import { isTypeScript, typeScriptProblems } from './language/typescript';
+import { within } from './language/waiting';
+
+const ANSWER_MS = 15_000;
+const PROBLEMS_MS = 5000;
+
+export function createLanguageService(editor: Editor = createEditor()): LanguageService {
+  async function askAt<T>(command: string, place: Place, at: Position, ...rest: string[]) {
+    const document = await currentDocument(editor, place.path);
+    if (!document) return undefined;
+    await hasServer(document);
+    const position = new vscode.Position(at.line - 1, at.column - 1);
+    const ask = async () => {
+      // While a project loads, TypeScript answers from the one file alone.
+      if (isTypeScript(document)) await typeScriptProblems(document);
+      return vscode.commands.executeCommand<T | undefined>(
+        command,
+        document.uri,
+        position,
+        ...rest,
+      );
+    };
+    return within(ANSWER_MS, ask());
+  }
+
+  async function locations(command: string, place: Place, at: Position): Promise<Location[]> {
+    const found = await askAt<(vscode.Location | vscode.LocationLink)[]>(command, place, at);
+    return (found ?? []).map((each) =>
+      'uri' in each
+        ? locationOf(each.uri, each.range)
+        : locationOf(each.targetUri, each.targetSelectionRange ?? each.targetRange),
+    );
+  }
+
+  async function rename(
+    place: Place,
+    at: Position,
+    newName: string,
+    isRetry = false,
+  ): ReturnType<LanguageService['rename']> {
+    const edit = await askAt<vscode.WorkspaceEdit>(
+      'vscode.executeDocumentRenameProvider',
+      place,
+      at,
+      newName,
+    ).catch((error: Error) => {
+      if (error.message !== 'No result.') throw error;
+    });
+    if (!edit) return undefined;
+    // Edits that were worked out from an outdated document would land in the wrong places.
+    let isOutdated = false;
+    for (const [uri] of edit.entries()) {
+      const document = openDocument(uri.fsPath);
+      if (!document || (await isCurrent(editor, document))) continue;
+      isOutdated = true;
+      await currentDocument(editor, uri.fsPath);
+    }
+    if (isOutdated) return isRetry ? undefined : rename(place, at, newName, true);
+    return edit.entries().map(([uri, edits]) => ({
+      path: uri.fsPath,
+      edits: edits.map(({ range, newText }) => ({
+        start: positionOf(range.start),
+        end: positionOf(range.end),
+        text: newText,
+      })),
+    }));
+  }
+
+  return {
+    async outline(place) {
+      const document = await currentDocument(editor, place.path);
+      if (!document || !(await hasServer(document))) return undefined;
+      const symbols = await within(ANSWER_MS, symbolsOf(document));
+      return symbols?.map((symbol) => codeSymbolOf(document, symbol));
+    },
+    async findSymbol(name) {
+      const asking = vscode.commands.executeCommand<vscode.SymbolInformation[]>(
+        'vscode.executeWorkspaceSymbolProvider',
+        name,
+      );
+      // Servers match loosely, and decorate names as in `run()` and `Server.run`.
+      return ((await within(ANSWER_MS, asking)) ?? [])
+        .filter((symbol) => symbol.name.split(/[\s.:(<]/).includes(name))
+        .map(({ location }) => locationOf(location.uri, location.range));
+    },
+    definitions: (place, at) => locations('vscode.executeDefinitionProvider', place, at),
+    references: (place, at) => locations('vscode.executeReferenceProvider', place, at),
+    rename,
+    async problems(place) {
+      const watch = new DiagnosticsWatch(vscode.Uri.file(place.path));
+      try {
+        const document = await currentDocument(editor, place.path);
+        if (!document || !(await hasServer(document))) return undefined;
+        if (!isTypeScript(document)) return await watch.problems(document);
+        return await within(PROBLEMS_MS, typeScriptProblems(document));
+      } finally {
+        watch.dispose();
+      }
+    },
+    knownProblems: () =>
+      vscode.languages
+        .getDiagnostics()
+        .filter(([uri]) => uri.scheme === 'file')
+        .flatMap(([uri, diagnostics]) =>
+          problemsIn(diagnostics).map((problem) => ({ ...problem, path: uri.fsPath })),
+        ),
+  };
+}
+
+function codeSymbolOf(document: vscode.TextDocument, symbol: vscode.DocumentSymbol): CodeSymbol {
+  const { name, kind, range, selectionRange, children } = symbol;
+  // Some servers select the whole declaration, or its keyword too, instead of the name.
+  const nameAt = Math.max(0, document.getText(selectionRange).indexOf(name));
+  return {
+    name,
+    kind: vscode.SymbolKind[kind].toLowerCase(),
+    at: positionOf(document.positionAt(document.offsetAt(selectionRange.start) + nameAt)),
+    startLine: range.start.line + 1,
+    endLine: range.end.line + 1,
+    children: children.map((child) => codeSymbolOf(document, child)),
+  };
+}
+
+function locationOf(uri: vscode.Uri, range: vscode.Range): Location {
+  return { path: uri.fsPath, ...positionOf(range.start) };
+}
+
+function positionOf({ line, character }: vscode.Position): Position {
+  return { line: line + 1, column: character + 1 };
+}

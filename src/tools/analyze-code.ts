@@ -1,0 +1,156 @@
+import * as z from 'zod/mini';
+import type { Tool } from '../kernel/tool';
+import { nameInside } from '../workspace/confinement';
+import type { CodeSymbol, Location, Problem } from '../workspace/language-service';
+import { resolveAll } from '../workspace/reader';
+import type { Match, Place, Reader } from '../workspace/workspace';
+import { clip, linesThatFit, NOTE_CHARS } from './clip';
+import { defineTool } from './define-tool';
+import { confined, findSymbol, withText } from './find-symbol';
+import { missingFile } from './missing-file';
+import { renameSymbol } from './rename-symbol';
+import { describeMatch } from './search';
+import type { ToolKit } from './tool-kit';
+
+const MAX_LOCATIONS = 200;
+const MAX_CHOICES = 10;
+const MAX_ROW_CHARS = 500;
+
+export function analyzeCodeTool(kit: ToolKit): Tool {
+  const page = (rows: string[], howToGetTheRest: string, total = rows.length) => {
+    const clipped = rows.map((row) => clip(row, MAX_ROW_CHARS));
+    const shown = linesThatFit(clipped, kit.maxResultChars - NOTE_CHARS);
+    if (shown.length < total) shown.push(`[${total - shown.length} more. ${howToGetTheRest}]`);
+    return shown.join('\n');
+  };
+
+  const pageOfLocations = async (reader: Reader, locations: Location[]) => {
+    const inside = await confined(reader, locations);
+    const rows = (await withText(reader, inside.slice(0, MAX_LOCATIONS))).map(describeMatch);
+    const hidden = locations.length - inside.length;
+    if (hidden > 0) rows.unshift(`[${hidden} outside the workspace or withheld.]`);
+    return (
+      page(rows, 'Use search with a path.', inside.length + Math.sign(hidden)) ||
+      'No language server knows of any, which does not prove that there are none. Use search.'
+    );
+  };
+
+  return defineTool({
+    name: 'analyze_code',
+    description:
+      "Ask the language server. outline and problems take path; the others take a symbol's name.",
+    readOnly: (input) => (input as { action?: unknown } | null)?.action !== 'rename',
+    input: {
+      action: z.enum(['outline', 'definition', 'references', 'problems', 'rename']),
+      path: z.optional(z.string()),
+      symbol: z.optional(z.string()),
+      line: z.optional(z.number()),
+      new_name: z.optional(z.string()),
+    },
+    example: { action: 'references', symbol: 'parse', path: 'src/app.ts' },
+    async run({ action, path, symbol, line, new_name }, call) {
+      const reader = kit.workspace(call);
+      const places = await resolveAll(reader, path);
+      const file = await soleFile(reader, places, call.signal);
+      const find = async () => {
+        if (!symbol)
+          throw new Error(`${action} needs symbol, a name such as "parse" or "Parser.parse".`);
+        const found = await findSymbol(reader, { symbol, place: file, line }, call.signal);
+        const [first, ...others] = found.filter(({ place }) => isUnder(places, place));
+        if (first) return [first, ...others] as const;
+        const where = file
+          ? `in ${file.shown}${line ? ` on line ${line}` : ''}`
+          : 'by a language server';
+        throw new Error(
+          `${symbol} was not found ${where}. Find it with search, then give path and line.`,
+        );
+      };
+
+      switch (action) {
+        case 'outline': {
+          if (!file) throw new Error('outline needs path, naming a file.');
+          const symbols = (await reader.language.outline(file)) ?? [];
+          const rows = outlineRows(symbols, line ?? 1, '');
+          return (
+            page(rows, 'Give line to start from there.') ||
+            `No language server gave an outline of ${file.shown}. Use read_file.`
+          );
+        }
+        case 'problems':
+          return page(await problemRows(reader, places, file), 'Fix these first, or narrow path.');
+        case 'definition': {
+          const found = await find();
+          const locations = await Promise.all(
+            found.map((at) => reader.language.definitions(at.place, at)),
+          );
+          return pageOfLocations(reader, locations.flat());
+        }
+        case 'references': {
+          const at = only(await find());
+          return pageOfLocations(reader, await reader.language.references(at.place, at));
+        }
+        case 'rename': {
+          if (!new_name) throw new Error('rename needs new_name.');
+          const { place, ...at } = only(await find());
+          return renameSymbol(kit, call, place, at, new_name);
+        }
+      }
+    },
+  });
+}
+
+/** Undefined if the places are folders. */
+async function soleFile(reader: Reader, [place]: Place[], signal: AbortSignal) {
+  const stats = place && (await reader.stat(place));
+  if (place && !stats) throw await missingFile(reader, place, signal);
+  return stats?.isFolder ? undefined : place;
+}
+
+function isUnder(places: Place[], { real }: Place): boolean {
+  return places.some((place) => nameInside(place.real, real) !== undefined);
+}
+
+function only(found: readonly [Match, ...Match[]]): Match {
+  if (found.length === 1) return found[0];
+  const choices = found.slice(0, MAX_CHOICES).map(describeMatch).join('\n');
+  throw new Error(
+    `${found.length} things have that name. Give the path and line of one:\n${choices}`,
+  );
+}
+
+function outlineRows(symbols: CodeSymbol[], fromLine: number, indent: string): string[] {
+  return symbols
+    .filter(({ endLine }) => endLine >= fromLine)
+    .sort((a, b) => a.startLine - b.startLine)
+    .flatMap(({ name, kind, startLine, endLine, children }) => [
+      `${indent}${kind} ${name} ${startLine}${endLine > startLine ? `-${endLine}` : ''}`,
+      // What is inside a function is detail, which would bury the outline.
+      ...(/function|method|constructor/.test(kind)
+        ? []
+        : outlineRows(children, fromLine, `${indent}  `)),
+    ]);
+}
+
+async function problemRows(reader: Reader, places: Place[], file?: Place): Promise<string[]> {
+  if (!file) {
+    const known = await confined(reader, reader.language.knownProblems());
+    return [
+      'These are only the problems that the editor already shows. To check a file, give its path.',
+      ...describeProblems(known.filter(({ place }) => isUnder(places, place))),
+    ];
+  }
+  const problems = await reader.language.problems(file);
+  if (!problems) return [`Not checked: no language server reported on ${file.shown} in time.`];
+  if (problems.length === 0) return [`No problems in ${file.shown}.`];
+  return describeProblems(problems.map((problem) => ({ ...problem, place: file })));
+}
+
+/** Errors first. */
+function describeProblems(problems: (Problem & { place: Place })[]): string[] {
+  return problems
+    .sort((a, b) => a.severity.localeCompare(b.severity))
+    .map(({ place, line, column, severity, message, source }) => {
+      const from = source ? ` (${source})` : '';
+      return `${place.shown}:${line}:${column} ${severity}: ${message}${from}`;
+    });
+}

@@ -1,0 +1,130 @@
+import type { CodeSymbol, Location, Position } from '../workspace/language-service';
+import { splitLines } from '../workspace/lines';
+import { resolveAll } from '../workspace/reader';
+import type { Match, Place, Reader } from '../workspace/workspace';
+import { missingFile } from './missing-file';
+
+/** Each costs a question to a language server. */
+const MAX_FILES_ASKED = 10;
+const MAX_USES_ASKED = 20;
+const MAX_MENTIONS = 200;
+
+export interface SymbolRequest {
+  /** A name, or `Outer.name` for a member. */
+  symbol: string;
+  place?: Place;
+  line?: number;
+}
+
+/** One place for each distinct thing that goes by the name. */
+export async function findSymbol(
+  reader: Reader,
+  { symbol, place, line }: SymbolRequest,
+  signal: AbortSignal,
+): Promise<Match[]> {
+  const parts = symbol.replace(/\(.*/, '').split(/\.|::/).filter(Boolean);
+  const name = parts.at(-1) ?? symbol;
+  const declaredIn = async (file: Place) => {
+    const spots = declarations((await reader.language.outline(file)) ?? [], parts);
+    return withText(
+      reader,
+      spots.map((at) => ({ ...at, place: file })),
+    );
+  };
+  if (!place) {
+    const found: Match[] = [];
+    for (const file of await likelyFiles(reader, name, signal))
+      found.push(...(await declaredIn(file)));
+    return found;
+  }
+
+  const file = await reader.peek(place);
+  if (!file) throw await missingFile(reader, place, signal);
+  const isOnLine = (match: Match) => line === undefined || match.line === line;
+  const declared = (await declaredIn(place)).filter(isOnLine);
+  if (declared.length > 0) return declared;
+  const word = new RegExp(`(?<![\\p{L}\\p{N}_$])${escaped(name)}(?![\\p{L}\\p{N}_$])`, 'gu');
+  const uses = splitLines(file.text).flatMap((text, index) =>
+    [...text.matchAll(word)].map((use) => ({
+      place,
+      text,
+      line: index + 1,
+      column: use.index + 1,
+    })),
+  );
+  return withDistinctMeanings(reader, uses.filter(isOnLine).slice(0, MAX_USES_ASKED));
+}
+
+/** Drops what a server found outside the workspace or in a secret file. */
+export async function confined<T extends Location>(
+  reader: Reader,
+  locations: readonly T[],
+): Promise<(T & { place: Place })[]> {
+  const places = new Map<string, Place | undefined>();
+  for (const { path } of locations) {
+    if (!places.has(path)) places.set(path, await reader.resolve(path).catch(() => undefined));
+  }
+  return locations.flatMap((location) => {
+    const place = places.get(location.path);
+    return place ? [{ ...location, place }] : [];
+  });
+}
+
+/** Adds the line that is written at each spot. */
+export async function withText(reader: Reader, spots: Omit<Match, 'text'>[]): Promise<Match[]> {
+  const files = new Map<string, string[]>();
+  for (const { place } of spots) {
+    if (files.has(place.real)) continue;
+    const file = await reader.peek(place).catch(() => undefined);
+    files.set(place.real, splitLines(file?.text ?? ''));
+  }
+  return spots.map((spot) => ({
+    ...spot,
+    text: files.get(spot.place.real)?.[spot.line - 1] ?? '',
+  }));
+}
+
+/** Servers decorate names, as in `run()` and `(*Server).run`. */
+function declarations(symbols: CodeSymbol[], parts: string[], outer: string[] = []): Position[] {
+  return symbols.flatMap(({ name, at, children }) => {
+    const plain = name.replace(/(?<=\w)[(<].*/, '').split(/[^\p{L}\p{N}_$#-]+/u);
+    const trail = [...outer, ...plain.filter(Boolean)];
+    const isWanted = parts.every((part, index) => trail.at(index - parts.length) === part);
+    return [...(isWanted ? [at] : []), ...declarations(children, parts, trail)];
+  });
+}
+
+/** A server that has not started, or has not loaded the project, knows no symbols. Text does. */
+async function likelyFiles(reader: Reader, name: string, signal: AbortSignal): Promise<Place[]> {
+  const ask = async () =>
+    (await confined(reader, await reader.language.findSymbol(name))).map(({ place }) => place);
+  const files = await ask();
+  if (files.length === 0) {
+    const query = { pattern: `(^|\\W)${escaped(name)}(\\W|$)`, limit: MAX_MENTIONS };
+    for await (const { place } of reader.search(await resolveAll(reader), query, signal)) {
+      files.push(place);
+    }
+    for (const file of distinct(files)) await reader.language.outline(file);
+    files.unshift(...(await ask()));
+  }
+  return distinct(files);
+}
+
+function distinct(files: Place[]): Place[] {
+  return [...new Map(files.map((file) => [file.real, file])).values()].slice(0, MAX_FILES_ASKED);
+}
+
+/** Words in comments and strings have no definition, and count only if there is nothing else. */
+async function withDistinctMeanings(reader: Reader, uses: Match[]): Promise<Match[]> {
+  const meanings = new Map<string, Match>();
+  for (const use of uses) {
+    const [definition] = await reader.language.definitions(use.place, use);
+    const key = JSON.stringify(definition);
+    if (definition && !meanings.has(key)) meanings.set(key, use);
+  }
+  return meanings.size > 0 ? [...meanings.values()] : uses.slice(0, 1);
+}
+
+function escaped(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+}
