@@ -10,7 +10,7 @@ import { missingFile } from './missing-file';
 import type { ToolKit } from './tool-kit';
 
 const MAX_LINES = 2000;
-const WRONG_ENCODING =
+export const WRONG_ENCODING =
   '[\uFFFD marks bytes that are not valid in this encoding. The user can set files.encoding or files.autoGuessEncoding.]';
 
 interface Request {

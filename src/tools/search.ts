@@ -5,6 +5,7 @@ import type { Match } from '../workspace/workspace';
 import { clip, NOTE_CHARS, tail } from './clip';
 import { defineTool } from './define-tool';
 import { missingFile } from './missing-file';
+import { WRONG_ENCODING } from './read-file';
 import type { ToolKit } from './tool-kit';
 
 const MAX_MATCHES = 200;
@@ -39,6 +40,7 @@ export function searchTool(kit: ToolKit): Tool {
         }
         found.push({ shown: match.place.shown, line: match.line, row });
       }
+      if (found.some(({ row }) => row.includes('\uFFFD'))) notes.push(WRONG_ENCODING);
       found.sort((a, b) => (a.shown === b.shown ? a.line - b.line : a.shown < b.shown ? -1 : 1));
       return (
         [...found.map(({ row }) => row), ...notes].join('\n') ||

@@ -42,14 +42,22 @@ async function searchFile(root: string, name: string, match: Matcher, search: Se
   try {
     const encoding = await encodingOfFile(file, search.encoding);
     let line = 1;
-    for await (const lines of records(decoded(bytesOf(file, 0, search.signal), encoding), '\n')) {
-      if (hits.length >= search.limit || lines.some((text) => text.includes('\0'))) break;
+    const chunks = untilBinary(decoded(bytesOf(file, 0, search.signal), encoding));
+    for await (const lines of records(chunks, '\n')) {
+      if (hits.length >= search.limit) break;
       hits.push(...match(name, lines, line).slice(0, search.limit));
       line += lines.length;
     }
     return hits;
   } finally {
     await file.close();
+  }
+}
+
+async function* untilBinary(chunks: AsyncIterable<string>): AsyncGenerator<string> {
+  for await (const chunk of chunks) {
+    if (chunk.includes('\0')) return;
+    yield chunk;
   }
 }
 

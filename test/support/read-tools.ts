@@ -1,0 +1,15 @@
+import type { Tool } from '../../src/kernel/tool';
+import type { ToolKit } from '../../src/tools/tool-kit';
+import { scratchWorkspace, type Scratch } from './fake-editor';
+
+/** Call inside `describe`. Gives a maker of workspaces, which are removed after each test. */
+export function workspacesFor(tool?: (kit: ToolKit) => Tool) {
+  const made: Scratch[] = [];
+  afterEach(() => made.splice(0).forEach((scratch) => scratch.remove()));
+  return (...settings: Parameters<typeof scratchWorkspace>) => {
+    const scratch = scratchWorkspace(...settings);
+    made.push(scratch);
+    const run = async (input: object) => (await tool!(scratch.kit).run(input, scratch.call())).text;
+    return { ...scratch, run };
+  };
+}
