@@ -18,25 +18,35 @@ export async function renameSymbol(
   if (!files) throw new Error('No language server can rename this. Use search and edit_file.');
   // By real path, since a server may know one file under two names.
   const changes = new Map<string, Change>();
+  const oldNames = new Set<string>();
   for (const { path, edits } of files) {
     const target = await workspace.resolve(path);
     const before = await workspace.read(target);
     if (!before) throw new Error(`Nothing was renamed: ${target.shown} no longer exists.`);
-    const after = withEndsOf(before.text, withEdits(before.text, edits));
+    const spans = spansOf(before.text, edits);
+    for (const { start, end, text } of spans) {
+      if (text === newName) oldNames.add(before.text.slice(start, end).toLowerCase());
+    }
+    const after = withEndsOf(before.text, withSpans(before.text, spans));
     if (after !== before.text) changes.set(target.real, { place: target, before, after });
+  }
+  if (oldNames.size > 1) {
+    throw new Error('Nothing was renamed: the language server is behind the files. Try again.');
   }
   if (changes.size === 0) throw new Error('The language server found nothing to rename.');
   return applyChanges(kit, workspace, [...changes.values()]);
 }
 
-function withEdits(text: string, edits: RenameEdits['edits']): string {
+function spansOf(file: string, edits: RenameEdits['edits']) {
   const starts = [0];
-  for (const line of linesOf(text)) starts.push(starts.at(-1)! + line.length);
-  const offsetOf = ({ line, column }: Position) => (starts[line - 1] ?? text.length) + column - 1;
-  let [result, copied] = ['', 0];
-  for (const edit of edits.toSorted((a, b) => offsetOf(a.start) - offsetOf(b.start))) {
-    result += text.slice(copied, offsetOf(edit.start)) + edit.text;
-    copied = offsetOf(edit.end);
-  }
-  return result + text.slice(copied);
+  for (const line of linesOf(file)) starts.push(starts.at(-1)! + line.length);
+  const offsetOf = ({ line, column }: Position) => (starts[line - 1] ?? file.length) + column - 1;
+  return edits
+    .map(({ start, end, text }) => ({ start: offsetOf(start), end: offsetOf(end), text }))
+    .sort((a, b) => a.start - b.start);
+}
+
+function withSpans(file: string, spans: ReturnType<typeof spansOf>): string {
+  const parts = spans.map(({ start, text }, at) => file.slice(spans[at - 1]?.end, start) + text);
+  return parts.join('') + file.slice(spans.at(-1)?.end);
 }

@@ -10,7 +10,7 @@ import type { Place, TextFile } from './workspace';
 /** The agent's changes to a file that the user has neither kept nor rejected. */
 export interface Pending {
   place: Place;
-  file: TextFile;
+  file: Omit<TextFile, 'encoding'>;
   baseline: Baseline;
   /** From the baseline's rows to the file's. */
   hunks: Hunk[];
@@ -22,31 +22,38 @@ export interface Selection {
   hunk?: Hunk;
 }
 
-export function pendingChanges(journal: Journal, files: Files, real?: string): Promise<Pending[]> {
-  return journal.open((ledger) => selected(ledger, files, { real }));
+/** `after` is undefined if the file was deleted. */
+export type Rejection = FileReport & { before: string; after: string | undefined };
+
+export function pendingChanges(journal: Journal, files: Files): Promise<Pending[]> {
+  return journal.open((ledger) => selected(ledger, files, {}));
 }
 
-export function keep(journal: Journal, files: Files, selection: Selection): Promise<void> {
+/** Writes to no file. Returns the new baselines. */
+export function keep(
+  journal: Journal,
+  files: Files,
+  selection: Selection,
+): Promise<{ place: Place; text: string }[]> {
   return journal.open(async (ledger) => {
+    const baselines = [];
     for (const { place, file, baseline, hunks } of await selected(ledger, files, selection)) {
       const rows = rowsOf(file.text);
       const kept = spliced(rowsOf(baseline.text), hunks, (hunk) => newRows(rows, hunk));
       const text = selection.hunk ? textOfRows(kept) : file.text;
       const next = { ...baseline, text, created: false };
       await ledger.save({ unreviewed: await unreviewedWith(ledger, place, file.text, next) });
+      baselines.push({ place, text });
     }
     // Files that are gone, or whose changes the user took back by hand, are settled too.
     if (!selection.real && ledger.index.unreviewed.length > 0)
       await ledger.save({ unreviewed: [] });
+    return baselines;
   });
 }
 
 /** A hunk in which the user has typed is left as it is, and reported as a conflict. */
-export function reject(
-  journal: Journal,
-  files: Files,
-  selection: Selection,
-): Promise<(FileReport & { before: string; after: string })[]> {
+export function reject(journal: Journal, files: Files, selection: Selection): Promise<Rejection[]> {
   return journal.open(async (ledger) => {
     const reports = [];
     for (const { place, file, baseline, hunks } of await selected(ledger, files, selection)) {
@@ -57,13 +64,14 @@ export function reject(
       const conflict = free.length < hunks.length;
       const text = selection.hunk || conflict ? without(free, file, baseline) : baseline.text;
       const after = baseline.created && text === '' && !file.unsaved ? undefined : text;
-      const change = { place, before: file, after, encoding: file.encoding };
+      const encoding = await files.editor.encodingOf(place.path);
+      const change = { place, before: { ...file, encoding }, after, encoding };
       let report = await reporting(place, restore(ledger, files, change, { kind: 'reject' }));
       const failed = report.outcome === 'failed';
       if (conflict && !failed) {
         report = { place, outcome: 'conflict', proposal: without(hunks, file, baseline) };
       }
-      reports.push({ ...report, before: file.text, after: failed ? file.text : text });
+      reports.push({ ...report, before: file.text, after: failed ? file.text : after });
     }
     return reports;
   });
@@ -75,7 +83,7 @@ async function selected(ledger: Ledger, { reader }: Files, { real, hunk }: Selec
     .filter((place) => !real || place.real === real)
     .map(async (place): Promise<Pending[]> => {
       // A file that has become a folder or binary data has no lines to review.
-      const file = await reader.read(place).catch(() => undefined);
+      const file = await reader.peek(place).catch(() => undefined);
       if (!file) return [];
       const baseline = await baselineOf(ledger, place, file.text);
       const all = hunksBetween(rowsOf(baseline.text), rowsOf(file.text));
@@ -90,7 +98,7 @@ function newRows(rows: string[], { newStart, newEnd }: Hunk): string[] {
   return rows.slice(newStart, newEnd);
 }
 
-function without(hunks: Hunk[], file: TextFile, baseline: Baseline): string {
+function without(hunks: Hunk[], file: Pending['file'], baseline: Baseline): string {
   const olds = rowsOf(baseline.text);
   const ranges = hunks.map((hunk) => ({ start: hunk.newStart, end: hunk.newEnd, hunk }));
   return textOfRows(

@@ -1,0 +1,82 @@
+import * as l10n from '@vscode/l10n';
+import * as vscode from 'vscode';
+import type { Pending } from '../../workspace/pending';
+import type { Preview } from '../../workspace/question';
+import type { Place } from '../../workspace/workspace';
+
+type Side = 'baseline' | 'before' | 'after' | 'proposal';
+
+/** Opens the editor's diff views, with texts that exist only in memory. */
+export class DiffViews implements vscode.Disposable {
+  private readonly texts = new Map<string, string>();
+  private readonly changed = new vscode.EventEmitter<vscode.Uri>();
+  private provider: vscode.Disposable | undefined;
+
+  constructor(private readonly scheme: string) {}
+
+  async showPending(files: readonly Pending[]): Promise<void> {
+    const rows = files.map(({ place, baseline }) => {
+      const file = vscode.Uri.file(place.path);
+      return [file, this.publish('baseline', place.shown, baseline.text), file] as const;
+    });
+    const [only, other] = rows;
+    if (other) {
+      await vscode.commands.executeCommand('vscode.changes', l10n.t('Changes by Loupe'), rows);
+    } else if (only) {
+      await diff(only[1], only[2], l10n.t('{0} (changes by Loupe)', files[0]!.place.shown));
+    }
+  }
+
+  async showPreview({ path, before, after }: Preview): Promise<void> {
+    const [left, right] = [
+      this.publish('before', path, before),
+      this.publish('after', path, after),
+    ];
+    await diff(left, right, l10n.t('{0} (proposed edit)', path));
+  }
+
+  /** The real file is on the right, where the user can take over what they want of the proposal. */
+  async showConflict({ path, shown }: Place, proposal: string, exists: boolean): Promise<void> {
+    const right = exists ? vscode.Uri.file(path) : this.publish('after', shown, '');
+    const title = l10n.t('{0} (conflict: proposed ↔ yours)', shown);
+    await diff(this.publish('proposal', shown, proposal), right, title, {
+      preview: false,
+      preserveFocus: true,
+    });
+  }
+
+  /** Makes an open diff follow what has been kept. */
+  updateBaseline({ shown }: Place, text: string): void {
+    const shownText = this.texts.get(this.uriOf('baseline', shown).toString());
+    if (shownText !== undefined && shownText !== text) this.publish('baseline', shown, text);
+  }
+
+  dispose(): void {
+    this.provider?.dispose();
+    this.changed.dispose();
+  }
+
+  private publish(side: Side, path: string, text: string): vscode.Uri {
+    this.provider ??= vscode.workspace.registerTextDocumentContentProvider(this.scheme, {
+      onDidChange: this.changed.event,
+      provideTextDocumentContent: (uri) => this.texts.get(uri.toString()),
+    });
+    const uri = this.uriOf(side, path);
+    this.texts.set(uri.toString(), text);
+    this.changed.fire(uri);
+    return uri;
+  }
+
+  private uriOf(side: Side, path: string): vscode.Uri {
+    return vscode.Uri.from({ scheme: this.scheme, path: `/${path}`, query: side });
+  }
+}
+
+function diff(
+  left: vscode.Uri,
+  right: vscode.Uri,
+  title: string,
+  options?: vscode.TextDocumentShowOptions,
+) {
+  return vscode.commands.executeCommand('vscode.diff', left, right, title, options);
+}

@@ -1,0 +1,121 @@
+import * as l10n from '@vscode/l10n';
+import * as vscode from 'vscode';
+import type { Hunk } from '../../workspace/line-diff';
+import { rowsOf, textOfRows } from '../../workspace/merge';
+import type { Pending } from '../../workspace/pending';
+
+const TYPING_PAUSE_MS = 250;
+const MAX_MARKED_HUNKS = 500;
+const MAX_HOVER_LINES = 40;
+
+interface Source {
+  /** The first part of the commands' ids. */
+  prefix: string;
+  pendingIn(uri: vscode.Uri): Pending | undefined;
+  /** A file under review may have changed. */
+  onStale(): void;
+}
+
+/** Shows the hunks in ordinary editors. It exists only while there is something to review. */
+export class HunkMarks implements vscode.CodeLensProvider, vscode.Disposable {
+  private readonly changed = new vscode.EventEmitter<void>();
+  readonly onDidChangeCodeLenses = this.changed.event;
+  private readonly added = vscode.window.createTextEditorDecorationType({
+    isWholeLine: true,
+    backgroundColor: new vscode.ThemeColor('diffEditor.insertedLineBackground'),
+    overviewRulerColor: new vscode.ThemeColor('editorOverviewRuler.addedForeground'),
+  });
+  private readonly removed = vscode.window.createTextEditorDecorationType({
+    isWholeLine: true,
+    borderStyle: 'solid',
+    borderWidth: '2px 0 0 0',
+    borderColor: new vscode.ThemeColor('editorGutter.deletedBackground'),
+    overviewRulerColor: new vscode.ThemeColor('editorOverviewRuler.deletedForeground'),
+  });
+  private readonly resources: vscode.Disposable;
+  private pause: NodeJS.Timeout | undefined;
+
+  constructor(private readonly source: Source) {
+    const stale = (uri: vscode.Uri) => {
+      if (!source.pendingIn(uri)) return;
+      clearTimeout(this.pause);
+      this.pause = setTimeout(() => source.onStale(), TYPING_PAUSE_MS);
+    };
+    this.resources = vscode.Disposable.from(
+      this.changed,
+      this.added,
+      this.removed,
+      vscode.languages.registerCodeLensProvider({ scheme: 'file' }, this),
+      vscode.window.onDidChangeActiveTextEditor(() => this.draw()),
+      vscode.window.onDidChangeVisibleTextEditors((editors) => {
+        this.draw();
+        for (const { document } of editors) stale(document.uri);
+      }),
+      vscode.workspace.onDidChangeTextDocument(({ document }) => stale(document.uri)),
+      vscode.workspace.onDidDeleteFiles(() => source.onStale()),
+      vscode.workspace.onDidRenameFiles(() => source.onStale()),
+    );
+  }
+
+  provideCodeLenses({ uri }: vscode.TextDocument): vscode.CodeLens[] {
+    const { prefix } = this.source;
+    return marked(this.source.pendingIn(uri)).flatMap((hunk) => {
+      const lens = (title: string, name: string) =>
+        new vscode.CodeLens(firstLineOf(hunk), {
+          title,
+          command: `${prefix}.${name}`,
+          arguments: [uri, hunk],
+        });
+      const counts = [hunk.newEnd - hunk.newStart, hunk.end - hunk.start];
+      return [
+        lens(l10n.t('Keep'), 'keepHunk'),
+        lens(l10n.t('Reject (+{0} −{1})', ...counts), 'rejectHunk'),
+      ];
+    });
+  }
+
+  draw(): void {
+    for (const editor of vscode.window.visibleTextEditors) {
+      const pending = this.source.pendingIn(editor.document.uri);
+      const olds = rowsOf(pending?.baseline.text ?? '');
+      const additions = marked(pending)
+        .filter(({ newStart, newEnd }) => newEnd > newStart)
+        .map(({ newStart, newEnd }) => new vscode.Range(newStart, 0, newEnd - 1, 0));
+      const removals = marked(pending)
+        .filter(({ start, end }) => end > start)
+        .map((hunk) => ({
+          range: firstLineOf(hunk),
+          hoverMessage: new vscode.MarkdownString()
+            .appendText(l10n.t('Before the change:'))
+            .appendCodeblock(
+              textOfRows(olds.slice(hunk.start, Math.min(hunk.end, hunk.start + MAX_HOVER_LINES))),
+              editor.document.languageId,
+            ),
+        }));
+      editor.setDecorations(this.added, additions);
+      editor.setDecorations(this.removed, removals);
+    }
+    const active = vscode.window.activeTextEditor?.document.uri;
+    this.setContext(active !== undefined && this.source.pendingIn(active) !== undefined);
+    this.changed.fire();
+  }
+
+  dispose(): void {
+    clearTimeout(this.pause);
+    this.resources.dispose();
+    this.setContext(false);
+  }
+
+  private setContext(value: boolean) {
+    const key = `${this.source.prefix}.fileHasChanges`;
+    void vscode.commands.executeCommand('setContext', key, value);
+  }
+}
+
+function marked(pending: Pending | undefined): Hunk[] {
+  return pending?.hunks.slice(0, MAX_MARKED_HUNKS) ?? [];
+}
+
+function firstLineOf({ newStart }: Hunk): vscode.Range {
+  return new vscode.Range(newStart, 0, newStart, Number.MAX_SAFE_INTEGER);
+}

@@ -1,0 +1,242 @@
+import { existsSync } from 'node:fs';
+import { isDeepStrictEqual } from 'node:util';
+import * as l10n from '@vscode/l10n';
+import * as vscode from 'vscode';
+import { messageOf } from '../../kernel/events';
+import type { Status } from '../../protocol';
+import { fileDiff } from '../../workspace/file-diff';
+import type { Journal } from '../../workspace/journal';
+import type { Hunk } from '../../workspace/line-diff';
+import {
+  keep,
+  pendingChanges,
+  reject,
+  type Pending,
+  type Selection,
+} from '../../workspace/pending';
+import type { Preview } from '../../workspace/question';
+import { tornFiles, type TornFile } from '../../workspace/recovery';
+import { reverse, runsTo, type Direction, type FileReport } from '../../workspace/undo';
+import { openReader } from '../open-reader';
+import { goToHunk, hunkAtCursor, pendingIn } from './cursor';
+import { DiffViews } from './diff-views';
+import { HunkMarks } from './hunk-marks';
+import { describeReports, newsOfRejection, newsOfReversal, succeeded } from './reports';
+
+const MAX_CONFLICT_TABS = 5;
+
+/** The conversation whose changes are under review. */
+export interface ReviewTarget {
+  journal: Journal;
+  /** Appended for the model. */
+  tell(news: string): Promise<void>;
+  /** Shown in the transcript. */
+  notice(text: string): Promise<void>;
+  /** A run is going. */
+  busy: boolean;
+}
+
+/** Keeping, rejecting, undoing and redoing the agent's changes. Paths are as shown to the user. */
+export class Review implements vscode.Disposable {
+  summary: Pick<Status, 'changes' | 'undone'> = { changes: [], undone: [] };
+  private readonly changed = new vscode.EventEmitter<void>();
+  readonly onDidChange = this.changed.event;
+  private readonly diffs: DiffViews;
+  private readonly resources: vscode.Disposable;
+  private readonly warned = new Set<string>();
+  private pending: Pending[] = [];
+  private marks: HunkMarks | undefined;
+  private refreshing = Promise.resolve();
+  private disposed = false;
+
+  /** With another `prefix` for its commands, a second one can live beside the extension's own. */
+  constructor(
+    private readonly target: () => ReviewTarget | undefined,
+    private readonly prefix = 'loupe',
+  ) {
+    this.diffs = new DiffViews(`${prefix}-review`);
+    const commands = {
+      keepHunk: (uri?: vscode.Uri, hunk?: Hunk) => this.act('keep', this.hunkAt(uri, hunk)),
+      rejectHunk: (uri?: vscode.Uri, hunk?: Hunk) => this.act('reject', this.hunkAt(uri, hunk)),
+      keepFile: (uri?: vscode.Uri) => this.act('keep', this.fileAt(uri)),
+      rejectFile: (uri?: vscode.Uri) => this.act('reject', this.fileAt(uri)),
+      nextHunk: () => this.refresh().then(() => goToHunk(this.pending, 1)),
+      previousHunk: () => this.refresh().then(() => goToHunk(this.pending, -1)),
+    };
+    this.resources = vscode.Disposable.from(
+      this.changed,
+      this.diffs,
+      ...Object.entries(commands).map(([name, run]) =>
+        vscode.commands.registerCommand(`${prefix}.${name}`, run),
+      ),
+    );
+  }
+
+  /** Reads the journal and the files again. It never writes to a file, and never rejects. */
+  refresh(): Promise<void> {
+    return (this.refreshing = this.refreshing
+      .then(() => this.load())
+      .catch((error) => {
+        this.show([], []);
+        const message = messageOf(error);
+        if (this.isNew(message)) void vscode.window.showWarningMessage(message);
+      }));
+  }
+
+  async open(path?: string): Promise<void> {
+    await this.refresh();
+    const files = this.pending.filter(({ place }) => path === undefined || place.shown === path);
+    if (files.length > 0) return this.diffs.showPending(files);
+    void vscode.window.showInformationMessage(l10n.t('There are no changes to review.'));
+  }
+
+  keep(path?: string): Promise<void> {
+    return this.act('keep', this.named(path));
+  }
+
+  reject(path?: string): Promise<void> {
+    return this.act('reject', this.named(path));
+  }
+
+  undo(run?: string): Promise<void> {
+    return this.reverse('undo', run);
+  }
+
+  redo(run?: string): Promise<void> {
+    return this.reverse('redo', run);
+  }
+
+  preview(preview: Preview): Promise<void> {
+    return this.diffs.showPreview(preview);
+  }
+
+  dispose(): void {
+    this.disposed = true;
+    this.marks?.dispose();
+    this.resources.dispose();
+  }
+
+  private async load() {
+    const journal = this.target()?.journal;
+    const index = await journal?.open((ledger) => Promise.resolve(ledger.index));
+    if (!journal || !index?.entries.length) return this.show([], []);
+    const files = openReader();
+    for (const file of await tornFiles(journal, files)) void this.offerRecovery(file);
+    this.show(await pendingChanges(journal, files), runsTo('redo', index));
+  }
+
+  private show(pending: Pending[], undone: string[]) {
+    if (this.disposed) return;
+    for (const { place, baseline } of pending) this.diffs.updateBaseline(place, baseline.text);
+    this.pending = pending;
+    if (pending.length > 0) {
+      this.marks ??= new HunkMarks({
+        prefix: this.prefix,
+        pendingIn: (uri) => pendingIn(this.pending, uri),
+        onStale: () => void this.refresh(),
+      });
+      this.marks.draw();
+    } else {
+      this.marks?.dispose();
+      this.marks = undefined;
+    }
+    const changes = pending.map(({ place, baseline, file }) => {
+      const { path, added, removed } = fileDiff(place.shown, baseline.text, file.text);
+      return { path, added, removed };
+    });
+    if (isDeepStrictEqual(this.summary, { changes, undone })) return;
+    this.summary = { changes, undone };
+    this.changed.fire();
+  }
+
+  private async act(action: 'keep' | 'reject', selecting: Promise<Selection | undefined>) {
+    const [target, selection] = [this.target(), await selecting];
+    if (!target || !selection) return;
+    if (action === 'keep') {
+      for (const { place, text } of await keep(target.journal, openReader(), selection)) {
+        this.diffs.updateBaseline(place, text);
+      }
+    } else {
+      const reports = await reject(target.journal, openReader(), selection);
+      const news = newsOfRejection(reports);
+      if (news) await target.tell(news);
+      if (!reports.every(succeeded)) await this.report(target, 'reject', reports);
+    }
+    await this.refresh();
+  }
+
+  private async reverse(direction: Direction, chosen: string | undefined) {
+    const target = this.target();
+    if (target?.busy) {
+      return void vscode.window.showInformationMessage(l10n.t('Stop the run first.'));
+    }
+    const runs = await target?.journal.open(({ index }) =>
+      Promise.resolve(runsTo(direction, index)),
+    );
+    const run = chosen ?? runs?.at(-1);
+    if (!target || !run || !runs?.includes(run)) {
+      const nothing = {
+        undo: l10n.t('There is nothing to undo.'),
+        redo: l10n.t('There is nothing to redo.'),
+      };
+      return void vscode.window.showInformationMessage(nothing[direction]);
+    }
+    const reports = await reverse(direction, run, target.journal, openReader());
+    const news = newsOfReversal(direction, reports);
+    if (news) await target.tell(news);
+    await this.report(target, direction, reports);
+    await this.refresh();
+  }
+
+  private async report(target: ReviewTarget, action: Direction | 'reject', reports: FileReport[]) {
+    await target.notice(describeReports(action, reports));
+    const faults = reports.filter((report) => !succeeded(report));
+    // The panel may be closed, and a failure must not go unseen.
+    if (faults.length > 0) void vscode.window.showWarningMessage(describeReports(action, faults));
+    const conflicts = faults.filter((report) => report.outcome === 'conflict');
+    for (const { place, proposal } of conflicts.slice(0, MAX_CONFLICT_TABS)) {
+      await this.diffs.showConflict(place, proposal, existsSync(place.real));
+    }
+  }
+
+  private async offerRecovery(file: TornFile) {
+    const message = l10n.t(
+      'A write to {0} was interrupted, so it may be damaged.',
+      file.place.shown,
+    );
+    if (!this.isNew(message)) return;
+    const [restore, leave] = [l10n.t('Restore It'), l10n.t('Leave It')];
+    const choice = await vscode.window.showWarningMessage(message, restore, leave);
+    if (!choice) return;
+    await (choice === restore ? file.recover() : file.dismiss()).catch(
+      (error) => void vscode.window.showErrorMessage(messageOf(error)),
+    );
+    this.warned.delete(message);
+    await this.refresh();
+  }
+
+  private isNew(warning: string): boolean {
+    return !this.warned.has(warning) && Boolean(this.warned.add(warning));
+  }
+
+  private async named(path: string | undefined): Promise<Selection | undefined> {
+    if (path === undefined) return {};
+    await this.refresh();
+    const file = this.pending.find(({ place }) => place.shown === path);
+    return file && { real: file.place.real };
+  }
+
+  private async fileAt(uri?: vscode.Uri): Promise<Selection | undefined> {
+    await this.refresh();
+    const file = pendingIn(this.pending, uri);
+    return file && { real: file.place.real };
+  }
+
+  private async hunkAt(uri?: vscode.Uri, given?: Hunk): Promise<Selection | undefined> {
+    await this.refresh();
+    const file = pendingIn(this.pending, uri);
+    const hunk = file && (given ?? hunkAtCursor(file));
+    if (file && hunk) return { real: file.place.real, hunk };
+    return void vscode.window.showInformationMessage(l10n.t('The cursor is not in a change.'));
+  }
+}

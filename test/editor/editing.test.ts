@@ -1,0 +1,213 @@
+import assert from 'node:assert/strict';
+import * as fs from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
+import * as vscode from 'vscode';
+import { openReader } from '../../src/host/open-reader';
+import { Review } from '../../src/host/review/review';
+import { renameSymbol } from '../../src/tools/rename-symbol';
+import { agentOver, hex, outcomes } from '../support/editing';
+import { toolContext } from '../support/fake-editor';
+
+describe('Editing in the real editor', function () {
+  this.timeout(180_000);
+  const { commands, window, workspace, Uri } = vscode;
+  const root = workspace.workspaceFolders![0]!.uri.fsPath;
+  let [count, folder] = [0, ''];
+  let agent: ReturnType<typeof agentOver>;
+
+  const path = (name: string) => join(folder, name);
+  const put = (name: string, content: string | Buffer) => fs.writeFileSync(path(name), content);
+  const text = (name: string) => fs.readFileSync(path(name), 'utf8');
+  const setting = (key: string, value: unknown) =>
+    workspace.getConfiguration('files').update(key, value, vscode.ConfigurationTarget.Global);
+  const tabs = () => window.tabGroups.all.flatMap((group) => group.tabs);
+
+  async function until(condition: () => unknown) {
+    for (let tries = 0; !(await condition()); tries++) {
+      assert.ok(tries < 600, `Never came true: ${condition}`);
+      await delay(100);
+    }
+  }
+
+  beforeEach(() => {
+    fs.mkdirSync((folder = join(root, `editing-${count++}`)));
+    agent = agentOver(openReader());
+  });
+
+  afterEach(async () => {
+    await workspace.saveAll();
+    await commands.executeCommand('workbench.action.closeAllEditors');
+    agent.remove();
+    fs.rmSync(folder, { recursive: true });
+  });
+
+  it('keeps BOMs, UTF-16 and mixed line ends, through undo too, and opens no tab', async () => {
+    const forms = {
+      'bom.txt': (n: number) => hex('EF BB BF', `é\r\nx=${n}\n`),
+      'le.txt': (n: number) => Buffer.from(`\uFEFF中\r\nx=${n}`, 'utf16le'),
+      'be.txt': (n: number) => Buffer.from(`\uFEFF中\nx=${n}`, 'utf16le').swap16(),
+      'mixed.txt': (n: number) => Buffer.from(`a\r\nx=${n}\r\nc\n`),
+    };
+    for (const [name, form] of Object.entries(forms)) {
+      put(name, form(1));
+      await agent.edit(path(name), 'x=1', 'x=2');
+      assert.deepEqual(fs.readFileSync(path(name)), form(2), name);
+    }
+    assert.deepEqual(tabs(), []);
+    await agent.undo();
+    for (const [name, form] of Object.entries(forms))
+      assert.deepEqual(fs.readFileSync(path(name)), form(1));
+  });
+
+  const legacy = {
+    windows1252: '63 61 66 E9 0A',
+    gbk: '23 20 D6 D0 CE C4 0A',
+    shiftjis: '23 20 95 5C 0A',
+  };
+  for (const [encoding, digits] of Object.entries(legacy)) {
+    it(`refuses ${encoding} until the setting names it, then edits the same file`, async () => {
+      put('f.txt', hex(digits, 'x=1\n'));
+      await assert.rejects(agent.edit(path('f.txt'), '1', '2'), /files\.encoding/);
+      await setting('encoding', encoding);
+      try {
+        await assert.rejects(agent.edit(path('f.txt'), '1', '😀'), /cannot hold/);
+        await agent.edit(path('f.txt'), '1', '2');
+        assert.deepEqual(fs.readFileSync(path('f.txt')), hex(digits, 'x=2\n'));
+      } finally {
+        await setting('encoding', undefined);
+      }
+    });
+  }
+
+  it('keeps a guessed encoding', async () => {
+    const chinese = 'D5E2CAC7D2BBB8F6D6D0CEC4B5C4B2E2CAD4CEC4BCFE0A'.repeat(8);
+    await setting('autoGuessEncoding', true);
+    try {
+      put('f.txt', hex(chinese, 'x=1\n'));
+      await agent.edit(path('f.txt'), 'x=1', 'x=中');
+      assert.deepEqual(fs.readFileSync(path('f.txt')), hex(`${chinese}783DD6D00A`));
+    } finally {
+      await setting('autoGuessEncoding', undefined);
+    }
+  });
+
+  it('edits and undoes around unsaved typing, and never saves it', async () => {
+    put('f.txt', 'a\r\nb\r\n');
+    const editor = await window.showTextDocument(Uri.file(path('f.txt')));
+    await editor.edit((edit) => edit.insert(new vscode.Position(0, 0), 'typed\n'));
+    await agent.edit(path('f.txt'), 'b', 'B\nC');
+    assert.equal(editor.document.getText(), 'typed\r\na\r\nB\r\nC\r\n');
+    assert.deepEqual(outcomes(await agent.undo()), ['unsaved']);
+    assert.equal(editor.document.getText(), 'typed\r\na\r\nb\r\n');
+    assert.equal(text('f.txt'), 'a\r\nb\r\n');
+  });
+
+  it('reports the TypeScript error that it caused, and leaves the active editor', async () => {
+    put('mine.txt', '');
+    put('a.ts', "export const old: number = 'a';\nexport const flag: boolean = true;\n");
+    const { document } = await window.showTextDocument(Uri.file(path('mine.txt')));
+    const { reader } = agent.files;
+    await until(
+      async () => (await reader.language.problems(await reader.resolve(path('a.ts'))))?.length,
+    );
+    const result = await agent.edit(path('a.ts'), 'true', '1');
+    assert.match(result.text, /New errors \(1\):\n2:14 .*'boolean'/);
+    assert.equal(window.activeTextEditor?.document, document);
+  });
+
+  it('renames across files as one change that can be undone', async () => {
+    put('tsconfig.json', '{}');
+    put('a.ts', '\uFEFFexport function old() {}\r\n');
+    put('b.ts', "import { old } from './a';\r\n/* 😀 */ old();\n");
+    const place = await agent.files.reader.resolve(path('a.ts'));
+    await until(() => agent.files.reader.language.problems(place));
+    await renameSymbol(agent.kit, toolContext(), place, { line: 1, column: 17 }, 'fresh');
+    assert.equal(text('a.ts'), '\uFEFFexport function fresh() {}\r\n');
+    assert.equal(text('b.ts'), "import { fresh } from './a';\r\n/* 😀 */ fresh();\n");
+    assert.deepEqual(outcomes(await agent.undo()), ['restored', 'restored']);
+  });
+
+  describe('Review', () => {
+    let review: Review;
+    let [told, noticed, busy] = [[] as string[], [] as string[], false];
+
+    beforeEach(async () => {
+      [told, noticed, busy] = [[], [], false];
+      const tell = async (news: string) => void told.push(news);
+      const notice = async (line: string) => void noticed.push(line);
+      review = new Review(() => ({ journal: agent.journal, tell, notice, busy }), 'loupeTest');
+      put('f.txt', 'x\na\nb\nx\nc\nx\n');
+      await agent.edit(path('f.txt'), 'x', 'y', true);
+      await review.refresh();
+    });
+
+    afterEach(() => review.dispose());
+
+    it('keeps and rejects hunks by CodeLens and by cursor, and tells the model', async () => {
+      const uri = Uri.file(path('f.txt'));
+      const editor = await window.showTextDocument(uri);
+      await until(() => editor.document.getText().startsWith('y'));
+      const lenses = () =>
+        commands.executeCommand<vscode.CodeLens[]>('vscode.executeCodeLensProvider', uri);
+      assert.deepEqual(
+        (await lenses()).map(({ range }) => range.start.line),
+        [0, 0, 3, 3, 5, 5],
+      );
+      const keep = (await lenses())[0]!.command!;
+      await commands.executeCommand(keep.command, ...keep.arguments!);
+      await commands.executeCommand('loupeTest.nextHunk');
+      await until(() => editor.selection.active.line === 3);
+      await commands.executeCommand('loupeTest.rejectHunk');
+      assert.equal(text('f.txt'), 'y\na\nb\nx\nc\ny\n');
+      assert.match(told.join(), /rejected[^]*-y\n\+x/);
+      assert.deepEqual(
+        review.summary.changes.map(({ added, removed }) => [added, removed]),
+        [[1, 1]],
+      );
+
+      await until(() => editor.document.getText() === text('f.txt'));
+      await editor.edit((edit) => edit.insert(new vscode.Position(2, 0), 'typed\n'));
+      await until(async () => (await lenses())[0]?.range.start.line === 6);
+      await commands.executeCommand('loupeTest.keepFile');
+      assert.deepEqual([review.summary.changes, await lenses()], [[], []]);
+    });
+
+    it('opens one diff, all of them, or a preview, only when asked', async () => {
+      await agent.write(path('new.txt'), 'new\n');
+      await review.refresh();
+      assert.deepEqual(tabs(), []);
+      await review.open(review.summary.changes[0]!.path);
+      await until(() => tabs()[0]?.input instanceof vscode.TabInputTextDiff);
+      const { original } = tabs()[0]!.input as vscode.TabInputTextDiff;
+      assert.equal((await workspace.openTextDocument(original)).getText(), 'x\na\nb\nx\nc\nx\n');
+      await review.open();
+      await until(() => tabs().some(({ label }) => label.startsWith('Changes by Loupe')));
+      await review.preview({ path: 'p.txt', before: 'a', after: 'b' });
+      await until(() => tabs().some(({ label }) => label === 'p.txt (proposed edit)'));
+    });
+
+    it('undoes and redoes the latest run, but not while one is going', async () => {
+      busy = true;
+      await review.undo();
+      assert.deepEqual(noticed, []);
+      busy = false;
+      await review.undo();
+      assert.deepEqual(review.summary, { changes: [], undone: ['run-1'] });
+      assert.match(noticed[0]!, /^Undid the run\.\n.*f\.txt: restored\.$/);
+      await review.redo();
+      assert.deepEqual(
+        [text('f.txt'), review.summary.undone, told.length],
+        ['y\na\nb\ny\nc\ny\n', [], 2],
+      );
+    });
+
+    it('shows a conflict and overwrites nothing', async () => {
+      put('f.txt', 'mine\na\nb\ny\nc\ny\n');
+      await review.undo();
+      assert.match(noticed[0]!, /not undone[^]*conflicts/);
+      assert.deepEqual([text('f.txt'), told], ['mine\na\nb\ny\nc\ny\n', []]);
+      await until(() => tabs().some(({ label }) => label.includes('conflict')));
+    });
+  });
+});
