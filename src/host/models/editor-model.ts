@@ -1,0 +1,113 @@
+import * as l10n from '@vscode/l10n';
+import * as vscode from 'vscode';
+import { messageOf } from '../../kernel/events';
+import type { Block, Message } from '../../kernel/message';
+import { Overflow, type Provider } from '../../kernel/provider';
+import { ProviderError } from '../../providers/errors';
+import { historyOf, inputOf, outputOf } from '../../providers/history';
+import type { Profile } from '../../providers/profile';
+
+const history = historyOf((message) => [message]);
+
+/** How a profile names one of the editor's models. */
+export function editorModelId({ vendor, id }: vscode.LanguageModelChat): string {
+  return `${vendor}/${id}`;
+}
+
+export async function findEditorModel(name: string): Promise<vscode.LanguageModelChat> {
+  const models = await vscode.lm.selectChatModels();
+  const found = models.find((model) => [editorModelId(model), model.id].includes(name));
+  if (found) return found;
+  const message = l10n.t(
+    'The editor has no model "{0}". Sign in to the extension that provides it, or select another model.',
+    name,
+  );
+  throw new ProviderError(message, { fix: 'selectModel' });
+}
+
+/** The editor's stable API has no system role, images, reasoning, token counts or stop reason. */
+export function editorProvider(profile: Profile, model: vscode.LanguageModelChat): Provider {
+  return {
+    async reply({ system, tools, messages }, { signal, emit }) {
+      signal.throwIfAborted();
+      const turns = history({ ...profile, vision: false }, messages).map(toChatMessage);
+      if (system) turns.unshift(vscode.LanguageModelChatMessage.User(system));
+      const options = {
+        justification: l10n.t('Loupe answers your requests with this model.'),
+        tools: tools.map(({ schema, ...tool }) => ({ ...tool, inputSchema: schema })),
+      };
+      const read = async (token: vscode.CancellationToken) => {
+        const blocks: Block[] = [];
+        for await (const part of (await model.sendRequest(turns, options, token)).stream) {
+          if (token.isCancellationRequested) break;
+          if (part instanceof vscode.LanguageModelToolCallPart) {
+            const { callId: id, name, input } = part;
+            blocks.push({ type: 'tool_call', id, name, input: JSON.stringify(input) });
+          } else if (part instanceof vscode.LanguageModelTextPart) {
+            const last = blocks.at(-1);
+            if (last?.type === 'text') last.text += part.value;
+            else blocks.push({ type: 'text', text: part.value });
+            emit({ type: 'text', text: part.value });
+          }
+        }
+        return blocks;
+      };
+      try {
+        return { blocks: await untilAborted(signal, read), stop: 'end' };
+      } catch (error) {
+        signal.throwIfAborted();
+        throw explained(error, model.name);
+      }
+    },
+  };
+}
+
+/** Does not wait for the other extension to notice its token. */
+function untilAborted<T>(
+  signal: AbortSignal,
+  work: (token: vscode.CancellationToken) => Promise<T>,
+) {
+  const source = new vscode.CancellationTokenSource();
+  const cancel = () => source.cancel();
+  signal.addEventListener('abort', cancel);
+  return new Promise<T>((resolve, reject) => {
+    source.token.onCancellationRequested(() => reject(new vscode.CancellationError()));
+    work(source.token).then(resolve, reject);
+  }).finally(() => {
+    signal.removeEventListener('abort', cancel);
+    source.dispose();
+  });
+}
+
+function toChatMessage({ role, blocks }: Message): vscode.LanguageModelChatMessage {
+  const { User, Assistant } = vscode.LanguageModelChatMessageRole;
+  return new vscode.LanguageModelChatMessage(
+    role === 'user' ? User : Assistant,
+    blocks.map(toPart),
+  );
+}
+
+function toPart(block: Block) {
+  if (block.type === 'tool_call') {
+    return new vscode.LanguageModelToolCallPart(block.id, block.name, inputOf(block));
+  }
+  if (block.type === 'tool_result') {
+    const output = new vscode.LanguageModelTextPart(outputOf(block));
+    return new vscode.LanguageModelToolResultPart(block.callId, [output]);
+  }
+  return new vscode.LanguageModelTextPart(block.type === 'text' ? block.text : '');
+}
+
+function explained(error: unknown, model: string): Error {
+  const detail = messageOf(error);
+  const transient = /rate.?limit|overloaded|time[d ]*out|network/i.test(detail);
+  if (!transient && /token limit|context (length|window)|too long/i.test(detail)) {
+    return new Overflow(l10n.t('The request is too large for {0}. ({1})', model, detail));
+  }
+  const message = l10n.t(
+    'The editor could not use {0}. Check that Loupe may use it, or select another model. ({1})',
+    model,
+    detail,
+  );
+  return new ProviderError(message, { transient, fix: 'selectModel' });
+}

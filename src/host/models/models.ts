@@ -1,0 +1,201 @@
+import * as l10n from '@vscode/l10n';
+import * as vscode from 'vscode';
+import type { Provider } from '../../kernel/provider';
+import type { Finding } from '../../providers/check-connection';
+import { connectOnce } from '../../providers/connect';
+import { describeModel, type Abilities } from '../../providers/discovery';
+import { originOf, sourceOf, usesHttp, type Endpoint } from '../../providers/endpoint';
+import { ProviderError } from '../../providers/errors';
+import { parseProfile } from '../../providers/parse-profile';
+import { needsKey, PRESETS } from '../../providers/presets';
+import type { Effort, Profile } from '../../providers/profile';
+import { withRetry } from '../../providers/retry';
+import { withSafeCalls } from '../../providers/safe-calls';
+import { runChecks, showReport } from './connection-report';
+import { editorProvider, findEditorModel } from './editor-model';
+import { ProfileStore } from './profile-store';
+import { selectModel } from './select-model';
+
+/** For a model of unknown size. If that is too much, the server's overflow error compacts. */
+const ASSUMED_WINDOW = 128_000;
+const DESCRIBE_MS = 2000;
+/** Read by the SDKs and by other clients, beside the presets' own. */
+const OTHER_KEY_VARIABLES = [
+  'ANTHROPIC_AUTH_TOKEN',
+  'ANTHROPIC_CUSTOM_HEADERS',
+  'OPENAI_ADMIN_KEY',
+  'OPENAI_CUSTOM_HEADERS',
+];
+
+export interface Connection {
+  /** With what was learned from the server, so that it rebuilds the requests exactly. */
+  profile: Profile;
+  provider: Provider;
+  contextWindow: number;
+}
+
+/** Everything about models that needs the editor. Settings are read afresh at each call. */
+export class Models {
+  private readonly store: ProfileStore;
+  private readonly registered = new Map<string, Provider>();
+  private readonly described = new Map<string, Abilities>();
+
+  /** Select Model probes the addresses of those `presets` that need no key. */
+  constructor(
+    context: Pick<vscode.ExtensionContext, 'secrets'>,
+    private readonly presets = PRESETS,
+  ) {
+    this.store = new ProfileStore(context.secrets);
+  }
+
+  profiles(): Profile[] {
+    return this.store.all();
+  }
+
+  active(): Profile | undefined {
+    return this.store.find();
+  }
+
+  choose(name: string): Promise<void> {
+    return this.store.choose(name);
+  }
+
+  async setEffort(effort?: Effort): Promise<void> {
+    const profile = this.active();
+    if (profile) await this.store.change(profile.name, { effort });
+  }
+
+  async connect(name?: string): Promise<Connection> {
+    const { profile, provider } = await this.open(name);
+    const contextWindow = profile.contextWindow ?? ASSUMED_WINDOW;
+    return { profile, provider: withRetry(provider), contextWindow };
+  }
+
+  async select(): Promise<boolean> {
+    const name = await selectModel(this.store, this.presets, [...this.registered.keys()]);
+    if (name) await this.choose(name);
+    return Boolean(name);
+  }
+
+  async setKey(): Promise<boolean> {
+    const active = this.active();
+    if (!active || !usesHttp(active)) return this.select();
+    const profile = parseProfile(active);
+    if (!(await this.store.askKey(profile))) return false;
+    // The variable would win over the key that was just typed.
+    if (profile.apiKeyEnv && process.env[profile.apiKeyEnv]) {
+      await this.store.change(profile.name, { apiKeyEnv: undefined });
+    }
+    return true;
+  }
+
+  async check(): Promise<void> {
+    const findings = await this.open()
+      .then(({ provider, ...endpoint }) => runChecks(endpoint, provider))
+      .catch((error: unknown): Finding[] => {
+        if (!(error instanceof ProviderError)) throw error;
+        const { fix, message: text } = error;
+        return [{ check: fix === 'setKey' ? 'key' : 'server', status: 'failed', text, fix }];
+      });
+    this.described.clear();
+    const { fix, contextWindow } = (findings && (await showReport(findings))) ?? {};
+    const active = this.active();
+    if (contextWindow && active) await this.store.change(active.name, { contextWindow });
+    else if (fix === 'setKey' || fix === 'selectModel') {
+      if (await (fix === 'setKey' ? this.setKey() : this.select())) await this.check();
+    } else if (fix) {
+      await vscode.commands.executeCommand('workbench.action.openSettings', 'loupe.profiles');
+    }
+  }
+
+  register(name: string, provider: Provider): vscode.Disposable {
+    if (name === 'vscode' || usesHttp({ provider: name }) || this.registered.has(name)) {
+      throw new Error(`A provider named "${name}" exists already. Choose another name.`);
+    }
+    this.registered.set(name, provider);
+    return new vscode.Disposable(() => this.registered.delete(name));
+  }
+
+  keyVariables(): string[] {
+    const names = [
+      ...this.profiles().map(({ apiKeyEnv }) => apiKeyEnv),
+      ...this.presets.map(({ keyVariable }) => keyVariable),
+      ...OTHER_KEY_VARIABLES,
+    ];
+    return [...new Set(names.filter((name) => typeof name === 'string'))];
+  }
+
+  async embedder(
+    profileName: string,
+    model: string,
+  ): Promise<(texts: string[], signal: AbortSignal) => Promise<number[][]>> {
+    const profile = { ...this.profile(profileName), model };
+    if (!profile.provider.startsWith('openai') || !usesHttp(profile)) {
+      const message = l10n.t(
+        'The profile "{0}" has no embeddings. Name an OpenAI or OpenAI-compatible one in loupe.embeddings.',
+        profileName,
+      );
+      throw new ProviderError(message, { fix: 'openSettings' });
+    }
+    const endpoint = await this.endpoint(profile);
+    const { embed } = await import('../../providers/embed');
+    return (texts, signal) => embed(endpoint, texts, signal);
+  }
+
+  private profile(name?: string): Profile {
+    const profile = this.store.find(name);
+    if (profile) return parseProfile(profile);
+    const message = name
+      ? l10n.t('No profile is named "{0}". Select a model, or correct the name.', name)
+      : l10n.t('No model is set up. Select one to begin.');
+    throw new ProviderError(message, { fix: 'selectModel' });
+  }
+
+  private async endpoint(profile: Profile): Promise<Endpoint> {
+    const key = await this.store.key(profile);
+    if (key || !needsKey(profile, this.presets)) return { profile, key };
+    const message = profile.apiKeyEnv
+      ? l10n.t(
+          'The editor was started without the variable {0}. Set an API key.',
+          profile.apiKeyEnv,
+        )
+      : l10n.t('{0} needs an API key. Set one.', originOf(profile));
+    throw new ProviderError(message, { fix: 'setKey' });
+  }
+
+  /** A provider that does not retry. */
+  private async open(name?: string): Promise<Endpoint & { provider: Provider }> {
+    const written = this.profile(name);
+    if (usesHttp(written)) {
+      const { key } = await this.endpoint(written);
+      const learned = written.contextWindow ? {} : await this.describe({ profile: written, key });
+      const profile = { ...learned, ...written };
+      return { profile, key, provider: connectOnce(profile, key) };
+    }
+    if (written.provider === 'vscode') {
+      const model = await findEditorModel(written.model);
+      const profile = { contextWindow: model.maxInputTokens, ...written };
+      return { profile, provider: withSafeCalls(editorProvider(profile, model)) };
+    }
+    const provider = this.registered.get(written.provider);
+    if (provider) return { profile: written, provider: withSafeCalls(provider) };
+    const message = l10n.t(
+      'No provider is named "{0}". Enable the extension that adds it, or select another model.',
+      written.provider,
+    );
+    throw new ProviderError(message, { fix: 'selectModel' });
+  }
+
+  /** Completes a hand-written profile, asking the server once in a session. */
+  private async describe(endpoint: Endpoint): Promise<Abilities> {
+    const source = sourceOf(endpoint.profile);
+    const known = this.described.get(source);
+    if (known) return known;
+    const signal = AbortSignal.timeout(DESCRIBE_MS);
+    const described = await describeModel(endpoint, signal).catch(() => undefined);
+    const { ollama, ...abilities } = described ?? {};
+    // A server that is down fails at once, and a model still loading has only a guessed window.
+    if (signal.aborted ? !ollama : described) this.described.set(source, abilities);
+    return abilities;
+  }
+}

@@ -1,0 +1,66 @@
+import * as l10n from '@vscode/l10n';
+import * as vscode from 'vscode';
+import { originOf } from '../../providers/endpoint';
+import { isRecord } from '../../providers/json';
+import type { Profile } from '../../providers/profile';
+
+/** Profiles live in the user's settings, and keys in SecretStorage under their origin. */
+export class ProfileStore {
+  constructor(private readonly secrets: vscode.SecretStorage) {}
+
+  /** As written, so only the names are sure to be valid. */
+  all(): Profile[] {
+    return this.written().filter(
+      (item): item is Profile => isRecord(item) && typeof item.name === 'string',
+    );
+  }
+
+  /** A name that matches nothing never falls back to another profile, and so another server. */
+  find(name = settings().get<string>('profile')): Profile | undefined {
+    return name ? this.all().find((profile) => profile.name === name) : this.all()[0];
+  }
+
+  /** Replaces the profile of that name, or adds it. */
+  async save(profile: Profile): Promise<void> {
+    const items = this.written();
+    const index = items.findIndex((item) => isRecord(item) && item.name === profile.name);
+    const updated = index < 0 ? [...items, profile] : items.with(index, profile);
+    await settings().update('profiles', updated, vscode.ConfigurationTarget.Global);
+  }
+
+  async change(name: string, changes: Partial<Profile>): Promise<void> {
+    const profile = this.find(name);
+    if (profile) await this.save({ ...profile, ...changes });
+  }
+
+  async choose(name: string): Promise<void> {
+    await settings().update('profile', name, vscode.ConfigurationTarget.Global);
+  }
+
+  async key(profile: Profile): Promise<string | undefined> {
+    const fromEnvironment = profile.apiKeyEnv && process.env[profile.apiKeyEnv]?.trim();
+    return fromEnvironment || (await this.secrets.get(secretName(profile)));
+  }
+
+  /** Asks for the key and stores it. An empty answer removes it. Returns false on Escape. */
+  async askKey(profile: Profile, problem?: string): Promise<boolean> {
+    const typed = await vscode.window.showInputBox({
+      title: l10n.t('API key for {0}', originOf(profile)),
+      prompt: problem ?? l10n.t('It is kept in secret storage and sent only to this address.'),
+      password: true,
+      ignoreFocusOut: true,
+    });
+    if (typed === undefined) return false;
+    const name = secretName(profile);
+    await (typed.trim() ? this.secrets.store(name, typed.trim()) : this.secrets.delete(name));
+    return true;
+  }
+
+  private written(): unknown[] {
+    const value = settings().get('profiles');
+    return Array.isArray(value) ? value : [];
+  }
+}
+
+const settings = () => vscode.workspace.getConfiguration('loupe');
+const secretName = (profile: Profile) => `apiKey ${originOf(profile)}`;

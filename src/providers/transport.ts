@@ -1,0 +1,120 @@
+import * as l10n from '@vscode/l10n';
+import { baseUrlOf, isLocal, originOf, type Endpoint } from './endpoint';
+import { explained, ProviderError, serverError } from './errors';
+import { tryParse } from './json';
+
+const STALL_SECONDS = 240;
+/** The SDKs add headers from the environment, which may hold another vendor's credentials. */
+const ALLOWED_HEADERS = ['accept', 'content-type', 'anthropic-version'];
+/** Keep-alive lines on which the OpenAI SDK throws. */
+const EMPTY_EVENT = /^(event: ?ping|data: *)\r?\n/gm;
+
+/** Options for either SDK that leave it nothing to take from the environment. */
+export interface ClientOptions {
+  baseURL: string;
+  apiKey: string;
+  fetch: typeof fetch;
+  maxRetries: 0;
+  logLevel: 'off';
+}
+
+/**
+ * The one way to a model server. It sends the key to the profile's origin and nowhere else,
+ * watches for stalls, and turns every failure into an `Overflow` or a `ProviderError`.
+ */
+export async function exchange<T>(
+  endpoint: Endpoint,
+  stop: AbortSignal,
+  work: (options: ClientOptions) => Promise<T>,
+): Promise<T> {
+  stop.throwIfAborted();
+  const { profile } = endpoint;
+  // The SDKs wrap, replace or swallow what `fetch` throws, so failures travel as the abort reason.
+  const failure = new AbortController();
+  const { signal } = failure;
+  const onStop = () => failure.abort();
+  stop.addEventListener('abort', onStop);
+
+  const seconds = profile.stallSeconds ?? (isLocal(profile) ? 0 : STALL_SECONDS);
+  const stall = () => {
+    const message = l10n.t('{0} sent nothing for {1} seconds.', originOf(profile), seconds);
+    failure.abort(new ProviderError(message, { transient: true, fix: 'checkConnection' }));
+  };
+  const watchdog = seconds ? setTimeout(stall, seconds * 1000) : undefined;
+
+  const guarded: typeof fetch = async (url, init) => {
+    try {
+      const response = await send(endpoint, url, { ...init, signal });
+      const body = response.body?.pipeThrough(withoutEmptyEvents(() => watchdog?.refresh()));
+      return new Response(body, response);
+    } catch (error) {
+      failure.abort(error);
+      throw error;
+    }
+  };
+  try {
+    const baseURL = baseUrlOf(profile);
+    return await work({ baseURL, apiKey: '-', fetch: guarded, maxRetries: 0, logLevel: 'off' });
+  } catch (error) {
+    stop.throwIfAborted();
+    failure.abort(error);
+    throw explained(endpoint, signal.reason);
+  } finally {
+    clearTimeout(watchdog);
+    stop.removeEventListener('abort', onStop);
+  }
+}
+
+async function send(endpoint: Endpoint, url: Parameters<typeof fetch>[0], init: RequestInit) {
+  const { profile, key } = endpoint;
+  if (key && /[^ -~]/.test(key)) {
+    const message = l10n.t('The API key holds a character that no key has. Set it again.');
+    throw new ProviderError(message, { fix: 'setKey' });
+  }
+  const headers = [...new Headers(init.headers)].filter(([name]) => ALLOWED_HEADERS.includes(name));
+  headers.push(['user-agent', 'Loupe']);
+  if (key) headers.push(['authorization', `Bearer ${key}`]);
+
+  // The global `fetch` is the one to which the editor applies its proxy and certificate settings.
+  const response = await fetch(url, { ...init, headers, redirect: 'manual' });
+  const location = response.headers.get('location');
+  if (location && response.status >= 300 && response.status < 400) {
+    const message = l10n.t(
+      '{0} redirects to {1}. Loupe does not follow, to protect the key. If you trust that address, put it in the profile.',
+      originOf(profile),
+      location.replace(/\?.*/, ''),
+    );
+    throw new ProviderError(message, { fix: 'openSettings' });
+  }
+  if (!response.ok) {
+    const text = await response.text();
+    throw serverError(endpoint, tryParse(text) ?? text, response);
+  }
+  if (response.headers.get('content-type')?.includes('text/html')) {
+    const message = l10n.t(
+      '{0} answered with a web page. Check the address in the profile, or sign in to your network.',
+      baseUrlOf(profile),
+    );
+    throw new ProviderError(message, { fix: 'checkConnection' });
+  }
+  return response;
+}
+
+/** Works on whole lines, in Latin-1, which maps any bytes to characters and back. */
+function withoutEmptyEvents(onBytes: () => void) {
+  let partialLine = '';
+  return new TransformStream<Uint8Array, Uint8Array>({
+    transform({ buffer, byteOffset, byteLength }, output) {
+      onBytes();
+      const text = Buffer.from(buffer, byteOffset, byteLength).toString('latin1');
+      const end = text.lastIndexOf('\n') + 1;
+      if (end > 0) {
+        const lines = partialLine + text.slice(0, end);
+        output.enqueue(Buffer.from(lines.replace(EMPTY_EVENT, ''), 'latin1'));
+        partialLine = '';
+      }
+      partialLine += text.slice(end);
+    },
+    flush: (output) => output.enqueue(Buffer.from(partialLine, 'latin1')),
+  });
+}
