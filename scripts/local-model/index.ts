@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { cleanEnvironment, freePort, launch, provide, scratchFolder, type Tool } from '../programs';
 import { EMBEDDING_MODEL, SMALL_CHAT_MODEL, traitsOf } from './models';
-import { serveOllama } from './ollama';
+import { OLLAMA, serveOllama } from './ollama';
 import { weightsOf } from './weights';
 
 export interface LocalModelOptions {
@@ -11,6 +11,8 @@ export interface LocalModelOptions {
   contextWindow?: number;
   /** Serves `/v1/embeddings` instead of chat. */
   embeddings?: boolean;
+  /** Always takes the likeliest token, so that a run can be repeated. */
+  greedy?: boolean;
   /** Defaults to a free one. */
   port?: number;
 }
@@ -23,7 +25,7 @@ export interface LocalModel {
   stop(): Promise<void>;
 }
 
-export const LLAMA_CPP: Tool = {
+const LLAMA_CPP: Tool = {
   program: 'llama-server',
   conda: 'llama.cpp',
   otherwise: process.platform === 'win32' ? 'winget install llama.cpp' : 'brew install llama.cpp',
@@ -35,6 +37,9 @@ async function prepare({ embeddings, ...options }: LocalModelOptions) {
   const traits = traitsOf(source);
   return {
     ...traits,
+    // The servers take every core, and crawl when they have to share one.
+    threads: Number(process.env.LOUPE_THREADS) || undefined,
+    minP: options.greedy ? 1 : traits.minP,
     weights: await weightsOf(source),
     model: basename(source).replace(/([-.]gguf)?(:\w+)?$/i, ''),
     contextWindow: options.contextWindow ?? traits.contextWindow,
@@ -43,12 +48,21 @@ async function prepare({ embeddings, ...options }: LocalModelOptions) {
 
 export async function startLlamaCpp(options: LocalModelOptions = {}): Promise<LocalModel> {
   const program = await provide(LLAMA_CPP);
-  const { weights, model, contextWindow, llamaCppArgs = [] } = await prepare(options);
+  const {
+    weights,
+    model,
+    contextWindow,
+    minP,
+    threads,
+    llamaCppArgs = [],
+  } = await prepare(options);
   const port = options.port ?? (await freePort());
   const args = [
     ...['--model', weights, '--alias', model, '--host', '127.0.0.1', '--port', port],
     ...['--ctx-size', contextWindow, '--parallel', 1],
     ...(options.embeddings ? ['--embeddings', '--ubatch-size', contextWindow] : ['--jinja']),
+    ...(minP ? ['--min-p', minP] : []),
+    ...(threads ? ['--threads', threads] : []),
     ...llamaCppArgs,
   ];
   const server = launch(program, args.map(String), {
@@ -65,12 +79,11 @@ export async function startLlamaCpp(options: LocalModelOptions = {}): Promise<Lo
 }
 
 export async function startOllama(options: LocalModelOptions = {}): Promise<LocalModel> {
-  const { weights, model, contextWindow, ollamaTemplate } = await prepare(options);
+  await provide(OLLAMA);
+  const { weights, model, contextWindow, minP, threads, ollamaTemplate } = await prepare(options);
   const ollama = await serveOllama({ OLLAMA_CONTEXT_LENGTH: String(contextWindow) }, options.port);
-  const chatMl = ollamaTemplate && {
-    template: readFileSync(ollamaTemplate, 'utf8'),
-    parameters: { stop: ['<|im_end|>'] },
-  };
-  await ollama.create(model, { 'model.gguf': weights }, { ...chatMl });
+  const template = ollamaTemplate && readFileSync(ollamaTemplate, 'utf8');
+  const parameters = { min_p: minP, num_thread: threads, stop: template && ['<|im_end|>'] };
+  await ollama.create(model, { 'model.gguf': weights }, { template, parameters });
   return { baseUrl: `${ollama.origin}/v1`, model, contextWindow, stop: ollama.stop };
 }

@@ -9,6 +9,8 @@ export const CHAT_MODELS = ['Qwen/Qwen3-4B-GGUF', SMALL_CHAT_MODEL];
 /** What a model's own files do not tell the servers. */
 interface Traits {
   contextWindow: number;
+  /** Keeps sampling to likely tokens. Ollama overrides a temperature on its compatible routes. */
+  minP?: number;
   llamaCppArgs?: string[];
   ollamaTemplate?: string;
   /** Too small to gain from quantising. */
@@ -21,11 +23,11 @@ export function traitsOf(model: string): Traits {
   if (/SmolLM2/i.test(model)) {
     return {
       contextWindow: 8192,
+      minP: 0.5,
       // Its own template leaves tools out, and Ollama's converter does not know its tokenizer.
       llamaCppArgs: [
         ...['--chat-template-file', template('smollm2.jinja')],
         ...['--override-kv', 'tokenizer.ggml.pre=str:smollm'],
-        ...['--temp', '0.2'],
       ],
       ollamaTemplate: template('smollm2.gotmpl'),
     };

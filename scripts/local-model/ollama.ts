@@ -1,7 +1,24 @@
 import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
-import { cleanEnvironment, freePort, launch, provide, scratchFolder, CACHE } from '../programs';
+import {
+  cleanEnvironment,
+  freePort,
+  launch,
+  provide,
+  scratchFolder,
+  CACHE,
+  type Tool,
+} from '../programs';
+
+export const OLLAMA: Tool = {
+  program: 'ollama',
+  conda: 'ollama=*=cpu*',
+  otherwise:
+    { darwin: 'brew install ollama', win32: 'winget install Ollama.Ollama' }[
+      process.platform as string
+    ] ?? 'curl -fsSL https://ollama.com/install.sh | sh',
+};
 
 export interface Ollama {
   origin: string;
@@ -15,14 +32,7 @@ export async function serveOllama(
   settings: NodeJS.ProcessEnv = {},
   port?: number,
 ): Promise<Ollama> {
-  const program = await provide({
-    program: 'ollama',
-    conda: 'ollama=*=cpu*',
-    otherwise:
-      { darwin: 'brew install ollama', win32: 'winget install Ollama.Ollama' }[
-        process.platform as string
-      ] ?? 'curl -fsSL https://ollama.com/install.sh | sh',
-  });
+  const program = await provide(OLLAMA);
   const home = scratchFolder('ollama', CACHE);
   const origin = `http://127.0.0.1:${port ?? (await freePort())}`;
   const env = { ...cleanEnvironment(home), ...settings, OLLAMA_HOST: origin, OLLAMA_NO_CLOUD: '1' };

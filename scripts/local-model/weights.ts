@@ -1,10 +1,10 @@
 import { existsSync, mkdirSync, renameSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { lock } from 'proper-lockfile';
-import { CACHE } from '../programs';
+import { CACHE, provide } from '../programs';
 import { download, listRepository } from './hub';
 import { traitsOf } from './models';
-import { serveOllama } from './ollama';
+import { OLLAMA, serveOllama } from './ollama';
 
 const DEFAULT_QUANTISATION = 'Q4_K_M';
 const CONVERTER_INPUT = /^([^/]+\.(safetensors|json|model)|1_Pooling\/config\.json)$/;
@@ -50,6 +50,7 @@ async function fetchWeights(repo: string, precision: string, source: string, wei
     await download(repo, [gguf], source);
     renameSync(join(source, gguf.path), weights);
   } else if (files.some(({ path }) => path.endsWith('.safetensors'))) {
+    await provide(OLLAMA);
     const input = files.filter(({ path }) => CONVERTER_INPUT.test(path));
     await download(repo, input, source);
     console.log(
