@@ -7,15 +7,15 @@ import type {
   Position,
 } from '../workspace/language-service';
 import type { Place } from '../workspace/workspace';
-import { openDocument } from './documents';
 import { createEditor } from './editor-text';
 import { DiagnosticsWatch, problemsIn } from './language/diagnostics';
-import { currentDocument, hasServer, isCurrent, symbolsOf } from './language/servers';
+import { catchUp, currentDocument, hasServer, symbolsOf } from './language/servers';
 import { isTypeScript, typeScriptProblems } from './language/typescript';
 import { within } from './language/waiting';
 
 const ANSWER_MS = 15_000;
 const PROBLEMS_MS = 5000;
+const RENAME_ATTEMPTS = 4;
 
 export function createLanguageService(editor: Editor = createEditor()): LanguageService {
   async function askAt<T>(command: string, place: Place, at: Position, ...rest: string[]) {
@@ -45,38 +45,32 @@ export function createLanguageService(editor: Editor = createEditor()): Language
     );
   }
 
-  async function rename(
-    place: Place,
-    at: Position,
-    newName: string,
-    isRetry = false,
-  ): ReturnType<LanguageService['rename']> {
-    const edit = await askAt<vscode.WorkspaceEdit>(
-      'vscode.executeDocumentRenameProvider',
-      place,
-      at,
-      newName,
-    ).catch((error: Error) => {
-      if (error.message !== 'No result.') throw error;
-    });
-    if (!edit) return undefined;
-    // Edits that were worked out from an outdated document would land in the wrong places.
-    let isOutdated = false;
-    for (const [uri] of edit.entries()) {
-      const document = openDocument(uri.fsPath);
-      if (!document || (await isCurrent(editor, document))) continue;
-      isOutdated = true;
-      await currentDocument(editor, uri.fsPath);
+  /**
+   * Edits that a server worked out from outdated text would land in the wrong places. So an answer
+   * counts only if every file in it was current before the question and has not changed since.
+   */
+  async function renameEdit(place: Place, at: Position, newName: string) {
+    await catchUp(editor, place.path);
+    let before: string | undefined;
+    for (let attempt = 0; attempt < RENAME_ATTEMPTS; attempt++) {
+      const command = 'vscode.executeDocumentRenameProvider';
+      const edit = await askAt<vscode.WorkspaceEdit>(command, place, at, newName).catch(
+        (error: Error) => {
+          if (error.message !== 'No result.') throw error;
+        },
+      );
+      if (!edit) return undefined;
+      const paths = edit
+        .entries()
+        .map(([uri]) => uri.fsPath)
+        .sort();
+      const documents = await Promise.all(paths.map((path) => currentDocument(editor, path)));
+      if (documents.includes(undefined)) break;
+      const now = JSON.stringify([paths, documents.map((document) => document?.version)]);
+      if (now === before) return edit;
+      before = now;
     }
-    if (isOutdated) return isRetry ? undefined : rename(place, at, newName, true);
-    return edit.entries().map(([uri, edits]) => ({
-      path: uri.fsPath,
-      edits: edits.map(({ range, newText }) => ({
-        start: positionOf(range.start),
-        end: positionOf(range.end),
-        text: newText,
-      })),
-    }));
+    throw new Error('Nothing was renamed: the editor is behind the files on disk. Try again.');
   }
 
   return {
@@ -97,11 +91,24 @@ export function createLanguageService(editor: Editor = createEditor()): Language
         .map(({ location }) => locationOf(location.uri, location.range));
     },
     definitions: (place, at) => locations('vscode.executeDefinitionProvider', place, at),
-    references: (place, at) => locations('vscode.executeReferenceProvider', place, at),
-    rename,
+    async references(place, at) {
+      await catchUp(editor, place.path);
+      return locations('vscode.executeReferenceProvider', place, at);
+    },
+    async rename(place, at, newName) {
+      return (await renameEdit(place, at, newName))?.entries().map(([uri, edits]) => ({
+        path: uri.fsPath,
+        edits: edits.map(({ range, newText }) => ({
+          start: positionOf(range.start),
+          end: positionOf(range.end),
+          text: newText,
+        })),
+      }));
+    },
     async problems(place) {
       const watch = new DiagnosticsWatch(vscode.Uri.file(place.path));
       try {
+        await catchUp(editor, place.path);
         const document = await currentDocument(editor, place.path);
         if (!document || !(await hasServer(document))) return undefined;
         if (!isTypeScript(document)) return await watch.problems(document);

@@ -1,4 +1,6 @@
+import { statSync } from 'node:fs';
 import { basename, posix } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import { parse } from 'jsonc-parser';
 import { joinShown, placeBelow } from './confinement';
 import { isEntryPoint, isInstalled, isManifest, languageOf } from './file-kinds';
@@ -25,7 +27,7 @@ export interface FolderMap {
 /** The scan stops here. */
 export const MAX_MAPPED_FILES = 200_000;
 const MAX_LISTED = 12;
-const SIZES_AT_ONCE = 256;
+const SLICE_MS = 10;
 
 export interface MapOptions {
   treeChars: number;
@@ -39,7 +41,7 @@ export async function mapFolder(
   { treeChars, signal }: MapOptions,
 ): Promise<FolderMap> {
   const { files, names, partial } = await scan(reader, folder, signal);
-  const languages = await measureLanguages(reader, files, signal);
+  const languages = await measureLanguages(files, signal);
   const shallowest = (isWanted: (name: string) => boolean) =>
     names
       .filter(isWanted)
@@ -102,21 +104,31 @@ async function scan(reader: Reader, folder: Place, signal: AbortSignal) {
   return { files, names };
 }
 
-async function measureLanguages(reader: Reader, files: Place[], signal: AbortSignal) {
+/** Asks for sizes synchronously, which is several times faster, in slices that stall nothing. */
+async function measureLanguages(files: Place[], signal: AbortSignal) {
   const languages = new Map<string, FolderMap['languages'][number]>();
-  const measure = async (file: Place) => {
-    const stats = await reader.stat(file).catch(() => undefined);
-    const name = languageOf(file.shown);
+  let pauseAt = 0;
+  for (const { real, shown } of files) {
+    if (Date.now() > pauseAt) {
+      await setImmediate(undefined, { signal });
+      pauseAt = Date.now() + SLICE_MS;
+    }
+    const name = languageOf(shown);
     const language = languages.get(name) ?? { name, files: 0, bytes: 0 };
     language.files++;
-    language.bytes += stats?.size ?? 0;
+    language.bytes += sizeOf(real);
     languages.set(name, language);
-  };
-  for (let start = 0; start < files.length; start += SIZES_AT_ONCE) {
-    signal.throwIfAborted();
-    await Promise.all(files.slice(start, start + SIZES_AT_ONCE).map(measure));
   }
   return [...languages.values()].sort((a, b) => b.bytes - a.bytes || a.name.localeCompare(b.name));
+}
+
+function sizeOf(path: string): number {
+  try {
+    return statSync(path).size;
+  } catch {
+    // Deleted since it was listed, or not ours to look at.
+    return 0;
+  }
 }
 
 /** The files that package.json names as ways in, if they are there. */

@@ -1,6 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import * as vscode from 'vscode';
 import type { Editor } from '../../workspace/editor';
+import { languageOf } from '../../workspace/file-kinds';
 import { withLineEndsOf } from '../documents';
 import { isTypeScript, typeScriptProblems } from './typescript';
 import { poll } from './waiting';
@@ -24,8 +25,16 @@ export async function currentDocument(
   }
 }
 
+/** Waits for the open documents of a file's kind, which a server reads in place of the disk. */
+export async function catchUp(editor: Editor, path: string): Promise<void> {
+  const others = vscode.workspace.textDocuments
+    .map(({ uri }) => uri)
+    .filter(({ scheme, fsPath }) => scheme === 'file' && languageOf(fsPath) === languageOf(path));
+  await Promise.all(others.map(({ fsPath }) => currentDocument(editor, fsPath)));
+}
+
 /** An open document follows a write to its file only once the editor's watcher has noticed. */
-export async function isCurrent(editor: Editor, document: vscode.TextDocument): Promise<boolean> {
+async function isCurrent(editor: Editor, document: vscode.TextDocument): Promise<boolean> {
   if (document.isDirty) return true;
   const text = await editor.decodeAs(await readFile(document.uri.fsPath), document.encoding);
   return document.getText() === withLineEndsOf(document, text);

@@ -51,7 +51,8 @@ export class Folder {
 
   private async read() {
     const found = await readdir(join(this.root, this.name), { withFileTypes: true });
-    const present = (file: string) => found.some(({ name }) => `${file}/`.startsWith(`${name}/`));
+    const names = new Set(found.map(({ name }) => name));
+    const present = (file: string) => names.has(file.replace(/\/.*/, ''));
     const self = await this.withOwnRules(IGNORE_FILES.filter(present));
     const entries = found.flatMap((entry): Entry[] => {
       const { name } = entry;

@@ -39,18 +39,26 @@ export class Scanner {
       places.some(({ path }) => nameInside(root.path, path) === ''),
     );
     const searched: Place[] = [];
-    const isNew = (place: Place) => !searched.some((done) => holds(done, place));
+    const isNew = (place: Place) => !searched.some((earlier) => holds(earlier, place));
     const queue = [...places];
     let found = 0;
-    for (const place of queue) {
-      if (!isNew(place)) continue;
-      for await (const match of this.searchOne(place, query, signal)) {
-        if (!isNew(match.place)) continue;
-        yield match;
-        if (++found >= query.limit) return;
+    const done = new AbortController();
+    const whileNeeded = AbortSignal.any([signal, done.signal]);
+    try {
+      for (const place of queue) {
+        if (!isNew(place)) continue;
+        // Alongside the search, so that it adds no time.
+        const links = isEverything ? [] : this.linksOutOf(place, whileNeeded).catch(() => []);
+        for await (const match of this.searchOne(place, query, signal)) {
+          if (!isNew(match.place)) continue;
+          yield match;
+          if (++found >= query.limit) return;
+        }
+        searched.push(place);
+        queue.push(...(await links));
       }
-      searched.push(place);
-      if (!isEverything) queue.push(...(await this.linksOutOf(place, signal)));
+    } finally {
+      done.abort();
     }
   }
 
