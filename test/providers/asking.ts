@@ -1,0 +1,46 @@
+import type { ReplyEvent } from '../../src/kernel/events';
+import { callsOf, resultFor, textOf, type Message } from '../../src/kernel/message';
+import type { Provider, ReplyOptions, Request } from '../../src/kernel/provider';
+import { startModelServer, type ModelServer, type ServerOptions } from '../support/model-server';
+
+export const user = (text: string): Message => ({ role: 'user', blocks: [{ type: 'text', text }] });
+
+export const resultsFor = (reply: Message): Message => ({
+  role: 'user',
+  blocks: callsOf(reply).map((call) => resultFor(call, 'ok', 'done')),
+});
+
+export const requestOf = (messages: Message[]): Request => ({
+  system: 'Be brief.',
+  tools: [{ name: 'read_file', description: 'Reads a file.', schema: { type: 'object' } }],
+  messages,
+  cacheKey: 'conversation',
+});
+
+export async function ask(
+  provider: Provider,
+  messages = [user('Hi')],
+  options?: Partial<ReplyOptions>,
+) {
+  const events: ReplyEvent[] = [];
+  const reply = await provider.reply(requestOf(messages), {
+    signal: new AbortController().signal,
+    emit: (event) => events.push(event),
+    ...options,
+  });
+  const message: Message = { role: 'assistant', blocks: reply.blocks };
+  const streamed = (type: 'text' | 'thinking') =>
+    events.map((event) => (event.type === type ? event.text : '')).join('');
+  return { ...reply, message, text: textOf(message), calls: callsOf(message), events, streamed };
+}
+
+/** Call inside `describe`. It gives a way to start servers that close after each test. */
+export function servers(): (options?: ServerOptions) => Promise<ModelServer> {
+  const started: ModelServer[] = [];
+  afterEach(() => Promise.all(started.splice(0).map((server) => server.close())));
+  return async (options) => {
+    const server = await startModelServer(options);
+    started.push(server);
+    return server;
+  };
+}

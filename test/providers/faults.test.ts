@@ -1,0 +1,210 @@
+import assert from 'node:assert/strict';
+import { Overflow } from '../../src/kernel/provider';
+import { connect, connectOnce, withRetry } from '../../src/providers/connect';
+import { embed } from '../../src/providers/embed';
+import { isLocal } from '../../src/providers/endpoint';
+import { serverError } from '../../src/providers/errors';
+import { parseProfile } from '../../src/providers/parse-profile';
+import type { Profile } from '../../src/providers/profile';
+import { FORMATS, type ScriptedReply } from '../support/model-server';
+import { ask, servers, user } from './asking';
+
+const impatient = (profile: Profile, key?: string) => withRetry(connectOnce(profile, key), 1);
+
+for (const format of FORMATS) {
+  describe(`Faults over ${format}`, () => {
+    const start = servers();
+
+    it('retries what may pass, and keeps nothing of a failed attempt', async () => {
+      const server = await start();
+      const faults = [{ status: 429 }, { status: 529 }, 'drop', 'early-end', 'overloaded'] as const;
+      server.script(...faults.map((fault): ScriptedReply => ({ text: 'Lost', fault })), {
+        text: 'Kept',
+      });
+      const { text, events } = await ask(impatient(server.profile(format)));
+      assert.equal(text, 'Kept');
+      assert.deepEqual(
+        events.flatMap((event) => (event.type === 'retry' ? event.attempt : [])),
+        [1, 2, 3, 4, 5],
+      );
+    });
+
+    it('gives up after five retries', async () => {
+      const server = await start();
+      server.respond(() => ({ fault: { status: 503 } }));
+      await assert.rejects(ask(impatient(server.profile(format))), /overloaded/);
+      assert.equal(server.hits.length, 6);
+    });
+
+    it('calls silence a stall', async () => {
+      const server = await start();
+      server.script({ text: 'Half', hang: true });
+      const provider = connectOnce(server.profile(format, { stallSeconds: 0.05 }), undefined);
+      await assert.rejects(ask(provider), { transient: true, message: /sent nothing/ });
+    });
+
+    it('counts down from retry-after, until Stop', async () => {
+      const server = await start();
+      server.script({ fault: { status: 429, headers: { 'retry-after': '120' } } });
+      const stop = new AbortController();
+      let delayMs;
+      const asking = ask(connect(server.profile(format), undefined), undefined, {
+        signal: stop.signal,
+        emit(event) {
+          if (event.type === 'retry') delayMs = event.delayMs;
+          stop.abort();
+        },
+      });
+      await assert.rejects(asking, { name: 'AbortError' });
+      assert.equal(delayMs, 120_000);
+    });
+
+    it('rejects on Stop in mid-stream and closes the connection', async () => {
+      const server = await start();
+      server.script({ text: 'Half', hang: true });
+      const stop = new AbortController();
+      const options = { signal: stop.signal, emit: () => stop.abort() };
+      await assert.rejects(ask(connect(server.profile(format), undefined), undefined, options), {
+        name: 'AbortError',
+      });
+      await server.requests[0]!.closed;
+    });
+
+    it('names the cure for what a retry cannot mend, and tries once', async () => {
+      const server = await start({ key: 'right', contextWindow: 100 });
+      const profile = server.profile(format);
+      const provider = impatient(profile, 'right');
+      await assert.rejects(ask(impatient(profile, 'wrong')), {
+        fix: 'setKey',
+        message: /provided: \*\*\*/,
+      });
+      await assert.rejects(ask(impatient({ ...profile, model: 'x' }, 'right')), {
+        fix: 'selectModel',
+      });
+      await assert.rejects(ask(provider, [user('long '.repeat(100))]), Overflow);
+      server.script(
+        { fault: { status: 429, type: 'insufficient_quota' } },
+        { fault: { status: 429, headers: { 'retry-after': '86400' } } },
+        { fault: 'html' },
+      );
+      await assert.rejects(ask(provider), /used up/);
+      await assert.rejects(ask(provider), /1440 minutes/);
+      await assert.rejects(ask(provider), /web page/);
+      await assert.rejects(ask(impatient(profile, 'two\nlines')), { fix: 'setKey' });
+      assert.equal(server.hits.length, 6);
+    });
+
+    it('says that a server which has stopped cannot be reached', async () => {
+      const server = await start();
+      await server.close();
+      const expected = { fix: 'checkConnection', transient: false, message: /ECONNREFUSED/ };
+      await assert.rejects(ask(connect(server.profile(format), undefined)), expected);
+    });
+
+    it('follows no redirect', async () => {
+      const [server, other] = [await start(), await start()];
+      server.script({ fault: { status: 307, headers: { location: `${other.url}/v1/messages` } } });
+      await assert.rejects(ask(connect(server.profile(format), 'key')), /redirects to/);
+      assert.deepEqual(other.hits, []);
+    });
+
+    it('takes no key, header or address from the environment', async () => {
+      const [server, other] = [await start(), await start()];
+      server.respond(() => ({}));
+      const saved = process.env;
+      process.env = { OPENAI_ORG_ID: 'leak', OPENAI_PROJECT_ID: 'leak', OPENAI_ADMIN_KEY: 'leak' };
+      for (const vendor of ['OPENAI', 'ANTHROPIC']) {
+        process.env[`${vendor}_API_KEY`] = process.env[`${vendor}_AUTH_TOKEN`] = 'leak';
+        process.env[`${vendor}_CUSTOM_HEADERS`] = 'Authorization: Bearer leak\nX-Team: leak';
+        process.env[`${vendor}_BASE_URL`] = other.url;
+      }
+      try {
+        for (const key of [undefined, 'mine']) await ask(connect(server.profile(format), key));
+      } finally {
+        process.env = saved;
+      }
+      assert.deepEqual(
+        server.hits.map(({ headers }) => headers.authorization),
+        [undefined, 'Bearer mine'],
+      );
+      assert.doesNotMatch(JSON.stringify(server.hits), /leak/);
+      assert.deepEqual(other.hits, []);
+    });
+  });
+}
+
+describe('A server’s error', () => {
+  const profile = { name: 'p', provider: 'openai', model: 'm' };
+  const explain = (status: number, body: unknown) =>
+    serverError({ profile }, body, new Response(null, { status }));
+
+  it('is an overflow in the words of each server', () => {
+    for (const message of [
+      'the request exceeds the available context size',
+      'The number of tokens to keep is greater than the context length',
+      'The input token count (9) exceeds the maximum number of tokens allowed (8)',
+    ]) {
+      assert.ok(explain(400, [{ error: { message } }]) instanceof Overflow, message);
+    }
+    assert.ok(
+      !(
+        explain(429, { message: 'Rate limit: maximum context length a minute' }) instanceof Overflow
+      ),
+    );
+  });
+
+  it('is final for every kind of exhausted quota, but not for a ramp limit', () => {
+    const transient = (error_code: string) =>
+      'transient' in explain(429, { error: { details: { error_code } } });
+    const final = [
+      'enforced_spend_limit_reached',
+      'credit_balance_exhausted',
+      'organization_usage_limit_exceeded',
+      'project_spend_limit_exceeded',
+    ];
+    assert.deepEqual([...final, 'ramp_limit_exceeded'].filter(transient), ['ramp_limit_exceeded']);
+  });
+
+  it('is read from inside Gemini’s array', () => {
+    assert.match(
+      explain(400, [{ error: { message: 'API key not valid.' } }]).message,
+      /Set a valid key\. \(API key not valid/,
+    );
+  });
+});
+
+describe('An endpoint', () => {
+  const start = servers();
+
+  it('is local, and so never stalls, on this machine or a private network', () => {
+    const hosts = [
+      'localhost',
+      '[::1]',
+      '192.168.1.9',
+      'gpu.local',
+      '10.example.com',
+      'example.com',
+    ];
+    const local = hosts.filter((host) =>
+      isLocal({ provider: 'openai', baseUrl: `http://${host}` }),
+    );
+    assert.deepEqual(local, hosts.slice(0, 4));
+  });
+
+  it('is refused by field name when its address is missing or holds a password', () => {
+    for (const baseUrl of [undefined, 'localhost:80', 'http://me:secret@host/v1']) {
+      const profile = { name: 'p', provider: 'openai-compatible', model: 'm', baseUrl };
+      assert.throws(() => parseProfile(profile), {
+        fix: 'selectModel',
+        message: /invalid baseUrl\./,
+      });
+    }
+  });
+
+  it('gives embeddings in the order of the texts', async () => {
+    const data = [1, 0].map((index) => ({ index, embedding: [index] }));
+    const server = await start({ key: 'key', routes: { '/v1/embeddings': { data } } });
+    const endpoint = { profile: server.profile(), key: 'key' };
+    assert.deepEqual(await embed(endpoint, ['a', 'b'], new AbortController().signal), [[0], [1]]);
+  });
+});
