@@ -39,10 +39,18 @@ export function interpreterFor(
   return bash ? { path: bash, dialect: 'bash' } : { path: '/bin/sh', dialect: 'sh' };
 }
 
-const POWERSHELL_BEFORE =
-  "[Console]::OutputEncoding = [Text.UTF8Encoding]::new($false); $ProgressPreference = 'SilentlyContinue'";
-/** Left alone, PowerShell turns every failure into exit code 1. */
-const POWERSHELL_AFTER = 'if (-not $?) { if ($LASTEXITCODE) { exit $LASTEXITCODE }; exit 1 }';
+/** Left alone, PowerShell turns every failure into exit code 1, and hides some syntax errors. */
+function powerShellScript(command: string): string {
+  const ending = '$loupeExit = if ($?) { 0 } elseif ($LASTEXITCODE) { $LASTEXITCODE } else { 1 }';
+  const quoted = `${command}\n\n${ending}`.replace(/['\u2018-\u201b]/g, '$&$&');
+  return [
+    '[Console]::OutputEncoding = [Text.UTF8Encoding]::new($false)',
+    "$ProgressPreference = 'SilentlyContinue'",
+    '$loupeExit = 1',
+    `. ([scriptblock]::Create('${quoted}')) | Out-Default`,
+    'exit $loupeExit',
+  ].join('\n');
+}
 
 /** No start-up file is read: it could redefine a program, or export a key again. */
 export function argvFor({ path, dialect }: Interpreter, command: string): Launch['argv'] {
@@ -51,10 +59,8 @@ export function argvFor({ path, dialect }: Interpreter, command: string): Launch
       return [path, '--norc', '-c', '--', command];
     case 'sh':
       return [path, '-c', '--', command];
-    case 'powershell': {
-      const script = [POWERSHELL_BEFORE, command, POWERSHELL_AFTER].join('\n\n');
-      return [path, '-NoLogo', '-NoProfile', '-NonInteractive', '-Command', script];
-    }
+    case 'powershell':
+      return [path, '-NoProfile', '-NonInteractive', '-Command', powerShellScript(command)];
   }
 }
 

@@ -8,10 +8,13 @@ export interface Unclear {
 }
 
 export interface Parsed {
-  /** The words of every simple command, however deeply it is nested. */
+  /** The words of every simple command, nested ones included. */
   segments: string[][];
   unclear: Unclear[];
 }
+
+/** How deep to look into what asks anyway. Each nested script is parsed again, which is slow. */
+const MAX_DEPTH = 40;
 
 /** Control, format and unusual space characters, which a person and a shell read differently. */
 const INVISIBLE = /(?![ \t\n])[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}]/u;
@@ -37,14 +40,15 @@ function parsePlain(command: string): Parsed {
 /** Accepts a short list of node types. Whatever else the parser knows or learns is unclear. */
 function parseBash(command: string, dialect: Dialect): Parsed {
   const parsed: Parsed = { segments: [], unclear: [] };
-  const visit = (node: SyntaxNode, reported: boolean): void => {
+  const visit = (node: SyntaxNode, reported: boolean, depth = 0): void => {
     if (node.type === 'Command' && node.name) {
       const args = node.args.map((arg) => (arg.type === 'Word' ? arg.value : arg.text));
       parsed.segments.push([node.name.value, ...args]);
     }
     const kind = reported ? undefined : unclearKind(node, dialect);
     if (kind) parsed.unclear.push({ kind, text: command.slice(node.pos, node.end) });
-    forEachChild(node, (child) => visit(child, reported || kind !== undefined));
+    if (reported && depth > MAX_DEPTH) return;
+    forEachChild(node, (child) => visit(child, reported || kind !== undefined, depth + 1));
   };
   visit(parse(command), false);
   // Shells join continued lines before they find words, so one can hide an operator.

@@ -71,6 +71,10 @@ describe('command rules', () => {
     }
   });
 
+  it('ask about absurd nesting instead of overflowing the stack', () => {
+    assert.equal(action(`tail ${'$('.repeat(2_000)}`), 'ask');
+  });
+
   it('let deny win, however the command is wrapped', () => {
     const rules = { allow: ['git', 'env', 'sh'], deny: ['git push'] };
     for (const command of [
