@@ -4,8 +4,9 @@ import type { ImageBlock, Usage } from './kernel/message';
 import type { Effort } from './providers/profile';
 import type { Answer, Question } from './workspace/question';
 
-export type { Compaction, Effects, Entry, Fix, Mode } from './conversation/entry';
+export type { Effects, Entry, Fix, Mode } from './conversation/entry';
 export type { Block, Message, ToolCall, ToolResult, Usage } from './kernel/message';
+export type { Compaction } from './memory/strategy';
 export type { Effort } from './providers/profile';
 export type { ToolDetails } from './tools/details';
 export type { FolderMap } from './workspace/folder-map';

@@ -1,6 +1,7 @@
 import type { Message, Usage } from '../kernel/message';
 import type { ToolSpec } from '../kernel/provider';
 import type { Outcome } from '../kernel/scheduler';
+import type { Compaction } from '../memory/strategy';
 import type { Profile } from '../providers/profile';
 import type { FolderMap } from '../workspace/folder-map';
 
@@ -24,16 +25,14 @@ export interface Effects {
   lastCommand?: { command: string; exitCode?: number; editedSince: boolean };
 }
 
-export interface Compaction {
-  /** A built-in strategy, a registered memory, or `trim` when the chosen one failed. */
-  strategy: string;
-  /** Replaces all the context before this entry. A number stands for that message of it, unchanged. */
-  kept: (number | Message)[];
-  /** Estimates, in tokens. */
-  before: number;
-  after: number;
-  /** Why the chosen strategy was not used. */
-  fallback?: string;
+/** The fixed start of every later request. A second one is a boundary. */
+export interface Setup {
+  system: string;
+  tools: ToolSpec[];
+  /** The part of `system` that says who the agent is. A change of it is a boundary. */
+  role: string;
+  /** The part of `system` that the user and the project wrote. A change of it is appended as news. */
+  instructions: string;
 }
 
 export type EntryBody =
@@ -41,8 +40,7 @@ export type EntryBody =
   | { type: 'title'; title: string }
   /** The user's choices in the panel. `agent` is unset for the default one, or `auto`, or a name. */
   | { type: 'choices'; mode: Mode; agent?: string }
-  /** The fixed start of every later request. A second one is a boundary. */
-  | { type: 'setup'; system: string; tools: ToolSpec[] }
+  | ({ type: 'setup' } & Setup)
   /** `routed` says that Auto chose the agent. */
   | { type: 'run'; id: string; profile?: Profile; agent?: string; routed?: true }
   /** `ms` is how long the model or the tool took. `queued` is the id it had in the queue. */
@@ -51,9 +49,17 @@ export type EntryBody =
   /** A model call outside the transcript: a summary or a routing decision. */
   | { type: 'usage'; usage: Usage }
   | { type: 'queue'; items: Queued[] }
-  | { type: 'map'; map: FolderMap }
+  /** `parts` are the groups of paths that separate analysers take, if the folder is large. */
+  | { type: 'map'; map: FolderMap; parts?: string[][] }
   /** Starts a subagent, whose entries carry `id` as their `thread`. Without a call it stands alone. */
-  | { type: 'delegation'; id: string; agent: string; task: string; callId?: string }
+  | {
+      type: 'delegation';
+      id: string;
+      agent: string;
+      task: string;
+      callId?: string;
+      profile?: Profile;
+    }
   /** For the user only. */
   | { type: 'notice'; text: string }
   | {

@@ -1,0 +1,39 @@
+import * as l10n from '@vscode/l10n';
+import type { Message } from '../kernel/message';
+import { abridge } from '../memory/estimate';
+import { describeMap, type FolderMap } from '../workspace/folder-map';
+
+/** A folder with more files than this is shared among analysers. */
+export const FAN_OUT_FILES = 500;
+export const MAX_ANALYSERS = 6;
+export const ANALYSER_STEPS = 10;
+const MAX_PATHS_NAMED = 40;
+
+/** The request is in the user's language, so the answer is too. */
+export function analysisRequest(map: FolderMap): Message {
+  const request = l10n.t(
+    'Analyze the folder {0}. Read its key files, then report its purpose, its structure, how data flows, the risks, and what you did not read. Cite path:line.',
+    map.name,
+  );
+  const text = `${describeMap(map)}\nThis map saves you listing the folder.`;
+  return {
+    role: 'user',
+    blocks: [
+      { type: 'text', origin: 'attachment', label: l10n.t('Map of {0}', map.name), text },
+      { type: 'text', text: request },
+    ],
+  };
+}
+
+export function analyserTask(paths: string[], words: number): string {
+  const more = paths.length - MAX_PATHS_NAMED;
+  const named = paths.slice(0, MAX_PATHS_NAMED).join(', ') + (more > 0 ? ` and ${more} more` : '');
+  return `Analyse ${named}. Read a few key files. Report purpose, data flow, risks and what you did not read, in at most ${words} words, citing path:line.`;
+}
+
+export function mergedReports(reports: string[], tokensEach: number): Message {
+  const parts = reports.map((text) => `<report>\n${abridge(text, tokensEach)}\n</report>`);
+  const text = `Analysers have each read a part. Merge their reports into one answer.\n${parts.join('\n')}`;
+  const label = l10n.t('Reports of {0} analysers', reports.length);
+  return { role: 'user', blocks: [{ type: 'text', origin: 'news', label, text }] };
+}

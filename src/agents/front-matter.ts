@@ -1,0 +1,56 @@
+import * as l10n from '@vscode/l10n';
+import { isNode, LineCounter, parseDocument } from 'yaml';
+
+export class Malformed extends Error {
+  constructor(
+    readonly line: number,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+/** A Markdown file that starts with YAML between two `---` lines. Every fault names its line. */
+export class FrontMatter {
+  readonly body: string;
+  private readonly lines = new LineCounter();
+  private readonly fields;
+
+  constructor(text: string) {
+    const [all, yaml] = /^(\s*---[ \t]*\r?\n(?:.*\r?\n)*?)---[ \t]*(?:\r?\n|$)/.exec(text) ?? [];
+    if (!all || !yaml) {
+      throw new Malformed(1, l10n.t('Start the file with its fields between two --- lines.'));
+    }
+    this.body = text.slice(all.length).trim();
+    this.fields = parseDocument(yaml, { lineCounter: this.lines, prettyErrors: false });
+    const [error] = this.fields.errors;
+    if (error) throw new Malformed(this.lines.linePos(error.pos[0]).line, error.message);
+  }
+
+  text(key: string): string | undefined {
+    const value = this.fields.get(key) ?? undefined;
+    if (value === undefined || typeof value === 'string') return value?.trim();
+    throw this.fault(key, l10n.t('{0} must be text.', key));
+  }
+
+  required(key: string): string {
+    const value = this.text(key);
+    if (value) return value;
+    throw this.fault(key, l10n.t('Add a line that gives the {0}.', key));
+  }
+
+  /** A YAML list, or words with commas between them. */
+  list(key: string): string[] | undefined {
+    if (!this.fields.has(key)) return undefined;
+    const value = (this.fields.toJS() as Record<string, unknown>)[key] ?? [];
+    const items = typeof value === 'string' ? value.split(/[\s,]+/).filter(Boolean) : value;
+    if (Array.isArray(items) && items.every((item) => typeof item === 'string')) return items;
+    throw this.fault(key, l10n.t('{0} must be a list of names.', key));
+  }
+
+  fault(key: string, message: string): Malformed {
+    const node = this.fields.get(key, true);
+    const offset = isNode(node) ? node.range?.[0] : undefined;
+    return new Malformed(offset ? this.lines.linePos(offset).line : 1, message);
+  }
+}

@@ -1,0 +1,30 @@
+import { posix } from 'node:path';
+import type { Tool } from '../kernel/tool';
+import type { Reader } from '../workspace/workspace';
+import { readInstructions } from './project';
+import { projectInstructions } from './prompt';
+
+/** Adds each `AGENTS.md` above a call's path to its result, once. `told` holds their paths. */
+export function withNestedInstructions(tool: Tool, reader: Reader, told: Set<string>): Tool {
+  return {
+    ...tool,
+    async run(input, call) {
+      const output = await tool.run(input, call);
+      const { path } = input as { path?: unknown };
+      const place = typeof path === 'string' && (await reader.resolve(path).catch(() => undefined));
+      if (!place) return output;
+      const folders = place.shown.split('/');
+      if (!(await reader.stat(place))?.isFolder) folders.pop();
+      let { text } = output;
+      for (let depth = 1; depth <= folders.length; depth++) {
+        const file = posix.join(...folders.slice(0, depth), 'AGENTS.md');
+        if (told.has(file)) continue;
+        const found = await readInstructions(reader, file).catch(() => undefined);
+        if (!found || told.has(file)) continue;
+        told.add(file);
+        text += `\n\n${projectInstructions(file, found)}`;
+      }
+      return { ...output, text };
+    },
+  };
+}

@@ -1,0 +1,207 @@
+import { randomUUID } from 'node:crypto';
+import { EventEmitter } from 'node:events';
+import { join } from 'node:path';
+import * as l10n from '@vscode/l10n';
+import { messageOf, type RunEvent } from '../kernel/events';
+import type { Message } from '../kernel/message';
+import type { Ending } from '../kernel/scheduler';
+import { isNews, isTyped, news, typedText } from '../memory/news';
+import type { Update } from '../protocol';
+import { Journal } from '../workspace/journal';
+import type { Home } from './assemble';
+import type { Mode, Queued } from './entry';
+import { LiveTail } from './live-tail';
+import type { Log } from './log';
+import { isUnfinished, recover } from './recovery';
+import type { Services } from './services';
+import { State } from './state';
+import { Thread } from './thread';
+import { titleOf } from './title';
+
+/** A log with its queue and at most one run. `change` covers what no update shows. */
+export class Conversation extends EventEmitter<{ update: [Update]; change: [] }> implements Home {
+  readonly state: State;
+  readonly journal: Journal;
+  readonly live = new LiveTail();
+  editsAllowed = false;
+  /** What went wrong and could not be written to the log. */
+  fault?: string;
+  private readonly thread: Thread;
+  private compactions = 0;
+  private busy?: { controller: AbortController; done: Promise<Ending> };
+
+  constructor(
+    readonly log: Log,
+    readonly services: Services,
+  ) {
+    super();
+    this.state = new State(log);
+    this.thread = new Thread(this.state.context);
+    this.journal = new Journal(join(log.folder, 'changes'));
+    log.follow((entry, index) => this.publish({ entry, index }));
+    this.refresh();
+  }
+
+  get running(): boolean {
+    return Boolean(this.busy);
+  }
+
+  get compacting(): boolean {
+    return this.compactions > 0;
+  }
+
+  /** Takes in what another window wrote, and ends a run that a crash left open. */
+  refresh(): void {
+    if (this.running) return;
+    try {
+      this.log.catchUp();
+      if (isUnfinished(this.log) && !this.log.elsewhere) this.holding(() => undefined);
+    } catch (error) {
+      this.fault = messageOf(error);
+    }
+  }
+
+  /** Stores the message or throws. During a run it waits in the queue for the next step. */
+  send(message: Message): Promise<Ending> {
+    return this.holding(() => {
+      if (!this.state.title) this.log.append({ type: 'title', title: titleOf(message) });
+      this.add(message);
+      return this.resume();
+    });
+  }
+
+  /** Runs on from the log: after sending, a failure, a pause or a crash. Never rejects. */
+  resume(): Promise<Ending> {
+    return this.occupy(async (signal) => {
+      const { performRun } = await import('./run');
+      let ending: Ending;
+      do {
+        this.deliverQueue();
+        ending = await performRun(this, this.thread, signal);
+        this.deliverQueue(isNews);
+      } while (ending.outcome === 'done' && this.state.queue.length > 0);
+      return ending;
+    });
+  }
+
+  async compact(): Promise<void> {
+    if (this.running) throw new Error(l10n.t('Stop the run first.'));
+    if (!this.state.context.setup) throw new Error(l10n.t('There is nothing to compact yet.'));
+    const { outcome } = await this.occupy(async (signal) => {
+      const { compactNow } = await import('./run');
+      const failure = await compactNow(this, this.thread, signal).catch(messageOf);
+      if (failure && !signal.aborted) this.notice(failure);
+      this.deliverQueue(isNews);
+      return { outcome: signal.aborted ? 'stopped' : 'done', text: '' };
+    });
+    if (outcome === 'done' && this.state.queue.length > 0) await this.resume();
+  }
+
+  /** The queue stays as it is. */
+  async stop(): Promise<void> {
+    this.busy?.controller.abort();
+    await this.busy?.done;
+  }
+
+  choose(mode: Mode, agent?: string): void {
+    this.log.append({ type: 'choices', mode, agent });
+  }
+
+  /** Tells the model, at its next step. */
+  tell(text: string): void {
+    this.holding(() => this.add(news(text)));
+  }
+
+  notice(text: string): void {
+    this.log.append({ type: 'notice', text });
+  }
+
+  /** Without text, removes the message. */
+  editQueued(id: string, text?: string): void {
+    const edit = ({ message }: Queued): Queued[] => {
+      if (!text?.trim()) return [];
+      const attachments = message.blocks.filter((block) => !isTyped(block));
+      return [{ id, message: { ...message, blocks: [...attachments, { type: 'text', text }] } }];
+    };
+    this.holding(() => {
+      const { queue } = this.state;
+      if (!queue.some((item) => item.id === id)) {
+        throw new Error(l10n.t('That message has already been sent.'));
+      }
+      this.log.append({ type: 'queue', items: queue.flatMap((q) => (q.id === id ? edit(q) : q)) });
+    });
+  }
+
+  /** What waits in the queue, as the user sees it. */
+  get queue(): { id: string; text: string }[] {
+    const spoken = this.state.queue.filter(({ message }) => !isNews(message));
+    return spoken.map(({ id, message }) => ({ id, text: typedText(message) }));
+  }
+
+  deliverQueue(which: (message: Message) => boolean = () => true): void {
+    for (const { id, message } of this.state.queue) {
+      if (which(message)) this.log.append({ type: 'message', message, queued: id });
+    }
+  }
+
+  showLive(live: RunEvent, thread?: string): void {
+    this.publish({ live, thread, at: Date.now() });
+  }
+
+  async whileCompacting<T>(work: Promise<T>): Promise<T> {
+    this.compactions++;
+    this.emit('change');
+    return work.finally(() => {
+      this.compactions--;
+      this.emit('change');
+    });
+  }
+
+  /** A reply is signed over all that came before it, so nothing may slip in while one is written. */
+  private add(message: Message): void {
+    if (this.running) {
+      const items = [...this.state.queue, { id: randomUUID(), message }];
+      return this.log.append({ type: 'queue', items });
+    }
+    if (!isNews(message)) this.deliverQueue();
+    this.log.append({ type: 'message', message });
+  }
+
+  /** Acts as the log's only writer, on a log that is whole. */
+  private holding<T>(act: () => T): T {
+    const outermost = !this.log.held;
+    const release = this.log.hold();
+    try {
+      if (outermost) recover(this.log);
+      return act();
+    } finally {
+      release();
+    }
+  }
+
+  private occupy(work: (signal: AbortSignal) => Promise<Ending>): Promise<Ending> {
+    if (this.busy) return this.busy.done;
+    const release = this.holding(() => this.log.hold());
+    const controller = new AbortController();
+    const done = work(controller.signal)
+      .catch((cause): Ending => {
+        this.fault = messageOf(cause);
+        return { outcome: 'error', text: '', cause };
+      })
+      .finally(() => {
+        release();
+        this.busy = undefined;
+        this.live.clear();
+        this.emit('change');
+      });
+    this.busy = { controller, done };
+    this.fault = undefined;
+    this.emit('change');
+    return done;
+  }
+
+  private publish(update: Update): void {
+    this.live.add(update);
+    this.emit('update', update);
+  }
+}

@@ -1,0 +1,41 @@
+import { randomUUID } from 'node:crypto';
+import type { Answer, Ask, Preview, Question } from '../workspace/question';
+
+interface Waiting {
+  id: string;
+  question: Question;
+  previews: Preview[];
+  settle: (answer: Answer) => void;
+}
+
+/** The decisions that wait for the user, from every conversation of the window. */
+export class Questions {
+  private readonly open = new Map<string, Waiting>();
+
+  constructor(private readonly onChange: () => void) {}
+
+  get waiting(): Waiting[] {
+    return [...this.open.values()];
+  }
+
+  readonly ask: Ask = async (question, { signal, untimed }, previews = []) => {
+    signal.throwIfAborted();
+    const id = randomUUID();
+    const answered = new Promise<Answer>((settle, reject) => {
+      this.open.set(id, { id, question, previews, settle });
+      signal.addEventListener('abort', () => reject(signal.reason as Error), { once: true });
+    });
+    this.onChange();
+    try {
+      return await untimed(answered);
+    } finally {
+      this.open.delete(id);
+      this.onChange();
+    }
+  };
+
+  /** An answer counts only for the question whose id it carries. */
+  answer(id: string, answer: Answer): void {
+    this.open.get(id)?.settle(answer);
+  }
+}

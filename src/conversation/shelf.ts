@@ -1,0 +1,130 @@
+import { createHash, randomUUID } from 'node:crypto';
+import { EventEmitter } from 'node:events';
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import * as l10n from '@vscode/l10n';
+import { isSpoken, isTyped, typedText } from '../memory/news';
+import type { Attachment, Draft, Message } from '../protocol';
+import { Conversation } from './conversation';
+import { LOG_FORMAT, type Entry } from './entry';
+import { History } from './history';
+import { isLocked } from './lock';
+import { Log, RunningElsewhere } from './log';
+import { recover } from './recovery';
+import { SavedFile } from './saved-file';
+import type { Services } from './services';
+
+/** One key for a workspace, however its path is spelled where case does not count. */
+export function workspaceKey(path: string, platform = process.platform): string {
+  const canonical = platform === 'win32' ? path.replaceAll('\\', '/').toLowerCase() : path;
+  const bare = canonical.normalize().replace(/(?<=.)\/+$/, '');
+  return createHash('sha256').update(bare).digest('hex').slice(0, 16);
+}
+
+/** The conversations of one workspace, with their drafts. */
+export class Shelf extends EventEmitter<{ opened: [Conversation] }> {
+  readonly history: History;
+  private readonly inUse = new Map<string, Conversation>();
+  private readonly last: SavedFile<{ id: string }>;
+
+  constructor(
+    private readonly folder: string,
+    private readonly services: Services,
+  ) {
+    super();
+    this.history = new History(join(folder, 'conversations'));
+    this.last = new SavedFile(join(folder, 'last.json'));
+  }
+
+  get running(): Conversation[] {
+    return [...this.inUse.values()].filter(({ running }) => running);
+  }
+
+  /** Without an id, a new one. There is one object for each conversation in use. */
+  open(id: string = randomUUID()): Conversation {
+    let conversation = this.inUse.get(id);
+    if (conversation) return conversation;
+    conversation = new Conversation(new Log(this.folderOf(id)), this.services);
+    this.inUse.set(id, conversation);
+    this.emit('opened', conversation);
+    return conversation;
+  }
+
+  openLast(): Conversation {
+    return this.open(this.last.read()?.id);
+  }
+
+  markLast({ log }: Conversation): void {
+    this.last.write({ id: log.id });
+  }
+
+  /** Frees the memory of those that are neither shown nor running. */
+  closeAllBut(shown: Conversation): void {
+    for (const [id, each] of this.inUse) if (each !== shown && !each.running) this.inUse.delete(id);
+  }
+
+  /** All conversations without a message share one draft, so that none is orphaned. */
+  draftOf({ log, state }: Conversation): SavedFile<Draft> {
+    return new SavedFile(join(state.title ? log.folder : this.folder, 'draft.json'));
+  }
+
+  /** From a user's message, the fork ends before it and it becomes the draft. */
+  fork({ log }: Conversation, index = log.entries.length - 1): Conversation {
+    const from = log.entries[index];
+    const edited = from?.type === 'message' && isUsers(from) ? from.message : undefined;
+    const next = log.entries.findIndex((entry, at) => at > index && startsStep(entry));
+    const kept = log.entries.slice(0, edited ? index : next < 0 ? undefined : next);
+    const copy = new Log(this.folderOf(randomUUID()));
+    const release = copy.hold();
+    try {
+      copy.append({ type: 'header', format: LOG_FORMAT, forkOf: log.id });
+      const spoken = kept.some(isUsers);
+      for (const entry of kept) {
+        const skipped = entry.type === 'header' || entry.type === 'queue';
+        if (!skipped && (spoken || entry.type === 'choices')) copy.append(entry);
+      }
+      recover(copy, 'stopped');
+    } finally {
+      release();
+    }
+    const fork = this.open(copy.id);
+    if (edited) this.draftOf(fork).write(draftFrom(edited, this.draftOf(fork).read()));
+    return fork;
+  }
+
+  /** Takes its draft and its undo journal with it. */
+  async remove(id: string): Promise<void> {
+    await this.inUse.get(id)?.stop();
+    const folder = this.folderOf(id);
+    if (isLocked(folder)) throw new RunningElsewhere();
+    this.inUse.delete(id);
+    await rm(folder, { recursive: true, force: true, maxRetries: 3 });
+  }
+
+  private folderOf(id: string): string {
+    if (/^[\w-]+$/.test(id)) return join(this.folder, 'conversations', id);
+    throw new Error(l10n.t('No conversation has the id {0}.', id));
+  }
+}
+
+function isUsers(entry: Entry): boolean {
+  return entry.type === 'message' && !entry.thread && isSpoken(entry.message);
+}
+
+function startsStep(entry: Entry): boolean {
+  const replies = entry.type === 'message' && !entry.thread && entry.message.role === 'assistant';
+  return replies || isUsers(entry);
+}
+
+function draftFrom(message: Message, waiting: Draft | undefined): Draft {
+  const attachments = message.blocks.flatMap((block): Attachment[] => {
+    const id = randomUUID();
+    if (block.type === 'image') return [{ ...block, id, kind: 'image', label: l10n.t('Image') }];
+    if (block.type !== 'text' || isTyped(block)) return [];
+    return [{ id, kind: 'selection', label: block.label ?? '', text: block.text }];
+  });
+  return {
+    text: [typedText(message), waiting?.text].filter(Boolean).join('\n\n'),
+    attachments: [...attachments, ...(waiting?.attachments ?? [])],
+  };
+}

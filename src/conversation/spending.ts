@@ -1,0 +1,26 @@
+import * as l10n from '@vscode/l10n';
+import type { Usage } from '../kernel/message';
+import type { Provider } from '../kernel/provider';
+import { Pause } from '../kernel/scheduler';
+
+/** A cap of 0 is no cap. */
+export function withSpendingCap(provider: Provider, cap: number, spent: () => number): Provider {
+  return {
+    async reply(request, options) {
+      if (cap <= 0 || spent() < cap) return provider.reply(request, options);
+      const cost = spent().toFixed(2);
+      throw new Pause(l10n.t('Paused: this run has cost ${0}, and the cap is ${1}.', cost, cap));
+    },
+  };
+}
+
+/** For calls whose replies are not stored, so that they still count. */
+export function withUsageRecorded(provider: Provider, record: (usage: Usage) => void): Provider {
+  return {
+    async reply(request, options) {
+      const reply = await provider.reply(request, options);
+      if (reply.usage) record(reply.usage);
+      return reply;
+    },
+  };
+}

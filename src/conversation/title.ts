@@ -1,0 +1,14 @@
+import * as l10n from '@vscode/l10n';
+import type { Message } from '../kernel/message';
+import { typedText } from '../memory/news';
+import { clip } from '../tools/clip';
+
+export const MAX_TITLE_CHARS = 80;
+
+/** The first sentence of the first message, which costs no tokens. */
+export function titleOf(message: Message): string {
+  const labels = message.blocks.flatMap((block) => (block.type === 'text' && block.label) || []);
+  const text = typedText(message).trim() || labels.join(', ') || l10n.t('Image');
+  const [first = ''] = text.slice(0, 1000).split(/\n|(?<=[^\n]{12}[.?!])\s|(?<=[。？！])/);
+  return clip(first.replace(/\s+/g, ' ').replace(/[.。]$/, '') || text, MAX_TITLE_CHARS);
+}

@@ -1,0 +1,44 @@
+import type { Block, Message } from '../kernel/message';
+import type { Request } from '../kernel/provider';
+
+const BYTES_PER_TOKEN = 3.5;
+const IMAGE_TOKENS = 1600;
+const FRAMING_TOKENS = 4;
+
+const known = new WeakMap<Message, number>();
+
+/** Counting UTF-8 bytes suits code, prose and CJK alike. A server's own count corrects it later. */
+export function estimateText(text: string): number {
+  return Math.ceil(Buffer.byteLength(text) / BYTES_PER_TOKEN);
+}
+
+function estimateBlock(block: Block): number {
+  if (block.type === 'image') return IMAGE_TOKENS;
+  return estimateText(block.type === 'tool_call' ? block.name + block.input : block.text);
+}
+
+export function estimate(message: Message): number {
+  let tokens = known.get(message);
+  if (tokens === undefined) {
+    tokens = message.blocks.reduce((sum, block) => sum + estimateBlock(block) + FRAMING_TOKENS, 0);
+    known.set(message, tokens);
+  }
+  return tokens;
+}
+
+export function estimateAll(messages: readonly Message[]): number {
+  return messages.reduce((sum, message) => sum + estimate(message), 0);
+}
+
+export function estimateFixed({ system, tools }: Pick<Request, 'system' | 'tools'>): number {
+  return estimateText(system + JSON.stringify(tools));
+}
+
+/** Cuts the middle out of `text`, leaving about `tokens`. */
+export function abridge(text: string, tokens: number): string {
+  const size = estimateText(text);
+  if (size <= tokens) return text;
+  const half = Math.floor((text.length * Math.max(tokens - 16, 0)) / size / 2);
+  const gap = '\n[… cut to fit the context …]\n';
+  return (text.slice(0, half) + gap + text.slice(text.length - half)).toWellFormed();
+}

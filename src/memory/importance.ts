@@ -1,0 +1,42 @@
+import { callsOf, type ToolCall } from '../kernel/message';
+import { Selection, shortened, type Turn } from './selection';
+import type { Strategy } from './strategy';
+
+const STALE_RESULT_TOKENS = 24;
+
+/** Keeps the user's words, the latest state of each file and the model's conclusions. */
+export const importanceStrategy: Strategy = {
+  compact(messages, { targetTokens }) {
+    const selection = new Selection(messages, targetTokens);
+    const newestFirst = selection.turns.toReversed();
+    const files = new Set<string>();
+    const fileStates = newestFirst.filter((turn) => {
+      const known = files.size;
+      for (const path of callsIn(turn).flatMap(fileOf)) files.add(path);
+      return files.size > known;
+    });
+    // Replies without calls are answers and decisions; news and summaries are kept with them.
+    const conclusions = newestFirst.filter((turn) => callsIn(turn).length === 0);
+
+    const reserve = selection.left / 3;
+    selection.left -= reserve;
+    for (const turn of fileStates) selection.offer(turn);
+    selection.left += reserve;
+    for (const turn of conclusions) selection.offer(turn);
+    for (const turn of newestFirst) {
+      if (!selection.has(turn)) selection.offer(turn, shortened(turn, STALE_RESULT_TOKENS));
+    }
+    return Promise.resolve(selection.messages());
+  },
+};
+
+function callsIn(turn: Turn): ToolCall[] {
+  return turn.flatMap(callsOf);
+}
+
+function fileOf(call: ToolCall): string[] {
+  const path = /"path"\s*:\s*"((?:[^"\\]|\\.)*)"/.exec(call.input)?.[1];
+  if (!path || !call.name.endsWith('_file')) return [];
+  // An edit holds only a part of the file, so the read before it still counts.
+  return [call.name === 'edit_file' ? `edit ${path}` : path];
+}
