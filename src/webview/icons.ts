@@ -10,7 +10,7 @@ export { default as circleLarge } from '@vscode/codicons/src/icons/circle-large.
 export { default as circleSlash } from '@vscode/codicons/src/icons/circle-slash.svg' with { type: 'text' };
 export { default as close } from '@vscode/codicons/src/icons/close.svg' with { type: 'text' };
 export { default as copy } from '@vscode/codicons/src/icons/copy.svg' with { type: 'text' };
-export { default as debugStop } from '@vscode/codicons/src/icons/debug-stop.svg' with { type: 'text' };
+export { default as stop } from '@vscode/codicons/src/icons/stop-circle.svg' with { type: 'text' };
 export { default as diff } from '@vscode/codicons/src/icons/diff.svg' with { type: 'text' };
 export { default as discard } from '@vscode/codicons/src/icons/discard.svg' with { type: 'text' };
 export { default as edit } from '@vscode/codicons/src/icons/edit.svg' with { type: 'text' };

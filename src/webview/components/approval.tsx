@@ -43,7 +43,7 @@ export function Approval({ id, question, waiting }: ApprovalProps): VNode {
       {question.kind !== 'save' && (
         <input
           aria-label={l10n.t('Reason, if you deny (optional)')}
-          placeholder={l10n.t('Reason, if you deny (optional)')}
+          placeholder={l10n.t('Reason, if you deny')}
           value={reason}
           onInput={(event) => setReason(event.currentTarget.value)}
           onKeyDown={onKeys({ Enter: () => reason.trim() && deny() })}

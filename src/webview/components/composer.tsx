@@ -81,9 +81,7 @@ export function Composer(props: ComposerProps): VNode {
           rows={2}
           aria-label={l10n.t('Message')}
           placeholder={
-            status?.running
-              ? l10n.t('Queue a follow-up')
-              : l10n.t('Ask anything. @ adds context, / lists commands')
+            status?.running ? l10n.t('Queue a follow-up') : l10n.t('Ask, or type @ or /')
           }
           value={draft.text}
           onInput={({ currentTarget }) => {
@@ -99,7 +97,7 @@ export function Composer(props: ComposerProps): VNode {
           {status && <Pickers status={status} />}
           <span class="spacer" />
           {status?.running && !status.elsewhere && (
-            <Button label={l10n.t('Stop')} icon="debugStop" look="secondary" does={stop} />
+            <Button label={l10n.t('Stop')} icon="stop" does={stop} />
           )}
           <Button
             label={l10n.t('Send')}

@@ -78,12 +78,12 @@ export function Pickers({ status }: { status: Status }): VNode {
 export function Footer({ status }: { status: Status }): VNode {
   const { mode, agent, model, usage } = status;
   const agents: { name?: string; text?: string; description?: string }[] = [
-    { text: l10n.t('Default agent') },
+    { text: l10n.t('Agent: default') },
     { name: 'auto', text: l10n.t('Auto'), description: l10n.t('Picks an agent for each task') },
     ...status.agents,
   ];
   const efforts: [Effort | undefined, string][] = [
-    [undefined, l10n.t('Default effort')],
+    [undefined, l10n.t('Effort: default')],
     ['none', l10n.t('No reasoning')],
     ['low', l10n.t('Low effort')],
     ['medium', l10n.t('Medium effort')],

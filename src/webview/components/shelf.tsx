@@ -50,11 +50,7 @@ export function Shelf({ status }: { status: Status }): VNode {
           <span class="aside">
             <Clock text={(now) => duration(now - startedAt)} />
           </span>
-          <Button
-            label={l10n.t('End {0}', command)}
-            icon="debugStop"
-            does={{ type: 'stopJob', id }}
-          />
+          <Button label={l10n.t('End {0}', command)} icon="stop" does={{ type: 'stopJob', id }} />
         </div>
       ))}
       {changes.length > 0 && <Changes changes={changes} />}
@@ -100,8 +96,9 @@ function Changes({ changes }: Pick<Status, 'changes'>): VNode {
               type="button"
               class="path"
               onClick={() => post({ type: 'review', action: 'open', path })}
+              title={path}
             >
-              {path}
+              <bdi>{path}</bdi>
             </button>
             <LineCounts files={[counts]} />
             <Button

@@ -79,7 +79,7 @@ export function CallView(props: { call: Call; actions?: ComponentChildren }): VN
         ? details.files.map((file) => (
             <Diff file={file} open={{ type: 'open', citation: file.path }} />
           ))
-        : call && <Input call={call} />}
+        : call && !running?.output && <Input call={call} />}
       {(result ?? running?.output) && (
         <div class={result ? undefined : 'tail'}>
           <Output>{result?.text ?? running?.output}</Output>

@@ -15,6 +15,8 @@ export function Transcript({ state, dispatch }: { state: State; dispatch: Dispat
   const { entries, firstRun, earlier, later, following, status, sending } = state;
   const rows = useMemo(() => rowsOf(entries, firstRun), [entries, firstRun]);
   const empty = rows.length === 0 && !earlier && !status?.running;
+  // A run may wait for MCP servers or the router before its first step.
+  const starting = status?.running && rows.at(-1)?.kind === 'entry' && !state.replies[MAIN];
   const { log, follow, onScroll } = useFollowing(following, later || empty, dispatch);
 
   const asked = useRef<State['entries']>(undefined);
@@ -56,7 +58,11 @@ export function Transcript({ state, dispatch }: { state: State; dispatch: Dispat
           )}
           {empty && status && <Welcome status={status} dispatch={dispatch} />}
           <Rows rows={rows} thread={MAIN} partial={later} />
-          {status?.compacting && <Line icon="loading">{l10n.t('Compacting the context…')}</Line>}
+          {status?.compacting ? (
+            <Line icon="loading">{l10n.t('Compacting the context…')}</Line>
+          ) : (
+            starting && !later && <Line icon="loading">{l10n.t('Working…')}</Line>
+          )}
         </div>
       </div>
       {(later || !following) && !empty && (

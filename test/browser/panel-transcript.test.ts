@@ -1,0 +1,149 @@
+import assert from 'node:assert/strict';
+import { usePanel, type Panel } from '../support/panel-page';
+import { call, chatter, live, reply, result, user } from '../support/panel-samples';
+
+const stream = (panel: Panel, text: string) =>
+  panel.tell({ type: 'updates', updates: live({ type: 'text', text }) });
+const top = ({ log }: Panel) => log.evaluate((view) => view.scrollTop);
+const toEnd = ({ log }: Panel) =>
+  log.evaluate((view) => view.scrollHeight - view.scrollTop - view.clientHeight);
+
+describe("The panel's transcript", () => {
+  const open = usePanel();
+
+  it('follows the stream until the user scrolls up by 3 pixels, and again after a jump', async () => {
+    const panel = await open({ log: chatter(40) });
+    await stream(panel, 'More.\n\n'.repeat(9));
+    assert.equal(await toEnd(panel), 0);
+    await panel.log.hover();
+    await panel.page.mouse.wheel(0, -3);
+    await panel.button('Jump to Latest').waitFor();
+    await panel.page.waitForFunction(
+      '(({ scrollHeight: h, scrollTop: t, clientHeight: c }) => h - t - c === 3)(document.querySelector("[role=log]"))',
+    );
+    const held = await top(panel);
+    await stream(panel, 'More.\n\n'.repeat(9));
+    await panel.status({ questions: [{ id: '1', question: { kind: 'save', paths: ['a'] } }] });
+    assert.equal(await top(panel), held);
+    await panel.button('Jump to Latest').click();
+    await stream(panel, 'More.\n\n'.repeat(9));
+    assert.equal(await toEnd(panel), 0);
+  });
+
+  it('leaves a row where it is when the user unfolds it', async () => {
+    const log = [
+      ...chatter(40),
+      reply(call('a', 'read_file', { path: 'x' })),
+      result('a', 'x\n'.repeat(50)),
+    ];
+    const panel = await open({ log });
+    const held = await top(panel);
+    await panel.log.locator('summary').click();
+    await stream(panel, 'More.');
+    assert.equal(await top(panel), held);
+  });
+
+  for (const [where, start, more] of [
+    ['a paragraph', 'Please keep this', [' and **bo', 'ld** a.ts:1', '\n\nNext.']],
+    ['a code block', '```ts\nlet a = keep', ['(1);\n', 'let b;\n``', '`\n\nNext.']],
+  ] as const) {
+    it(`keeps a selection in ${where} while it streams and when it is stored`, async () => {
+      const panel = await open({ log: [user('Go')] });
+      await stream(panel, start);
+      await panel.log.getByText('keep').evaluate(({ lastChild }) => {
+        const at = lastChild!.textContent!.indexOf('keep');
+        getSelection()!.setBaseAndExtent(lastChild!, at, lastChild!, at + 4);
+      });
+      for (const text of more) await stream(panel, text);
+      await panel.append(reply(start + more.join('')), { type: 'end', outcome: 'done' });
+      assert.equal(await panel.page.evaluate('getSelection().toString()'), 'keep');
+    });
+  }
+
+  it('changes nothing but the open block while streaming', async () => {
+    const panel = await open({ log: chatter(40) });
+    await stream(panel, 'One.\n\n- Two\n\nThree');
+    const changed = await panel.log.evaluateHandle((log) => {
+      const texts: (string | null)[] = [];
+      new MutationObserver((records) =>
+        texts.push(...records.map(({ target }) => target.textContent)),
+      ).observe(log, { subtree: true, childList: true, characterData: true, attributes: true });
+      return texts;
+    });
+    await stream(panel, ' more');
+    assert.deepEqual(await changed.jsonValue(), ['Three more']);
+  });
+
+  it("pages back through 5,000 messages with a bounded DOM, holding the reader's place", async () => {
+    const panel = await open({ log: chatter(5000) });
+    const rows = panel.log.locator('.row');
+    assert.equal(await rows.count(), 100);
+    for (const first of [4900, 4600, 4300]) {
+      const row = panel.log.getByText(`Question ${first}`, { exact: true });
+      const before = await row.evaluate((element) => {
+        element.closest('[role=log]')!.scrollTop = 0;
+        return element.getBoundingClientRect().top;
+      });
+      await panel.log.getByText(`Question ${first - 300}`).waitFor({ state: 'attached' });
+      const moved = (await row.boundingBox())!.y - before;
+      assert.ok(Math.abs(moved) <= 2, `The row moved by ${moved} pixels.`);
+      assert.ok((await rows.count()) <= 600);
+    }
+    await panel.append(user('Newest'));
+    await panel.button('Jump to Latest').click();
+    await panel.log.getByText('Newest').waitFor();
+    await stream(panel, 'More.');
+    assert.equal(await rows.count(), 101);
+    assert.equal(await toEnd(panel), 0);
+  });
+
+  it('links a real citation, marks a false one, and loads nothing', async () => {
+    const text =
+      'See `我的 笔记.md:3`, missing.ts:9, ![x](https://example.com/x.png) <img src=y> [run](command:x)';
+    const panel = await open({ log: [reply(text)] });
+    await panel.log.getByRole('link').press('Enter');
+    assert.deepEqual(await panel.posted('open'), [{ type: 'open', citation: '我的 笔记.md:3' }]);
+    assert.equal(await panel.log.locator('[data-missing]').innerText(), 'missing.ts:9');
+    assert.equal(await panel.log.locator('img, a').count(), 0);
+  });
+
+  it('announces an answer when it is finished, and an approval, once each', async () => {
+    const panel = await open({
+      log: [user('Old'), reply('Old'), { type: 'end', outcome: 'done' }],
+    });
+    const heard = () => panel.page.locator('[aria-live=polite] p').allTextContents();
+    await stream(panel, 'It **works**.');
+    assert.deepEqual(await heard(), []);
+    const questions = [
+      { id: '1', question: { kind: 'tool' as const, name: 'mcp_a_b', input: '' } },
+    ];
+    await panel.status({ questions });
+    await panel.status({ questions, running: true });
+    await panel.append(reply('It **works**.'), { type: 'end', outcome: 'done' });
+    assert.deepEqual(await heard(), [
+      'Loupe is waiting for your approval. Use the tool mcp_a_b?',
+      'It works.',
+    ]);
+  });
+
+  it('offers Retry on the last run only, and Undo or Redo on any run that edited', async () => {
+    const effects = { edited: ['a.ts'], changedByCommands: [] };
+    const panel = await open({
+      log: [
+        { type: 'run', id: 'r' },
+        { type: 'end', outcome: 'max_steps', effects, usage: { input: 10, output: 2 } },
+        { type: 'run', id: 's' },
+        { type: 'end', outcome: 'error', fix: 'setKey' },
+      ],
+    });
+    assert.deepEqual(await panel.log.getByRole('button').allInnerTexts(), [
+      'Undo',
+      'Set API Key',
+      'Retry',
+    ]);
+    assert.match(await panel.log.innerText(), /No command was run[^]*cost unknown/);
+    await panel.status({ undone: ['r'] });
+    await panel.button('Redo').click();
+    assert.deepEqual(await panel.posted('redo'), [{ type: 'redo', run: 'r' }]);
+  });
+});

@@ -1,0 +1,208 @@
+import type { FileDiff, FolderMap } from '../../src/protocol';
+import type { Panel } from './panel-page';
+import { call, live, reply, result, user, within, type Body } from './panel-samples';
+
+const FILE: FileDiff = {
+  path: 'src/cart/total.ts',
+  diff: '@@ -11,3 +11,3 @@\n function total(items) {\n-  return sum(items) * TAX;\n+  return round(sum(items) * TAX);\n }\n',
+  added: 1,
+  removed: 1,
+};
+
+const MAP: FolderMap = {
+  path: '.',
+  name: 'shop',
+  files: 1284,
+  bytes: 4_200_000,
+  languages: ['TypeScript', 'CSS', 'Markdown', 'JSON', 'Shell', 'YAML'].map((name, i) => ({
+    name,
+    files: 10,
+    bytes: 2_400_000 / (i + 1) ** 2,
+  })),
+  manifests: ['package.json', 'Dockerfile'],
+  entryPoints: ['src/server.ts'],
+  tree: 'src/\n  cart/\n  server.ts',
+};
+
+const ANSWER = `## Why the total is off
+
+\`total\` never rounds (src/cart/total.ts:12), unlike \`src/missing.ts:4\`. See [the spec](https://example.com).
+
+\`\`\`ts
+// Round once, at the end.
+export function total(items: Item[]): number {
+  return round(sum(items) * 1.2, 'half-even');
+}
+\`\`\`
+
+| Case | Before | After |
+| --- | --: | --: |
+| Three items | 10.799 | 10.80 |
+
+- [x] Find the cause
+- [ ] Add a test`;
+
+const usage = { input: 18_400, output: 912, cacheRead: 15_000, cost: 0.0234 };
+const run: Body = { type: 'run', id: 'r' };
+const ask = user('Why is the cart total off by a cent?', {
+  type: 'text',
+  text: 'return sum(items) * TAX;',
+  origin: 'attachment',
+  label: 'total.ts:10-14',
+});
+const reading = [
+  reply(
+    { type: 'thinking', text: 'Probably rounding.' },
+    call('a', 'search', { pattern: 'total\\(' }),
+    call('b', 'read_file', { path: FILE.path }),
+  ),
+  result('a', 'src/cart/total.ts:11'),
+  result('b', '11 function total(items) {'),
+];
+const edit = call('c', 'edit_file', { path: FILE.path });
+const test = call('d', 'run_command', { command: 'npm test' });
+const unfold = (panel: Panel, text: string) =>
+  panel.page.locator('summary', { hasText: text }).first().click();
+
+/** Every state of the panel, each reached from an empty conversation. */
+export const SCENES: Record<string, (panel: Panel) => Promise<unknown>> = {
+  empty: (panel) => panel.status({ model: undefined, context: undefined }),
+
+  async answer(panel) {
+    await panel.append(run, ask, ...reading, reply(ANSWER), {
+      type: 'end',
+      outcome: 'done',
+      usage,
+    });
+    await panel.log.getByRole('link', { name: 'src/cart/total.ts:12' }).waitFor();
+  },
+
+  async streaming(panel) {
+    await panel.append(run, ask, ...reading, reply('I will run the tests first.', test, edit));
+    await panel.status({
+      running: true,
+      usage,
+      queue: [{ id: 'q', text: 'Also check the refund path' }],
+      jobs: [{ id: 'j', command: 'npm run dev', startedAt: Date.now() - 95_000 }],
+    });
+    const output = { type: 'tool_output', callId: 'd', text: '✔ adds\n✔ removes\n' } as const;
+    await panel.tell({
+      type: 'updates',
+      updates: live({ type: 'tool_start', call: test }, output),
+    });
+  },
+
+  async approval(panel) {
+    await panel.append(run, ask, ...reading, reply(edit));
+    const question = { kind: 'edit' as const, files: [FILE] };
+    await panel.status({ running: true, questions: [{ id: '1', question }] });
+  },
+
+  async command(panel) {
+    await panel.append(run, ask, reply(test));
+    const question = {
+      kind: 'command' as const,
+      command: 'npm test && rm -rf build\u200b',
+      folder: '/home/ada/shop',
+      reasons: ['No rule allows "rm".'],
+      warning: 'This deletes files recursively.',
+      rules: [],
+    };
+    await panel.status({ running: true, questions: ['1', '2'].map((id) => ({ id, question })) });
+  },
+
+  async error(panel) {
+    await panel.append(
+      run,
+      ask,
+      reply(call('a', 'read_file', { path: 'cart.ts' }), test),
+      result('a', 'No such file.', { status: 'error' }),
+      result('d', 'Denied.', { status: 'denied' }),
+      {
+        type: 'compaction',
+        strategy: 'trim',
+        kept: [0],
+        before: 91_000,
+        after: 40_200,
+        fallback: 'The summary failed.',
+      },
+      { type: 'end', outcome: 'error', message: 'The provider refused the key.', fix: 'setKey' },
+    );
+    await panel.status({ warnings: ['The MCP server "docs" exited with code 1.'] });
+  },
+
+  async review(panel) {
+    const lastCommand = { command: 'npm test', exitCode: 0, editedSince: false };
+    await panel.append(
+      run,
+      user('Fix it'),
+      reply(edit, test),
+      result('c', 'Edited.', { details: { kind: 'edit', files: [FILE] } }),
+      result('d', 'ok', {
+        details: { kind: 'command', ...lastCommand, durationMs: 4200, changed: [] },
+      }),
+      reply('The total is now rounded once, and the tests pass.'),
+      {
+        type: 'end',
+        outcome: 'done',
+        usage,
+        effects: { edited: [FILE.path], changedByCommands: ['coverage.json'], lastCommand },
+      },
+    );
+    await panel.status({ changes: [FILE, { path: 'test/total.test.ts', added: 14, removed: 0 }] });
+    await unfold(panel, '2 files changed');
+  },
+
+  async history(panel) {
+    await panel.tell({ type: 'openHistory' });
+    const ago = (hours: number) => Date.now() - hours * 3_600_000;
+    const items = [
+      { id: 'a', title: 'Why is the cart total off by a cent?', updatedAt: ago(0) },
+      {
+        id: 'b',
+        title: '重构支付模块',
+        updatedAt: ago(3),
+        excerpt: '…the total is rounded in two places…',
+      },
+      {
+        id: 'c',
+        title: 'Upgrade the router',
+        updatedAt: ago(80),
+        problem: 'Written by a newer Loupe.',
+      },
+    ];
+    await panel.tell({ type: 'history', query: '', items });
+  },
+
+  async subagents(panel) {
+    await panel.append(
+      { ...run, routed: true, agent: 'code_analyzer' } as Body,
+      user('Audit the payment code'),
+      reply(call('x', 'delegate', {}), call('y', 'delegate', {})),
+      { type: 'delegation', id: 't', agent: 'file_reader', task: 'Find the totals', callId: 'x' },
+      { type: 'delegation', id: 'u', agent: 'code_analyzer', task: 'Check refunds', callId: 'y' },
+      ...within('t', user('Find the totals'), ...reading, reply('There is one, in `total`.')),
+      ...within('u', ...reading),
+    );
+    await panel.status({ running: true });
+    await unfold(panel, 'file_reader');
+  },
+
+  async map(panel) {
+    await panel.append(run, user('Analyze this folder'), { type: 'map', map: MAP });
+    await panel.status({ running: true });
+    const retry = { type: 'retry', attempt: 2, delayMs: 8000, cause: 'Overloaded' } as const;
+    await panel.tell({ type: 'updates', updates: live({ type: 'step' }, retry) });
+  },
+
+  async mentions(panel) {
+    const file = (label: string) => ({ id: label, kind: 'file' as const, label, uri: label });
+    await panel.tell({ type: 'attach', attachments: [file('my notes.md'), file('说明.md')] });
+    await panel.input.fill('Compare with @to');
+    const items = ['total.ts', 'token.ts'].map((name) => ({
+      attachment: file(name),
+      detail: 'src/cart',
+    }));
+    await panel.tell({ type: 'mentions', query: 'to', items });
+  },
+};
