@@ -22,7 +22,7 @@ export function exactMatches(text: string, oldText: string, newText: string): Ma
   return matches;
 }
 
-/** Every place that differs from `oldText` only in indentation. The replacement gets the file's. */
+/** Every place that differs only in the space around its lines. The replacement gets the file's. */
 export function indentedMatches(text: string, oldText: string, newText: string): Match[] {
   const lines = withLf(text).split('\n');
   const olds = withLf(oldText).split('\n');
@@ -33,7 +33,7 @@ export function indentedMatches(text: string, oldText: string, newText: string):
   for (let at = 0, start = 0; at + last < lines.length; start += lines[at++]!.length + 1) {
     const fits = wanted.every((want, index) => {
       const line = lines[at + index]!.trimStart();
-      return index === last ? line.startsWith(want) : line === want;
+      return index === last ? line.startsWith(want) : line.trimEnd() === want.trimEnd();
     });
     if (!fits) continue;
     const found = lines.slice(at, at + last + 1);
@@ -41,7 +41,11 @@ export function indentedMatches(text: string, oldText: string, newText: string):
       ? found[last]!.trimStart().slice(wanted[last]!.length)
       : found[last]!;
     const end = start + found.join('\n').length - untouched.length;
-    const replacement = reindented(withLf(newText), olds, found);
+    const asFound = new Map(olds.slice(0, last).map((old, index) => [old, found[index]!]));
+    const news = withLf(newText).split('\n');
+    const replacement = reindented(news, olds, found)
+      ?.map((line, index) => (index < news.length - 1 && asFound.get(news[index]!)) || line)
+      .join('\n');
     if (replacement !== undefined) matches.push({ start, end, line: at + 1, replacement });
   }
   return matches;

@@ -1,10 +1,14 @@
 const USUAL_STEP = 4;
 
 /**
- * Gives `text` the file's indentation, given the lines as the model quoted them and as they really
+ * Gives `lines` the file's indentation, given the lines as the model quoted them and as they really
  * are. Undefined if the quote has another shape than the file, for then any answer is a guess.
  */
-export function reindented(text: string, quoted: string[], real: string[]): string | undefined {
+export function reindented(
+  lines: string[],
+  quoted: string[],
+  real: string[],
+): string[] | undefined {
   const pairs = quoted.flatMap((line, at) =>
     line.trim() ? [[indentOf(line), indentOf(real[at]!)] as const] : [],
   );
@@ -13,7 +17,6 @@ export function reindented(text: string, quoted: string[], real: string[]): stri
   const bare = /^\S/.test(quoted[0]!) ? pairs[0]![1] : undefined;
   if (pairs.slice(bare === undefined ? 0 : 1).some(([from, to]) => known.get(from) !== to)) return;
 
-  const lines = text.split('\n');
   const [from, to] = pairs.at(-1)!;
   const tabs = [...known.values()].some((indent) => indent.includes('\t'));
   const quotedStep = stepOf([...quoted, ...lines]);
@@ -24,13 +27,12 @@ export function reindented(text: string, quoted: string[], real: string[]): stri
     const columns = Math.max(0, width(to) + Math.round((width(indent) - width(from)) * scale));
     return tabs ? '\t'.repeat(columns / step) + ' '.repeat(columns % step) : ' '.repeat(columns);
   };
-  const result = lines.map((line, at) => {
+  return lines.map((line, at) => {
     const indent = indentOf(line);
     if (line === '') return line;
     if (at === 0 && indent === '' && bare !== undefined) return bare + line;
     return (known.get(indent) ?? shifted(indent)) + line.slice(indent.length);
   });
-  return result.join('\n');
 }
 
 function indentOf(line: string): string {

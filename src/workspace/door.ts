@@ -2,7 +2,13 @@ import * as l10n from '@vscode/l10n';
 import { messageOf } from '../kernel/events';
 import { Denied, type ToolContext } from '../kernel/tool';
 import { fileDiff } from './file-diff';
-import { createFileWriter, type FileChange, type Files, type FileWriter } from './file-writer';
+import {
+  createFileWriter,
+  sameBytes,
+  type FileChange,
+  type Files,
+  type FileWriter,
+} from './file-writer';
 import type { Journal } from './journal';
 import { withJournal } from './journal-writer';
 import { isProtected } from './protected-files';
@@ -132,6 +138,11 @@ async function applyAll(changes: FileChange[], writer: FileWriter, { reader }: D
 }
 
 async function encoded(change: Change, { editor }: Door): Promise<FileChange> {
-  const encoding = change.before?.encoding ?? (await editor.encodingOf(change.place.path));
-  return { ...change, encoding };
+  const { place, before } = change;
+  const setting = editor.defaultEncoding(place.path);
+  if (!before || before.encoding === setting) return { ...change, encoding: setting };
+  // A hidden document keeps its encoding for minutes after the user has corrected the setting.
+  const fits = sameBytes(await editor.encode(before.text, before.encoding), before.bytes);
+  const stale = !fits && sameBytes(await editor.encode(before.text, setting), before.bytes);
+  return { ...change, encoding: stale ? setting : before.encoding };
 }

@@ -76,7 +76,7 @@ async function exactBytes(editor: Editor, change: FileChange): Promise<Uint8Arra
     if (!sameBytes(await editor.encode(before.text, encoding), before.bytes)) {
       throw new Error(
         l10n.t(
-          '{0} is not valid {1}, so an edit would destroy some of its bytes. Set files.encoding to its real encoding, or turn on files.autoGuessEncoding.',
+          '{0} is not valid {1}, so an edit would destroy some of its bytes. Set files.encoding to its real encoding, or turn on files.autoGuessEncoding, and reopen it.',
           place.shown,
           encoding,
         ),

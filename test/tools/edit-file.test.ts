@@ -24,6 +24,7 @@ describe('edit_file', () => {
     ['adds no final newline', 'a', 'a', 'b', 'b'],
     ['keeps two final newlines', 'a\n\n', 'a', 'b', 'b\n\n'],
     ['never trims its arguments', 'a b', ' b', '  b \n', 'a  b \n'],
+    ['keeps trailing spaces that the quote left out', 'a  \nb \n', 'a\nb', 'a\nB', 'a  \nB \n'],
     ['writes dollar signs literally', 'X', 'X', "$$ $& $'", "$$ $& $'"],
     [
       'keeps tabs when quoted with spaces',

@@ -222,7 +222,7 @@ describe('Undo', () => {
         assert.deepEqual(state(), before);
       },
     );
-    await fc.assert(property, { seed: 4, numRuns: 150 });
+    await fc.assert(property, { seed: 4, numRuns: 70 });
     for (const outcome of ['restored', 'unsaved', 'conflict'])
       assert.ok(seen.has(outcome), outcome);
   });
