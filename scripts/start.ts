@@ -31,6 +31,10 @@ async function serve(profile: string, vsix: string, folder: string) {
 }
 
 runScript(async () => {
+  // npm passes a signal only to its shell, which dies without passing it on.
+  const { ppid } = process;
+  setInterval(() => process.ppid !== ppid && process.exit(1), 1000).unref();
+
   const cwd = process.env.INIT_CWD ?? process.cwd();
   const folder = resolve(cwd, process.argv[2] ?? '.');
   if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
