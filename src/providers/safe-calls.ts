@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { callsOf, type Block } from '../kernel/message';
+import type { Block } from '../kernel/message';
 import type { Provider } from '../kernel/provider';
 import { tryParse } from './json';
 
@@ -14,7 +14,10 @@ export function withSafeCalls(provider: Provider): Provider {
   return {
     async reply(request, options) {
       const reply = await provider.reply(request, options);
-      const taken = new Set(request.messages.flatMap(callsOf).map(({ id }) => id));
+      const taken = new Set<string>();
+      for (const { blocks } of request.messages) {
+        for (const block of blocks) if (block.type === 'tool_call') taken.add(block.id);
+      }
       const blocks = reply.blocks.map((block): Block => {
         if (block.type !== 'tool_call') return block;
         let id = plain(block.id);

@@ -45,8 +45,9 @@ export async function exchange<T>(
   const guarded: typeof fetch = async (url, init) => {
     try {
       const response = await send(endpoint, url, { ...init, signal });
-      const body = response.body?.pipeThrough(withoutEmptyEvents(() => watchdog?.refresh()));
-      return new Response(body, response);
+      // Both SDKs take any async iterable as a body, which costs far less than a second stream.
+      const value = response.body && withoutEmptyEvents(response.body, watchdog);
+      return Object.defineProperty(response, 'body', { value });
     } catch (error) {
       failure.abort(error);
       throw error;
@@ -101,20 +102,17 @@ async function send(endpoint: Endpoint, url: Parameters<typeof fetch>[0], init: 
 }
 
 /** Works on whole lines, in Latin-1, which maps any bytes to characters and back. */
-function withoutEmptyEvents(onBytes: () => void) {
+async function* withoutEmptyEvents(body: AsyncIterable<Uint8Array>, watchdog?: NodeJS.Timeout) {
   let partialLine = '';
-  return new TransformStream<Uint8Array, Uint8Array>({
-    transform({ buffer, byteOffset, byteLength }, output) {
-      onBytes();
-      const text = Buffer.from(buffer, byteOffset, byteLength).toString('latin1');
-      const end = text.lastIndexOf('\n') + 1;
-      if (end > 0) {
-        const lines = partialLine + text.slice(0, end);
-        output.enqueue(Buffer.from(lines.replace(EMPTY_EVENT, ''), 'latin1'));
-        partialLine = '';
-      }
-      partialLine += text.slice(end);
-    },
-    flush: (output) => output.enqueue(Buffer.from(partialLine, 'latin1')),
-  });
+  for await (const { buffer, byteOffset, byteLength } of body) {
+    watchdog?.refresh();
+    const text = Buffer.from(buffer, byteOffset, byteLength).toString('latin1');
+    const end = text.lastIndexOf('\n') + 1;
+    if (end > 0) {
+      yield Buffer.from((partialLine + text.slice(0, end)).replace(EMPTY_EVENT, ''), 'latin1');
+      partialLine = '';
+    }
+    partialLine += text.slice(end);
+  }
+  if (partialLine) yield Buffer.from(partialLine, 'latin1');
 }
