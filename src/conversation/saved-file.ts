@@ -1,7 +1,6 @@
-import { mkdirSync, readFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import * as l10n from '@vscode/l10n';
-import writeFileAtomic from 'write-file-atomic';
 
 const FORMAT = 1;
 
@@ -27,6 +26,8 @@ export class SavedFile<T extends object> {
   write(value: T): void {
     if (JSON.stringify(this.read()) === JSON.stringify(value)) return;
     mkdirSync(dirname(this.file), { recursive: true, mode: 0o700 });
-    writeFileAtomic.sync(this.file, JSON.stringify({ format: FORMAT, ...value }), { fsync: false });
+    const next = `${this.file}.${process.pid}`;
+    writeFileSync(next, JSON.stringify({ format: FORMAT, ...value }), { mode: 0o600 });
+    renameSync(next, this.file);
   }
 }

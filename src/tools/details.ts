@@ -13,5 +13,7 @@ export type ToolDetails =
       changed: string[];
       /** How many more changed than are listed. */
       changedMore?: number;
+      /** Files other than those listed may have changed. */
+      changedUnknown?: true;
     }
   | { kind: 'note'; note: string };

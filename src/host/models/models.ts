@@ -17,7 +17,7 @@ import { ProfileStore } from './profile-store';
 import { selectModel } from './select-model';
 
 /** For a model of unknown size. If that is too much, the server's overflow error compacts. */
-const ASSUMED_WINDOW = 128_000;
+export const ASSUMED_WINDOW = 128_000;
 const DESCRIBE_MS = 2000;
 /** Read by the SDKs and by other clients, beside the presets' own. */
 const OTHER_KEY_VARIABLES = [

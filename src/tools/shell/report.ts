@@ -6,10 +6,7 @@ const MAX_CHANGES_LISTED = 50;
 /** The part of a result that is kept for what we say about the output. */
 const NOTES_CHARS = 700;
 
-export type CommandDetails = Extract<ToolDetails, { kind: 'command' }> & {
-  /** Files other than those listed may have changed. */
-  changedUnknown?: true;
-};
+export type CommandDetails = Extract<ToolDetails, { kind: 'command' }>;
 
 export function detailsOf(
   { command, tree }: Job,

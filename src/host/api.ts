@@ -1,0 +1,32 @@
+import type { Loupe } from '../../api/loupe';
+import { isolated } from '../kernel/events';
+import type { WindowServices } from './window-services';
+
+export function createApi({ plugins, models, shelf }: WindowServices): Loupe {
+  return {
+    version: 1,
+    registerTool: (tool) => plugins.addTool(tool),
+    registerProvider: (name, provider) => models.register(name, provider),
+    registerMemory: (name, factory) => plugins.addMemory(name, factory),
+    async run({ prompt, agent, signal, onEvent }) {
+      if (typeof prompt !== 'string' || !prompt.trim()) throw new Error('The prompt is empty.');
+      if (signal?.aborted) return { outcome: 'stopped', text: '' };
+      const conversation = shelf.open();
+      const emit = isolated(onEvent);
+      const stop = () => void conversation.stop();
+      conversation.on(
+        'update',
+        (update) => 'live' in update && !update.thread && emit(update.live),
+      );
+      if (agent) conversation.choose('agent', agent);
+      signal?.addEventListener('abort', stop);
+      try {
+        const blocks = [{ type: 'text', text: prompt } as const];
+        const { outcome, text } = await conversation.send({ role: 'user', blocks });
+        return { outcome, text };
+      } finally {
+        signal?.removeEventListener('abort', stop);
+      }
+    },
+  };
+}

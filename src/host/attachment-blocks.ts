@@ -1,0 +1,58 @@
+import * as vscode from 'vscode';
+import { maxResultChars } from '../conversation/toolset';
+import type { Block } from '../kernel/message';
+import type { ToolContext } from '../kernel/tool';
+import type { Attachment } from '../protocol';
+import type { Profile } from '../providers/profile';
+import { analyzeCodeTool } from '../tools/analyze-code';
+import { listDirectoryTool } from '../tools/list-directory';
+import { readFileTool } from '../tools/read-file';
+import type { ToolKit } from '../tools/tool-kit';
+import { Readings } from '../workspace/readings';
+import type { Reader } from '../workspace/workspace';
+import { ASSUMED_WINDOW } from './models/models';
+
+const READ_MS = 10_000;
+
+/** Mentions are read when they are sent, by the agent's own tools and within their limits. */
+export function blocksFor(
+  attachments: Attachment[],
+  reader: Reader,
+  profile: Profile | undefined,
+): Promise<Block[]> {
+  const kit: ToolKit = {
+    workspace: () => ({ ...reader, write: () => Promise.reject(new Error('Read-only.')) }),
+    readings: new Readings(),
+    maxResultChars: maxResultChars(profile?.contextWindow ?? ASSUMED_WINDOW),
+  };
+  const call: ToolContext = {
+    callId: 'attachment',
+    signal: AbortSignal.timeout(READ_MS),
+    output: () => undefined,
+    untimed: (waiting) => waiting,
+  };
+
+  const contentOf = async (attachment: Exclude<Attachment, { kind: 'image' }>) => {
+    if ('text' in attachment) return attachment.text;
+    if (attachment.kind === 'problems') {
+      return `Problems:\n${(await analyzeCodeTool(kit).run({ action: 'problems' }, call)).text}`;
+    }
+    const { shown: path } = await reader.resolve(vscode.Uri.parse(attachment.uri).fsPath);
+    const tool = attachment.kind === 'folder' ? listDirectoryTool(kit) : readFileTool(kit);
+    const lines = attachment.kind === 'symbol' && {
+      offset: attachment.startLine,
+      limit: attachment.endLine - attachment.startLine + 1,
+    };
+    return `${path}:\n${(await tool.run({ path, ...lines }, call)).text}`;
+  };
+
+  return Promise.all(
+    attachments.map(async (attachment): Promise<Block> => {
+      if (attachment.kind === 'image') {
+        return { type: 'image', mediaType: attachment.mediaType, base64: attachment.base64 };
+      }
+      const { label } = attachment;
+      return { type: 'text', origin: 'attachment', label, text: await contentOf(attachment) };
+    }),
+  );
+}

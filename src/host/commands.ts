@@ -1,0 +1,79 @@
+import * as vscode from 'vscode';
+import { messageOf } from '../kernel/events';
+import { attachmentFor, selectionAttachment } from './attachments';
+import { exportChat } from './export';
+import { fix } from './fix';
+import type { Chat } from './panel/chat';
+
+export function registerCommands(chat: Chat): vscode.Disposable {
+  const { services, view, review } = chat;
+  const { models, shelf, notes } = services;
+  const reader = () => services.files().reader;
+  const commands: Record<string, (...input: never[]) => unknown> = {
+    async analyzeFolder(uri?: unknown) {
+      const { analyzeFolder } = await import('./analyze-folder');
+      await analyzeFolder(chat, uri instanceof vscode.Uri ? uri : undefined);
+    },
+    async askSelection() {
+      const editor = vscode.window.activeTextEditor;
+      const chip =
+        editor && (await selectionAttachment(editor.document, editor.selection, reader()));
+      await chat.attach(chip ? [chip] : []);
+    },
+    async addToChat(clicked?: vscode.Uri, selected?: vscode.Uri[]) {
+      const uris = selected?.length
+        ? selected
+        : [clicked ?? vscode.window.activeTextEditor?.document.uri];
+      const chips = uris.flatMap((uri) => (uri ? attachmentFor(uri, reader()) : []));
+      await chat.attach(await Promise.all(chips));
+    },
+    fix: (uri?: vscode.Uri, range?: vscode.Range) => fix(chat, uri, range),
+    async newChat() {
+      if (chat.current.state.title) chat.switchTo(shelf.open());
+      await chat.attach([]);
+    },
+    async history() {
+      await view.reveal();
+      view.post({ type: 'openHistory' });
+    },
+    async stop() {
+      await Promise.all(shelf.running.map((conversation) => conversation.stop()));
+    },
+    compact: () => chat.current.compact(),
+    exportChat: () => exportChat(chat.current),
+    selectModel: () => models.select(),
+    setKey: () => models.setKey(),
+    checkConnection: () => models.check(),
+    async inspectRequest(index?: unknown) {
+      const { inspectRequest } = await import('./inspect-request');
+      await inspectRequest(chat.current.log, typeof index === 'number' ? index : undefined);
+    },
+    async editNotes() {
+      await notes.ensureFile();
+      await vscode.window.showTextDocument(vscode.Uri.file(notes.file));
+    },
+    openSettings: () =>
+      vscode.commands.executeCommand('workbench.action.openSettings', '@ext:loupe.loupe'),
+    reviewChanges: () => review.open(),
+    undoRun: () => review.undo(),
+    redoRun: () => review.redo(),
+  };
+  return vscode.Disposable.from(
+    ...Object.entries(commands).map(([name, run]) =>
+      vscode.commands.registerCommand(`loupe.${name}`, reportingErrors(run)),
+    ),
+  );
+}
+
+/** Shows the message alone, without the editor's "Command failed" around it. */
+export function reportingErrors<Input extends unknown[]>(
+  act: (...input: Input) => unknown,
+): (...input: Input) => Promise<unknown> {
+  return async (...input) => {
+    try {
+      return await act(...input);
+    } catch (error) {
+      return void vscode.window.showErrorMessage(messageOf(error));
+    }
+  };
+}

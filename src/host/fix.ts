@@ -1,0 +1,34 @@
+import * as l10n from '@vscode/l10n';
+import * as vscode from 'vscode';
+import { selectionAttachment } from './attachments';
+import type { Chat } from './panel/chat';
+import { send } from './panel/sending';
+
+/** Sends the lines and their problems at once. The draft stays as it is. */
+export async function fix(chat: Chat, uri?: vscode.Uri, given?: vscode.Range): Promise<void> {
+  const editor = vscode.window.activeTextEditor;
+  const range = given instanceof vscode.Range ? given : undefined;
+  const document = uri && range ? await vscode.workspace.openTextDocument(uri) : editor?.document;
+  const lines = range ?? editor?.selection;
+  if (!document || !lines) throw new Error(l10n.t('Open a file first.'));
+  const attachment = await selectionAttachment(document, lines, chat.services.files().reader);
+  await send(chat, l10n.t('Fix the problems in this code.'), [attachment]);
+  await chat.view.reveal(true);
+}
+
+export function registerQuickFix(): vscode.Disposable {
+  const kind = vscode.CodeActionKind.QuickFix;
+  const provider: vscode.CodeActionProvider = {
+    provideCodeActions({ uri }, _range, { diagnostics }) {
+      const [first, ...others] = diagnostics;
+      if (!first) return [];
+      const range = others.reduce((all, each) => all.union(each.range), first.range);
+      const title = l10n.t('Fix with Loupe');
+      const command = { title, command: 'loupe.fix', arguments: [uri, range] };
+      return [{ title, kind, command, diagnostics: [...diagnostics] }];
+    },
+  };
+  return vscode.languages.registerCodeActionsProvider({ scheme: 'file' }, provider, {
+    providedCodeActionKinds: [kind],
+  });
+}

@@ -1,0 +1,36 @@
+import * as l10n from '@vscode/l10n';
+import * as vscode from 'vscode';
+import { inspect, stepsOf, type Step } from '../conversation/inspection';
+import type { Log } from '../conversation/log';
+import { callsOf, textOf } from '../kernel/message';
+import { clip } from '../tools/clip';
+
+const SCHEME = 'loupe-request';
+
+let shown: vscode.Disposable | undefined;
+
+/** Opens a step's request, reply and timeline, read-only. `index` is its reply's place in the log. */
+export async function inspectRequest(log: Log, index?: number): Promise<void> {
+  const steps = stepsOf(log);
+  if (!steps.length) throw new Error(l10n.t('This conversation has no steps yet.'));
+  const step = steps.find((each) => each.index === index) ?? (await pick(steps));
+  if (!step) return;
+  const text = JSON.stringify(await inspect(log, step), null, 2);
+  shown?.dispose();
+  shown = vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
+    provideTextDocumentContent: () => text,
+  });
+  const path = `/${log.id}/step-${steps.indexOf(step) + 1}.json`;
+  await vscode.window.showTextDocument(vscode.Uri.from({ scheme: SCHEME, path }));
+}
+
+async function pick(steps: Step[]): Promise<Step | undefined> {
+  if (steps.length === 1) return steps[0];
+  const items = steps.map((step, index) => {
+    const tools = callsOf(step.message).map(({ name }) => name);
+    const description = clip([...tools, textOf(step.message)].join(' '), 100);
+    return { step, label: l10n.t('Step {0}', index + 1), description };
+  });
+  const options = { placeHolder: l10n.t('Choose a step'), matchOnDescription: true };
+  return (await vscode.window.showQuickPick(items.reverse(), options))?.step;
+}

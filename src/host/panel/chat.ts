@@ -1,0 +1,163 @@
+import * as vscode from 'vscode';
+import { emptyProject, loadProject } from '../../agents/project';
+import type { Conversation } from '../../conversation/conversation';
+import { detailsOf } from '../../conversation/totals';
+import { messageOf } from '../../kernel/events';
+import type { Attachment, Update } from '../../protocol';
+import { Review } from '../review/review';
+import type { WindowServices } from '../window-services';
+import { statusOf } from './status';
+import type { View } from './view';
+
+const ENTRIES_PER_PAGE = 200;
+const FOLLOW_ELSEWHERE_MS = 1_000;
+const PROJECT_FILE = /\/(\.loupe\/|SKILL\.md$|AGENTS\.md$)/;
+
+/** Keeps the view showing one conversation. The others may go on running out of sight. */
+export class Chat implements vscode.Disposable {
+  readonly review = new Review(() => {
+    const { current } = this;
+    return {
+      journal: current.journal,
+      busy: current.running || current.log.elsewhere,
+      tell: (news) => Promise.resolve(current.tell(news)),
+      notice: (text) => Promise.resolve(current.notice(text)),
+    };
+  });
+  project = emptyProject();
+  private readonly changed = new vscode.EventEmitter<void>();
+  /** The status may be different now. */
+  readonly onDidChange = this.changed.event;
+  private shown?: Conversation;
+  private statusDue = false;
+  private following?: NodeJS.Timeout;
+  private readonly resources: vscode.Disposable;
+
+  constructor(
+    readonly services: WindowServices,
+    readonly view: View,
+  ) {
+    const changed = () => this.statusChanged();
+    services.shelf.on('opened', (conversation) => this.listenTo(conversation));
+    this.resources = vscode.Disposable.from(
+      this.review,
+      this.review.onDidChange(changed),
+      services.onDidChange(changed),
+      vscode.workspace.onDidChangeConfiguration(
+        (e) => e.affectsConfiguration('loupe') && changed(),
+      ),
+      vscode.workspace.onDidGrantWorkspaceTrust(() => this.reloadProject()),
+      vscode.workspace.onDidSaveTextDocument(
+        ({ uri }) => PROJECT_FILE.test(uri.path) && this.reloadProject(),
+      ),
+      vscode.window.onDidChangeWindowState(({ focused }) => focused && this.catchUp()),
+    );
+  }
+
+  /** At first, the one that was open last. */
+  get current(): Conversation {
+    const { shelf } = this.services;
+    try {
+      return (this.shown ??= shelf.openLast());
+    } catch (error) {
+      void vscode.window.showErrorMessage(messageOf(error));
+      return (this.shown = shelf.open());
+    }
+  }
+
+  switchTo(conversation: Conversation): void {
+    const { shelf } = this.services;
+    this.shown = conversation;
+    shelf.closeAllBut(conversation);
+    this.rebuild();
+    this.changed.fire();
+    shelf.markLast(conversation);
+  }
+
+  /** Gives a page that has just loaded all that it shows. */
+  rebuild(): void {
+    this.current.refresh();
+    this.showLatest();
+    this.postStatus();
+    const draft = this.services.shelf.draftOf(this.current).read();
+    this.view.post({ type: 'draft', draft: draft ?? { text: '', attachments: [] } });
+    void this.review.refresh();
+    void this.reloadProject();
+  }
+
+  showLatest(): void {
+    const { log, live } = this.current;
+    const { updates, earlier } = this.pageBefore(log.entries.length);
+    updates.push(...live.updates);
+    this.view.post({ type: 'show', conversation: log.id, updates, earlier });
+  }
+
+  pageBefore(end: number): { updates: Update[]; earlier: boolean } {
+    const start = Math.max(end - ENTRIES_PER_PAGE, 0);
+    const entries = this.current.log.entries.slice(start, end);
+    return {
+      updates: entries.map((entry, offset) => ({ entry, index: start + offset })),
+      earlier: start > 0,
+    };
+  }
+
+  /** Keeps the draft, and sends nothing. */
+  async attach(attachments: Attachment[]): Promise<void> {
+    await this.view.reveal();
+    if (attachments.length) this.view.post({ type: 'attach', attachments });
+    this.view.post({ type: 'focus' });
+  }
+
+  dispose(): void {
+    clearTimeout(this.following);
+    this.resources.dispose();
+  }
+
+  private listenTo(conversation: Conversation): void {
+    conversation.on('update', (update) => {
+      if (conversation !== this.shown) return;
+      this.view.stream(update);
+      if (!('entry' in update)) return;
+      this.statusChanged();
+      if (detailsOf(update.entry)) void this.review.refresh();
+    });
+    conversation.on('change', () => {
+      this.statusChanged();
+      if (conversation.fault) void vscode.window.showErrorMessage(conversation.fault);
+      if (conversation !== this.shown || conversation.running) return;
+      // The run's end could not be stored, so nothing else would clear what was streaming.
+      if (conversation.fault) this.showLatest();
+      void this.review.refresh();
+      void this.reloadProject();
+    });
+  }
+
+  private statusChanged(): void {
+    if (this.statusDue) return;
+    this.statusDue = true;
+    setTimeout(() => {
+      this.statusDue = false;
+      this.changed.fire();
+      this.postStatus();
+    });
+  }
+
+  private postStatus(): void {
+    if (!this.view.visible) return;
+    const status = statusOf(this.current, this.services, this.project, this.review.summary);
+    this.view.post({ type: 'status', status });
+    clearTimeout(this.following);
+    if (status.elsewhere) this.following = setTimeout(() => this.catchUp(), FOLLOW_ELSEWHERE_MS);
+  }
+
+  private catchUp(): void {
+    this.shown?.refresh();
+    this.statusChanged();
+  }
+
+  private async reloadProject(): Promise<void> {
+    if (!this.services.trusted()) return;
+    this.project = await loadProject(this.services.files().reader).catch(emptyProject);
+    this.statusChanged();
+  }
+}

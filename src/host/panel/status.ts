@@ -1,0 +1,61 @@
+import { shownDescription } from '../../agents/agent';
+import type { Project } from '../../agents/project';
+import type { Conversation } from '../../conversation/conversation';
+import type { Status } from '../../protocol';
+import { ASSUMED_WINDOW } from '../models/models';
+import { configuration } from '../settings';
+import type { WindowServices } from '../window-services';
+import { slashCommands } from './slash';
+
+export function statusOf(
+  conversation: Conversation,
+  services: WindowServices,
+  project: Project,
+  review: Pick<Status, 'changes' | 'undone'>,
+): Status {
+  const { state, log, running, compacting, queue, fault } = conversation;
+  const { title, mode, agent, usage } = state;
+  const active = services.models.active();
+  const learned = state.profile?.name === active?.name ? state.profile : undefined;
+  const window = active?.contextWindow ?? learned?.contextWindow ?? ASSUMED_WINDOW;
+  const agents = project.agents.map((each) => ({
+    name: each.name,
+    description: shownDescription(each),
+  }));
+  return {
+    ...review,
+    title,
+    mode,
+    agent,
+    agents,
+    usage,
+    running,
+    compacting,
+    queue,
+    elsewhere: log.elsewhere,
+    trusted: services.trusted(),
+    slashes: [
+      ...slashCommands().map(({ name, description }) => slash('command', { name, description })),
+      ...agents.map((each) => slash('agent', each)),
+      ...project.skills.map(({ name, description }) => slash('skill', { name, description })),
+    ],
+    profiles: services.models.profiles().map(({ name }) => name),
+    model: active && {
+      profile: active.name,
+      id: active.model,
+      effort: active.effort,
+      vision: active.vision ?? learned?.vision,
+    },
+    context: state.context.setup && { used: state.context.measure().tokens, window },
+    questions: services.questions.waiting.map(({ id, question }) => ({ id, question })),
+    jobs: services.shell.jobs(),
+    warnings: [...(fault ? [fault] : []), ...project.warnings, ...services.warnings],
+    sendKey: configuration().get('sendKey') === 'ctrlEnter' ? 'ctrlEnter' : 'enter',
+  };
+}
+
+type Slash = Status['slashes'][number];
+
+function slash(kind: Slash['kind'], item: Omit<Slash, 'kind'>): Slash {
+  return { ...item, kind };
+}

@@ -1,0 +1,53 @@
+import * as vscode from 'vscode';
+import type { Tool as ApiTool } from '../../api/loupe';
+import type { Tool } from '../kernel/tool';
+import type { Strategy } from '../memory/strategy';
+import { clip } from '../tools/clip';
+
+const RESERVED_TOOLS =
+  /^(read_file|list_directory|search|analyze_code|edit_file|write_file|run_command|delegate|recall|remember|mcp_.*)$/;
+const RESERVED_MEMORIES = /^(summary|importance|window|trim)$/;
+
+/** The tools and memories that other extensions have registered. */
+export class Plugins {
+  private readonly registeredTools = new Map<string, ApiTool>();
+  private readonly memories = new Map<string, () => Strategy>();
+
+  addTool(tool: ApiTool): vscode.Disposable {
+    if (!/^[A-Za-z_][\w-]{0,63}$/.test(tool.name)) {
+      throw new Error('A tool name is a letter or _, then at most 63 letters, digits, _ or -.');
+    }
+    if (tool.schema?.type !== 'object') {
+      throw new Error(`The schema of ${tool.name} must have "type": "object" at its root.`);
+    }
+    return register(this.registeredTools, RESERVED_TOOLS, tool.name, tool);
+  }
+
+  addMemory(name: string, factory: () => Strategy): vscode.Disposable {
+    return register(this.memories, RESERVED_MEMORIES, name, factory);
+  }
+
+  /** Sorted, so that the order in which extensions start does not spoil the prompt cache. */
+  tools(maxResultChars: number): Tool[] {
+    const sorted = [...this.registeredTools.values()].sort((a, b) => (a.name < b.name ? -1 : 1));
+    return sorted.map((tool) => ({
+      name: tool.name,
+      description: tool.description,
+      schema: tool.schema,
+      readOnly: tool.readOnly === true,
+      run: async (input, { signal }) => ({
+        text: clip(String(await tool.run(input, { signal })), maxResultChars),
+      }),
+    }));
+  }
+
+  memory(name: string): Strategy | undefined {
+    return this.memories.get(name)?.();
+  }
+}
+
+function register<T>(all: Map<string, T>, reserved: RegExp, name: string, item: T) {
+  if (reserved.test(name) || all.has(name)) throw new Error(`The name "${name}" is taken.`);
+  all.set(name, item);
+  return new vscode.Disposable(() => all.get(name) === item && all.delete(name));
+}

@@ -1,0 +1,45 @@
+import * as l10n from '@vscode/l10n';
+import * as vscode from 'vscode';
+import type { Settings } from '../conversation/services';
+
+export function configuration(): vscode.WorkspaceConfiguration {
+  return vscode.workspace.getConfiguration('loupe');
+}
+
+/** The editor does not check values. A mistyped rule must fail loudly, not allow everything. */
+export function readSettings(): Settings {
+  const all = configuration();
+  const read = <T>(name: string, isValid: (value: unknown) => value is T): T => {
+    const value = all.get(name);
+    if (isValid(value)) return value;
+    throw new Error(l10n.t('The setting loupe.{0} is not valid. Correct or remove it.', name));
+  };
+  return {
+    systemPrompt: read('systemPrompt', isText),
+    maxSteps: read('maxSteps', (value): value is number => isAmount(value) && value >= 1),
+    spendingCap: read('spendingCap', isAmount),
+    tools: read('tools', (value) => value === null || isList(value)) ?? undefined,
+    edits: read('edits', (value) => value === 'ask' || value === 'auto'),
+    commands: { allow: read('commands.allow', isList), deny: read('commands.deny', isList) },
+    allowedTools: read('allowedTools', isList),
+    strategy: read('context.strategy', isText),
+    otel: { endpoint: read('otel.endpoint', isText), content: all.get('otel.content') === true },
+  };
+}
+
+export async function addToSetting(name: string, items: string[]): Promise<void> {
+  const all = [...new Set([...configuration().get<string[]>(name, []), ...items])];
+  await configuration().update(name, all, vscode.ConfigurationTarget.Global);
+}
+
+function isText(value: unknown): value is string {
+  return typeof value === 'string';
+}
+
+function isAmount(value: unknown): value is number {
+  return typeof value === 'number' && value >= 0;
+}
+
+function isList(value: unknown): value is string[] {
+  return Array.isArray(value) && value.every(isText);
+}

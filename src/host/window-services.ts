@@ -1,0 +1,122 @@
+import { join } from 'node:path';
+import * as vscode from 'vscode';
+import { Questions } from '../conversation/questions';
+import type { Connection, Services } from '../conversation/services';
+import { Shelf, workspaceKey } from '../conversation/shelf';
+import type { Tool } from '../kernel/tool';
+import { Notes } from '../memory/notes';
+import type { Embedder, Recall, Source } from '../memory/recall/recall';
+import type { Strategy } from '../memory/strategy';
+import { McpServers } from '../tools/mcp/servers';
+import { Shell } from '../tools/shell/shell';
+import { mcpConfigs } from './mcp-config';
+import { Models } from './models/models';
+import { openReader } from './open-reader';
+import { Plugins } from './plugins';
+import { addToSetting, configuration, readSettings } from './settings';
+
+/** What the conversations of one window share. Making it starts nothing. */
+export class WindowServices implements Services {
+  private readonly changed = new vscode.EventEmitter<void>();
+  /** A question, a background job or a warning has come or gone. */
+  readonly onDidChange = this.changed.event;
+  private readonly notify = (): void => this.changed.fire();
+
+  readonly plugins = new Plugins();
+  readonly questions = new Questions(this.notify);
+  readonly models: Models;
+  readonly notes: Notes;
+  readonly shelf: Shelf;
+  readonly shell = new Shell({
+    program: vscode.env.shell,
+    env: process.env,
+    keyVariables: () => this.models.keyVariables(),
+    onJobsChange: this.notify,
+  });
+  readonly ask = this.questions.ask;
+  readonly settings = readSettings;
+  readonly allow = addToSetting;
+  readonly files = openReader;
+
+  private readonly folder: string;
+  private readonly mcp = new McpServers({
+    environment: () => this.shell.environment(),
+    onChange: this.notify,
+  });
+  private mcpWarnings: string[] = [];
+  private index?: Promise<Recall>;
+
+  constructor(private readonly context: vscode.ExtensionContext) {
+    // Not `storageUri`, which differs between two windows on one folder and is lost when it moves.
+    const { workspaceFile, workspaceFolders } = vscode.workspace;
+    const saved = workspaceFile?.scheme === 'untitled' ? undefined : workspaceFile;
+    const key = workspaceKey((saved ?? workspaceFolders?.[0]?.uri)?.fsPath ?? '');
+    this.folder = join(context.globalStorageUri.fsPath, 'workspaces', key);
+    this.models = new Models(context);
+    this.notes = new Notes(join(this.folder, 'notes.md'));
+    this.shelf = new Shelf(this.folder, this);
+  }
+
+  get warnings(): string[] {
+    return [...this.mcpWarnings, ...this.mcp.warnings()];
+  }
+
+  trusted(): boolean {
+    return vscode.workspace.isTrusted;
+  }
+
+  connect(profile?: string): Promise<Connection> {
+    return this.models.connect(profile);
+  }
+
+  strategy(name: string): Strategy | undefined {
+    return this.plugins.memory(name);
+  }
+
+  async outsideTools(readOnly: boolean, maxChars: number, signal: AbortSignal): Promise<Tool[]> {
+    const registered = this.plugins.tools(maxChars);
+    if (readOnly) return registered;
+    const { configs, warnings } = await mcpConfigs(this.context);
+    this.mcpWarnings = warnings;
+    return [...registered, ...(await this.mcp.tools(configs, signal, maxChars))];
+  }
+
+  async recall(query: string, maxChars: number, signal: AbortSignal): Promise<string> {
+    const index = await this.recallIndex();
+    return index.search(query, { embedder: this.embedder(), signal, maxChars });
+  }
+
+  async deleteConversation(id: string): Promise<void> {
+    await this.shelf.remove(id);
+    await (await this.recallIndex()).forget(id);
+  }
+
+  async dispose(): Promise<void> {
+    const stopping = this.shelf.running.map((conversation) => conversation.stop());
+    await Promise.all([...stopping, this.shell.dispose(), this.mcp.dispose()]);
+  }
+
+  private recallIndex(): Promise<Recall> {
+    const sources = async () => [await this.noteSource(), ...(await this.shelf.history.sources())];
+    return (this.index ??= import('../memory/recall/recall').then(
+      ({ Recall }) => new Recall({ folder: join(this.folder, 'recall'), sources }),
+    ));
+  }
+
+  private async noteSource(): Promise<Source> {
+    const notes = await this.notes.list().catch(() => []);
+    const passages = notes.map((text) => ({ text, where: 'notes' }));
+    return { id: 'notes', version: notes.join('\n'), passages: () => Promise.resolve(passages) };
+  }
+
+  private embedder(): Embedder | undefined {
+    const chosen = configuration().get<{ profile: string; model: string } | null>('embeddings');
+    if (!chosen) return undefined;
+    const { profile, model } = chosen;
+    const baseUrl = this.models.profiles().find(({ name }) => name === profile)?.baseUrl;
+    return {
+      id: `${baseUrl ?? profile} ${model}`,
+      embed: async (texts, signal) => (await this.models.embedder(profile, model))(texts, signal),
+    };
+  }
+}
