@@ -1,0 +1,92 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { Questions } from '../../src/conversation/questions';
+import type { Services, Settings } from '../../src/conversation/services';
+import { Shelf } from '../../src/conversation/shelf';
+import type { Message } from '../../src/kernel/message';
+import { Notes } from '../../src/memory/notes';
+import { Recall } from '../../src/memory/recall/recall';
+import { connect } from '../../src/providers/connect';
+import type { Profile } from '../../src/providers/profile';
+import { Shell } from '../../src/tools/shell/shell';
+import type { Files } from '../../src/workspace/file-writer';
+import type { Answer, Question } from '../../src/workspace/question';
+import { scratchWorkspace } from './fake-editor';
+import { startModelServer, type ServerOptions } from './model-server';
+
+export const said = (text: string): Message => ({ role: 'user', blocks: [{ type: 'text', text }] });
+
+/** A window without an editor: real storage, shell and providers. Its fields may be changed. */
+export function openWindow(storage: string, files: Files, profile: Profile) {
+  const settings: Settings = {
+    systemPrompt: '',
+    maxSteps: 50,
+    spendingCap: 5,
+    edits: 'auto',
+    commands: { allow: [], deny: [] },
+    allowedTools: [],
+    strategy: 'summary',
+    otel: { endpoint: '', content: false },
+  };
+  const questions = new Questions(() => {
+    for (const { id, question } of questions.waiting) {
+      const answer = window.answer(question);
+      if (answer) questions.answer(id, answer);
+    }
+  });
+  const services: Services = {
+    settings: () => settings,
+    async allow(setting, items) {
+      (setting === 'allowedTools' ? settings.allowedTools : settings.commands.allow).push(...items);
+    },
+    trusted: () => true,
+    async connect(name) {
+      const profile = name ? window.others.find((other) => other.name === name)! : window.profile;
+      const contextWindow = profile.contextWindow ?? 128_000;
+      return { profile, provider: connect(profile, undefined), contextWindow };
+    },
+    files: () => files,
+    ask: questions.ask,
+    shell: new Shell({
+      program: '/bin/sh',
+      env: { PATH: process.env.PATH, HOME: storage },
+      keyVariables: () => [],
+      onJobsChange() {},
+    }),
+    notes: new Notes(join(storage, 'notes.md')),
+    recall: (query, maxChars, signal) => recall.search(query, { signal, maxChars }),
+    outsideTools: async () => [],
+    strategy: () => undefined,
+  };
+  const shelf = new Shelf(storage, services);
+  const sources = () => shelf.history.sources();
+  const recall = new Recall({ folder: join(storage, 'recall'), sources });
+  const answer = (() => ({ allow: true })) as (question: Question) => Answer | undefined;
+  const window = { settings, services, shelf, questions, profile, others: [] as Profile[], answer };
+  return window;
+}
+
+export type Rig = Awaited<ReturnType<typeof startRig>>;
+
+/** A window on a scratch workspace, with the strict server and a new conversation. */
+export async function startRig(files: Record<string, string> = {}, options?: ServerOptions) {
+  const server = await startModelServer(options);
+  const scratch = scratchWorkspace(files);
+  const storage = mkdtempSync(join(tmpdir(), 'loupe-storage-'));
+  const window = openWindow(storage, scratch, server.profile('anthropic'));
+  return Object.assign(window, {
+    server,
+    scratch,
+    storage,
+    conversation: window.shelf.open(),
+    /** A second window on the same storage, as after a reload. */
+    another: () => openWindow(storage, scratch, window.profile),
+    async close() {
+      await Promise.all(window.shelf.running.map((conversation) => conversation.stop()));
+      await Promise.all([window.services.shell.dispose(), server.close()]);
+      scratch.remove();
+      rmSync(storage, { recursive: true, force: true });
+    },
+  });
+}
