@@ -192,6 +192,18 @@ describe("The panel's input", () => {
     assert.equal(await panel.input.inputValue(), 'draft!');
   });
 
+  it('deletes a conversation only after asking', async () => {
+    const panel = await open();
+    const items = [{ id: 'b', title: 'Old', updatedAt: 0 }];
+    await panel.tell({ type: 'openHistory' });
+    await panel.tell({ type: 'history', query: '', items });
+    await panel.button('Delete').click();
+    assert.deepEqual(await panel.posted('deleteChat'), []);
+    await panel.button('Delete for Good').click();
+    assert.deepEqual(await panel.posted('deleteChat'), [{ type: 'deleteChat', id: 'b' }]);
+    assert.equal(await panel.page.getByRole('status').innerText(), 'No conversations yet.');
+  });
+
   it("speaks the language of the host's bundle", async () => {
     const panel = await open({ l10n: { Send: '发送' } });
     assert.equal(await panel.button('发送').count(), 1);

@@ -18,8 +18,8 @@ const UNITS = [
 
 function ago(time: number, format: Intl.RelativeTimeFormat): string {
   const minutes = (Date.now() - time) / 60_000;
-  const [unit, length] = UNITS.find(([, length]) => minutes >= length) ?? [];
-  return unit ? format.format(-Math.floor(minutes / length!), unit) : l10n.t('just now');
+  const unit = UNITS.find(([, length]) => minutes >= length);
+  return unit ? format.format(-Math.floor(minutes / unit[1]), unit[0]) : l10n.t('just now');
 }
 
 export function History({ current, close }: { current?: string; close: () => void }): VNode {
@@ -33,7 +33,18 @@ export function History({ current, close }: { current?: string; close: () => voi
     (message) => message.type === 'history' && message.query === query && setItems(message.items),
   );
   useLayoutEffect(() => post({ type: 'searchHistory', query }), [query]);
-  useLayoutEffect(() => page.current!.querySelector('input')!.focus(), []);
+  const focusSearch = () => page.current!.querySelector('input')!.focus();
+  useLayoutEffect(focusSearch, []);
+
+  const rename = (id: string, title: string) => {
+    post({ type: 'renameChat', id, title });
+    setItems(items?.map((item) => (item.id === id ? { ...item, title } : item)));
+  };
+  const remove = (id: string) => {
+    post({ type: 'deleteChat', id });
+    setItems(items?.filter((item) => item.id !== id));
+    focusSearch();
+  };
 
   const move = (step: number) => () => {
     const stops = [...page.current!.querySelectorAll<HTMLElement>('input, .open:enabled')];
@@ -67,7 +78,7 @@ export function History({ current, close }: { current?: string; close: () => voi
             item={item}
             when={ago(item.updatedAt, format)}
             current={item.id === current}
-            close={close}
+            {...{ close, rename, remove }}
           />
         ))}
         {items && items.length > shown && (
@@ -85,18 +96,21 @@ interface ItemProps {
   when: string;
   current: boolean;
   close: () => void;
+  rename: (id: string, title: string) => void;
+  remove: (id: string) => void;
 }
 
-function Item({ item, when, current, close }: ItemProps): VNode {
+function Item({ item, when, current, close, rename, remove }: ItemProps): VNode {
   const { id, excerpt, problem } = item;
   const title = item.title || l10n.t('Untitled');
   const [renaming, setRenaming] = useState(false);
+  const [deleting, setDeleting] = useState(false);
   const open = () => {
     post({ type: 'openChat', id });
     close();
   };
   const renamed = (edited?: string) => {
-    if (edited) post({ type: 'renameChat', id, title: edited.replace(/\s+/g, ' ') });
+    if (edited) rename(id, edited);
     setRenaming(false);
   };
   return (
@@ -117,8 +131,14 @@ function Item({ item, when, current, close }: ItemProps): VNode {
         {!problem && (
           <Button label={l10n.t('Export')} icon="download" does={{ type: 'exportChat', id }} />
         )}
-        <Button label={l10n.t('Delete')} icon="trash" does={{ type: 'deleteChat', id }} />
+        <Button label={l10n.t('Delete')} icon="trash" does={() => setDeleting(!deleting)} />
       </div>
+      {deleting && (
+        <div class="buttons">
+          <Button label={l10n.t('Delete for Good')} look="primary" does={() => remove(id)} />
+          <Button label={l10n.t('Cancel')} look="secondary" does={() => setDeleting(false)} />
+        </div>
+      )}
     </li>
   );
 }

@@ -58,7 +58,7 @@ function ReplyView({ reply, nested }: { reply: Reply; nested: boolean }): VNode 
   );
   return (
     <>
-      {thinking && (
+      {thinking !== '' && (
         <Fold
           summary={
             <>

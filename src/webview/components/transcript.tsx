@@ -27,9 +27,8 @@ export function Transcript({ state, dispatch }: { state: State; dispatch: Dispat
     post({ type: 'earlier', before: entries[0].index });
   };
   const scrolled = () => {
-    onScroll();
     const view = log.current!;
-    if (!earlier || following || view.scrollTop > PAGE_AHEAD_PIXELS) return;
+    if (onScroll() || !earlier || view.scrollTop > PAGE_AHEAD_PIXELS) return;
     // The browser holds the reader's place as rows are added above, except at the very top.
     view.scrollTop ||= 1;
     pageBack();
@@ -92,11 +91,13 @@ function useFollowing(following: boolean, loose: boolean, dispatch: Dispatch) {
     else if (atEnd(view)) follow(true);
     now.top = view.scrollTop;
   };
+  /** Returns whether it is still following. */
   const onScroll = () => {
     const view = log.current!;
     if (atEnd(view)) follow(true);
     else if (view.scrollTop < now.top) follow(false);
     now.top = view.scrollTop;
+    return now.following;
   };
 
   useLayoutEffect(() => {
