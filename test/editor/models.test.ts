@@ -1,0 +1,156 @@
+import assert from 'node:assert/strict';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { connect, type AddressInfo } from 'node:net';
+import { pipeline } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
+import * as vscode from 'vscode';
+import { Models } from '../../src/host/models/models';
+import { callsOf, resultFor, type Message } from '../../src/kernel/message';
+import { ask, user } from '../providers/asking';
+import { MODEL, startModelServer, type ModelServer } from '../support/model-server';
+
+/** A late reload of the settings file can hide a value for a moment after it was written. */
+async function set(name: string, value: unknown) {
+  await vscode.workspace.getConfiguration().update(name, value, vscode.ConfigurationTarget.Global);
+  const read = () => JSON.stringify(vscode.workspace.getConfiguration().inspect(name)?.globalValue);
+  for (let tries = 0; tries < 100 && read() !== JSON.stringify(value); tries++) await sleep(100);
+  assert.equal(read(), JSON.stringify(value));
+}
+
+describe('Models', () => {
+  const keys = new Map<string, string>();
+  const secrets = {
+    get: async (name: string) => keys.get(name),
+  } as unknown as vscode.SecretStorage;
+  let server: ModelServer;
+  let models: Models;
+
+  beforeEach(async () => {
+    server = await startModelServer({ contextWindow: 9000 });
+    server.respond(() => ({ text: 'Hello.' }));
+    const baseUrl = `${server.url}/v1`;
+    models = new Models({ secrets }, [{ label: 'Local', provider: 'openai-compatible', baseUrl }]);
+  });
+
+  afterEach(async () => {
+    keys.clear();
+    await set('loupe.profiles', undefined);
+    await set('loupe.profile', undefined);
+    await server.close();
+  });
+
+  it('takes a newcomer from nothing to an answer with Enter alone', async () => {
+    await assert.rejects(models.connect(), { fix: 'selectModel' });
+    let chosen: boolean | undefined;
+    const selecting = models.select().then((result) => (chosen = result));
+    while (chosen === undefined) {
+      await vscode.commands.executeCommand('workbench.action.acceptSelectedQuickOpenItem');
+      await Promise.race([selecting, sleep(200)]);
+    }
+    assert.ok(chosen);
+    assert.deepEqual({ ...models.active() }, server.profile(undefined, { name: MODEL }));
+
+    await models.setEffort('high');
+    server.reset();
+    assert.equal((await ask((await models.connect()).provider)).text, 'Hello.');
+    assert.equal(server.requests[0]?.body.reasoning_effort, 'high');
+    assert.equal(server.hits.length, 1);
+  });
+
+  it('asks the server once for the window of a hand-written profile', async () => {
+    await set('loupe.profiles', [server.profile('openai', { contextWindow: undefined })]);
+    assert.equal((await models.connect()).contextWindow, 9000);
+    assert.equal((await models.connect()).contextWindow, 9000);
+    assert.equal(server.hits.length, 1);
+  });
+
+  it('sends a stored key to its own origin only', async () => {
+    const other = await startModelServer({ contextWindow: 9000 });
+    try {
+      other.script({ text: 'Hello.' });
+      keys.set(`apiKey ${server.url}`, 'stored-key');
+      for (const target of [server, other]) {
+        await set('loupe.profiles', [target.profile()]);
+        await ask((await models.connect()).provider);
+      }
+      assert.equal(server.hits[0]?.headers.authorization, 'Bearer stored-key');
+      assert.equal(other.requests[0]!.headers.authorization, undefined);
+    } finally {
+      await other.close();
+    }
+  });
+
+  it('names the cure for a missing key, a malformed profile and an unknown provider', async () => {
+    await set('loupe.profiles', [
+      server.profile('openai', { name: 'keyless', apiKeyEnv: 'LOUPE_TEST_UNSET' }),
+      server.profile('openai', { name: 'malformed', baseUrl: 'no address' }),
+      { name: 'unknown', provider: 'other', model: 'm' },
+    ]);
+    await assert.rejects(models.connect('keyless'), { fix: 'setKey', message: /LOUPE_TEST_UNSET/ });
+    await assert.rejects(models.connect('malformed'), { fix: 'selectModel', message: /baseUrl/ });
+    await assert.rejects(models.connect('unknown'), { fix: 'selectModel', message: /"other"/ });
+    assert.ok(models.keyVariables().includes('LOUPE_TEST_UNSET'));
+  });
+
+  it('uses a registered provider until it is disposed', async () => {
+    await set('loupe.profiles', [{ name: 'mine', provider: 'other', model: 'm' }]);
+    const registration = models.register('other', {
+      reply: async () => ({ blocks: [{ type: 'text', text: 'Mine.' }], stop: 'end' }),
+    });
+    assert.equal((await ask((await models.connect()).provider)).text, 'Mine.');
+    registration.dispose();
+    await assert.rejects(models.connect(), { fix: 'selectModel' });
+  });
+
+  it('goes through the proxy in the editor’s settings', async () => {
+    const port = Number(new URL(server.url).port);
+    let tunnels = 0;
+    const proxy = createServer().on('connect', (_request, socket) => {
+      tunnels++;
+      socket.write('HTTP/1.1 200 OK\r\n\r\n');
+      pipeline(socket, connect(port, '127.0.0.1'), socket, () => undefined);
+    });
+    await once(proxy.listen(0, '127.0.0.1'), 'listening');
+    try {
+      await set('http.proxy', `http://127.0.0.1:${(proxy.address() as AddressInfo).port}`);
+      // Our own server, in a spelling that the editor does not exempt from the proxy.
+      const baseUrl = `http://[::ffff:7f00:1]:${port}/v1`;
+      await set('loupe.profiles', [server.profile('openai', { baseUrl })]);
+      assert.equal((await ask((await models.connect()).provider)).text, 'Hello.');
+      assert.equal(tunnels, 1);
+    } finally {
+      await set('http.proxy', undefined);
+      proxy.close();
+    }
+  });
+
+  describe('with a model from another extension', () => {
+    let registration: vscode.Disposable;
+    before(async () => {
+      const extension = vscode.extensions.getExtension('loupe-test.model-provider')!;
+      registration = (await extension.activate()).register();
+    });
+    after(() => registration.dispose());
+    beforeEach(() =>
+      set('loupe.profiles', [{ name: 'e', provider: 'vscode', model: 'loupe-test/echo' }]),
+    );
+
+    it('makes a tool round trip without a key', async () => {
+      const { provider, contextWindow } = await models.connect();
+      assert.equal(contextWindow, 12345);
+      const { message } = await ask(provider, [user('ping')]);
+      const [call] = callsOf(message);
+      assert.deepEqual([call?.name, call?.input], ['read_file', '{"said":"ping"}']);
+      const result: Message = { role: 'user', blocks: [resultFor(call!, 'ok', 'pong')] };
+      assert.equal((await ask(provider, [user('ping'), message, result])).text, 'c-1 gave pong');
+    });
+
+    it('stops although the other extension never does', async () => {
+      const { provider } = await models.connect();
+      const stop = new AbortController();
+      const options = { signal: stop.signal, emit: () => stop.abort() };
+      await assert.rejects(ask(provider, [user('hang')], options), { name: 'AbortError' });
+    });
+  });
+});
