@@ -49,23 +49,10 @@ export const forNode: BuildOptions = {
   mainFields: ['module', 'main'],
 };
 
-export async function bundle(outdir: string): Promise<void> {
-  rmSync(outdir, { recursive: true, force: true });
+/** Bundles for the extension host, with the large libraries beside the result. */
+export async function bundleHost(outdir: string, options: BuildOptions): Promise<void> {
   await Promise.all([
-    build({
-      ...forNode,
-      entryPoints: ['src/extension.ts'],
-      outdir,
-      external: ['vscode'],
-      plugins: [lazyLibraries],
-    }),
-    build({
-      ...common,
-      entryPoints: { webview: 'src/webview/main.tsx' },
-      outdir,
-      loader: { '.ttf': 'file' },
-      target: 'es2023',
-    }),
+    build({ ...forNode, outdir, plugins: [lazyLibraries], ...options }),
     ...Object.entries(LAZY).map(([name, modules]) =>
       build({
         ...forNode,
@@ -76,6 +63,19 @@ export async function bundle(outdir: string): Promise<void> {
         outfile: join(outdir, `${name}.js`),
       }),
     ),
+  ]);
+}
+
+export async function bundlePanel(outdir: string): Promise<void> {
+  const entryPoints = { webview: 'src/webview/main.tsx' };
+  await build({ ...common, entryPoints, outdir, loader: { '.ttf': 'file' }, target: 'es2023' });
+}
+
+export async function bundle(outdir: string): Promise<void> {
+  rmSync(outdir, { recursive: true, force: true });
+  await Promise.all([
+    bundleHost(outdir, { entryPoints: ['src/extension.ts'], external: ['vscode'] }),
+    bundlePanel(outdir),
   ]);
 }
 

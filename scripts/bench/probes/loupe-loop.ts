@@ -1,0 +1,15 @@
+import { said } from '../../../test/support/conversations';
+import { ECHO, measureLoop, PROMPT, type Job, type Loop } from './job';
+import { windowOn } from './window';
+
+const loop: Loop = async ({ steps, contextWindow }, baseUrl, echo) => {
+  const { settings, services, shelf } = windowOn(baseUrl, contextWindow);
+  settings.maxSteps = steps + 1;
+  services.outsideTools = async () => [
+    { ...ECHO, readOnly: true, run: async (input) => ({ text: echo(input) }) },
+  ];
+  const { text, cause } = await shelf.open().send(said(PROMPT));
+  return cause ?? text;
+};
+
+export const measure = (job: Job) => measureLoop(loop, job);
