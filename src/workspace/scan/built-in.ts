@@ -4,7 +4,6 @@ import { Readable } from 'node:stream';
 import { createContext, Script } from 'node:vm';
 import { bytesOf, decoded, encodingOfFile, records } from '../text-stream';
 import { badPattern, type Engine, type Hit, type Search } from './engine';
-import type { Folder } from './folder';
 
 const FILES_AT_ONCE = 16;
 /** How long a pattern may take over one batch of lines. */
@@ -14,11 +13,11 @@ type Matcher = (name: string, lines: string[], firstLine: number) => Hit[];
 
 /** Stands in for ripgrep where there is none. */
 export const builtInEngine: Engine = {
-  files,
+  files: (folder, signal) => folder.walk('file', signal),
   async *search(target, search, wanted) {
     const match = matcherFor(search.pattern);
     const stats = await stat(join(target.root, target.name)).catch(() => undefined);
-    const batches = stats?.isFile() ? [[target.name]] : files(target, search.signal);
+    const batches = stats?.isFile() ? [[target.name]] : target.walk('file', search.signal);
     yield* Readable.from(batches)
       .flatMap((names: string[]) => names.filter(wanted))
       .flatMap((name: string) => searchFile(target.root, name, match, search), {
@@ -28,12 +27,6 @@ export const builtInEngine: Engine = {
   searchText: (name, text, { pattern }) =>
     Readable.from(matcherFor(pattern)(name, text.replace(/\n$/, '').split('\n'), 1)),
 };
-
-async function* files(folder: Folder, signal: AbortSignal): AsyncGenerator<string[]> {
-  for await (const entries of folder.walk(signal)) {
-    yield entries.filter(({ kind }) => kind === 'file').map(({ name }) => name);
-  }
-}
 
 async function searchFile(root: string, name: string, match: Matcher, search: Search) {
   const hits: Hit[] = [];

@@ -1,3 +1,4 @@
+import type { Dirent } from 'node:fs';
 import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import ignore, { type Ignore } from 'ignore';
@@ -29,38 +30,39 @@ export class Folder {
     for (const segment of name.split('/').filter(Boolean)) {
       const parent = await folder.withOwnRules(IGNORE_FILES);
       folder = parent.child(segment);
-      if (parent.ignores(`${segment}/`)) return new Folder(root, name, [], undefined, true);
+      if (parent.ignores(segment, true)) return new Folder(root, name, [], undefined, true);
     }
     return folder;
   }
 
   async entries(): Promise<Entry[]> {
-    return (await this.read()).entries;
+    const { found, self } = await this.read();
+    return found.flatMap((entry) => {
+      const kind = kindOf(entry);
+      return kind
+        ? { name: entry.name, kind, ignored: self.ignores(entry.name, kind === 'folder') }
+        : [];
+    });
   }
 
-  /** The files and links below it that are not ignored, named from the root. */
-  async *walk(signal: AbortSignal): AsyncGenerator<Entry[]> {
+  /** Batches of the files, or of the links, below it that are not ignored, named from the root. */
+  async *walk(kind: 'file' | 'link', signal: AbortSignal): AsyncGenerator<string[]> {
     signal.throwIfAborted();
-    const { entries, self } = await this.read().catch(() => ({ entries: [], self: this }));
-    const kept = entries.filter(({ ignored }) => !ignored);
-    yield kept
-      .filter(({ kind }) => kind !== 'folder')
-      .map((entry) => ({ ...entry, name: joinShown(this.name, entry.name) }));
-    for (const { name, kind } of kept) if (kind === 'folder') yield* self.child(name).walk(signal);
+    const { found, self } = await this.read().catch(() => ({ found: [], self: this }));
+    // Ignore rules are slow, so they are tried only on what is wanted.
+    const kept = (wanted: Entry['kind']) =>
+      found.filter(
+        (entry) => kindOf(entry) === wanted && !self.ignores(entry.name, wanted === 'folder'),
+      );
+    yield kept(kind).map(({ name }) => joinShown(this.name, name));
+    for (const { name } of kept('folder')) yield* self.child(name).walk(kind, signal);
   }
 
   private async read() {
     const found = await readdir(join(this.root, this.name), { withFileTypes: true });
-    const names = new Set(found.map(({ name }) => name));
-    const present = (file: string) => names.has(file.replace(/\/.*/, ''));
-    const self = await this.withOwnRules(IGNORE_FILES.filter(present));
-    const entries = found.flatMap((entry): Entry[] => {
-      const { name } = entry;
-      const kind = entry.isSymbolicLink() ? 'link' : entry.isDirectory() ? 'folder' : 'file';
-      if (name === '.git' || (kind === 'file' && !entry.isFile())) return [];
-      return [{ name, kind, ignored: self.ignores(kind === 'folder' ? `${name}/` : name) }];
-    });
-    return { entries, self };
+    const hidden = found.map(({ name }) => name).filter((name) => name.startsWith('.'));
+    const present = (file: string) => hidden.includes(file.replace(/\/.*/, ''));
+    return { found, self: await this.withOwnRules(IGNORE_FILES.filter(present)) };
   }
 
   private async withOwnRules(files: string[]): Promise<Folder> {
@@ -81,9 +83,16 @@ export class Folder {
     return new Folder(this.root, joinShown(this.name, name), this.rules, this.matcher);
   }
 
-  private ignores(name: string): boolean {
-    return this.matcher?.ignores(joinShown(this.name, name)) ?? false;
+  private ignores(name: string, isFolder: boolean): boolean {
+    return this.matcher?.ignores(joinShown(this.name, isFolder ? `${name}/` : name)) ?? false;
   }
+}
+
+/** Undefined for what is never listed: `.git`, pipes, sockets and devices. */
+function kindOf(entry: Dirent): Entry['kind'] | undefined {
+  if (entry.name === '.git') return undefined;
+  if (entry.isFile()) return 'file';
+  return entry.isSymbolicLink() ? 'link' : entry.isDirectory() ? 'folder' : undefined;
 }
 
 /** Rewrites a rule from the ignore file of `folder` so that it means the same in the root's. */

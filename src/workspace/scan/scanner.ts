@@ -92,8 +92,8 @@ export class Scanner {
   private async linksOutOf(place: Place, signal: AbortSignal): Promise<Place[]> {
     const { folder, below } = await this.enter(place);
     const targets: Place[] = [];
-    for await (const entries of folder.walk(signal)) {
-      for (const { name } of entries.filter(({ kind }) => kind === 'link')) {
+    for await (const links of folder.walk('link', signal)) {
+      for (const name of links) {
         const path = join(place.path, below(name));
         const target = await this.confinement.resolve(path).catch(() => undefined);
         if (target && !holds(target, place)) targets.push(target);
