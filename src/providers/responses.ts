@@ -1,6 +1,7 @@
 import OpenAI from 'openai';
 import type { Block, Message, Usage } from '../kernel/message';
 import type { Adapter } from './adapter';
+import { preEncoded } from './encode';
 import { endedEarly, StreamFault } from './errors';
 import { argumentsOf, historyOf, outputOf } from './history';
 import { wellFormed } from './json';
@@ -47,7 +48,8 @@ export const adapter: Adapter<Body> = {
     let openText = '';
     let response: OpenAI.Responses.Response | undefined;
 
-    for await (const event of await new OpenAI(client).responses.create(body)) {
+    const { responses } = new OpenAI(client);
+    for await (const event of await responses.create(body, preEncoded(body, 'input'))) {
       switch (event.type) {
         case 'response.output_text.delta':
         case 'response.refusal.delta':
@@ -88,7 +90,13 @@ export const adapter: Adapter<Body> = {
     const refused =
       response.incomplete_details?.reason === 'content_filter' ||
       items.some((item) => item.type === 'message' && item.content[0]?.type === 'refusal');
-    const stop = refused ? 'refusal' : response.status === 'incomplete' ? 'length' : 'end';
+    // llama.cpp and Ollama call a reply complete even when the limit cut it.
+    const atLimit = (response.usage?.output_tokens ?? 0) >= (body.max_output_tokens ?? Infinity);
+    const stop = refused
+      ? 'refusal'
+      : response.status === 'incomplete' || atLimit
+        ? 'length'
+        : 'end';
     return { blocks, stop, usage: response.usage ? toUsage(response.usage) : undefined };
   },
 };

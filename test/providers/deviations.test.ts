@@ -224,6 +224,13 @@ describe('Where servers deviate', () => {
       assert.equal(replay.prompt_cache_key, 'conversation');
     });
 
+    it('sees that a reply was cut when a server calls it complete', async () => {
+      const server = await start();
+      server.script({ text: 'Half', usage: { output: 8 } });
+      const provider = connectOnce(server.profile('openai', { maxOutputTokens: 8 }), undefined);
+      assert.equal((await ask(provider)).stop, 'length');
+    });
+
     it('marks a call as cut when it never finished', async () => {
       const { calls } = await play('openai', [
         {
