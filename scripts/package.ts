@@ -1,7 +1,8 @@
-import { cpSync, mkdirSync, statSync } from 'node:fs';
+import { cpSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { createVSIX, listFiles, PackageManager } from '@vscode/vsce';
 import { bundle } from './build';
+import { thirdPartyNotices } from './notices';
 import { ROOT, runScript, scratchFolder } from './programs';
 
 const MAX_VSIX_BYTES = 1_000_000;
@@ -11,6 +12,7 @@ export async function stage(folder: string): Promise<void> {
   const files = await listFiles({ cwd: ROOT, packageManager: PackageManager.None });
   for (const file of [...files, '.vscodeignore']) cpSync(join(ROOT, file), join(folder, file));
   await bundle(join(folder, 'dist'));
+  writeFileSync(join(folder, 'dist', 'third-party-notices.txt'), thirdPartyNotices());
 }
 
 export async function packageExtension(vsix: string): Promise<void> {

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { createServer, type AddressInfo } from 'node:net';
 import { dirname, join } from 'node:path';
 import { downloadAndUnzipVSCode, runTests } from '@vscode/test-electron';
@@ -14,10 +14,11 @@ import { stage } from './package';
 import { CACHE, cleanEnvironment, ROOT, runScript, scratchFolder } from './programs';
 
 const TESTS = join(ROOT, 'test', 'editor');
+const MODEL_PROVIDER = join(ROOT, 'test', 'fixtures', 'model-provider');
 const START_TIMEOUT_MS = 300_000;
 
 interface Launch {
-  extensions: string[];
+  loupe: string;
   host: string;
   profile: string;
   folder: string;
@@ -56,11 +57,11 @@ async function downloadDesktop() {
 }
 
 async function testInDesktop(vscodeExecutablePath: string, launch: Launch) {
-  const { extensions, host, profile, folder, env } = launch;
+  const { loupe, host, profile, folder, env } = launch;
   const unset = Object.fromEntries(Object.keys(process.env).map((name) => [name, undefined]));
   await runTests({
     vscodeExecutablePath,
-    extensionDevelopmentPath: extensions,
+    extensionDevelopmentPath: loupe,
     extensionTestsPath: host,
     extensionTestsEnv: { ...unset, ...env },
     launchArgs: [
@@ -72,11 +73,11 @@ async function testInDesktop(vscodeExecutablePath: string, launch: Launch) {
   });
 }
 
-async function testInCodeServer({ extensions, host, profile, folder, env }: Launch) {
+async function testInCodeServer({ loupe, host, profile, folder, env }: Launch) {
   const { url } = await startCodeServer({ profile, env, args: ['--disable-workspace-trust'] });
   const remote = (path: string) => `vscode-remote://${new URL(url).host}${encodeURI(path)}`;
   const payload = JSON.stringify([
-    ...extensions.map((path) => ['extensionDevelopmentPath', remote(path)]),
+    ['extensionDevelopmentPath', remote(loupe)],
     ['extensionTestsPath', remote(host)],
   ]);
   const page = await (await launchChromium()).newPage();
@@ -107,10 +108,10 @@ runScript(async () => {
   await once(listener, 'listening');
   const { port } = listener.address() as AddressInfo;
   const plan: TestPlan = { files, port, resultFile: join(profile, 'failures') };
-  const helpers = join(TESTS, 'extensions');
-  const others = existsSync(helpers) ? readdirSync(helpers).map((name) => join(helpers, name)) : [];
+  // Installed, since code-server takes only one extension in development.
+  cpSync(MODEL_PROVIDER, join(profile, 'extensions', 'model-provider'), { recursive: true });
   const launch: Launch = {
-    extensions: [loupe, ...others],
+    loupe,
     host: join(loupe, 'tests', 'mocha-host.js'),
     profile,
     folder,
