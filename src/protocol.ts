@@ -50,7 +50,7 @@ export interface Status {
   context?: { used: number; window: number };
   /** The whole conversation's. */
   usage?: Usage;
-  questions: { id: string; question: Question }[];
+  questions: { id: string; question: Question; callId?: string }[];
   queue: { id: string; text: string }[];
   /** The agent's edits that have been neither kept nor rejected. */
   changes: { path: string; added: number; removed: number }[];

@@ -3,6 +3,7 @@ import type { Answer, Ask, Preview, Question } from '../workspace/question';
 
 interface Waiting {
   id: string;
+  callId: string;
   question: Question;
   previews: Preview[];
   settle: (answer: Answer) => void;
@@ -18,11 +19,11 @@ export class Questions {
     return [...this.open.values()];
   }
 
-  readonly ask: Ask = async (question, { signal, untimed }, previews = []) => {
+  readonly ask: Ask = async (question, { callId, signal, untimed }, previews = []) => {
     signal.throwIfAborted();
     const id = randomUUID();
     const answered = new Promise<Answer>((settle, reject) => {
-      this.open.set(id, { id, question, previews, settle });
+      this.open.set(id, { id, callId, question, previews, settle });
       signal.addEventListener('abort', () => reject(signal.reason as Error), { once: true });
     });
     this.onChange();
