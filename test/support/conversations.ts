@@ -1,6 +1,7 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import type { Conversation } from '../../src/conversation/conversation';
 import { Questions } from '../../src/conversation/questions';
 import type { Services, Settings } from '../../src/conversation/services';
 import { Shelf } from '../../src/conversation/shelf';
@@ -16,6 +17,13 @@ import { scratchWorkspace } from './fake-editor';
 import { startModelServer, type ServerOptions } from './model-server';
 
 export const said = (text: string): Message => ({ role: 'user', blocks: [{ type: 'text', text }] });
+
+/** Resolves at the next piece of a reply's text. */
+export function streaming(conversation: Conversation): Promise<void> {
+  return new Promise((resolve) => {
+    conversation.on('update', (next) => 'live' in next && next.live.type === 'text' && resolve());
+  });
+}
 
 /** A window without an editor: real storage, shell and providers. Its fields may be changed. */
 export function openWindow(storage: string, files: Files, profile: Profile) {

@@ -1,0 +1,59 @@
+import assert from 'node:assert/strict';
+import { readdirSync, readFileSync } from 'node:fs';
+import { posix } from 'node:path';
+
+const BELOW_CONVERSATION = ['kernel', 'providers', 'workspace', 'tools', 'memory', 'agents'];
+
+/** What each part of `src` may import from the others. */
+const MAY_IMPORT = {
+  kernel: [],
+  providers: ['kernel'],
+  workspace: ['kernel'],
+  memory: ['kernel'],
+  tools: ['kernel', 'workspace'],
+  agents: ['kernel', 'workspace', 'tools', 'memory'],
+  conversation: [...BELOW_CONVERSATION, 'protocol'],
+  host: [...BELOW_CONVERSATION, 'conversation', 'protocol', 'api'],
+  webview: ['protocol', 'media'],
+  protocol: [...BELOW_CONVERSATION, 'conversation'],
+  extension: ['host', 'api'],
+};
+
+const partOf = (path: string) => path.replace(/^\.\.\//, '').split(/[/.]/)[0];
+
+describe('The source', () => {
+  const files = readdirSync('src', { recursive: true, encoding: 'utf8' })
+    .map((path) => path.replaceAll('\\', '/'))
+    .filter((path) => /\.tsx?$/.test(path))
+    .map((path) => {
+      const text = readFileSync(`src/${path}`, 'utf8');
+      const found = text.matchAll(
+        /(?:^import |^} from |^(?:im|ex)port .* from |import\()'(.+?)'/gm,
+      );
+      return { path, text, part: partOf(path), imports: [...found].map(([, name]) => name) };
+    });
+
+  it('has a kernel of under 500 lines that imports nothing', () => {
+    const kernel = files.filter(({ part }) => part === 'kernel');
+    const lines = kernel.reduce((sum, { text }) => sum + text.split('\n').length, 0);
+    assert.ok(lines < 500, `${lines} lines`);
+    const outside = kernel.flatMap(({ imports }) => imports.filter((to) => !to.startsWith('./')));
+    assert.deepEqual(outside, []);
+  });
+
+  it('imports in one direction only', () => {
+    const wrong = files.flatMap(({ path, part, imports }) =>
+      imports
+        .filter((to) => to.startsWith('.'))
+        .map((to) => partOf(posix.join(posix.dirname(path), to)))
+        .filter((to) => to !== part && !MAY_IMPORT[part].includes(to))
+        .map((to) => `${path} imports ${to}`),
+    );
+    assert.deepEqual(wrong, []);
+  });
+
+  it('reaches the editor only from the host', () => {
+    const users = files.filter(({ imports }) => imports.includes('vscode'));
+    assert.deepEqual([...new Set(users.map(({ part }) => part))].sort(), ['extension', 'host']);
+  });
+});

@@ -1,0 +1,227 @@
+import assert from 'node:assert/strict';
+import { execFile, spawnSync } from 'node:child_process';
+import * as fs from 'node:fs';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { Log } from '../../src/conversation/log';
+import { toMarkdown } from '../../src/conversation/markdown';
+import { workspaceKey } from '../../src/conversation/shelf';
+import { titleOf } from '../../src/conversation/title';
+import { callsOf } from '../../src/kernel/message';
+import { said, startRig, streaming, type Rig } from '../support/conversations';
+import { FORMATS } from '../support/model-server';
+
+const READ = { name: 'read_file', input: { path: 'a.txt' } };
+
+describe('Stored conversations', () => {
+  let rig: Rig;
+  beforeEach(async () => {
+    rig = await startRig({ 'a.txt': 'Größe of the 数据库连接 "pool"\n' });
+    rig.server.respond(() => ({ thinking: 'Hm.', text: 'Fine 😀.' }));
+  });
+  afterEach(async () => {
+    await rig.close();
+    assert.deepEqual(rig.server.refused, []);
+  });
+  const fileOf = ({ log }) => join(log.folder, 'log.jsonl');
+  const put = (id, content) => {
+    fs.mkdirSync(join(rig.storage, 'conversations', id), { recursive: true });
+    fs.writeFileSync(join(rig.storage, 'conversations', id, 'log.jsonl'), content);
+  };
+  const titles = async (query?) => (await rig.shelf.history.find(query)).map(({ title }) => title);
+  const node = (script) => ['--import', 'tsx', '-e', script];
+
+  it('open when cut at any byte, and go on validly in all three formats', async function () {
+    this.timeout(180_000);
+    rig.settings.tools = ['read_file'];
+    rig.server.script({ thinking: 'Hm.', text: '读 😀', calls: [READ, READ] }, { text: 'Done.' });
+    await rig.conversation.send(said('Read it.'));
+    const whole = fs.readFileSync(fileOf(rig.conversation));
+    const continued = new Set();
+    for (let cut = 0; cut <= whole.length; cut++) {
+      put('cut', whole.subarray(0, cut));
+      const window = rig.another();
+      const conversation = window.shelf.open('cut');
+      const { entries, folder } = conversation.log;
+      assert.equal(conversation.fault, undefined);
+      const complete = whole.subarray(0, cut + 1).filter((byte) => byte === 10).length;
+      assert.deepEqual(
+        entries.slice(0, complete),
+        new Log(rig.conversation.log.folder).entries.slice(0, complete),
+      );
+      assert.deepEqual(new Log(folder).entries, JSON.parse(JSON.stringify(entries)));
+      const { messages } = conversation.state.context;
+      const results = messages.filter(({ blocks }) => blocks[0].type === 'tool_result');
+      assert.equal(results.length, messages.flatMap(callsOf).length);
+      // The request depends only on the whole lines, so each such state is sent once.
+      if (continued.has(complete)) continue;
+      continued.add(complete);
+      window.settings.tools = rig.settings.tools;
+      for (const format of FORMATS) {
+        window.profile = rig.server.profile(format);
+        assert.equal((await conversation.send(said('Go on.'))).outcome, 'done');
+      }
+    }
+    assert.equal(continued.size, rig.conversation.log.entries.length + 1);
+  });
+
+  it('open whole from format 1, with their draft, and go on', async () => {
+    fs.cpSync('test/fixtures/conversation-1', rig.storage, { recursive: true });
+    const { shelf } = rig.another();
+    const conversation = shelf.openLast();
+    const lines = fs.readFileSync(fileOf(conversation), 'utf8').trimEnd().split('\n');
+    assert.deepEqual(
+      conversation.log.entries,
+      lines.map((line) => JSON.parse(line)),
+    );
+    assert.equal(new Set(conversation.log.entries.map(({ type }) => type)).size, 13);
+    assert.equal(conversation.state.title, 'Change one to two');
+    assert.deepEqual(
+      conversation.queue.map(({ text }) => text),
+      ['Still queued.'],
+    );
+    assert.equal(shelf.draftOf(conversation).read().text, 'Half a thought');
+    assert.equal((await conversation.resume()).outcome, 'done');
+    assert.match(rig.server.requests[0].messages[0].text, /Change one to two/);
+  });
+
+  it('refuse a newer format by name, and leave it alone', async () => {
+    const content = '{"type":"header","format":2,"at":1}\n{"type":"run"';
+    put('new', content);
+    assert.throws(() => rig.shelf.open('new'), /format 2.*Update Loupe/);
+    assert.match((await rig.shelf.history.find())[0].problem, /format 2/);
+    assert.equal(
+      fs.readFileSync(join(rig.storage, 'conversations/new/log.jsonl'), 'utf8'),
+      content,
+    );
+  });
+
+  it('are read-only in a second window while they run, and can be forked there', async () => {
+    rig.server.script({ text: 'Wait.', hang: true });
+    void rig.conversation.send(said('First.'));
+    await streaming(rig.conversation);
+    const { shelf } = rig.another();
+    const there = shelf.open(rig.conversation.log.id);
+    assert.ok(there.log.elsewhere);
+    assert.throws(() => there.send(said('Mine.')), /Another window/);
+    await assert.rejects(shelf.remove(there.log.id), /Another window/);
+    assert.equal((await shelf.fork(there).send(said('Forked.'))).outcome, 'done');
+    await rig.conversation.stop();
+    await there.send(said('Mine.'));
+    const texts = rig.server.requests.at(-1).messages.map(({ text }) => text);
+    assert.deepEqual(texts, ['First.', 'Wait.', 'Mine.']);
+  });
+
+  it('survive two processes that write at once', async () => {
+    const writer = (name) => `
+      const { Log } = require('./src/conversation/log');
+      const log = (id) => new Log(${JSON.stringify(join(rig.storage, 'conversations'))} + '/' + id);
+      const shared = log('shared');
+      for (let n = 0; n < 50; n++) {
+        log('${name}' + n).append({ type: 'title', title: 'Chat' });
+        for (;;) try { shared.append({ type: 'notice', text: '${name}' + n }); break; } catch {}
+      }`;
+    await Promise.all(
+      ['a', 'b'].map((name) => promisify(execFile)(process.execPath, node(writer(name)))),
+    );
+    assert.equal((await titles()).length, 100);
+    const { entries } = rig.shelf.open('shared').log;
+    assert.deepEqual([entries.length, new Set(entries.map(({ text }) => text)).size], [101, 101]);
+  });
+
+  it('are free at once when the process that held them is killed', () => {
+    const folder = join(rig.storage, 'conversations', 'held');
+    const script = `
+      new (require('./src/conversation/log').Log)(${JSON.stringify(folder)}).hold();
+      process.kill(process.pid, 'SIGKILL');`;
+    spawnSync(process.execPath, node(script));
+    assert.ok(fs.readdirSync(folder).some((name) => name.endsWith('.lock')));
+    assert.equal(rig.shelf.open('held').log.elsewhere, false);
+  });
+
+  it('stop the run with a message when the disk fills, and go on once there is room', async () => {
+    const { default: realFs } = await import('node:fs');
+    const { writeSync } = realFs;
+    const full = (fd, bytes, offset) => {
+      writeSync(fd, bytes, offset, 9);
+      throw Object.assign(new Error('No space.'), { code: 'ENOSPC' });
+    };
+    rig.server.script({ text: 'Reading.', calls: [READ] });
+    const done = rig.conversation.send(said('Go.'));
+    await streaming(rig.conversation);
+    const size = fs.statSync(fileOf(rig.conversation)).size;
+    const { writeFileSync } = realFs;
+    realFs.writeFileSync = (to, text, ...rest) =>
+      typeof to === 'number' ? full(to, Buffer.from(text), 0) : writeFileSync(to, text, ...rest);
+    const { outcome } = await done.finally(() => (realFs.writeFileSync = writeFileSync));
+    assert.equal(outcome, 'error');
+    assert.match(rig.conversation.fault, /disk is full/);
+    assert.equal(fs.statSync(fileOf(rig.conversation)).size, size);
+    assert.equal((await rig.conversation.resume()).outcome, 'done');
+  });
+
+  it('are listed, searched by all that was said and found, renamed and deleted', async () => {
+    rig.server.script({ calls: [READ] });
+    await rig.conversation.send(said('Look at the file. Then think.'));
+    await rig.shelf.open().send(said('Something else'));
+    rig.shelf.open().choose('ask');
+    assert.deepEqual((await titles()).sort(), ['Look at the file', 'Something else']);
+    for (const query of ['据库', 'GRÖßE', '"pool"', 'THINK a.txt']) {
+      assert.deepEqual(await titles(query), ['Look at the file'], query);
+    }
+    for (const query of ['tool_result', 'think missing', '.*'])
+      assert.deepEqual(await titles(query), []);
+    assert.match((await rig.shelf.history.find('据库'))[0].excerpt, /数据库连接/);
+    rig.conversation.log.append({ type: 'title', title: 'Pools' });
+    assert.ok((await titles()).includes('Pools'));
+    await rig.shelf.remove(rig.conversation.log.id);
+    assert.deepEqual(await titles(), ['Something else']);
+    await assert.rejects(rig.shelf.remove('..'), /No conversation/);
+  });
+
+  it('fork before a message to edit it, or after a reply with its results', async () => {
+    await rig.conversation.send(said('One.'));
+    rig.server.script({ calls: [READ] });
+    await rig.conversation.send(said('Two.'));
+    const before = fs.readFileSync(fileOf(rig.conversation));
+    const find = (test) =>
+      rig.conversation.log.entries.findIndex(({ message }) => test(message?.blocks[0]));
+    const edited = rig.shelf.fork(
+      rig.conversation,
+      find((block) => block?.text === 'Two.'),
+    );
+    assert.equal(rig.shelf.draftOf(edited).read().text, 'Two.');
+    await edited.send(said('Deux.'));
+    const texts = rig.server.requests.at(-1).messages.map(({ text }) => text);
+    assert.deepEqual(texts, ['One.', 'Fine 😀.', 'Deux.']);
+    await rig.shelf
+      .fork(
+        rig.conversation,
+        find((block) => block?.type === 'tool_call'),
+      )
+      .resume();
+    assert.match(rig.server.requests.at(-1).messages.at(-1).results[0].text, /Größe/);
+    assert.deepEqual(fs.readFileSync(fileOf(rig.conversation)), before);
+  });
+
+  it('export to Markdown in which results stay text', async () => {
+    rig.scratch.put('a.txt', '```\n</details>\n');
+    rig.server.script({ calls: [READ] });
+    await rig.conversation.send(said('Read it.'));
+    const markdown = toMarkdown('Title', rig.conversation.log.entries);
+    assert.match(markdown, /^# Title\n\n## You\n\nRead it\.\n\n## Loupe\n/);
+    assert.ok(markdown.includes('````\n1|```\n2|</details>\n````'));
+    assert.match(markdown, /Fine 😀\.\n$/);
+  });
+
+  it('take their title from the first sentence', () => {
+    assert.equal(titleOf(said('  Why is index.ts slow? It was fast.')), 'Why is index.ts slow?');
+    assert.equal(titleOf(said('修复这个错误。然后运行测试。')), '修复这个错误');
+    assert.equal(titleOf(said('😀'.repeat(100))), `${'😀'.repeat(39)}…`);
+  });
+
+  it('have one key for a workspace, however Windows spells its path', () => {
+    assert.equal(workspaceKey('c:\\p', 'win32'), workspaceKey('C:/P/', 'win32'));
+    assert.notEqual(workspaceKey('/p', 'linux'), workspaceKey('/P', 'linux'));
+  });
+});

@@ -1,0 +1,17 @@
+// The process that is killed. It prints a line at each update, and the index of each stored entry.
+import { writeSync } from 'node:fs';
+import { constants } from 'node:os';
+import { connectOnce, withRetry } from '../../src/providers/connect';
+import { filesIn } from './files';
+import { openWindow, said } from '../support/conversations';
+
+const { storage, folder, profile } = JSON.parse(process.argv[2]!);
+const window = openWindow(storage, filesIn(folder), profile);
+const provider = withRetry(connectOnce(profile, undefined), 1);
+window.services.connect = async () => ({ profile, provider, contextWindow: 128_000 });
+
+const conversation = window.shelf.open('soak');
+conversation.on('update', (update) => writeSync(1, `${'index' in update ? update.index : ''}\n`));
+void conversation.send(said('Raise the versions.')).then(({ cause }) => {
+  process.exit(String(cause).includes('EFBIG') ? constants.errno.EFBIG : 0);
+});
