@@ -2,6 +2,7 @@ import Anthropic from '@anthropic-ai/sdk';
 import type { Block, Usage } from '../kernel/message';
 import type { Reply, ToolSpec } from '../kernel/provider';
 import type { Adapter } from './adapter';
+import { preEncoded } from './encode';
 import { endedEarly, StreamFault } from './errors';
 import { historyOf, inputOf } from './history';
 import { wellFormed } from './json';
@@ -49,7 +50,7 @@ export const adapter: Adapter<Body> = {
     let complete = false;
 
     // Raw events, because the SDK's helper repairs a call that was cut into one that looks whole.
-    for await (const event of await sdk.messages.create(body)) {
+    for await (const event of await sdk.messages.create(body, preEncoded(body, 'messages'))) {
       if (event.type === 'content_block_delta') {
         const { delta } = event;
         const draft = drafts.get(event.index);

@@ -3,6 +3,7 @@ import type { Block, ToolCall, Usage } from '../kernel/message';
 import type { Reply } from '../kernel/provider';
 import type { Adapter } from './adapter';
 import { chatBody, type ChatBody, type Reasoning } from './chat-body';
+import { preEncoded } from './encode';
 import { endedEarly, StreamFault } from './errors';
 import { isRecord, tryParse } from './json';
 
@@ -55,7 +56,11 @@ export const adapter: Adapter<ChatBody> = {
     let usage: Usage | undefined;
 
     // Raw chunks, because the SDK's helper throws on a missing index and loses reasoning.
-    const chunks: AsyncIterable<Chunk> = await new OpenAI(client).chat.completions.create(body);
+    const { completions } = new OpenAI(client).chat;
+    const chunks: AsyncIterable<Chunk> = await completions.create(
+      body,
+      preEncoded(body, 'messages'),
+    );
     for await (const chunk of chunks) {
       if (chunk.usage) usage = toUsage(chunk.usage);
       const { delta, finish_reason, error } = chunk.choices?.[0] ?? {};
