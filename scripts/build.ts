@@ -16,6 +16,9 @@ const LAZY: Record<string, string[]> = {
   ],
   prices: ['@pydantic/genai-prices'],
   yaml: ['yaml'],
+  unbash: ['unbash'],
+  minisearch: ['minisearch'],
+  fuzzysort: ['fuzzysort'],
 };
 
 const lazyLibraries: Plugin = {
