@@ -5,6 +5,7 @@ import { maxResultChars } from '../conversation/toolset';
 import { mapFolder, partsOf } from '../workspace/folder-map';
 import { ASSUMED_WINDOW } from './models/models';
 import type { Chat } from './panel/chat';
+import { View } from './panel/view';
 
 const MAP_MS = 60_000;
 const MAX_TREE_CHARS = 6_000;
@@ -20,9 +21,14 @@ export async function analyzeFolder(chat: Chat, given?: vscode.Uri): Promise<voi
   const window = models.active()?.contextWindow ?? ASSUMED_WINDOW;
   const treeChars = Math.min(maxResultChars(window) / 2, MAX_TREE_CHARS);
   void chat.view.reveal();
-  const map = await mapFolder(reader, place, { treeChars, signal });
-  const parts =
-    map.files > FAN_OUT_FILES ? await partsOf(reader, place, MAX_ANALYSERS, signal) : [];
+  const { map, parts } = await vscode.window.withProgress(
+    { location: { viewId: View.id } },
+    async () => {
+      const map = await mapFolder(reader, place, { treeChars, signal });
+      const large = map.files > FAN_OUT_FILES;
+      return { map, parts: large ? await partsOf(reader, place, MAX_ANALYSERS, signal) : [] };
+    },
+  );
 
   const conversation = shelf.open();
   conversation.choose('ask');

@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import { posix } from 'node:path';
 import * as l10n from '@vscode/l10n';
 import * as vscode from 'vscode';
@@ -8,11 +7,13 @@ import type { Place, Reader } from '../workspace/workspace';
 const MAX_SELECTION_CHARS = 200_000;
 const MAX_PROBLEMS = 30;
 
+/** Ids say what is attached, so that attaching it again replaces its chip. */
 export function fileAttachment(place: Place, kind: 'file' | 'folder' = 'file'): Attachment {
   const label = posix.basename(
     place.shown === '.' ? vscode.Uri.file(place.path).path : place.shown,
   );
-  return { kind, id: randomUUID(), label, uri: String(vscode.Uri.file(place.path)) };
+  const uri = String(vscode.Uri.file(place.path));
+  return { kind, id: uri, label, uri };
 }
 
 export async function attachmentFor(uri: vscode.Uri, reader: Reader): Promise<Attachment> {
@@ -48,5 +49,6 @@ export async function selectionAttachment(
     ...selected.split(/\r?\n/).map((line, offset) => `${first + offset + 1}|${line}`),
     ...(problems.length ? ['Problems in it:', ...problems] : []),
   ].join('\n');
-  return { kind: 'selection', id: randomUUID(), label: `${posix.basename(path)}:${span}`, text };
+  const id = `${String(document.uri)}:${span}`;
+  return { kind: 'selection', id, label: `${posix.basename(path)}:${span}`, text };
 }

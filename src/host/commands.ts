@@ -6,7 +6,7 @@ import { fix } from './fix';
 import type { Chat } from './panel/chat';
 
 export function registerCommands(chat: Chat): vscode.Disposable {
-  const { services, view, review } = chat;
+  const { services, view } = chat;
   const { models, shelf, notes } = services;
   const reader = () => services.files().reader;
   const commands: Record<string, (...input: never[]) => unknown> = {
@@ -54,9 +54,9 @@ export function registerCommands(chat: Chat): vscode.Disposable {
     },
     openSettings: () =>
       vscode.commands.executeCommand('workbench.action.openSettings', '@ext:loupe.loupe'),
-    reviewChanges: () => review.open(),
-    undoRun: () => review.undo(),
-    redoRun: () => review.redo(),
+    reviewChanges: () => chat.reviewLatest().open(),
+    undoRun: () => chat.reviewLatest().undo(),
+    redoRun: () => chat.reviewLatest().redo(),
   };
   return vscode.Disposable.from(
     ...Object.entries(commands).map(([name, run]) =>

@@ -12,6 +12,9 @@ export async function fix(chat: Chat, uri?: vscode.Uri, given?: vscode.Range): P
   const lines = range ?? editor?.selection;
   if (!document || !lines) throw new Error(l10n.t('Open a file first.'));
   const attachment = await selectionAttachment(document, lines, chat.services.files().reader);
+  // Such as the one that a folder's analysis leaves open, in which nothing could be fixed.
+  const { state, log } = chat.current;
+  if (state.mode === 'ask' || log.elsewhere) chat.switchTo(chat.services.shelf.open());
   await send(chat, l10n.t('Fix the problems in this code.'), [attachment]);
   await chat.view.reveal(true);
 }

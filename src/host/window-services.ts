@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import * as vscode from 'vscode';
+import { within } from '../common/within';
 import { Questions } from '../conversation/questions';
 import type { Connection, Services } from '../conversation/services';
 import { Shelf, workspaceKey } from '../conversation/shelf';
@@ -76,9 +77,11 @@ export class WindowServices implements Services {
   async outsideTools(readOnly: boolean, maxChars: number, signal: AbortSignal): Promise<Tool[]> {
     const registered = this.plugins.tools(maxChars);
     if (readOnly) return registered;
-    const { configs, warnings } = await mcpConfigs(this.context);
-    this.mcpWarnings = warnings;
-    return [...registered, ...(await this.mcp.tools(configs, signal, maxChars))];
+    // A dialog that asks for consent cannot be withdrawn, and Stop must not wait for it.
+    const loaded = await within(Infinity, mcpConfigs(this.context), signal);
+    if (!loaded) return registered;
+    this.mcpWarnings = loaded.warnings;
+    return [...registered, ...(await this.mcp.tools(loaded.configs, signal, maxChars))];
   }
 
   async recall(query: string, maxChars: number, signal: AbortSignal): Promise<string> {

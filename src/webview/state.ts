@@ -123,7 +123,9 @@ export function reduce(state: State, action: Action): State {
       return { ...state, sending: draft, inputError: undefined };
     case 'sent': {
       const rest = action.error || !state.sending ? draft : without(draft, state.sending);
-      return { ...state, draft: rest, sending: undefined, inputError: action.error };
+      // The host has emptied its copy, and a command such as /new may have moved it on since.
+      const restored = rest.text || rest.attachments.length ? state.restored : rest;
+      return { ...state, draft: rest, restored, sending: undefined, inputError: action.error };
     }
     case 'follow':
       return { ...state, following: action.following };

@@ -3,8 +3,10 @@ import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSy
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { startModelServer, type ServerOptions } from './model-server';
-import { startWorkbench, type WorkbenchOptions } from './workbench';
+import type { Locator } from 'playwright-core';
+import { readSettings, settingsFile } from '../../scripts/editor/settings';
+import { startModelServer, type ScriptedReply, type ServerOptions } from './model-server';
+import { startWorkbench, WAIT_MS, type WorkbenchOptions } from './workbench';
 
 interface SessionOptions extends Omit<WorkbenchOptions, 'folder'> {
   files: Record<string, string>;
@@ -25,45 +27,166 @@ export async function startSession({ files, model = true, ...options }: SessionO
   };
   for (const [name, text] of Object.entries(files)) write(name, text);
   const server = await startModelServer(options.server);
+  const cleanUp = async () => {
+    await server.close();
+    rmSync(scratch, { recursive: true, force: true, maxRetries: 5 });
+  };
   const profile = server.profile('openai-compatible');
   const models = model && { 'loupe.profiles': [profile], 'loupe.profile': profile.name };
   const settings = { ...models, ...options.settings };
-  const workbench = await startWorkbench({ ...options, folder, settings });
-  const { panel } = workbench;
+  const workbench = await startWorkbench({ ...options, folder, settings }).catch(async (error) => {
+    await cleanUp();
+    throw error;
+  });
+
+  const { page, panel } = workbench;
   const input = panel.getByRole('textbox', { name: 'Message', exact: true });
+  const transcript = panel.getByRole('log');
+  const quickInput = page.locator('.quick-input-widget');
   const button = (name: string) => panel.getByRole('button', { name, exact: true });
+  const sees = (text: string | RegExp) => transcript.getByText(text).last().waitFor();
+  const idle = () => button('Stop').waitFor({ state: 'detached' });
+  const say = async (text: string) => {
+    await input.fill(text);
+    await input.press('Enter');
+    await eventually(async () => assert.equal(await input.inputValue(), ''));
+  };
+  const clipboard = () => page.evaluate<string>('navigator.clipboard.readText()');
+  let answers = 0;
+  const answered = async () => {
+    await sees(`Answer ${answers}.`);
+    await idle();
+    return server.requests.at(-1)!;
+  };
+  const expect = (...steps: ScriptedReply[]) =>
+    server.script(...steps, { text: `Answer ${++answers}.` });
+
   return {
     ...workbench,
     folder,
     server,
     input,
+    transcript,
+    quickInput,
     button,
     write,
     read: (name: string) => readFileSync(join(folder, name), 'utf8'),
-    transcript: panel.getByRole('log'),
+    /** The user's settings as they are on disk. */
+    saved: () => readSettings(settingsFile(dirname(workbench.userDataDir), 'Machine')),
     /** Waits until the transcript shows `text`. */
-    sees: (text: string | RegExp) => panel.getByRole('log').getByText(text).last().waitFor(),
-    idle: () => button('Stop').waitFor({ state: 'detached' }),
+    sees,
+    idle,
+    say,
+    /** Scripts `steps`, and after them an answer like no other. */
+    expect,
+    /** Waits for that answer and the end of its run, and gives the last request. */
+    answered,
+    async run(text: string, ...steps: ScriptedReply[]) {
+      expect(...steps);
+      await say(text);
+      return answered();
+    },
+    /** The line of a tool call, a subagent or anything else that unfolds. */
+    row: (text: string | RegExp) => transcript.locator('summary', { hasText: text }).last(),
+    /** Waits until the active editor shows `text`. */
+    editorShows: (text: string | RegExp) =>
+      page
+        .locator('.editor-group-container.active .view-line', { hasText: text })
+        .first()
+        .waitFor(),
+    clipboard,
+    /** All the text of the editor that has the focus. */
+    async editorText() {
+      await page.evaluate('navigator.clipboard.writeText("")');
+      return eventually(async () => {
+        await page.keyboard.press('ControlOrMeta+A');
+        await page.keyboard.press('ControlOrMeta+C');
+        return (await clipboard()) || assert.fail('Nothing was copied.');
+      });
+    },
+    /** Answers a save dialog. */
+    async saveAs(name: string) {
+      const field = quickInput.locator('.quick-input-box input');
+      await eventually(async () => assert.match(await field.inputValue(), /\.md$/));
+      await quickInput.locator('.monaco-list-row').first().waitFor();
+      await field.fill(join(folder, name));
+      await quickInput.getByRole('button', { name: 'OK' }).click();
+    },
     async newChat() {
       await workbench.command('Loupe: New Chat');
-      await input.waitFor();
-      await eventually(async () => assert.equal(await panel.locator('article').count(), 0));
+      await panel.locator('.welcome').waitFor();
+      await focused(input);
     },
-    async say(text: string) {
-      await input.fill(text);
-      await input.press('Enter');
-      await eventually(async () => assert.equal(await input.inputValue(), ''));
+    async pick(label: string) {
+      await quickInput.locator('.monaco-list-row', { hasText: label }).first().click();
+    },
+    /** Fills in the editor's input box once it shows `prompt`. */
+    async enter(prompt: string, text: string) {
+      await quickInput.getByText(prompt).first().waitFor();
+      await quickInput.locator('.quick-input-box input').fill(text);
+      await page.keyboard.press('Enter');
+    },
+    async contextMenu(target: Locator, label: string) {
+      await target.click({ button: 'right' });
+      const item = page.getByRole('menuitem', { name: label });
+      // A menu ignores the mouse for a moment after it opens.
+      await item.hover();
+      await page.keyboard.press('Enter');
+      await item.waitFor({ state: 'detached' });
+    },
+    /** With `LOUPE_SCREENSHOTS` set, takes one in each theme, for a person to look at. */
+    async capture(name: string) {
+      if (!process.env.LOUPE_SCREENSHOTS) return;
+      for (const theme of ['high-contrast', 'light', 'dark'] as const) {
+        await workbench.setTheme(theme);
+        await panel.locator(`body.vscode-${theme}`).waitFor();
+        await workbench.screenshot(`${name}-${theme}`);
+      }
     },
     async close() {
       await workbench.close();
-      await server.close();
-      rmSync(scratch, { recursive: true, force: true, maxRetries: 5 });
+      await cleanUp();
     },
   };
 }
 
+/** One session for a suite. It is filled in before the first test, and no request may be refused. */
+export function useSession(options: SessionOptions): Session {
+  const session = {} as Session;
+  before(async () => void Object.assign(session, await startSession(options)));
+  afterEach(async function () {
+    const { state, title = '' } = this.currentTest ?? {};
+    if (state === 'failed') {
+      await session.screenshot(`failed-${title.replace(/\W+/g, '-').slice(0, 40)}`);
+      await session.page.keyboard.press('Escape');
+      await session.command('Loupe: Stop');
+    }
+    const refused = [...session.server.refused];
+    session.server.reset();
+    assert.deepEqual(refused, []);
+  });
+  after(() => session.close?.());
+  return session;
+}
+
+export function calling(name: string, input: object): ScriptedReply {
+  return { calls: [{ name, input }] };
+}
+
+/** A promise for a scripted reply to wait on. */
+export function gate(): { opened: Promise<void>; open: () => void } {
+  let open!: () => void;
+  return { opened: new Promise((resolve) => (open = resolve)), open };
+}
+
+export function focused(target: Locator): Promise<void> {
+  return eventually(async () =>
+    assert.ok(await target.evaluate((it) => it.matches(':focus') && it.ownerDocument.hasFocus())),
+  );
+}
+
 /** Retries `check` until it stops throwing. */
-export async function eventually<T>(check: () => T | Promise<T>, limitMs = 30_000): Promise<T> {
+export async function eventually<T>(check: () => T | Promise<T>, limitMs = WAIT_MS): Promise<T> {
   for (const deadline = Date.now() + limitMs; ; await sleep(50)) {
     try {
       return await check();

@@ -7,7 +7,9 @@ import { startCodeServer } from '../../scripts/editor/code-server';
 import { patchSettings, QUIET, settingsFile, type Settings } from '../../scripts/editor/settings';
 import { cleanEnvironment, ROOT, scratchFolder } from '../../scripts/programs';
 
-const TIMEOUT_MS = 60_000;
+const START_MS = 90_000;
+/** How long a test waits for anything. Shorten it to see failures sooner. */
+export const WAIT_MS = Number(process.env.LOUPE_WAIT_MS ?? 60_000);
 
 const THEMES = {
   light: { name: 'Visual Studio Light', className: 'vs' },
@@ -44,6 +46,8 @@ export interface Workbench {
   setSettings(patch: Settings): Promise<void>;
   setTheme(kind: keyof typeof THEMES): Promise<void>;
   reload(): Promise<void>;
+  /** The same folder in another window, which has an extension host of its own. */
+  openWindow(): Promise<Pick<Workbench, 'page' | 'panel'>>;
   /** A crash, with no chance to clean up. Follow it with `reload`. */
   killExtensionHost(): void;
   /** Writes `test-results/<name>.png` and returns its path. */
@@ -69,6 +73,7 @@ export async function startWorkbench(options: WorkbenchOptions): Promise<Workben
   };
   writeSettings({
     ...QUIET,
+    'remote.autoForwardPorts': false,
     'security.workspace.trust.startupPrompt': 'never',
     ...options.settings,
   });
@@ -93,11 +98,13 @@ export async function startWorkbench(options: WorkbenchOptions): Promise<Workben
     rmSync(profile, { recursive: true, force: true, maxRetries: 5 });
   };
 
-  const page = await browser.newPage({
+  const context = await browser.newContext({
     viewport: { width: 1280, height: 800 },
     permissions: ['clipboard-read', 'clipboard-write'],
   });
-  page.setDefaultTimeout(TIMEOUT_MS);
+  context.setDefaultTimeout(WAIT_MS);
+  context.setDefaultNavigationTimeout(START_MS);
+  const page = await context.newPage();
   // What a language pack sets. Extensions follow it, and the editor's own labels stay English.
   if (locale)
     await page.addInitScript(`globalThis._VSCODE_NLS_LANGUAGE = ${JSON.stringify(locale)}`);
@@ -106,7 +113,7 @@ export async function startWorkbench(options: WorkbenchOptions): Promise<Workben
     await page.waitForFunction((end) => document.title.endsWith(end), `(${revision})`);
   };
   const ready = async () => {
-    await page.locator('.monaco-workbench .statusbar-item').first().waitFor();
+    await page.locator('.monaco-workbench .statusbar-item').first().waitFor({ timeout: START_MS });
     await settled();
   };
   const setSettings = (patch: Settings) => {
@@ -118,7 +125,7 @@ export async function startWorkbench(options: WorkbenchOptions): Promise<Workben
   const pick = async (query: string, label: string) => {
     const widget = page.locator('.quick-input-widget');
     const row = widget.locator('.monaco-list-row .label-name', { hasText: label }).first();
-    for (const deadline = Date.now() + TIMEOUT_MS; ;) {
+    for (const deadline = Date.now() + WAIT_MS; ;) {
       try {
         if (await widget.isVisible()) await page.keyboard.press('Escape');
         await page.keyboard.press('F1');
@@ -144,9 +151,7 @@ export async function startWorkbench(options: WorkbenchOptions): Promise<Workben
 
   return {
     page,
-    panel: page
-      .frameLocator('iframe.webview[src*="extensionId=loupe.loupe"][src*="purpose=webviewView"]')
-      .frameLocator('#active-frame'),
+    panel: panelIn(page),
     userDataDir: join(profile, 'data'),
     command: (title) => pick(`>${title}`, title),
     async openFile(name) {
@@ -165,6 +170,11 @@ export async function startWorkbench(options: WorkbenchOptions): Promise<Workben
       await page.reload();
       await ready();
     },
+    async openWindow() {
+      const other = await context.newPage();
+      await other.goto(page.url());
+      return { page: other, panel: panelIn(other) };
+    },
     killExtensionHost() {
       const hosts = extensionHostsUnder(server.pid);
       if (hosts.length === 0) throw new Error('No extension host is running.');
@@ -177,6 +187,12 @@ export async function startWorkbench(options: WorkbenchOptions): Promise<Workben
     },
     close,
   };
+}
+
+function panelIn(page: Page): FrameLocator {
+  return page
+    .frameLocator('iframe.webview[src*="extensionId=loupe.loupe"]')
+    .frameLocator('#active-frame');
 }
 
 function extensionHostsUnder(root: number): number[] {

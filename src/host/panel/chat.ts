@@ -3,7 +3,7 @@ import { emptyProject, loadProject } from '../../agents/project';
 import type { Conversation } from '../../conversation/conversation';
 import { detailsOf } from '../../conversation/totals';
 import { messageOf } from '../../kernel/events';
-import type { Attachment, Update } from '../../protocol';
+import type { Attachment, Entry, Update } from '../../protocol';
 import { Review } from '../review/review';
 import type { WindowServices } from '../window-services';
 import { statusOf } from './status';
@@ -29,6 +29,8 @@ export class Chat implements vscode.Disposable {
   /** The status may be different now. */
   readonly onDidChange = this.changed.event;
   private shown?: Conversation;
+  /** The id of the conversation that edited last, until the user opens another with edits. */
+  private lastEditor?: string;
   private statusDue = false;
   private following?: NodeJS.Timeout;
   private readonly resources: vscode.Disposable;
@@ -42,7 +44,10 @@ export class Chat implements vscode.Disposable {
     this.resources = vscode.Disposable.from(
       this.review,
       this.review.onDidChange(changed),
-      services.onDidChange(changed),
+      services.onDidChange(() => {
+        if (!services.questions.waiting.length) this.review.closePreviews();
+        changed();
+      }),
       vscode.workspace.onDidChangeConfiguration(
         (e) => e.affectsConfiguration('loupe') && changed(),
       ),
@@ -68,10 +73,19 @@ export class Chat implements vscode.Disposable {
   switchTo(conversation: Conversation): void {
     const { shelf } = this.services;
     this.shown = conversation;
+    if (conversation.log.entries.some(isEdit)) this.lastEditor = undefined;
     shelf.closeAllBut(conversation);
     this.rebuild();
     this.changed.fire();
     shelf.markLast(conversation);
+  }
+
+  /** The latest edits may be from before New Chat, or from another extension's run. */
+  reviewLatest(): Review {
+    const editor = this.lastEditor && this.services.shelf.open(this.lastEditor);
+    // A deleted conversation opens empty.
+    if (editor && editor !== this.shown && editor.state.title) this.switchTo(editor);
+    return this.review;
   }
 
   /** Gives a page that has just loaded all that it shows. */
@@ -115,6 +129,7 @@ export class Chat implements vscode.Disposable {
 
   private listenTo(conversation: Conversation): void {
     conversation.on('update', (update) => {
+      if ('entry' in update && isEdit(update.entry)) this.lastEditor = conversation.log.id;
       if (conversation !== this.shown) return;
       this.view.stream(update);
       if (!('entry' in update)) return;
@@ -160,4 +175,8 @@ export class Chat implements vscode.Disposable {
     this.project = await loadProject(this.services.files().reader).catch(emptyProject);
     this.statusChanged();
   }
+}
+
+function isEdit(entry: Entry): boolean {
+  return detailsOf(entry)?.kind === 'edit';
 }

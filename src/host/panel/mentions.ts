@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import { dirname, posix } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as l10n from '@vscode/l10n';
@@ -86,7 +85,8 @@ async function symbolsLike(query: string, reader: Reader): Promise<Mention[]> {
       endLine: location.range.end.line + 1,
     };
     const uri = String(location.uri);
-    const attachment: Attachment = { kind: 'symbol', id: randomUUID(), label: name, uri, ...lines };
+    const id = `${uri}:${lines.startLine}:${name}`;
+    const attachment: Attachment = { kind: 'symbol', id, label: name, uri, ...lines };
     return [{ attachment, detail: `${place.shown}:${lines.startLine}` }];
   });
   return (await Promise.all(mentions)).flat();

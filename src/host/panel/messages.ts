@@ -22,7 +22,7 @@ const COMMANDS: Record<CommandName, { resumes?: true }> = {
   editNotes: {},
 };
 
-let searching: AbortController | undefined;
+let searching: { query: string; controller: AbortController } | undefined;
 
 export async function handleMessage(chat: Chat, message: FromPanel): Promise<unknown> {
   const { current, services, view, review } = chat;
@@ -101,26 +101,44 @@ export async function handleMessage(chat: Chat, message: FromPanel): Promise<unk
       return exportChat(shelf.open(message.id));
     case 'renameChat': {
       const title = clip(message.title.replace(/\s+/g, ' ').trim(), MAX_TITLE_CHARS);
-      return title && shelf.open(message.id).log.append({ type: 'title', title });
+      return changeHistory(chat, () => {
+        if (title) shelf.open(message.id).log.append({ type: 'title', title });
+      });
     }
     case 'deleteChat':
-      await services.deleteConversation(message.id);
-      return message.id === chat.current.log.id && chat.switchTo(shelf.open());
+      return changeHistory(chat, async () => {
+        await services.deleteConversation(message.id);
+        if (message.id !== chat.current.log.id) return;
+        chat.switchTo(shelf.open());
+        view.post({ type: 'openHistory' });
+      });
   }
 }
 
 async function runCommand({ current }: Chat, name: CommandName): Promise<void> {
   if (!Object.hasOwn(COMMANDS, name)) return;
-  const done = await vscode.commands.executeCommand(`loupe.${name}`);
+  const [only, other] = vscode.workspace.workspaceFolders ?? [];
+  const folder = name === 'analyzeFolder' && !other ? only?.uri : undefined;
+  const done = await vscode.commands.executeCommand(`loupe.${name}`, folder);
   const last = current.log.entries.at(-1);
   if (done === true && COMMANDS[name].resumes && last?.type === 'end' && last.fix) {
     await current.resume();
   }
 }
 
+/** The page shows a change at once, so it must learn the truth also when the change fails. */
+async function changeHistory(chat: Chat, change: () => unknown): Promise<void> {
+  try {
+    await change();
+  } finally {
+    await searchHistory(chat, searching?.query ?? '');
+  }
+}
+
 async function searchHistory({ services, view }: Chat, query: string): Promise<void> {
-  searching?.abort();
-  const { signal } = (searching = new AbortController());
+  searching?.controller.abort();
+  searching = { query, controller: new AbortController() };
+  const { signal } = searching.controller;
   try {
     view.post({ type: 'history', query, items: await services.shelf.history.find(query, signal) });
   } catch (error) {

@@ -47,7 +47,11 @@ export function statusOf(
       vision: active.vision ?? learned?.vision,
     },
     context: state.context.setup && { used: state.context.measure().tokens, window },
-    questions: services.questions.waiting.map(({ id, question }) => ({ id, question })),
+    questions: services.questions.waiting.map(({ id, question, callId }) => ({
+      id,
+      question,
+      callId,
+    })),
     jobs: services.shell.jobs(),
     warnings: [...(fault ? [fault] : []), ...project.warnings, ...services.warnings],
     sendKey: configuration().get('sendKey') === 'ctrlEnter' ? 'ctrlEnter' : 'enter',

@@ -35,6 +35,16 @@ export class DiffViews implements vscode.Disposable {
     await diff(left, right, l10n.t('{0} (proposed edit)', path));
   }
 
+  /** Once it is decided, a proposal would only pass for the file. */
+  closePreviews(): void {
+    const isPreview = ({ input }: vscode.Tab) =>
+      input instanceof vscode.TabInputTextDiff &&
+      input.original.scheme === this.scheme &&
+      input.original.query === 'before';
+    const { tabGroups } = vscode.window;
+    void tabGroups.close(tabGroups.all.flatMap(({ tabs }) => tabs).filter(isPreview), true);
+  }
+
   /** The real file is on the right, where the user can take over what they want of the proposal. */
   async showConflict({ path, shown }: Place, proposal: string, exists: boolean): Promise<void> {
     const right = exists ? vscode.Uri.file(path) : this.publish('after', shown, '');

@@ -110,6 +110,10 @@ export class Review implements vscode.Disposable {
     return this.diffs.showPreview(preview);
   }
 
+  closePreviews(): void {
+    this.diffs.closePreviews();
+  }
+
   dispose(): void {
     this.disposed = true;
     this.marks?.dispose();

@@ -17,16 +17,18 @@ export function App(): VNode {
   useHost(dispatch);
   useLayoutEffect(() => post({ type: 'ready' }), []);
 
+  const [asked, ...waiting] = status?.questions ?? [];
+  const { callId } = asked ?? {};
+  const foreign = !!callId && !Object.keys(state.calls).some((key) => key.endsWith(`/${callId}`));
   const dock = useMemo(() => {
-    const [asked, ...waiting] = status?.questions ?? [];
     return (
       <div class="dock">
-        {asked && <Approval key={asked.id} {...asked} waiting={waiting.length} />}
+        {asked && <Approval key={asked.id} {...asked} waiting={waiting.length} foreign={foreign} />}
         {status && <Shelf status={status} />}
         <Composer {...{ status, draft, restored, sending, inputError, said, history, dispatch }} />
       </div>
     );
-  }, [status, draft, restored, sending, inputError, said, history]);
+  }, [status, foreign, draft, restored, sending, inputError, said, history]);
 
   return (
     <main>

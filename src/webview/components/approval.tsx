@@ -13,10 +13,12 @@ interface ApprovalProps {
   question: Question;
   /** How many more come after this one. */
   waiting: number;
+  /** It comes from a run that is going on out of sight. */
+  foreign: boolean;
 }
 
 /** It never takes focus. The buttons come last, so that nothing is approved unseen. */
-export function Approval({ id, question, waiting }: ApprovalProps): VNode {
+export function Approval({ id, question, waiting, foreign }: ApprovalProps): VNode {
   const [reason, setReason] = useState('');
   const answering = (answer: Answer) => (event?: MouseEvent) => {
     // The second half of a double click would land on the next question.
@@ -26,7 +28,7 @@ export function Approval({ id, question, waiting }: ApprovalProps): VNode {
   };
   const deny = answering({ allow: false, reason: reason.trim() || undefined });
   const warning = 'warning' in question && question.warning;
-  const always = !warning && alwaysLabel(question);
+  const always = !warning && !(foreign && question.kind === 'edit') && alwaysLabel(question);
   return (
     <div class="approval" role="group" aria-labelledby="question">
       <div class="heading">
@@ -34,6 +36,7 @@ export function Approval({ id, question, waiting }: ApprovalProps): VNode {
         <strong id="question">{titleOf(question)}</strong>
         {waiting > 0 && <span class="aside">{l10n.t('{0} more waiting', waiting)}</span>}
       </div>
+      {foreign && <p class="reasons">{l10n.t('Another conversation is asking.')}</p>}
       {warning && (
         <div class="caution">
           <Line icon="warning">{warning}</Line>

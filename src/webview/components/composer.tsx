@@ -133,7 +133,10 @@ function Chip({ chip, dispatch }: { chip: Attachment; dispatch: Dispatch }): VNo
   );
 }
 
-/** Gives the host each draft after a pause in typing. The function returned does so at once. */
+/**
+ * Gives the host each draft at once, since hiding the panel ends the page without warning. Only one
+ * with bulky chips waits for a pause in typing, or for a call of the function returned.
+ */
 function useSavedDraft(draft: Draft, restored?: Draft): () => void {
   const unsaved = useRef<Draft>(undefined);
   const save = () => {
@@ -143,7 +146,8 @@ function useSavedDraft(draft: Draft, restored?: Draft): () => void {
   useLayoutEffect(() => {
     // Until the stored draft has arrived, saving would overwrite it.
     unsaved.current = restored && draft !== restored ? draft : undefined;
-    const timer = unsaved.current && setTimeout(save, SAVE_DELAY_MS);
+    if (!draft.attachments.some(({ kind }) => kind === 'image' || kind === 'paste')) return save();
+    const timer = setTimeout(save, SAVE_DELAY_MS);
     return () => clearTimeout(timer);
   }, [draft]);
   useLayoutEffect(() => {

@@ -15,7 +15,7 @@ export function EndingView({ end, run, last }: Ending): VNode {
   const { effects, usage } = end;
   return (
     <>
-      {end.outcome !== 'done' && <Outcome end={end} actionable={last && idle} />}
+      {end.outcome !== 'done' && <Outcome end={end} last={last} idle={idle} />}
       {effects && effects.edited.length + effects.changedByCommands.length > 0 && (
         <div class="effects">
           {effects.edited.length > 0 && (
@@ -36,7 +36,11 @@ export function EndingView({ end, run, last }: Ending): VNode {
               )}
             </div>
           )}
-          <Checked effects={effects} />
+          {!undone && <Checked effects={effects} />}
+          <Paths
+            title={l10n.t('Changed by commands, not covered by undo:')}
+            paths={effects.changedByCommands}
+          />
         </div>
       )}
       {usage && usage.input + usage.output > 0 && <div class="usage">{describeUsage(usage)}</div>}
@@ -46,20 +50,15 @@ export function EndingView({ end, run, last }: Ending): VNode {
 
 function Checked({ effects }: { effects: Effects }): VNode {
   const passed = effects.lastCommand?.exitCode === 0 && !effects.lastCommand.editedSince;
-  return (
-    <>
-      <Line icon={passed ? 'check' : 'warning'}>{describeLastCommand(effects)}</Line>
-      <Paths
-        title={l10n.t('Changed by commands, not covered by undo:')}
-        paths={effects.changedByCommands}
-      />
-    </>
-  );
+  return <Line icon={passed ? 'check' : 'warning'}>{describeLastCommand(effects)}</Line>;
 }
 
-function Outcome({ end, actionable }: { end: End; actionable: boolean }): VNode {
+function Outcome({ end, last, idle }: { end: End; last: boolean; idle: boolean }): VNode {
   const { outcome, fix } = end;
   const failed = outcome === 'error' || outcome === 'interrupted';
+  const line = <Line icon={failed ? 'error' : 'info'}>{describeEnd(end)}</Line>;
+  // What is over and done with no longer asks for attention.
+  if (!last) return line;
   const fixes: Record<Fix, string> = {
     selectModel: l10n.t('Select Model'),
     setKey: l10n.t('Set API Key'),
@@ -68,8 +67,8 @@ function Outcome({ end, actionable }: { end: End; actionable: boolean }): VNode 
   };
   return (
     <div class={failed ? 'outcome failed' : 'outcome'}>
-      <Line icon={failed ? 'error' : 'info'}>{describeEnd(end)}</Line>
-      {actionable && outcome !== 'refused' && (
+      {line}
+      {idle && outcome !== 'refused' && (
         <div class="buttons">
           {fix && (
             <Button label={fixes[fix]} look="primary" does={{ type: 'command', name: fix }} />

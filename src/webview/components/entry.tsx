@@ -48,7 +48,7 @@ function UserMessage({ message, index }: { message: Message; index?: number }): 
               summary={
                 <>
                   <Icon name="info" />
-                  <span class="subject">{block.label ?? block.text}</span>
+                  <span class="subject">{block.label ?? l10n.t('Told the model of a change')}</span>
                 </>
               }
             >

@@ -123,7 +123,7 @@ function Item({ item, when, current, close, rename, remove }: ItemProps): VNode 
             {title}
           </span>
           {(problem ?? excerpt) && <span class="excerpt">{problem ?? excerpt}</span>}
-          <span class="aside">{current ? l10n.t('Open now · {0}', when) : when}</span>
+          <span class="aside">{current ? l10n.t('Current · {0}', when) : when}</span>
         </button>
       )}
       <div class="actions">

@@ -78,7 +78,7 @@ export function Pickers({ status }: { status: Status }): VNode {
 export function Footer({ status }: { status: Status }): VNode {
   const { mode, agent, model, usage } = status;
   const agents: { name?: string; text?: string; description?: string }[] = [
-    { text: l10n.t('Agent: default') },
+    { text: l10n.t('General'), description: l10n.t('Takes any task') },
     { name: 'auto', text: l10n.t('Auto'), description: l10n.t('Picks an agent for each task') },
     ...status.agents,
   ];
@@ -93,6 +93,7 @@ export function Footer({ status }: { status: Status }): VNode {
   ];
   return (
     <div class="toolbar footer">
+      <Icon name="agent" />
       <Picker
         label={l10n.t('Agent')}
         choices={agents.map(({ name, text = name!, description }) => ({

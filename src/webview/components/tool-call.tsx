@@ -1,11 +1,11 @@
 import * as l10n from '@vscode/l10n';
 import type { ComponentChildren, VNode } from 'preact';
-import { useContext } from 'preact/hooks';
+import { useContext, useRef } from 'preact/hooks';
 import type { ToolCall, ToolDetails, ToolResult } from '../../protocol';
 import { duration } from '../labels';
 import type { Call } from '../rows';
-import { LiveCalls } from './contexts';
-import { Button, Clock, Fold, Icon, Output, type IconName } from './controls';
+import { CurrentStatus, LiveCalls } from './contexts';
+import { Button, Clock, Fold, Icon, Line, Output, type IconName } from './controls';
 import { Diff, LineCounts } from './diff';
 
 /** The fields that say most about a call, in order of preference. */
@@ -34,14 +34,20 @@ export function titleOf(call: ToolCall): { icon: IconName; words: [string, strin
     ['remember', ['note', l10n.t('Remember')]],
   ]);
   const [icon, verb] = known.get(call.name) ?? ['tools', call.name];
-  const input = inputOf(call);
-  const subject = SUBJECTS.map((field) => input?.[field]).find((v) => typeof v === 'string');
-  return { icon, words: [verb, subject?.slice(0, MAX_SUBJECT_CHARS) ?? ''] };
+  const input = inputOf(call) ?? {};
+  if (call.name === 'run_command' && input.job && !input.command) {
+    return { icon, words: [input.stop ? l10n.t('End job') : l10n.t('Check job'), ''] };
+  }
+  const subject = SUBJECTS.map((field) => input[field]).find((v) => typeof v === 'string') ?? '';
+  const offset = call.name === 'read_file' ? Number(input.offset) : 0;
+  const line = offset > 1 ? `:${offset}` : '';
+  return { icon, words: [verb, (subject + line).slice(0, MAX_SUBJECT_CHARS)] };
 }
 
-function stateOf(state: ToolResult['status'] | 'running' | 'pending', own: IconName) {
+function stateOf(state: ToolResult['status'] | 'running' | 'pending' | 'asking', own: IconName) {
   const states = {
     pending: ['circleLarge', l10n.t('Waiting')],
+    asking: ['shield', l10n.t('Waiting for you')],
     running: ['loading', l10n.t('Running')],
     ok: [own, l10n.t('Done')],
     error: ['error', l10n.t('Failed')],
@@ -58,7 +64,13 @@ export function CallView(props: { call: Call; actions?: ComponentChildren }): VN
   const details = result?.details as ToolDetails | undefined;
   const title = call && titleOf(call);
   const [verb, subject] = title?.words ?? [l10n.t('Tool result'), ''];
-  const state = result?.status ?? (running ? 'running' : 'pending');
+  const asking = useContext(CurrentStatus)?.questions.some(({ callId }) => callId === call?.id);
+  const state = result?.status ?? (!running ? 'pending' : asking ? 'asking' : 'running');
+  // The time that the user takes to decide is not the tool's.
+  const start = useRef({ asking, at: 0 }).current;
+  if (start.asking && !asking) start.at = Date.now();
+  start.asking = asking;
+  const elapsed = (now: number) => duration(now - Math.max(running!.since, start.at));
   const [icon, label] = stateOf(state, title?.icon ?? 'tools');
   const summary = (
     <>
@@ -68,7 +80,7 @@ export function CallView(props: { call: Call; actions?: ComponentChildren }): VN
         {subject}
       </span>
       <span class="aside">
-        {running && <Clock text={(now) => duration(now - running.since)} />}
+        {running && (asking ? label : <Clock text={elapsed} />)}
         {details ? <Figures details={details} /> : result && result.status !== 'ok' && label}
       </span>
     </>
@@ -84,6 +96,9 @@ export function CallView(props: { call: Call; actions?: ComponentChildren }): VN
         <div class={result ? undefined : 'tail'}>
           <Output>{result?.text ?? running?.output}</Output>
         </div>
+      )}
+      {details?.kind === 'command' && details.changedUnknown && (
+        <Line icon="warning">{l10n.t('Loupe could not tell which files this changed.')}</Line>
       )}
       {result && (
         <div class="actions">

@@ -1,0 +1,251 @@
+import assert from 'node:assert/strict';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { calling, eventually, focused, gate, useSession } from '../support/session';
+
+const PRICE = 'exports.total = (price, count) => price + count;\n';
+const FIXED = PRICE.replace('+', '*');
+const TEST = `const assert = require('node:assert');
+assert.strictEqual(require('./price').total(3, 4), 12);
+console.log('1 passing');
+`;
+const STOCK = 'apples\nbread\ncheese\ndates\neggs\nflour\ngrapes\nhoney\nice\njam\nkale\n';
+
+const edit = (path: string, old_text: string, new_text: string) =>
+  calling('edit_file', { path, old_text, new_text });
+const command = (command: string, more?: object) => calling('run_command', { command, ...more });
+
+describe('Edits and commands in the packaged extension', () => {
+  const loupe = useSession({
+    trust: false,
+    files: {
+      'package.json': '{ "name": "shop", "scripts": { "test": "node test.js" } }\n',
+      'price.js': PRICE,
+      'test.js': TEST,
+      'serve.js': 'console.log(`pid ${process.pid}`); setInterval(() => {}, 1000);\n',
+      'stock.txt': STOCK,
+      'diary.txt': '',
+    },
+  });
+  const holds = (name: string, text: string) =>
+    eventually(() => assert.equal(loupe.read(name), text));
+  const card = (text: string) => loupe.panel.locator('.approval', { hasText: text });
+  const answer = (text: string, name: string) =>
+    card(text).getByRole('button', { name, exact: true }).click();
+  const onlyReads = async () => {
+    const { tools, messages } = await loupe.run('Fix it', edit('price.js', '+', '*'));
+    assert.deepEqual(
+      tools.filter((name) => /edit|write|run/.test(name)),
+      [],
+    );
+    assert.match(messages.at(-1)!.results[0]!.text, /edit_file/);
+    assert.equal(loupe.read('price.js'), PRICE);
+  };
+
+  it('only reads until the workspace is trusted', async () => {
+    await loupe.newChat();
+    const notice = loupe.panel.getByText('This workspace is not trusted');
+    await notice.waitFor();
+    await onlyReads();
+    await loupe.command('Workspaces: Manage Workspace Trust');
+    await loupe.page
+      .getByRole('button', { name: /^Trust\b/ })
+      .first()
+      .click();
+    await notice.waitFor({ state: 'detached' });
+    await loupe.page.keyboard.press('Escape');
+  });
+
+  it('only reads in Ask mode', async () => {
+    await loupe.newChat();
+    await loupe.panel.getByRole('combobox', { name: 'Mode', exact: true }).selectOption('Ask');
+    await onlyReads();
+  });
+
+  it('asks without taking focus or typing for an answer, and passes on a denial', async () => {
+    const { page } = loupe;
+    const step = gate();
+    await loupe.newChat();
+    loupe.expect({ gate: step.opened, ...edit('price.js', '+', '-') });
+    await loupe.say('Fix the total');
+    await loupe.openFile('diary.txt');
+    step.open();
+    await card('price - count').waitFor();
+    await page.keyboard.type('y ');
+    await page.keyboard.press('ControlOrMeta+S');
+    await holds('diary.txt', 'y ');
+
+    await page.getByRole('tab', { name: 'Explorer' }).click();
+    await page.getByRole('tab', { name: 'Loupe' }).locator('.badge', { hasText: '1' }).waitFor();
+    await page.locator('.statusbar-item', { hasText: 'waiting for your decision' }).click();
+    await card('price - count').getByRole('button', { name: 'price.js' }).click();
+    await page.locator('.monaco-diff-editor .view-line', { hasText: 'price - count' }).waitFor();
+    await loupe.row('Waiting for you').waitFor();
+    await loupe.capture('approval');
+    await loupe.panel.getByPlaceholder('Reason, if you deny').fill('Multiply instead');
+    await loupe.button('Deny').click();
+    assert.match((await loupe.answered()).messages.at(-1)!.results[0]!.text, /Multiply instead/);
+    assert.equal(loupe.read('price.js'), PRICE);
+    await page.locator('.tab', { hasText: 'proposed edit' }).waitFor({ state: 'detached' });
+  });
+
+  it('goes from a failing test to a passing one, says so, and undoes it', async () => {
+    loupe.expect(
+      command('npm test'),
+      calling('read_file', { path: 'price.js' }),
+      edit('price.js', '+', '*'),
+      command('npm test 2>&1'),
+    );
+    await loupe.say('Make the test pass');
+    await card('npm test').waitFor();
+    await loupe.row(/npm test\s*Waiting for you/).waitFor();
+    await loupe.capture('command');
+    await answer('npm test', 'Always allow npm test');
+    await answer('price * count', 'Allow');
+    const results = (await loupe.answered()).messages.flatMap(({ results }) => results);
+    assert.match(results.at(-4)!.text, /7 !== 12/);
+    assert.match(results.at(-1)!.text, /1 passing/);
+    assert.equal(loupe.read('price.js'), FIXED);
+    assert.deepEqual(loupe.saved()['loupe.commands.allow'], ['npm test']);
+    await loupe.sees('(exit code 0). No files changed after it.');
+    await loupe.capture('cycle');
+
+    await loupe.button('Undo').click();
+    await holds('price.js', PRICE);
+    await loupe.sees('price.js: restored.');
+  });
+
+  it('allows edits for the conversation, but still asks about configuration', async () => {
+    await loupe.newChat();
+    await loupe.openFile('stock.txt');
+    loupe.expect(
+      edit('stock.txt', 'apples', 'APPLES'),
+      edit('stock.txt', 'eggs', 'EGGS'),
+      edit('stock.txt', 'ice', 'ICE'),
+      calling('write_file', { path: 'new.txt', content: 'Fresh\n' }),
+      calling('write_file', { path: '.vscode/tasks.json', content: '{}\n' }),
+    );
+    await loupe.say('Shout');
+    await answer('APPLES', 'Allow edits in this conversation');
+    await answer('tasks.json', 'Deny');
+    await loupe.answered();
+    assert.equal(
+      loupe.read('stock.txt'),
+      STOCK.replace(/apples|eggs|ice/g, (word) => word.toUpperCase()),
+    );
+    assert.ok(!existsSync(join(loupe.folder, '.vscode')));
+    await focused(loupe.input);
+  });
+
+  it('lists the changes and opens them all', async () => {
+    await loupe.panel.getByText('2 files changed').click();
+    await loupe.button('Reject new.txt').waitFor();
+    await loupe.page.locator('.codelens-decoration', { hasText: 'Reject' }).first().waitFor();
+    await loupe.capture('review');
+    await loupe.button('Review All').click();
+    const diffs = loupe.page.locator('.multiDiffEditor');
+    await diffs.locator('.view-line', { hasText: /APPLES/ }).waitFor();
+    await diffs.getByText('new.txt').first().waitFor();
+    await loupe.command('View: Close All Editors');
+  });
+
+  it('rejects a hunk by CodeLens and by key, and tells the model', async () => {
+    const { page } = loupe;
+    await loupe.openFile('stock.txt');
+    await page.locator('.codelens-decoration a', { hasText: 'Reject' }).first().click();
+    await holds('stock.txt', STOCK.replace('eggs', 'EGGS').replace('ice', 'ICE'));
+    await loupe.editorShows(/^apples$/);
+    await page.locator('.view-line', { hasText: 'EGGS' }).click();
+    await page.keyboard.press('ControlOrMeta+K');
+    await page.keyboard.press('Shift+N');
+    await holds('stock.txt', STOCK.replace('ice', 'ICE'));
+    const { text } = (await loupe.run('Carry on')).messages.at(-1)!;
+    assert.match(text, /rejected[^]*-APPLES[^]*rejected[^]*-EGGS/);
+  });
+
+  it("undoes after a killed host, spares the user's edit, and redoes", async () => {
+    const { page } = loupe;
+    await page.locator('.view-line', { hasText: 'bread' }).click();
+    await page.keyboard.type(' rolls');
+    await page.keyboard.press('ControlOrMeta+S');
+    const mine = STOCK.replace('bread', 'bread rolls');
+    await holds('stock.txt', mine.replace('ice', 'ICE'));
+    loupe.killExtensionHost();
+    await loupe.reload();
+    await loupe.panel.getByText('2 files changed').waitFor();
+
+    await loupe.command('Loupe: Undo Run');
+    await loupe.sees('new.txt: deleted.');
+    assert.equal(loupe.read('stock.txt'), mine);
+    assert.ok(!existsSync(join(loupe.folder, 'new.txt')));
+    await loupe.capture('undone');
+    await loupe.command('Loupe: Redo Run');
+    await holds('stock.txt', mine.replace('ice', 'ICE'));
+    await holds('new.txt', 'Fresh\n');
+  });
+
+  it('names the part of a command that asks, and lists the files that it changed', async () => {
+    await loupe.newChat();
+    loupe.expect(command('npm test\u200b'), command('echo done > out.txt'));
+    await loupe.say('Write it down');
+    await card('npm test').locator('.reasons mark', { hasText: 'U+200B' }).first().waitFor();
+    await answer('npm test', 'Deny');
+    await answer('out.txt', 'Allow');
+    await loupe.answered();
+    await loupe.sees('Changed by commands, not covered by undo');
+    await loupe.transcript.getByRole('button', { name: 'out.txt', exact: true }).waitFor();
+  });
+
+  it('says when a card is from a conversation that runs out of sight', async () => {
+    const hint = loupe.panel.getByText('Another conversation is asking.');
+    loupe.expect(edit('diary.txt', 'y', 'yes'));
+    await loupe.say('Spell it out');
+    await card('yes').waitFor();
+    assert.equal(await hint.count(), 0);
+    await loupe.newChat();
+    await hint.waitFor();
+    await loupe.button('Allow').click();
+    await holds('diary.txt', 'yes ');
+    await loupe.page
+      .locator('.statusbar-item', { hasText: 'Loupe is' })
+      .waitFor({ state: 'hidden' });
+  });
+
+  it('undoes the latest run from another conversation, and never overwrites a conflict', async () => {
+    loupe.write('diary.txt', 'no ');
+    await loupe.command('Loupe: Undo Run');
+    await loupe.sees('diary.txt: conflicts with later changes');
+    await loupe.page.locator('.tab', { hasText: 'diary.txt (conflict' }).waitFor();
+    assert.equal(loupe.read('diary.txt'), 'no ');
+    await loupe.capture('conflict');
+    await loupe.command('Notifications: Clear All Notifications');
+  });
+
+  it('shows a background job until the user ends it or closes the window', async () => {
+    const first = await serve();
+    await loupe.row('Check job').waitFor();
+    await loupe.capture('job');
+    await loupe.button('End node serve.js').click();
+    await loupe.button('End node serve.js').waitFor({ state: 'detached' });
+    await ended(first);
+
+    const second = await serve();
+    await loupe.page.goto('about:blank');
+    await ended(second);
+  });
+
+  const ended = (pid: number) =>
+    eventually(() => assert.throws(() => process.kill(pid, 0), /ESRCH/));
+
+  async function serve(): Promise<number> {
+    loupe.expect(command('node serve.js', { background: true }));
+    await loupe.say('Serve');
+    await answer('node serve.js', 'Allow');
+    const [job] = /j[\da-f]{6}/.exec((await loupe.answered()).messages.at(-1)!.results[0]!.text)!;
+    const read = calling('run_command', { job, offset: 0 });
+    return eventually(async () => {
+      const { messages } = await loupe.run('How is it?', read);
+      return Number(/pid (\d+)/.exec(messages.at(-1)!.results[0]!.text)![1]);
+    });
+  }
+});

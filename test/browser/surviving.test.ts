@@ -1,0 +1,260 @@
+import assert from 'node:assert/strict';
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { calling, eventually, gate, useSession } from '../support/session';
+
+/** Notes each start, and ends when nobody reads its output any more. */
+const WAIT = `require('fs').appendFileSync('starts.txt', 'x');
+setInterval(() => console.log('still going'), 200);
+`;
+
+describe('A conversation in the packaged extension', () => {
+  const loupe = useSession({
+    files: {
+      'wait.js': WAIT,
+      'menu.txt': '龙井茶很贵\n',
+      'long.txt': 'A line of the ledger, with nothing much in it.\n'.repeat(300),
+    },
+    settings: { 'loupe.commands.allow': ['node wait.js'] },
+  });
+  const draftIs = (text: string) =>
+    eventually(async () => assert.equal(await loupe.input.inputValue(), text));
+  const typeDraft = async (text: string) => {
+    await loupe.input.fill(text);
+    const storage = join(loupe.userDataDir, 'User/globalStorage/loupe.loupe');
+    await eventually(() => {
+      const drafts = readdirSync(storage, { recursive: true, encoding: 'utf8' })
+        .filter((name) => name.endsWith('draft.json'))
+        .map((name) => readFileSync(join(storage, name), 'utf8'));
+      assert.ok(drafts.join().includes(text));
+    });
+  };
+  const crash = async () => {
+    loupe.killExtensionHost();
+    await loupe.reload();
+  };
+
+  it('comes back with its draft after the host is killed mid-reply', async () => {
+    await loupe.newChat();
+    await loupe.run('First question');
+    loupe.server.script({ text: 'Half an ans', hang: true });
+    await loupe.say('Second question');
+    await loupe.sees('Half an ans');
+    await typeDraft('An unsent thought');
+    await crash();
+    await loupe.sees('The run was interrupted');
+    await draftIs('An unsent thought');
+    loupe.expect();
+    await loupe.button('Retry').click();
+    const { messages } = await loupe.answered();
+    assert.deepEqual(
+      messages.map(({ text }) => text),
+      ['First question', 'Answer 1.', 'Second question'],
+    );
+  });
+
+  it('goes on after the host is killed mid-tool, and does not run the tool again', async () => {
+    loupe.server.script(calling('run_command', { command: 'node wait.js' }));
+    await loupe.say('Wait for me');
+    await loupe.sees('still going');
+    await crash();
+    await loupe.row('Outcome unknown').waitFor();
+    const { messages } = await loupe.run('What happened?');
+    assert.match(messages.at(-1)!.results[0]!.text, /unknown/i);
+    assert.equal(loupe.read('starts.txt'), 'x');
+  });
+
+  it('loses nothing when the panel is hidden or reloaded mid-run', async () => {
+    const rest = gate();
+    loupe.expect({
+      text: 'Let me look.',
+      hang: rest.opened,
+      ...calling('search', { pattern: 'x' }),
+    });
+    await loupe.say('Take your time');
+    await loupe.sees('Let me look.');
+    await loupe.input.fill('Typed just now');
+    await loupe.page.getByRole('tab', { name: 'Explorer' }).click();
+    await loupe.page.locator('.statusbar-item', { hasText: 'Loupe is working' }).waitFor();
+    await loupe.page.getByRole('tab', { name: 'Loupe' }).click();
+    await loupe.sees('Let me look.');
+    await draftIs('Typed just now');
+
+    await loupe.input.evaluate((it) => it.setAttribute('data-old', ''));
+    await loupe.command('Developer: Reload Webviews');
+    await loupe.panel.locator('textarea:not([data-old])').waitFor();
+    await loupe.sees('Let me look.');
+    await draftIs('Typed just now');
+    rest.open();
+    await loupe.answered();
+  });
+
+  it('stops from the status bar while the panel is hidden', async () => {
+    loupe.server.script({ text: 'On and on', hang: true });
+    await loupe.say('Go on');
+    await loupe.sees('On and on');
+    await loupe.page.getByRole('tab', { name: 'Explorer' }).click();
+    const item = loupe.page.locator('.statusbar-item', { hasText: 'Loupe is working: Stop' });
+    await item.click();
+    await loupe.server.requests[0]!.closed;
+    await item.waitFor({ state: 'hidden' });
+    await loupe.page.getByRole('tab', { name: 'Loupe' }).click();
+    await loupe.sees('Stopped.');
+  });
+
+  it('queues a message for the next step, lets it be edited, and keeps it on Stop', async () => {
+    const { panel, server } = loupe;
+    const step = gate();
+    server.script(
+      { gate: step.opened, ...calling('read_file', { path: 'menu.txt' }) },
+      { text: 'Reading on', hang: true },
+    );
+    await loupe.newChat();
+    await loupe.say('Read the menu');
+    await eventually(() => assert.equal(server.requests.length, 1));
+    await loupe.say('Only cofee');
+    await loupe.button('Edit Queued Text').click();
+    await panel.getByRole('textbox', { name: 'Queued text' }).fill('Only tea');
+    await loupe.page.keyboard.press('Enter');
+    await panel.getByTitle('Only tea').waitFor();
+    step.open();
+    await loupe.sees('Reading on');
+    assert.equal(server.requests[1]!.messages.at(-1)!.text, 'Only tea');
+
+    await loupe.say('And cake');
+    await loupe.button('Stop').click();
+    await panel.getByText('The queue is on hold.').waitFor();
+    await loupe.capture('queue');
+    loupe.expect();
+    await loupe.button('Resume').click();
+    assert.match((await loupe.answered()).messages.at(-1)!.text, /And cake$/);
+  });
+
+  it('is read-only in a second window while it runs, and can be forked there', async () => {
+    const rest = gate();
+    loupe.server.script({ text: 'Seen from both.', hang: rest.opened });
+    await loupe.say('Two windows');
+    await loupe.sees('Seen from both.');
+    const { page, panel } = await loupe.openWindow();
+    try {
+      const tab = page.getByRole('tab', { name: 'Loupe' });
+      await tab.waitFor({ timeout: 90_000 });
+      if ((await tab.getAttribute('aria-selected')) !== 'true') await tab.click();
+      const notice = panel.getByText('another window is running this conversation');
+      await notice.waitFor();
+      await panel.getByRole('button', { name: 'Fork', exact: true }).waitFor();
+      await panel.getByRole('textbox', { name: 'Message' }).fill('Me too');
+      assert.ok(await panel.getByRole('button', { name: 'Send' }).isDisabled());
+      rest.open();
+      await notice.waitFor({ state: 'detached' });
+      await panel.getByRole('log').getByText('Seen from both.').waitFor();
+    } finally {
+      await page.close();
+    }
+  });
+
+  it('is edited and resent through a fork', async () => {
+    await loupe.transcript.getByText('Two windows').hover();
+    await loupe.button('Edit in a Fork').last().click();
+    await draftIs('Two windows');
+    const said = JSON.stringify((await loupe.run('One window')).messages);
+    assert.match(said, /Read the menu.*One window/);
+    assert.doesNotMatch(said, /Two windows/);
+  });
+
+  it('is found by Chinese that a tool read, and is renamed, exported and deleted', async () => {
+    const { panel } = loupe;
+    const items = panel.getByRole('list', { name: 'History' }).getByRole('listitem');
+    const listed = (count: number) =>
+      eventually(async () => assert.equal(await items.count(), count));
+    const act = async (name: string) => {
+      await items.last().hover();
+      await items.last().getByRole('button', { name, exact: true }).click();
+    };
+    await loupe.command('Loupe: History');
+    await listed(3);
+    await loupe.capture('history');
+    await panel.getByRole('searchbox').fill('龙井');
+    await listed(2);
+    await act('Delete');
+    await loupe.button('Delete for Good').click();
+    await listed(1);
+    await act('Rename');
+    await panel.getByRole('textbox', { name: 'Title' }).fill('Tea prices');
+    await loupe.page.keyboard.press('Enter');
+    await act('Export');
+    await loupe.saveAs('tea.md');
+    await eventually(() => assert.match(loupe.read('tea.md'), /^# Tea prices[^]*One window/));
+
+    await panel.getByRole('searchbox').fill('');
+    await listed(2);
+    await items.getByText('First question').click();
+    await loupe.sees('What happened?');
+  });
+
+  it('is compacted on demand, keeping the task and showing the summary', async () => {
+    await loupe.newChat();
+    const reads = [1, 101, 201].map((offset) =>
+      calling('read_file', { path: 'long.txt', offset, limit: 100 }),
+    );
+    await loupe.run('Audit the ledger, and never round.', ...reads);
+    loupe.server.script({ text: 'The ledger is dull.' });
+    await loupe.command('Loupe: Compact Context');
+    await loupe.row('Compacted').click();
+    await loupe.sees('The ledger is dull.');
+    await loupe.capture('compaction');
+    await loupe.idle();
+    const said = JSON.stringify((await loupe.run('Go on')).messages);
+    assert.match(said, /Audit the ledger, and never round\..*The ledger is dull/);
+  });
+
+  it('is compacted by itself inside a long run in an 8k window', async () => {
+    const { server } = loupe;
+    await loupe.setSettings({
+      'loupe.profiles': [server.profile('openai-compatible', { contextWindow: 8192 })],
+      'loupe.context.strategy': 'importance',
+    });
+    await loupe.newChat();
+    const reads = Array.from({ length: 10 }, (_, n) =>
+      calling('read_file', { path: 'long.txt', offset: 1 + 20 * n }),
+    );
+    const { messages } = await loupe.run('Read it all, twice.', ...reads);
+    assert.match(messages[0]!.text, /^Read it all, twice\./);
+    await loupe.row(/Compacted.*importance/).waitFor();
+    await loupe.panel.getByRole('button', { name: /\d+% full .* of 8.2k tokens/ }).waitFor();
+  });
+
+  it('pauses a model that repeats itself', async () => {
+    await loupe.newChat();
+    loupe.server.script(...Array.from({ length: 20 }, () => calling('read_file', { path: 'no' })));
+    await loupe.say('Go round');
+    await loupe.row('Loupe warned the agent').waitFor();
+    await loupe.button('Continue').waitFor();
+    assert.ok(loupe.server.requests.length < 20);
+  });
+
+  it('streams on when the panel is moved', async () => {
+    const rest = gate();
+    loupe.expect({
+      text: 'Mind the move.',
+      hang: rest.opened,
+      ...calling('search', { pattern: 'x' }),
+    });
+    await loupe.say('Try another way');
+    await loupe.sees('Mind the move.');
+    await loupe.input.fill('Carried along');
+    await loupe.command('View: Move View');
+    await loupe.quickInput.getByPlaceholder('Select a View').fill('Chat');
+    await loupe.pick('Chat');
+    await loupe.pick('New Panel Entry');
+    await loupe.page
+      .locator('.part.panel')
+      .getByRole('tab', { name: /Loupe|Chat/ })
+      .waitFor();
+    await loupe.sees('Mind the move.');
+    await draftIs('Carried along');
+    rest.open();
+    await loupe.answered();
+    await loupe.capture('wide');
+  });
+});
