@@ -4,9 +4,10 @@ import { posix } from 'node:path';
 
 const BELOW_CONVERSATION = ['kernel', 'providers', 'workspace', 'tools', 'memory', 'agents'];
 
-/** What each part of `src` may import from the others. */
+/** What each part of `src` may import from the others, besides `common`. */
 const MAY_IMPORT = {
   kernel: [],
+  common: [],
   providers: ['kernel'],
   workspace: ['kernel'],
   memory: ['kernel'],
@@ -46,7 +47,7 @@ describe('The source', () => {
       imports
         .filter((to) => to.startsWith('.'))
         .map((to) => partOf(posix.join(posix.dirname(path), to)))
-        .filter((to) => to !== part && !MAY_IMPORT[part].includes(to))
+        .filter((to) => to !== part && to !== 'common' && !MAY_IMPORT[part].includes(to))
         .map((to) => `${path} imports ${to}`),
     );
     assert.deepEqual(wrong, []);

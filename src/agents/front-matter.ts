@@ -1,5 +1,5 @@
 import * as l10n from '@vscode/l10n';
-import { isNode, LineCounter, parseDocument } from 'yaml';
+import { isNode, isScalar, isSeq, LineCounter, parseDocument } from 'yaml';
 
 export class Malformed extends Error {
   constructor(
@@ -42,7 +42,8 @@ export class FrontMatter {
   /** A YAML list, or words with commas between them. */
   list(key: string): string[] | undefined {
     if (!this.fields.has(key)) return undefined;
-    const value = (this.fields.toJS() as Record<string, unknown>)[key] ?? [];
+    const node = this.fields.get(key) ?? '';
+    const value = isSeq(node) ? node.items.map((item) => isScalar(item) && item.value) : node;
     const items = typeof value === 'string' ? value.split(/[\s,]+/).filter(Boolean) : value;
     if (Array.isArray(items) && items.every((item) => typeof item === 'string')) return items;
     throw this.fault(key, l10n.t('{0} must be a list of names.', key));

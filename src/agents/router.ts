@@ -1,4 +1,4 @@
-import { textOf } from '../kernel/message';
+import { textOf, userMessage } from '../kernel/message';
 import type { Provider } from '../kernel/provider';
 import { abridge } from '../memory/estimate';
 import { DEFAULT_AGENT, type Agent } from './agent';
@@ -16,11 +16,11 @@ export async function route(
   const list = all.map(({ name, description }) => `${name}: ${description}`).join('\n');
   const system = `Choose the agent that can do the whole task. Reply with its name alone.\n${list}`;
   const text = `<task>\n${abridge(task, TASK_TOKENS)}\n</task>`;
-  const { blocks } = await provider.reply(
-    { system, tools: [], messages: [{ role: 'user', blocks: [{ type: 'text', text }] }] },
+  const reply = await provider.reply(
+    { system, tools: [], messages: [userMessage(text)] },
     { signal, emit: () => undefined },
   );
-  const words = textOf({ role: 'assistant', blocks }).split(/[^\p{L}\p{N}_-]+/u);
+  const words = textOf(reply).split(/[^\p{L}\p{N}_-]+/u);
   const [named] = words.flatMap((word) => all.filter(({ name }) => name === word));
   return named ?? DEFAULT_AGENT;
 }

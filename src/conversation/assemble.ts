@@ -2,6 +2,7 @@ import * as l10n from '@vscode/l10n';
 import type { Agent } from '../agents/agent';
 import type { Project } from '../agents/project';
 import { instructionsOf, roleOf, systemOf } from '../agents/prompt';
+import { abortable } from '../common/within';
 import type { RunEvent } from '../kernel/events';
 import type { Provider } from '../kernel/provider';
 import { Registry } from '../kernel/registry';
@@ -26,7 +27,7 @@ import type { Connection, Services, Settings } from './services';
 import { withSpendingCap, withUsageRecorded } from './spending';
 import type { State } from './state';
 import type { Thread } from './thread';
-import { builtInTools, maxResultChars } from './toolset';
+import { builtInTools, maxResultChars, READING_TOOLS } from './toolset';
 import type { Trace } from './tracing';
 
 /** The conversation, as a run sees it. */
@@ -65,15 +66,13 @@ export interface Seat {
   trace?: Trace;
 }
 
-const CHANGING_TOOLS = ['edit_file', 'write_file', 'run_command', 'remember', 'delegate'];
-
 export function onlyReading({ tools }: Agent, { outsideTools }: Scope): boolean {
-  const outside = outsideTools.filter((tool) => tool.readOnly !== true).map(({ name }) => name);
-  return tools?.every((name) => ![...CHANGING_TOOLS, ...outside].includes(name)) ?? false;
+  const outside = outsideTools.filter((tool) => tool.readOnly === true).map(({ name }) => name);
+  return tools?.every((name) => [...READING_TOOLS, ...outside].includes(name)) ?? false;
 }
 
 /** Plugs everything into the kernel's three interfaces, and logs the setup if it is new. */
-export function assemble(scope: Scope, seat: Seat, delegate: Tool[]): Run {
+export function assemble(scope: Scope, seat: Seat, delegate: Tool[]): Omit<Run, 'maxSteps'> {
   const { home, settings, project, files } = scope;
   const { thread } = seat;
   const tools = toolsFor(scope, seat, delegate);
@@ -101,7 +100,6 @@ export function assemble(scope: Scope, seat: Seat, delegate: Tool[]): Run {
     registry: new Registry(tools),
     memory: withRunawayGuard(withCompaction(memory, compactor)),
     signal: seat.signal,
-    maxSteps: settings.maxSteps,
     listener(event) {
       memory.watch(event);
       home.showLive(event, thread.id);
@@ -111,7 +109,11 @@ export function assemble(scope: Scope, seat: Seat, delegate: Tool[]): Run {
 
 export function providerFor(home: Home, seat: Pick<Seat, 'connection' | 'trace'>): Provider {
   const { provider, profile } = seat.connection;
-  const priced = withCost(provider, profile);
+  // One from another extension may ignore Stop.
+  const stoppable: Provider = {
+    reply: (request, options) => abortable(provider.reply(request, options), options.signal),
+  };
+  const priced = withCost(stoppable, profile);
   const traced = seat.trace?.provider(priced, profile) ?? priced;
   return withSpendingCap(traced, home.services.settings().spendingCap, () => home.state.runCost);
 }

@@ -18,6 +18,8 @@ import { State } from './state';
 import { Thread } from './thread';
 import { titleOf } from './title';
 
+export const JOURNAL_FOLDER = 'changes';
+
 /** A log with its queue and at most one run. `change` covers what no update shows. */
 export class Conversation extends EventEmitter<{ update: [Update]; change: [] }> implements Home {
   readonly state: State;
@@ -37,7 +39,7 @@ export class Conversation extends EventEmitter<{ update: [Update]; change: [] }>
     super();
     this.state = new State(log);
     this.thread = new Thread(this.state.context);
-    this.journal = new Journal(join(log.folder, 'changes'));
+    this.journal = new Journal(join(log.folder, JOURNAL_FOLDER));
     log.follow((entry, index) => this.publish({ entry, index }));
     this.refresh();
   }

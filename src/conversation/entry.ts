@@ -1,4 +1,4 @@
-import type { Message, Usage } from '../kernel/message';
+import type { Block, Message, Usage } from '../kernel/message';
 import type { ToolSpec } from '../kernel/provider';
 import type { Outcome } from '../kernel/scheduler';
 import type { Compaction } from '../memory/strategy';
@@ -22,6 +22,8 @@ export interface Effects {
   edited: string[];
   /** Not covered by undo. */
   changedByCommands: string[];
+  /** Commands may have changed files that are not listed. */
+  unlisted?: true;
   lastCommand?: { command: string; exitCode?: number; editedSince: boolean };
 }
 
@@ -75,3 +77,7 @@ export type EntryBody =
 
 /** One line of a conversation's log. `at` is in milliseconds since 1970. */
 export type Entry = EntryBody & { at: number; thread?: string };
+
+export function blocksOf(entry: Entry | undefined): Block[] {
+  return entry?.type === 'message' ? entry.message.blocks : [];
+}

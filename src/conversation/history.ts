@@ -1,16 +1,15 @@
 import { readdir, readFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { messageOf } from '../kernel/events';
-import type { Block } from '../kernel/message';
 import type { Source } from '../memory/recall/recall';
 import type { HistoryItem } from '../protocol';
-import type { Entry } from './entry';
 import { LOG_FILE, parseEntry, parseLog } from './log-format';
+import { excerptIn, lineAt, titleIn } from './log-search';
+import { passagesOf } from './passages';
 
 const MAX_LISTED = 1_000;
 const MAX_FOUND = 100;
 const FILES_AT_ONCE = 32;
-const EXCERPT = { before: 30, after: 120 };
 
 interface Stored {
   id: string;
@@ -73,63 +72,4 @@ export class History {
       return words.length ? undefined : { id, updatedAt, title: id, problem: messageOf(error) };
     }
   }
-}
-
-function lineAt(bytes: Buffer, offset: number): string {
-  const end = bytes.indexOf('\n', offset);
-  return bytes.toString('utf8', bytes.lastIndexOf('\n', offset) + 1, end < 0 ? undefined : end);
-}
-
-function titleIn(bytes: Buffer): string {
-  for (let at = bytes.length; (at = bytes.lastIndexOf('\n{"type":"title"', at - 1)) > 0;) {
-    const entry = parseEntry(lineAt(bytes, at + 1));
-    if (entry?.type === 'title') return entry.title;
-  }
-  return '';
-}
-
-/** Looks in the undecoded bytes, and parses only the lines that may hold the word. */
-function excerptIn(bytes: Buffer, word: string): string | undefined {
-  const escape = (text: string) => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
-  const asStored = (text: string) =>
-    escape(Buffer.from(JSON.stringify(text).slice(1, -1)).toString('latin1'));
-  const eitherCase = (letter: string) =>
-    `(?:${[letter, letter.toLowerCase(), letter.toUpperCase()].map(asStored).join('|')})`;
-  const stored = [...word].map((letter) => (letter < '\x80' ? asStored : eitherCase)(letter));
-  const candidates = new RegExp(`${stored.join('')}[^\\n]*`, 'gi');
-  for (const { index } of bytes.toString('latin1').matchAll(candidates)) {
-    const entry = parseEntry(lineAt(bytes, index));
-    const text = entry?.type === 'title' ? entry.title : blocksOf(entry).map(wordsIn).join(' ');
-    const at = text.search(new RegExp(escape(word), 'i'));
-    if (at < 0) continue;
-    const around = text.slice(Math.max(at - EXCERPT.before, 0), at + EXCERPT.after);
-    return (at > EXCERPT.before ? '…' : '') + around.replace(/\s+/g, ' ').toWellFormed();
-  }
-  return undefined;
-}
-
-function blocksOf(entry: Entry | undefined): Block[] {
-  return entry?.type === 'message' ? entry.message.blocks : [];
-}
-
-function wordsIn(block: Block): string {
-  if (block.type === 'image') return '';
-  return block.type === 'tool_call' ? `${block.name} ${block.input}` : block.text;
-}
-
-function passagesOf(entries: Entry[]): { text: string; where: string }[] {
-  const title = entries.findLast((entry) => entry.type === 'title')?.title ?? '';
-  const tools = new Map<string, string>();
-  return entries.flatMap((entry) =>
-    blocksOf(entry).flatMap((block) => {
-      if (block.type === 'tool_call') tools.set(block.id, block.name);
-      if (block.type !== 'text' && block.type !== 'tool_result') return [];
-      const role = entry.type === 'message' ? entry.message.role : '';
-      const speaker = block.type === 'text' ? role : tools.get(block.callId);
-      // Earlier hits would only echo.
-      if (speaker === 'recall') return [];
-      const day = new Date(entry.at).toISOString().slice(0, 10);
-      return { text: block.text, where: `conversation "${title}", ${day}, ${speaker}` };
-    }),
-  );
 }

@@ -49,9 +49,11 @@ export class LogMemory implements Memory {
 
   /** A new role or tool set is a boundary. New instructions are only appended, to spare the cache. */
   adopt(wanted: Setup): void {
-    const { setup, messages } = this.context;
+    let { setup } = this.context;
     const sameTools = JSON.stringify(setup?.tools) === JSON.stringify(wanted.tools);
-    if (setup?.role !== wanted.role || !sameTools) return this.write({ type: 'setup', ...wanted });
+    if (setup?.role !== wanted.role || !sameTools)
+      this.write({ type: 'setup', ...(setup = wanted) });
+    const { messages } = this.context;
     const announce = (instructions: string) => `${CHANGED}\n${instructions || '(none)'}`;
     const told = messages.findLast((past) => isNews(past) && textOf(past).startsWith(CHANGED));
     const text = announce(wanted.instructions);

@@ -92,6 +92,8 @@ export class Log {
       fs.mkdirSync(this.folder, { recursive: true, mode: 0o700 });
       unlock = tryLock(this.folder);
       if (!unlock) throw new RunningElsewhere();
+      // Another window deleted it, but the user is still writing here.
+      if (this.size && !fs.existsSync(this.file)) this.rewrite();
       this.catchUp(false);
       return { fd: fs.openSync(this.file, 'a', 0o600), unlock, holds: 0 };
     } catch (error) {
@@ -100,8 +102,16 @@ export class Log {
     }
   }
 
+  private rewrite(): void {
+    const text = this.entries.map(formatEntry).join('');
+    fs.writeFileSync(this.file, text, { mode: 0o600 });
+    [this.size, this.endsInNewline] = [Buffer.byteLength(text), true];
+  }
+
   private write(line: string): void {
     const fd = this.writer?.fd ?? -1;
+    // After a long sleep the lock looks abandoned, and another window may have taken it.
+    if (fs.fstatSync(fd).size !== this.size) throw new RunningElsewhere();
     try {
       fs.writeFileSync(fd, line);
     } catch (error) {

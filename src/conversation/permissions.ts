@@ -1,13 +1,18 @@
 import { Denied, onlyReads, type Tool } from '../kernel/tool';
+import { denial } from '../workspace/question';
 import type { Services } from './services';
 
-/** Checked at each call, since the user may switch to Ask in the middle of a run. */
+/** The user may switch to Ask in the middle of a run, even while a call waits for approval. */
 export function withReadOnly(tool: Tool, readOnly: () => boolean): Tool {
   return {
     ...tool,
     run(input, call) {
-      if (!readOnly() || onlyReads(tool, input)) return tool.run(input, call);
-      throw new Denied('You can only read here. Describe the change instead of making it.');
+      const check = (): void => {
+        if (!readOnly() || onlyReads(tool, input)) return;
+        throw new Denied('You can only read here. Describe the change instead of making it.');
+      };
+      check();
+      return tool.run(input, { ...call, untimed: (wait) => call.untimed(wait).finally(check) });
     },
   };
 }
@@ -22,9 +27,7 @@ export function withConsent(tool: Tool, services: Services): Tool {
       if (!services.settings().allowedTools.includes(name)) {
         const shown = JSON.stringify(input, null, 2);
         const answer = await services.ask({ kind: 'tool', name, input: shown }, call);
-        if (!answer.allow) {
-          throw new Denied(`The user denied this call. ${answer.reason ?? ''}`.trim());
-        }
+        if (!answer.allow) throw denial('call', answer.reason);
         if (answer.always) await services.allow('allowedTools', [name]);
       }
       return tool.run(input, call);

@@ -1,6 +1,7 @@
-import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import * as l10n from '@vscode/l10n';
+import { isRecord, tryParse } from '../common/json';
+import { refuseNewer } from '../common/stored-format';
 
 const FORMAT = 1;
 
@@ -10,17 +11,11 @@ export class SavedFile<T extends object> {
 
   /** Undefined if it is missing or damaged. Throws for a newer format. */
   read(): T | undefined {
-    let saved: T & { format: number };
-    try {
-      saved = JSON.parse(readFileSync(this.file, 'utf8')) as typeof saved;
-    } catch {
-      return undefined;
-    }
+    const saved = existsSync(this.file) && tryParse(readFileSync(this.file, 'utf8'));
+    if (!isRecord(saved)) return undefined;
     const { format, ...value } = saved;
-    if (format <= FORMAT) return value as T;
-    throw new Error(
-      l10n.t('{0} has format {1}, from a newer Loupe. Update Loupe.', this.file, format),
-    );
+    refuseNewer(this.file, format, FORMAT);
+    return format === FORMAT ? (value as T) : undefined;
   }
 
   write(value: T): void {

@@ -1,11 +1,12 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { EventEmitter } from 'node:events';
+import { cpSync, existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as l10n from '@vscode/l10n';
 import { isSpoken, isTyped, typedText } from '../memory/news';
 import type { Attachment, Draft, Message } from '../protocol';
-import { Conversation } from './conversation';
+import { Conversation, JOURNAL_FOLDER } from './conversation';
 import { LOG_FORMAT, type Entry } from './entry';
 import { History } from './history';
 import { isLocked } from './lock';
@@ -42,9 +43,11 @@ export class Shelf extends EventEmitter<{ opened: [Conversation] }> {
 
   /** Without an id, a new one. There is one object for each conversation in use. */
   open(id: string = randomUUID()): Conversation {
-    let conversation = this.inUse.get(id);
-    if (conversation) return conversation;
-    conversation = new Conversation(new Log(this.folderOf(id)), this.services);
+    const known = this.inUse.get(id);
+    if (known) return known;
+    const conversation = new Conversation(new Log(this.folderOf(id)), this.services);
+    // One that was closed while a message was being prepared is in use again when it runs.
+    conversation.on('change', () => conversation.running && this.inUse.set(id, conversation));
     this.inUse.set(id, conversation);
     this.emit('opened', conversation);
     return conversation;
@@ -69,7 +72,7 @@ export class Shelf extends EventEmitter<{ opened: [Conversation] }> {
   }
 
   /** From a user's message, the fork ends before it and it becomes the draft. */
-  fork({ log }: Conversation, index = log.entries.length - 1): Conversation {
+  fork({ log, state }: Conversation, index = log.entries.length - 1): Conversation {
     const from = log.entries[index];
     const edited = from?.type === 'message' && isUsers(from) ? from.message : undefined;
     const next = log.entries.findIndex((entry, at) => at > index && startsStep(entry));
@@ -78,12 +81,15 @@ export class Shelf extends EventEmitter<{ opened: [Conversation] }> {
     const release = copy.hold();
     try {
       copy.append({ type: 'header', format: LOG_FORMAT, forkOf: log.id });
-      const spoken = kept.some(isUsers);
-      for (const entry of kept) {
-        const skipped = entry.type === 'header' || entry.type === 'queue';
-        if (!skipped && (spoken || entry.type === 'choices')) copy.append(entry);
+      for (const entry of kept.some(isUsers) ? kept : []) {
+        if (entry.type !== 'header' && entry.type !== 'queue') copy.append(entry);
       }
       recover(copy, 'stopped');
+      copy.append({ type: 'choices', mode: state.mode, agent: state.agent });
+      // The files are as the original left them, so review and undo must go on from there.
+      const changes = join(log.folder, JOURNAL_FOLDER);
+      if (existsSync(changes))
+        cpSync(changes, join(copy.folder, JOURNAL_FOLDER), { recursive: true });
     } finally {
       release();
     }

@@ -2,6 +2,11 @@ import * as l10n from '@vscode/l10n';
 import type { Usage } from '../kernel/message';
 import type { Provider } from '../kernel/provider';
 import { Pause } from '../kernel/scheduler';
+import { isLocal, usesHttp } from '../providers/endpoint';
+import type { Profile } from '../providers/profile';
+import type { Log } from './log';
+import { openEntries } from './recovery';
+import { totalsOf } from './totals';
 
 /** A cap of 0 is no cap. */
 export function withSpendingCap(provider: Provider, cap: number, spent: () => number): Provider {
@@ -23,4 +28,16 @@ export function withUsageRecorded(provider: Provider, record: (usage: Usage) => 
       return reply;
     },
   };
+}
+
+/** Says once, for each hosted model, that its price is unknown and so the cap cannot act. */
+export function warnIfUncapped(log: Log, profile: Profile, cap: number): void {
+  const { usage } = totalsOf(openEntries(log));
+  if (!cap || !usage || usage.cost !== undefined || !usesHttp(profile) || isLocal(profile)) return;
+  const text = l10n.t(
+    'The price of {0} is unknown, so loupe.spendingCap cannot pause it. Add a price to its profile.',
+    profile.model,
+  );
+  if (log.entries.some((entry) => entry.type === 'notice' && entry.text === text)) return;
+  log.append({ type: 'notice', text });
 }

@@ -3,8 +3,9 @@ import { setMaxListeners } from 'node:events';
 import * as l10n from '@vscode/l10n';
 import pLimit from 'p-limit';
 import type { Agent } from '../agents/agent';
+import { abortable } from '../common/within';
 import { messageOf } from '../kernel/events';
-import type { Message } from '../kernel/message';
+import { userMessage, type Message } from '../kernel/message';
 import { run, type Ending } from '../kernel/scheduler';
 import type { Tool, ToolOutput } from '../kernel/tool';
 import { news } from '../memory/news';
@@ -32,7 +33,7 @@ interface Errand {
 export class Team {
   /** One limit for each depth, so that a parent never holds the place its child waits for. */
   private readonly limits = Array.from({ length: MAX_DEPTH }, () => pLimit(MAX_AT_ONCE));
-  private started = 0;
+  private readonly started: Promise<unknown>[] = [];
 
   constructor(private readonly scope: Scope) {}
 
@@ -54,13 +55,20 @@ export class Team {
     return run({ ...assemble(this.scope, seat, this.delegateTool(seat)), maxSteps });
   }
 
+  /** After Stop a parent may give up on a subagent, which must still end before the run does. */
+  async settled(): Promise<void> {
+    await Promise.allSettled(this.started);
+  }
+
   /** Runs a subagent with a fresh context, and gives only its answer. */
   async delegate(parent: Seat, errand: Errand): Promise<ToolOutput> {
     const limit = this.limits[parent.thread.depth];
-    if (!limit || ++this.started > MAX_PER_RUN) {
+    if (!limit || this.started.length >= MAX_PER_RUN) {
       throw new Error(`This run has used its ${MAX_PER_RUN} subagents. Do the rest yourself.`);
     }
-    const { outcome, text, cause } = await limit(() => this.runBelow(parent, errand));
+    const running = limit(() => this.runBelow(parent, errand));
+    this.started.push(running);
+    const { outcome, text, cause } = await running;
     const answer = clip(text.trim(), maxResultChars(parent.connection.contextWindow));
     if (outcome === 'done') return { text: answer || 'The agent gave no answer.' };
     const why = cause ? messageOf(cause) : outcome;
@@ -87,7 +95,9 @@ export class Team {
     const { agent, task, signal, callId, maxSteps } = errand;
     const { log, services } = this.scope.home;
     signal.throwIfAborted();
-    const connection = agent.profile ? await services.connect(agent.profile) : parent.connection;
+    const connection = agent.profile
+      ? await abortable(services.connect(agent.profile), signal)
+      : parent.connection;
     const id = randomUUID();
     const thread = new Thread(new Context(id), id, parent.thread.depth + 1);
     const trace = parent.trace?.child(agent.name);
@@ -97,7 +107,7 @@ export class Team {
     try {
       const about = { id, agent: agent.name, task, callId, profile: connection.profile };
       log.append({ type: 'delegation', ...about, thread: parent.thread.id });
-      say({ role: 'user', blocks: [{ type: 'text', text: task }] });
+      say(userMessage(task));
       let ending = await this.work(seat, maxSteps);
       if (ending.outcome === 'max_steps') {
         say(news('No steps are left. Answer now, without tools.', l10n.t('Out of steps')));

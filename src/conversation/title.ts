@@ -10,5 +10,5 @@ export function titleOf(message: Message): string {
   const labels = message.blocks.flatMap((block) => (block.type === 'text' && block.label) || []);
   const text = typedText(message).trim() || labels.join(', ') || l10n.t('Image');
   const [first = ''] = text.slice(0, 1000).split(/\n|(?<=[^\n]{12}[.?!])\s|(?<=[。？！])/);
-  return clip(first.replace(/\s+/g, ' ').replace(/[.。]$/, '') || text, MAX_TITLE_CHARS);
+  return clip(first.replace(/\s+/g, ' ').replace(/(?<=.)[.。]$/, ''), MAX_TITLE_CHARS);
 }

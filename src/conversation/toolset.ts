@@ -13,6 +13,9 @@ import { writeFileTool } from '../tools/write-file';
 import type { Files } from '../workspace/file-writer';
 import type { Services } from './services';
 
+/** An agent that has only these is read-only, which also keeps `analyze_code` from renaming. */
+export const READING_TOOLS = ['read_file', 'list_directory', 'search', 'analyze_code', 'recall'];
+
 const MAX_RECALL_CHARS = 5_000;
 
 /** About a seventh of the window, so that a few results fit side by side. */

@@ -29,6 +29,7 @@ export function detailsOf(entry: Entry): ToolDetails | undefined {
 export function totalsOf(entries: readonly Entry[]): { usage?: Usage; effects?: Effects } {
   const edited = new Set<string>();
   const changed = new Set<string>();
+  let unlisted = false;
   let lastCommand: Effects['lastCommand'];
   for (const details of entries.map(detailsOf)) {
     if (details?.kind === 'edit') {
@@ -36,12 +37,16 @@ export function totalsOf(entries: readonly Entry[]): { usage?: Usage; effects?: 
       if (lastCommand) lastCommand.editedSince = true;
     } else if (details?.kind === 'command') {
       for (const path of details.changed) changed.add(path);
+      unlisted ||= Boolean(details.changedMore || details.changedUnknown);
       lastCommand = { command: details.command, exitCode: details.exitCode, editedSince: false };
     }
   }
   const effects = { edited: [...edited], changedByCommands: [...changed], lastCommand };
   return {
     usage: entries.map(usageOf).reduce(addUsage, undefined),
-    effects: edited.size || changed.size ? effects : undefined,
+    effects:
+      edited.size || changed.size || unlisted
+        ? { ...effects, ...(unlisted && { unlisted }) }
+        : undefined,
   };
 }

@@ -66,7 +66,11 @@ export function callsOf(message: Message): ToolCall[] {
   return message.blocks.filter((block) => block.type === 'tool_call');
 }
 
-export function textOf(message: Message): string {
+export function userMessage(text: string): Message {
+  return { role: 'user', blocks: [{ type: 'text', text }] };
+}
+
+export function textOf(message: Partial<Message> & { blocks: Block[] }): string {
   return message.blocks.map((block) => (block.type === 'text' ? block.text : '')).join('');
 }
 

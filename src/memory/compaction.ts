@@ -1,4 +1,5 @@
 import * as l10n from '@vscode/l10n';
+import { abortable } from '../common/within';
 import { messageOf } from '../kernel/events';
 import type { Memory } from '../kernel/memory';
 import { callsOf, type Message } from '../kernel/message';
@@ -58,7 +59,10 @@ export async function compact(
   const targetTokens = Math.min(room, (before - fixed) / 2) / scale;
 
   const attempt = async (chosen: Strategy): Promise<Omit<Compaction, 'strategy'>> => {
-    const kept = await chosen.compact(request.messages, { targetTokens, estimate, signal });
+    const kept = await abortable(
+      chosen.compact(request.messages, { targetTokens, estimate, signal }),
+      signal,
+    );
     checkKept(request.messages, kept);
     const after = fixed + Math.round(estimateAll(kept) * scale);
     if (after > window * ROOMY) throw new ContextTooSmall(tooSmall(window, fixed, after - fixed));

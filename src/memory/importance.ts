@@ -1,3 +1,4 @@
+import { isRecord, tryParse } from '../common/json';
 import { callsOf, type ToolCall } from '../kernel/message';
 import { Selection, shortened, type Turn } from './selection';
 import type { Strategy } from './strategy';
@@ -35,8 +36,9 @@ function callsIn(turn: Turn): ToolCall[] {
 }
 
 function fileOf(call: ToolCall): string[] {
-  const path = /"path"\s*:\s*"((?:[^"\\]|\\.)*)"/.exec(call.input)?.[1];
-  if (!path || !call.name.endsWith('_file')) return [];
+  const input = call.name.endsWith('_file') && tryParse(call.input);
+  const path = isRecord(input) && input.path;
+  if (typeof path !== 'string') return [];
   // An edit holds only a part of the file, so the read before it still counts.
   return [call.name === 'edit_file' ? `edit ${path}` : path];
 }

@@ -1,6 +1,7 @@
 import { appendFile, mkdir, readFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import * as l10n from '@vscode/l10n';
+import { refuseNewer } from '../common/stored-format';
 
 const FORMAT = 1;
 const MAX_NOTE_CHARS = 300;
@@ -66,12 +67,7 @@ export class Notes {
     } catch {
       throw new Error(l10n.t('{0} is not UTF-8 text. Save it as UTF-8.', this.file));
     }
-    const format = Number(MARKER.exec(text)?.[1]);
-    if (format > FORMAT) {
-      throw new Error(
-        l10n.t('{0} has format {1}, from a newer Loupe. Update Loupe.', this.file, format),
-      );
-    }
+    refuseNewer(this.file, Number(MARKER.exec(text)?.[1]), FORMAT);
     return text;
   }
 }

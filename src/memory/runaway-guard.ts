@@ -1,4 +1,5 @@
 import * as l10n from '@vscode/l10n';
+import { isRecord } from '../common/json';
 import type { Memory } from '../kernel/memory';
 import { Pause } from '../kernel/scheduler';
 import { news } from './news';
@@ -10,7 +11,7 @@ const FAILURES = { warn: 4, pause: 8 };
 /** Warns the model about repeated or failing calls, and pauses the run if it goes on. */
 export function withRunawayGuard(memory: Memory): Memory {
   const calls = new Map<string, string>();
-  const recent: { call: string | undefined; result: string }[] = [];
+  let recent: { call: string | undefined; result: string; edit: boolean }[] = [];
   let repeats = 0;
   let failures = 0;
   let warned = false;
@@ -24,7 +25,10 @@ export function withRunawayGuard(memory: Memory): Memory {
         if (block.type === 'tool_call') calls.set(block.id, block.name + block.input);
         if (block.type !== 'tool_result') continue;
         const call = calls.get(block.callId);
-        if (recent.push({ call, result: block.text }) > RECENT_CALLS) recent.shift();
+        const edit = isRecord(block.details) && block.details.kind === 'edit';
+        // After an edit, the same check with the same result is not a repeat.
+        if (edit) recent = recent.filter((past) => past.edit);
+        if (recent.push({ call, result: block.text, edit }) > RECENT_CALLS) recent.shift();
         const same = recent.filter((past) => past.call === call && past.result === block.text);
         repeats = Math.max(repeats, same.length);
         failures = block.status === 'ok' ? 0 : failures + 1;

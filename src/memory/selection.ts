@@ -1,11 +1,17 @@
+import { tryParse } from '../common/json';
 import type { Block, Message } from '../kernel/message';
-import { abridge, estimateAll } from './estimate';
-import { isTyped, news, typedText } from './news';
+import { abridge, estimateAll, estimateText } from './estimate';
+import { isSpoken, isTyped, news } from './news';
 
 /** A user's message, or a reply with all its results: kept or dropped whole. */
 export type Turn = Message[];
 
-export const DROPPED = news('Earlier steps were dropped to fit the context. recall can find them.');
+/** Below this a text says nothing. */
+const LEAST_TOKENS = 32;
+/** What must stay leaves some of the room for a summary. */
+const SHARE = 0.75;
+
+const DROPPED = news('Earlier steps were dropped to fit the context. recall can find them.');
 
 export function turnsOf(messages: readonly Message[]): Turn[] {
   const turns: Turn[] = [];
@@ -16,23 +22,48 @@ export function turnsOf(messages: readonly Message[]): Turn[] {
   return turns;
 }
 
-/** The turn with its attachments and results cut to `tokens` each. Typed text and calls stay. */
+/** The turn with each of its texts cut to `tokens`, except what the user typed. */
 export function shortened(turn: Turn, tokens: number): Turn {
-  const shorten = (block: Block): Block => {
-    if (block.type === 'tool_call' || block.type === 'image' || isTyped(block)) return block;
+  const shorten = (block: Block, role: Message['role']): Block => {
+    if (block.type === 'image' || (role === 'user' && isTyped(block))) return block;
+    if (block.type === 'tool_call') {
+      const long = estimateText(block.input) > tokens;
+      return long ? { ...block, input: shortInput(block.input, tokens) } : block;
+    }
     const text = abridge(block.text, tokens);
     return text === block.text ? block : { ...block, text };
   };
   return turn.map((message) => {
-    const blocks = message.blocks.map(shorten);
+    const blocks = message.blocks.map((block) => shorten(block, message.role));
     const same = blocks.every((block, index) => block === message.blocks[index]);
     return same ? message : { ...message, blocks };
   });
 }
 
+function shortInput(json: string, tokens: number): string {
+  return JSON.stringify(tryParse(json) ?? {}, (_, value: unknown) =>
+    typeof value === 'string' ? abridge(value, tokens) : value,
+  );
+}
+
+/** The turn, cut as little as it takes to fit `room`. */
+function fitted(turn: Turn, room: number): Turn {
+  let form = turn;
+  for (let each = room; estimateAll(form) > room && each > LEAST_TOKENS; each *= 0.8) {
+    form = shortened(turn, each);
+  }
+  return estimateAll(form) > room ? shortened(turn, LEAST_TOKENS) : form;
+}
+
+function wordsOf(turn: Turn): Turn {
+  const blocks = turn.flatMap((message) => message.blocks.filter(isTyped));
+  if (blocks.length === turn[0]?.blocks.length) return turn;
+  return blocks.length ? [{ role: 'user', blocks }] : shortened(turn, LEAST_TOKENS);
+}
+
 /**
  * Turns chosen within a budget. It starts with what every strategy keeps: the user's own words,
- * and the latest turn.
+ * and all from the last reply on, which the model has not yet read.
  */
 export class Selection {
   readonly turns: Turn[];
@@ -42,25 +73,22 @@ export class Selection {
   constructor(messages: readonly Message[], budget: number) {
     this.turns = turnsOf(messages);
     this.left = budget - estimateAll([DROPPED]);
-    const latest = this.turns.at(-1) ?? [];
-    const spoken = this.turns.filter(([first]) => first && typedText(first));
-    const words = (turn: Turn): Turn =>
-      turn.map((message) =>
-        message.blocks.every(isTyped)
-          ? message
-          : { role: 'user', blocks: message.blocks.filter(isTyped) },
-      );
-    for (const turn of [spoken[0], spoken.at(-1)]) if (turn) this.choose(turn, words(turn));
+    const spoken = this.turns.filter(([first]) => first && isSpoken(first));
+    const tasks = new Set([...spoken.slice(-1), ...spoken.slice(0, 1)]);
+    for (const turn of tasks) this.choose(turn, wordsOf(turn));
     // Only when they alone would fill the budget do the oldest of the user's words give way.
-    for (const turn of spoken.toReversed()) this.offer(turn, words(turn));
-    const parts = latest.reduce((sum, message) => sum + message.blocks.length, 0);
-    const share = Math.max(this.left, budget / 4) / Math.max(parts - latest.length + 1, 1);
-    if (!this.offer(latest)) this.choose(latest, this.fitted(latest, share));
-  }
+    for (const turn of spoken.toReversed()) this.offer(turn, wordsOf(turn));
 
-  private fitted(turn: Turn, tokens: number): Turn {
-    const short = shortened(turn, tokens);
-    return estimateAll(short) > this.left && tokens > 64 ? this.fitted(turn, tokens * 0.7) : short;
+    const lastReply = this.turns.findLastIndex(([first]) => first?.role === 'assistant');
+    const unread = this.turns.slice(Math.max(lastReply, 0));
+    // A long paste is an attachment, and may be the task itself.
+    const wanted = [...new Set([...unread, ...tasks])].filter((t) => this.chosen.get(t) !== t);
+    wanted.sort((a, b) => estimateAll(a) - estimateAll(b));
+    wanted.forEach((turn, index) => {
+      const share = (this.left * SHARE) / (wanted.length - index);
+      const room = estimateAll(this.chosen.get(turn) ?? []) + Math.max(share, 0);
+      this.choose(turn, fitted(turn, room));
+    });
   }
 
   private choose(turn: Turn, form: Turn): void {
@@ -81,9 +109,10 @@ export class Selection {
 
   /** Keeps the newest turns until `reserve` is all that is left. Returns the older ones. */
   keepRecent(reserve = 0): Turn[] {
-    const older = this.turns.slice(0, -1);
+    const older = [...this.turns];
     this.left -= reserve;
-    for (let turn = older.at(-1); turn && this.offer(turn); turn = older.at(-1)) older.pop();
+    const keep = (turn?: Turn) => turn && (this.offer(turn) || this.has(turn));
+    while (keep(older.at(-1))) older.pop();
     this.left += reserve;
     return older;
   }

@@ -1,5 +1,5 @@
 import * as l10n from '@vscode/l10n';
-import { textOf, type Block, type Message } from '../kernel/message';
+import { textOf, userMessage, type Block, type Message } from '../kernel/message';
 import type { Provider } from '../kernel/provider';
 import { abridge } from './estimate';
 import { Selection, shortened } from './selection';
@@ -26,14 +26,10 @@ export function summaryStrategy(provider: Provider, inputTokens: number): Strate
       const words = Math.max(Math.round(room / 2), 80);
       const text = `<transcript>\n${transcript}\n</transcript>\nSummarise this in at most ${words} words.`;
       const reply = await provider.reply(
-        {
-          system: SYSTEM,
-          tools: [],
-          messages: [{ role: 'user', blocks: [{ type: 'text', text }] }],
-        },
+        { system: SYSTEM, tools: [], messages: [userMessage(text)] },
         { signal, emit: () => undefined },
       );
-      const summary = textOf({ role: 'assistant', blocks: reply.blocks }).trim();
+      const summary = textOf(reply).trim();
       if (!summary || reply.stop !== 'end') throw new Error(l10n.t('The model gave no summary.'));
       return selection.messages({
         role: 'user',

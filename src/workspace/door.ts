@@ -1,4 +1,5 @@
 import * as l10n from '@vscode/l10n';
+import { abortable } from '../common/within';
 import { messageOf } from '../kernel/events';
 import { Denied, type ToolContext } from '../kernel/tool';
 import { fileDiff } from './file-diff';
@@ -12,8 +13,8 @@ import {
 import type { Journal } from './journal';
 import { withJournal } from './journal-writer';
 import { isProtected } from './protected-files';
-import type { Ask } from './question';
-import type { Change, Workspace, Writer } from './workspace';
+import { denial, type Ask } from './question';
+import type { Change, Place, Workspace, Writer } from './workspace';
 
 export interface Door extends Files {
   journal: Journal;
@@ -35,7 +36,9 @@ export function openWorkspace(door: Door): Workspace {
   write = withApproval(write, door);
   write = withCheck(write, door);
   write = withReadOnly(write, door);
-  const language = withAccess(reader.language, call.signal);
+  // The check after a write may outlast Stop, and a written edit must still be reported.
+  const problems = (place: Place) => abortable(reader.language.problems(place), call.signal);
+  const language = withAccess({ ...reader.language, problems }, call.signal);
   return withAccess({ ...reader, language, write }, call.signal);
 }
 
@@ -86,10 +89,7 @@ function withApproval(write: Write, door: Door): Write {
       door.call,
       previews,
     );
-    if (!answer.allow) {
-      const next = answer.reason ? `Their reason: ${answer.reason}` : 'Do not try it another way.';
-      throw new Denied(`The user denied this edit. ${next}`);
-    }
+    if (!answer.allow) throw denial('edit', answer.reason);
     if (answer.always && !warning) door.onAlways();
     return write(changes);
   };

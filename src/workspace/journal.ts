@@ -3,6 +3,8 @@ import { readdir, readFile, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as l10n from '@vscode/l10n';
 import pLimit from 'p-limit';
+import { tryParse } from '../common/json';
+import { refuseNewer } from '../common/stored-format';
 import { unlessMissing } from './confinement';
 import { replaceFile } from './replace-file';
 import type { Place } from './workspace';
@@ -133,21 +135,12 @@ async function readIndex(folder: string): Promise<Index> {
   const json = await readFile(path, 'utf8').catch(unlessMissing);
   if (json === undefined)
     return { format: JOURNAL_FORMAT, entries: [], unreviewed: [], folders: [] };
-  const index = parsed(json);
+  const index = tryParse(json) as Index | undefined;
+  refuseNewer(path, index?.format, JOURNAL_FORMAT);
   if (index?.format === JOURNAL_FORMAT) return index;
   throw new Error(
-    index && index.format > JOURNAL_FORMAT
-      ? l10n.t('{0} has journal format {1}. Update Loupe to use it.', path, index.format)
-      : l10n.t('The undo journal {0} is damaged. Start a new chat to go on editing.', path),
+    l10n.t('The undo journal {0} is damaged. Start a new chat to go on editing.', path),
   );
-}
-
-function parsed(json: string): Index | undefined {
-  try {
-    return JSON.parse(json) as Index;
-  } catch {
-    return undefined;
-  }
 }
 
 function idOf(text: string): TextId {

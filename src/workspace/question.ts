@@ -1,4 +1,4 @@
-import type { ToolContext } from '../kernel/tool';
+import { Denied, type ToolContext } from '../kernel/tool';
 
 export interface FileDiff {
   /** As shown to the user. */
@@ -34,6 +34,11 @@ export type Question =
   | { kind: 'tool'; name: string; input: string };
 
 export type Answer = { allow: true; always?: boolean } | { allow: false; reason?: string };
+
+export function denial(what: 'edit' | 'command' | 'call', reason?: string): Denied {
+  const next = reason ? `Their reason: ${reason}` : 'Do not try it another way.';
+  return new Denied(`The user denied this ${what}. ${next}`);
+}
 
 /** The whole texts of an edit, for the diff editor. They stay in the host. */
 export interface Preview {

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { chmod, chown, mkdir, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { unlessMissing } from './confinement';
 
 /**
@@ -23,8 +24,18 @@ export async function replaceFile(
       await chmod(draft, old.mode).catch(() => undefined);
     }
     await lastCheck?.();
-    await rename(draft, path);
+    await renameWhenFree(draft, path);
   } finally {
     await rm(draft, { force: true });
   }
+}
+
+/** On Windows a virus scanner or an indexer often holds a file for a moment. */
+async function renameWhenFree(from: string, to: string, tries = 10): Promise<void> {
+  await rename(from, to).catch(async (error: NodeJS.ErrnoException) => {
+    const held = process.platform === 'win32' && /EPERM|EBUSY|EACCES/.test(error.code ?? '');
+    if (!held || tries === 0) throw error;
+    await sleep(100);
+    await renameWhenFree(from, to, tries - 1);
+  });
 }

@@ -150,6 +150,57 @@ describe('A conversation', () => {
     assert.equal((await rig.conversation.resume()).outcome, 'done');
   });
 
+  it('does not take the same check after each new edit for a repeat', async () => {
+    const check = { name: 'run_command', input: { command: 'true' } };
+    const write = (n) => ({ name: 'write_file', input: { path: `${n}.txt`, content: 'x' } });
+    for (let n = 0; n < 6; n++) rig.server.script({ calls: [write(n), check] });
+    rig.server.script({ text: 'Done.' });
+    assert.equal((await send()).outcome, 'done');
+    assert.doesNotMatch(JSON.stringify(rig.server.requests.at(-1).messages), /another way/);
+  });
+
+  it('reports an edit although Stop came while it was being checked', async () => {
+    const problems = async () => {
+      if (file() === 'one\n') return [];
+      void rig.conversation.stop();
+      return new Promise(() => {});
+    };
+    const { reader, editor } = rig.scratch;
+    const language = { ...reader.language, problems };
+    rig.services.files = () => ({ editor, reader: { ...reader, language } });
+    rig.server.script({ calls: [EDIT] });
+    assert.equal((await send()).outcome, 'stopped');
+    assert.deepEqual(lastEnd().effects.edited, ['a.txt']);
+  });
+
+  it('stops while it waits to connect, and while a provider ignores Stop', async () => {
+    const never = () => (void rig.conversation.stop(), new Promise(() => {}));
+    rig.services.connect = never;
+    assert.equal((await send()).outcome, 'stopped');
+    const connection = { profile: rig.profile, provider: { reply: never }, contextWindow: 9e4 };
+    rig.services.connect = async () => connection;
+    assert.equal((await send()).outcome, 'stopped');
+  });
+
+  it('does not run a command that is allowed after a switch to Ask', async () => {
+    rig.answer = () => (rig.conversation.choose('ask'), { allow: true });
+    rig.server.script({ calls: [{ name: 'run_command', input: { command: 'rm a.txt' } }] }, {});
+    await send();
+    assert.equal(file(), 'one\n');
+  });
+
+  it('says once that the cap cannot act on a hosted model of unknown price', async () => {
+    const { provider, ...local } = await rig.services.connect();
+    const profile = { ...local.profile, baseUrl: 'https://gateway.example' };
+    rig.services.connect = async () => ({ ...local, provider, profile });
+    rig.server.respond(() => ({ text: 'Yes.' }));
+    await send();
+    await send();
+    const [notice, ...more] = rig.conversation.log.entries.filter(({ type }) => type === 'notice');
+    assert.match(notice.text, /price of test-model is unknown/);
+    assert.deepEqual(more, []);
+  });
+
   it('pauses when denied calls go on with varied arguments', async () => {
     rig.answer = () => ({ allow: false });
     rig.server.respond(({ messages }) => ({
@@ -200,7 +251,12 @@ describe('A conversation', () => {
     rig.server.script({ calls }, { text: 'Done.' });
     await send();
     const texts = lastTurn().results.map(({ text }) => text);
-    assert.deepEqual(texts, ['ran', 'The user denied this call. Not now.', 'ran', 'ran']);
+    assert.deepEqual(texts, [
+      'ran',
+      'The user denied this call. Their reason: Not now.',
+      'ran',
+      'ran',
+    ]);
   });
 
   it('starts new conversations with notes, and recalls old ones', async () => {

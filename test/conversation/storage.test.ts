@@ -129,6 +129,35 @@ describe('Stored conversations', () => {
     assert.deepEqual([entries.length, new Set(entries.map(({ text }) => text)).size], [101, 101]);
   });
 
+  it('come back whole if the user writes in one that another window deleted', async () => {
+    await rig.conversation.send(said('Keep me.'));
+    await rig.another().shelf.remove(rig.conversation.log.id);
+    await rig.conversation.send(said('More.'));
+    assert.deepEqual(await titles('keep more'), ['Keep me']);
+  });
+
+  it('are not written by a window that slept through the loss of its lock', async () => {
+    rig.server.script({ text: 'Wait.', hang: true });
+    void rig.conversation.send(said('First.'));
+    await streaming(rig.conversation);
+    const { folder, id } = rig.conversation.log;
+    for (const name of fs.readdirSync(folder)) fs.utimesSync(join(folder, name), 1, 1);
+    const taken = rig.another().shelf.open(id);
+    await rig.conversation.stop();
+    assert.match(rig.conversation.fault, /Another window/);
+    assert.equal(new Log(folder).entries.length, taken.log.entries.length);
+  });
+
+  it("fork with today's mode, and with undo", async () => {
+    const input = { path: 'new.txt', content: 'x' };
+    rig.server.script({ calls: [{ name: 'write_file', input }] });
+    await rig.conversation.send(said('Write.'));
+    rig.conversation.choose('ask');
+    const { state, journal } = rig.shelf.fork(rig.conversation, 2);
+    const changes = await journal.open(async ({ index }) => index.entries.length);
+    assert.deepEqual([state.mode, changes], ['ask', 1]);
+  });
+
   it('are free at once when the process that held them is killed', () => {
     const folder = join(rig.storage, 'conversations', 'held');
     const script = `

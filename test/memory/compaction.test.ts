@@ -50,6 +50,22 @@ describe('Compaction in an 8k window', () => {
       for (const { messages } of steps()) assert.ok(messages[0].text.startsWith(TASK));
       assert.equal(entries('message').length, 82);
     });
+
+    it(`by ${strategy} keeps a pasted task, and results that the model has not read`, async () => {
+      rig.settings.strategy = strategy;
+      rig.server.respond(() => ({ text: 'Summary.' }));
+      rig.server.script({ calls: Array.from({ length: 14 }, (_, n) => read(n)) });
+      const spec = { type: 'text', origin: 'attachment', text: 'The spec says so. '.repeat(40) };
+      const done = rig.conversation.send({ role: 'user', blocks: [spec] });
+      rig.conversation.on('update', ({ live }) => {
+        if (live?.call?.id.endsWith('_0')) void rig.conversation.send(said('And hurry.'));
+      });
+      await done;
+      const { messages } = steps().at(-1);
+      assert.equal(entries('compaction').length, 1);
+      assert.ok(messages[0].text.includes(spec.text));
+      assert.deepEqual([messages.at(-1).results.length, messages.at(-1).text], [14, 'And hurry.']);
+    });
   }
 
   it('gives the model the summary, and counts what it cost', async () => {
@@ -123,6 +139,13 @@ describe('Compaction in an 8k window', () => {
     assert.equal((await rig.conversation.send(said(TASK))).outcome, 'done');
     assert.deepEqual(rig.server.refused, []);
     assert.equal(steps().at(-1).messages.at(-1).results.length, 20);
+  });
+
+  it('cuts a call that is larger than the window, once it has run', async () => {
+    const input = { path: 'big.txt', content: 'A line of it.\n'.repeat(3000) };
+    rig.server.script({ calls: [{ name: 'write_file', input }], chunkSize: 9000 }, { text: '.' });
+    assert.equal((await rig.conversation.send(said(TASK))).outcome, 'done');
+    assert.equal(steps().at(-1).messages[1].calls[0].input.path, 'big.txt');
   });
 
   it('lets recall find what it dropped', async () => {

@@ -358,6 +358,6 @@ describe('The journal', () => {
     await p.undo();
     assert.equal(p.text('a.txt'), 'old\nmine\n');
     fs.writeFileSync(index(p), '{"format": 2}');
-    await assert.rejects(p.undo(), /journal format 2/);
+    await assert.rejects(p.undo(), /format 2, from a newer Loupe/);
   });
 });

@@ -1,6 +1,6 @@
 import pLimit from 'p-limit';
+import { pacer, type Pace } from '../../common/pace';
 import { messageOf } from '../../kernel/events';
-import { pacer, type Pace } from './pace';
 import { chunksOf } from './text';
 import { VectorCache } from './vector-cache';
 import { embed, VectorIndex, type Embedder } from './vector-index';

@@ -3,6 +3,8 @@ import { mkdir, readdir, readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import * as z from 'zod/mini';
+import { isRecord, tryParse } from '../../common/json';
+import { refuseNewer } from '../../common/stored-format';
 
 const FORMAT = 1;
 /** Also matches the temporary file of a write that a crash cut short. */
@@ -18,11 +20,8 @@ export class VectorCache {
   /** Finds nothing if the file is missing, damaged, or from another embedder. */
   async read(source: string, embedder: string): Promise<(text: string) => Int8Array | undefined> {
     const file = this.fileOf(source);
-    const json = await readFile(file, 'utf8')
-      .then<unknown>(JSON.parse)
-      .catch(() => undefined);
-    const format = z.object({ format: z.number() }).safeParse(json).data?.format ?? FORMAT;
-    if (format > FORMAT) throw new Error(`${file} has format ${format}, from a newer Loupe`);
+    const json = await readFile(file, 'utf8').then(tryParse, () => undefined);
+    if (isRecord(json)) refuseNewer(file, json.format, FORMAT);
     const vectors = z
       .object({ embedder: z.literal(hash(embedder)), vectors: z.record(z.string(), z.string()) })
       .safeParse(json).data?.vectors;

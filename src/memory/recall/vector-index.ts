@@ -1,4 +1,4 @@
-import type { Pace } from './pace';
+import { type Pace } from '../../common/pace';
 import type { VectorCache } from './vector-cache';
 import { bestFirst, type Chunk } from './word-index';
 

@@ -1,5 +1,5 @@
 import MiniSearch from 'minisearch';
-import type { Pace } from './pace';
+import { type Pace } from '../../common/pace';
 import { chunksOf, termsOf } from './text';
 
 const MAX_QUERY_TERMS = 24;

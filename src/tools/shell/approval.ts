@@ -1,6 +1,6 @@
 import { Denied, type ToolContext } from '../../kernel/tool';
 import type { Editor } from '../../workspace/editor';
-import type { Ask } from '../../workspace/question';
+import { denial, type Ask } from '../../workspace/question';
 import type { Reader } from '../../workspace/workspace';
 import { judge, type Rules } from './permission';
 import type { Shell } from './shell';
@@ -26,9 +26,7 @@ export async function approve(
     throw new Denied(`The user's rules deny "${verdict.rule}". Do not try it in another form.`);
   }
   const answer = await ask({ kind: 'command', ...proposal, ...verdict.card }, call);
-  if (!answer.allow) {
-    throw new Denied(`The user denied this command${answer.reason ? `: ${answer.reason}` : '.'}`);
-  }
+  if (!answer.allow) throw denial('command', answer.reason);
   if (answer.always && verdict.card.rules.length > 0) await allowAlways(verdict.card.rules);
 }
 

@@ -1,13 +1,12 @@
 import { lstatSync } from 'node:fs';
-import { setImmediate } from 'node:timers/promises';
+import { pacer } from '../../common/pace';
+import { within } from '../../common/within';
 import type { Place, Reader } from '../../workspace/workspace';
-import { within } from './within';
 
 /** In a workspace with more files than this, changes are not tracked. */
 const MAX_TRACKED_FILES = 20_000;
 const SNAPSHOT_MS = 3_000;
 const SNAPSHOT_AFTER_STOP_MS = 500;
-const STATS_AT_ONCE = 100;
 
 /** The size and time of each file that is not ignored, by its shown path. */
 export type Snapshot = Map<string, string>;
@@ -31,13 +30,12 @@ async function take(reader: Reader, signal: AbortSignal): Promise<Snapshot | und
     }
   }
   const stamps: Snapshot = new Map();
-  for (let start = 0; start < files.length; start += STATS_AT_ONCE) {
-    // Synchronous calls in short batches take a fraction of the time of the thread pool's.
-    await setImmediate(undefined, { signal });
-    for (const { real, shown } of files.slice(start, start + STATS_AT_ONCE)) {
-      const stats = lstatSync(real, { throwIfNoEntry: false });
-      if (stats) stamps.set(shown, `${stats.size} ${stats.mtimeMs} ${stats.mode}`);
-    }
+  const pace = pacer(signal);
+  for (const { real, shown } of files) {
+    await pace();
+    // Synchronous calls take a fraction of the time of the thread pool's.
+    const stats = lstatSync(real, { throwIfNoEntry: false });
+    if (stats) stamps.set(shown, `${stats.size} ${stats.mtimeMs} ${stats.mode}`);
   }
   return stamps;
 }

@@ -1,6 +1,6 @@
 import { homedir } from 'node:os';
+import { within } from '../../common/within';
 import { ProcessTree } from './process-tree';
-import { within } from './within';
 
 const MARK = '<loupe-environment>';
 const MAX_PRINTED_CHARS = 2_000_000;

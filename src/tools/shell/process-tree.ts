@@ -2,7 +2,7 @@ import { execFile, spawn, type ChildProcess } from 'node:child_process';
 import { win32 } from 'node:path';
 import type { Duplex } from 'node:stream';
 import { promisify } from 'node:util';
-import { within } from './within';
+import { within } from '../../common/within';
 
 /** How long a tree has to end by itself. Twice this must fit the kernel's grace after Stop. */
 const TERM_GRACE_MS = 500;

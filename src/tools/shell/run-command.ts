@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { within } from '../../common/within';
 import type { Tool, ToolContext, ToolOutput } from '../../kernel/tool';
 import type { Reader } from '../../workspace/workspace';
 import { defineTool } from '../define-tool';
@@ -6,7 +7,6 @@ import { approve, offerToSave, type Approver } from './approval';
 import { changedSince, snapshot } from './changes';
 import { detailsOf, listed, pageOf, running, stateOf, unseen } from './report';
 import type { Job, Shell } from './shell';
-import { within } from './within';
 
 const DEFAULT_TIMEOUT_S = 120;
 const MAX_TIMEOUT_S = 3_600;

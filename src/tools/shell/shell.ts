@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { within } from '../../common/within';
 import {
   argvFor,
   describeInterpreter,
@@ -9,7 +10,6 @@ import {
 import { loginEnvironment } from './login-environment';
 import { Output } from './output';
 import { ProcessTree } from './process-tree';
-import { within } from './within';
 
 const LOGIN_TIMEOUT_MS = 10_000;
 /** How many ended commands can still be paged through. */

@@ -205,7 +205,7 @@ describeOnPosix('run_command', () => {
     const denied = await run({ command: 'touch a.txt' });
     assert.deepEqual(
       [denied.status, denied.text],
-      ['denied', 'The user denied this command: not now'],
+      ['denied', 'The user denied this command. Their reason: not now'],
     );
     const reasons = ['No rule allows “touch a.txt”.'];
     assert.deepEqual(seen.questions, [
