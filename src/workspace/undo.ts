@@ -95,9 +95,13 @@ function reversible(direction: Direction, entries: JournalEntry[], run: string):
 }
 
 async function reverseFile(ledger: Ledger, files: Files, entries: JournalEntry[], cause: Cause) {
-  const { place, encoding } = entries.at(-1)!;
-  const steps = await stepsOf(ledger, entries);
-  const before = await asLeft(files, place, steps.at(-1)?.after, encoding);
+  const last = entries.at(-1)!;
+  const { place, encoding } = last;
+  const load = async (id?: string) => id && ledger.load(id);
+  const before = await asLeft(files, place, await load(last.after), encoding);
+  // A crash can come between recording the last change and making it.
+  const made = before?.text === (await load(last.before)) ? entries.slice(0, -1) : entries;
+  const steps = await stepsOf(made, load);
   let after = before?.text;
   let conflicts = 0;
   for (const step of steps.reverse()) {
@@ -120,14 +124,16 @@ async function reverseFile(ledger: Ledger, files: Files, entries: JournalEntry[]
 }
 
 /** Entries with nothing between them become one step, so that passing states cannot conflict. */
-async function stepsOf(ledger: Ledger, entries: JournalEntry[]): Promise<Step[]> {
+async function stepsOf(
+  entries: JournalEntry[],
+  load: (id?: string) => Promise<string | undefined>,
+): Promise<Step[]> {
   const joined: Step[] = [];
   for (const { before, after } of entries) {
     const last = joined.at(-1);
     if (last && last.after === before) last.after = after;
     else joined.push({ before, after });
   }
-  const load = async (id?: string) => id && ledger.load(id);
   const steps = joined
     .filter(({ before, after }) => before !== after)
     .map(async ({ before, after }) => ({ before: await load(before), after: await load(after) }));

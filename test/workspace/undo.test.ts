@@ -317,6 +317,14 @@ describe('The journal', () => {
     assert.deepEqual(outcomes(await p.undo()), ['unchanged']);
   });
 
+  it('copes with such a crash in the second edit of a line', async () => {
+    const p = project({ f: 'a\n' });
+    await p.edit('f', 'a', 'b');
+    await p.edit('f', 'b', 'c');
+    p.put('f', 'b\n');
+    assert.deepEqual([outcomes(await p.undo()), p.text('f')], [['restored'], 'a\n']);
+  });
+
   it('offers to recover a hard-linked file from a write that was cut short', async () => {
     const p = project({ f: 'old text' });
     fs.linkSync(p.path('f'), p.path('twin'));
