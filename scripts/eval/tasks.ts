@@ -81,3 +81,5 @@ export const TASKS: Task[] = Object.entries(DRAFTS).map(([name, draft], index) =
   name,
   heldOut: index % 3 === 2,
 }));
+
+export const setOf = ({ heldOut }: Task) => (heldOut ? 'held-out' : 'tuning');
