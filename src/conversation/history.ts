@@ -1,5 +1,7 @@
-import { readdir, readFile, stat } from 'node:fs/promises';
+import { existsSync, readFileSync, statSync } from 'node:fs';
+import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { pacer } from '../common/pace';
 import { messageOf } from '../kernel/events';
 import type { Source } from '../memory/recall/recall';
 import type { HistoryItem } from '../protocol';
@@ -9,7 +11,6 @@ import { passagesOf } from './passages';
 
 const MAX_LISTED = 1_000;
 const MAX_FOUND = 100;
-const FILES_AT_ONCE = 32;
 
 interface Stored {
   id: string;
@@ -18,7 +19,10 @@ interface Stored {
   updatedAt: number;
 }
 
-/** Lists and searches the logs themselves. There is no index to fall out of step. */
+/**
+ * Lists and searches the logs themselves. There is no index to fall out of step. It reads
+ * synchronously, in slices, which costs a quarter as much for many small files.
+ */
 export class History {
   private readonly items = new Map<string, { size: number; item: HistoryItem }>();
 
@@ -28,14 +32,14 @@ export class History {
   async find(query = '', signal?: AbortSignal): Promise<HistoryItem[]> {
     const words = query.split(/\s+/).filter(Boolean);
     const limit = words.length ? MAX_FOUND : MAX_LISTED;
-    const all = await this.stored();
+    const pace = pacer(signal);
     const found: HistoryItem[] = [];
-    for (let next = 0; next < all.length && found.length < limit; next += FILES_AT_ONCE) {
-      signal?.throwIfAborted();
-      const batch = all.slice(next, next + FILES_AT_ONCE).map((log) => this.examine(log, words));
-      found.push(...(await Promise.all(batch)).flatMap((item) => (item?.title ? item : [])));
+    for (const log of await this.stored(pace)) {
+      await pace();
+      const item = this.examine(log, words);
+      if (item?.title && found.push(item) === limit) break;
     }
-    return found.slice(0, limit);
+    return found;
   }
 
   /** Every conversation, with what compaction dropped, for `recall`. */
@@ -47,22 +51,23 @@ export class History {
     }));
   }
 
-  private async stored(): Promise<Stored[]> {
-    const ids = await readdir(this.folder).catch(() => []);
-    const logs = ids.map(async (id) => {
+  private async stored(pace = pacer()): Promise<Stored[]> {
+    const logs: Stored[] = [];
+    for (const id of await readdir(this.folder).catch(() => [])) {
+      await pace();
       const file = join(this.folder, id, LOG_FILE);
-      const stats = await stat(file).catch(() => undefined);
-      return stats ? [{ id, file, size: stats.size, updatedAt: stats.mtimeMs }] : [];
-    });
-    return (await Promise.all(logs)).flat().sort((a, b) => b.updatedAt - a.updatedAt);
+      const stats = existsSync(file) && statSync(file, { throwIfNoEntry: false });
+      if (stats) logs.push({ id, file, size: stats.size, updatedAt: stats.mtimeMs });
+    }
+    return logs.sort((a, b) => b.updatedAt - a.updatedAt);
   }
 
-  private async examine(log: Stored, words: string[]): Promise<HistoryItem | undefined> {
+  private examine(log: Stored, words: string[]): HistoryItem | undefined {
     const { id, size, updatedAt } = log;
     const known = this.items.get(id);
     if (!words.length && known?.size === size) return known.item;
     try {
-      const bytes = await readFile(log.file);
+      const bytes = readFileSync(log.file);
       parseEntry(lineAt(bytes, 0));
       const item = { id, updatedAt, title: titleIn(bytes) };
       this.items.set(id, { size, item });
