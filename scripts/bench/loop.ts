@@ -38,17 +38,17 @@ export async function peers(): Promise<Row[]> {
       folder,
       ...packages,
     ]);
-    const own = await againstBareLoop(`peers/${name}.mjs`, [join(folder, 'node_modules')]);
+    const own = await againstBareLoop(`peers/${name}.mjs`, folder);
     rows.push(...own.map((row) => ({ ...row, measure: `${name}: ${row.measure}` })));
   }
   return rows;
 }
 
-async function againstBareLoop(file: string, nodePaths?: string[]) {
+async function againstBareLoop(file: string, installedIn?: string) {
   const { origin, lastBody } = await startEchoServer();
   const loupe = await inFreshProcess<typeof Loop>('probes/loupe-loop');
   const bare = await inFreshProcess<typeof Loop>('probes/bare-loop');
-  const other = await inFreshProcess<typeof Loop>(file, nodePaths);
+  const other = await inFreshProcess<typeof Loop>(file, installedIn);
 
   const trial = { origin, ...MANY_STEPS, steps: 3, system: '', tools: [] };
   await loupe(trial);

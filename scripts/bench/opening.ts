@@ -6,32 +6,29 @@ import { vsix } from './size';
 import type { Row } from './table';
 
 /** For the editor to finish starting its own extensions. */
-const SETTLE_MS = 4000;
+const SETTLE_MS = 6000;
 
-/** Runs in every frame. Loupe draws its welcome only once the host has sent the status. */
-const STOPWATCH = `
-  addEventListener('pointerdown', () => (globalThis.clickedAt = Date.now()), true);
-  new MutationObserver((_, observer) => {
-    if (!document.querySelector('.welcome')) return;
-    observer.disconnect();
-    console.log('ready at ' + Date.now());
-  }).observe(document, { childList: true, subtree: true });`;
+const START_CLOCK = `addEventListener('pointerdown', () => (self.clickedAt = Date.now()), true)`;
+/** Loupe draws its welcome only once the host has sent it the conversation and the status. */
+const MS_UNTIL_READY = `document.querySelector('iframe.webview')?.contentDocument
+  ?.querySelector('#active-frame')?.contentDocument
+  ?.querySelector('.welcome') && Date.now() - clickedAt`;
 
 export async function opening(): Promise<Row[]> {
-  const { page, reload, close } = await startSession({
+  const { page, command, close } = await startSession({
     vsix: await vsix(),
     files: { 'cart.txt': 'total\n' },
     extensions: [join(__dirname, 'extensions', 'empty')],
   });
-  await page.addInitScript(STOPWATCH);
+  await page.addInitScript(START_CLOCK);
   const click = (view: string) => page.locator(`.activitybar a[aria-label^="${view}"]`).click();
   const open = (view: string) => async () => {
-    await reload();
+    await Promise.all([page.waitForEvent('load'), command('Developer: Reload Window')]);
+    await page.locator('.explorer-folders-view').waitFor();
     await sleep(SETTLE_MS);
-    const ready = page.waitForEvent('console', (line) => line.text().startsWith('ready at '));
+    const ready = page.waitForFunction(MS_UNTIL_READY, undefined, { polling: 5 });
     await click(view);
-    const readyAt = Number((await ready).text().split(' ')[2]);
-    const ms = readyAt - (await page.evaluate<number>('clickedAt'));
+    const ms = Number(await (await ready).jsonValue());
     // Otherwise the next window would start with this view open.
     await click('Explorer');
     return { ms };

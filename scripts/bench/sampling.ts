@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { rgPath } from '@vscode/ripgrep';
+import type { BuildOptions } from 'esbuild';
 import { bundleHost } from '../build';
 import { CACHE, cleanEnvironment, scratchFolder } from '../programs';
 
@@ -34,6 +35,14 @@ function medianOf(samples: unknown[]): unknown {
   return Object.fromEntries(Object.keys(Object(first)).map((key) => [key, field(key)]));
 }
 
+/** A peer's packages are loaded as their makers ship them. */
+const AS_INSTALLED: BuildOptions = {
+  format: 'esm',
+  outExtension: { '.js': '.mjs' },
+  packages: 'external',
+  plugins: [],
+};
+
 /** What a file in `probes/` exports. */
 type Probe = { measure(input: never): Promise<unknown> };
 
@@ -41,8 +50,8 @@ type Probe = { measure(input: never): Promise<unknown> };
  * Builds a probe as the extension is built. Each call of the result runs its `measure` in a new
  * process, which has none of this machine's environment.
  */
-export async function inFreshProcess<P extends Probe>(file: string, nodePaths?: string[]) {
-  const folder = scratchFolder('probe');
+export async function inFreshProcess<P extends Probe>(file: string, installedIn?: string) {
+  const folder = scratchFolder('probe', installedIn);
   const contents = `import { measure } from './${file}';
     measure(JSON.parse(process.argv[2])).then((figures) =>
       process.stdout.write(JSON.stringify(figures), () => process.exit()));`;
@@ -50,14 +59,14 @@ export async function inFreshProcess<P extends Probe>(file: string, nodePaths?: 
     stdin: { contents, resolveDir: __dirname },
     // It finds its program from where its own file is, which a bundle does not know.
     alias: { '@vscode/ripgrep': join(__dirname, 'probes', 'ripgrep.ts') },
-    nodePaths,
+    ...(installedIn && AS_INSTALLED),
   });
-  return async (input: Parameters<P['measure']>[0]) => {
+  return async (input: Parameters<P['measure']>[0]): Promise<Awaited<ReturnType<P['measure']>>> => {
     const home = scratchFolder('home', folder);
     const env = { ...cleanEnvironment(home), TMPDIR: home, RG: rgPath };
-    const args = [join(folder, 'stdin.js'), JSON.stringify(input)];
+    const args = [join(folder, installedIn ? 'stdin.mjs' : 'stdin.js'), JSON.stringify(input)];
     const { stdout } = await promisify(execFile)(node22(), args, { env });
-    return JSON.parse(stdout) as Awaited<ReturnType<P['measure']>>;
+    return JSON.parse(stdout);
   };
 }
 

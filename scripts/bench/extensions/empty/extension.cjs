@@ -1,3 +1,4 @@
+/* eslint-disable @typescript-eslint/no-require-imports -- VS Code loads it as CommonJS. */
 const vscode = require('vscode');
 
 exports.activate = () =>

@@ -1,3 +1,4 @@
+/* eslint-disable @typescript-eslint/no-require-imports -- VS Code loads it as CommonJS. */
 const { createHook } = require('node:async_hooks');
 const { writeFileSync } = require('node:fs');
 const vscode = require('vscode');
