@@ -184,6 +184,19 @@ describe('Edits and commands in the packaged extension', () => {
     await holds('new.txt', 'Fresh\n');
   });
 
+  it('keeps a change by key, and then the rest', async () => {
+    const { page, panel } = loupe;
+    await page.locator('.view-line', { hasText: /^ICE$/ }).click();
+    await page.locator('.codelens-decoration', { hasText: 'Keep' }).waitFor();
+    await page.keyboard.press('ControlOrMeta+K');
+    await page.keyboard.press('Shift+Y');
+    await panel.getByText('1 file changed').waitFor();
+    await loupe.button('Keep All').click();
+    await panel.getByText('1 file changed').waitFor({ state: 'detached' });
+    assert.match(loupe.read('stock.txt'), /ICE/);
+    assert.equal(loupe.read('new.txt'), 'Fresh\n');
+  });
+
   it('names the part of a command that asks, and lists the files that it changed', async () => {
     await loupe.newChat();
     loupe.expect(command('npm test\u200b'), command('echo done > out.txt'));

@@ -14,6 +14,7 @@ describe('Extending the packaged extension', () => {
   const loupe = useSession({
     extensions: [join(ROOT, 'examples/word-count')],
     files: {
+      '.env': 'TOKEN=hush\n',
       'AGENTS.md': 'Prices are in euros.\n',
       'menu.txt': 'Green tea costs three euros, and black tea costs two.\n',
       '.loupe/agents/critic.md':
@@ -130,6 +131,29 @@ describe('Extending the packaged extension', () => {
     assert.ok(!offered(await loupe.answered()));
   });
 
+  it('offers only the listed tools, and withholds secret files', async () => {
+    await loupe.setSettings({ 'loupe.tools': ['read_file'] });
+    loupe.write('.vscode/mcp.json', '{ "servers": {} }');
+    const result = await resultOf('Any secrets?', calling('read_file', { path: '.env' }));
+    assert.match(result, /loupe\.secretFiles/);
+    assert.deepEqual(loupe.server.requests.at(-1)!.tools, ['read_file']);
+    await loupe.setSettings({ 'loupe.tools': undefined });
+  });
+
+  it('takes a file that is dropped with Shift held', async () => {
+    const { mouse, keyboard } = loupe.page;
+    await loupe.openFile('menu.txt');
+    const { x, y } = (await loupe.input.boundingBox())!;
+    await loupe.page.locator('.tab', { hasText: 'menu.txt' }).hover();
+    await mouse.down();
+    await mouse.move(600, 400, { steps: 5 });
+    await keyboard.down('Shift');
+    await mouse.move(x + 40, y + 10, { steps: 10 });
+    await mouse.up();
+    await keyboard.up('Shift');
+    await loupe.button('Remove menu.txt').click();
+  });
+
   it("runs the example extension's tool and command", async () => {
     await loupe.openFile('menu.txt');
     loupe.server.script(calling('word_count', { text: 'Green 3, black 2.' }), {
@@ -151,6 +175,19 @@ describe('Extending the packaged extension', () => {
     await loupe.row(/Compacted.*brief-and-latest/).waitFor();
     await loupe.idle();
     assert.doesNotMatch(JSON.stringify((await loupe.run('Next')).messages), /one one/);
+  });
+
+  it('has a walkthrough with its pictures', async () => {
+    await loupe.command('Welcome: Open Walkthrough');
+    await loupe.pick('Get Started with Loupe');
+    // A narrow editor hides the picture, and loads it all the same.
+    const picture = loupe.page.getByAltText('Choose a model');
+    await eventually(async () =>
+      assert.ok(
+        await picture.evaluate((it) => 'naturalWidth' in it && it.naturalWidth),
+        'It did not load.',
+      ),
+    );
   });
 
   it('takes no key that the editor uses', async () => {

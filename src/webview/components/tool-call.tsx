@@ -126,7 +126,6 @@ function Figures({ details }: { details: ToolDetails }): VNode | null {
   const { exitCode, durationMs } = details;
   return (
     <>
-      {exitCode !== undefined && exitCode !== 0 && <Icon name="error" />}
       {exitCode !== undefined && `${l10n.t('exit {0}', exitCode)} · `}
       {duration(durationMs)}
     </>
