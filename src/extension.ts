@@ -3,12 +3,13 @@ import * as vscode from 'vscode';
 import type { Loupe } from '../api/loupe';
 import { showActivity } from './host/activity';
 import { createApi } from './host/api';
-import { registerCommands, reportingErrors } from './host/commands';
+import { registerCommands } from './host/commands';
 import { registerQuickFix } from './host/fix';
 import { logRuns } from './host/output-log';
 import { Chat } from './host/panel/chat';
 import { handleMessage } from './host/panel/messages';
 import { View } from './host/panel/view';
+import { reportingErrors } from './host/report-errors';
 import { WindowServices } from './host/window-services';
 
 let services: WindowServices | undefined;

@@ -3,7 +3,6 @@ import * as vscode from 'vscode';
 import { analysisRequest, FAN_OUT_FILES, MAX_ANALYSERS } from '../agents/analysis';
 import { maxResultChars } from '../conversation/toolset';
 import { mapFolder, partsOf } from '../workspace/folder-map';
-import { ASSUMED_WINDOW } from './models/models';
 import type { Chat } from './panel/chat';
 import { View } from './panel/view';
 
@@ -18,8 +17,7 @@ export async function analyzeFolder(chat: Chat, given?: vscode.Uri): Promise<voi
   const { reader } = chat.services.files();
   const place = await reader.resolve(uri.fsPath);
   const signal = AbortSignal.timeout(MAP_MS);
-  const window = models.active()?.contextWindow ?? ASSUMED_WINDOW;
-  const treeChars = Math.min(maxResultChars(window) / 2, MAX_TREE_CHARS);
+  const treeChars = Math.min(maxResultChars(models.abilities().contextWindow) / 2, MAX_TREE_CHARS);
   void chat.view.reveal();
   const { map, parts } = await vscode.window.withProgress(
     { location: { viewId: View.id } },

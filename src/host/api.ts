@@ -1,5 +1,6 @@
 import type { Loupe } from '../../api/loupe';
 import { isolated } from '../kernel/events';
+import { userMessage } from '../kernel/message';
 import type { WindowServices } from './window-services';
 
 export function createApi({ plugins, models, shelf }: WindowServices): Loupe {
@@ -21,8 +22,7 @@ export function createApi({ plugins, models, shelf }: WindowServices): Loupe {
       if (agent) conversation.choose('agent', agent);
       signal?.addEventListener('abort', stop);
       try {
-        const blocks = [{ type: 'text', text: prompt } as const];
-        const { outcome, text } = await conversation.send({ role: 'user', blocks });
+        const { outcome, text } = await conversation.send(userMessage(prompt));
         return { outcome, text };
       } finally {
         signal?.removeEventListener('abort', stop);

@@ -3,14 +3,12 @@ import { maxResultChars } from '../conversation/toolset';
 import type { Block } from '../kernel/message';
 import type { ToolContext } from '../kernel/tool';
 import type { Attachment } from '../protocol';
-import type { Profile } from '../providers/profile';
 import { analyzeCodeTool } from '../tools/analyze-code';
 import { listDirectoryTool } from '../tools/list-directory';
 import { readFileTool } from '../tools/read-file';
 import type { ToolKit } from '../tools/tool-kit';
 import { Readings } from '../workspace/readings';
 import type { Reader } from '../workspace/workspace';
-import { ASSUMED_WINDOW } from './models/models';
 
 const READ_MS = 10_000;
 
@@ -18,12 +16,12 @@ const READ_MS = 10_000;
 export function blocksFor(
   attachments: Attachment[],
   reader: Reader,
-  profile: Profile | undefined,
+  contextWindow: number,
 ): Promise<Block[]> {
   const kit: ToolKit = {
     workspace: () => ({ ...reader, write: () => Promise.reject(new Error('Read-only.')) }),
     readings: new Readings(),
-    maxResultChars: maxResultChars(profile?.contextWindow ?? ASSUMED_WINDOW),
+    maxResultChars: maxResultChars(contextWindow),
   };
   const call: ToolContext = {
     callId: 'attachment',

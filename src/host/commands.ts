@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
-import { messageOf } from '../kernel/events';
 import { attachmentFor, selectionAttachment } from './attachments';
 import { exportChat } from './export';
 import { fix } from './fix';
 import type { Chat } from './panel/chat';
+import { reportingErrors } from './report-errors';
 
 export function registerCommands(chat: Chat): vscode.Disposable {
   const { services, view } = chat;
@@ -63,17 +63,4 @@ export function registerCommands(chat: Chat): vscode.Disposable {
       vscode.commands.registerCommand(`loupe.${name}`, reportingErrors(run)),
     ),
   );
-}
-
-/** Shows the message alone, without the editor's "Command failed" around it. */
-export function reportingErrors<Input extends unknown[]>(
-  act: (...input: Input) => unknown,
-): (...input: Input) => Promise<unknown> {
-  return async (...input) => {
-    try {
-      return await act(...input);
-    } catch (error) {
-      return void vscode.window.showErrorMessage(messageOf(error));
-    }
-  };
 }

@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { within } from '../common/within';
 import type { Editor } from '../workspace/editor';
 import type {
   CodeSymbol,
@@ -7,17 +8,15 @@ import type {
   Position,
 } from '../workspace/language-service';
 import type { Place } from '../workspace/workspace';
-import { createEditor } from './editor-text';
 import { DiagnosticsWatch, problemsIn } from './language/diagnostics';
 import { catchUp, currentDocument, hasServer, symbolsOf } from './language/servers';
 import { isTypeScript, typeScriptProblems } from './language/typescript';
-import { within } from './language/waiting';
 
 const ANSWER_MS = 15_000;
 const PROBLEMS_MS = 5000;
 const RENAME_ATTEMPTS = 4;
 
-export function createLanguageService(editor: Editor = createEditor()): LanguageService {
+export function createLanguageService(editor: Editor): LanguageService {
   async function askAt<T>(command: string, place: Place, at: Position, ...rest: string[]) {
     const document = await currentDocument(editor, place.path);
     if (!document) return undefined;

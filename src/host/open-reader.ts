@@ -1,10 +1,11 @@
 import * as vscode from 'vscode';
 import type { Editor } from '../workspace/editor';
-import { createReader, DEFAULT_SECRET_FILES } from '../workspace/reader';
+import { createReader } from '../workspace/reader';
 import type { Reader } from '../workspace/workspace';
 import { createEditor } from './editor-text';
 import { findRipgrep } from './find-ripgrep';
 import { createLanguageService } from './language-service';
+import { secretFiles } from './settings';
 
 let ripgrep: Promise<string | undefined> | undefined;
 
@@ -18,9 +19,7 @@ export function openReader(): { reader: Reader; editor: Editor } {
     roots: folders.map(({ name, uri }) => ({ name, path: uri.fsPath })),
     editor,
     language: createLanguageService(editor),
-    secretFiles: vscode.workspace
-      .getConfiguration('loupe')
-      .get('secretFiles', DEFAULT_SECRET_FILES),
+    secretFiles: secretFiles(),
     ripgrep: () => (ripgrep ??= findRipgrep(vscode.env.appRoot)),
   });
   return { reader, editor };

@@ -7,13 +7,17 @@ export function configuration(): vscode.WorkspaceConfiguration {
 }
 
 /** The editor does not check values. A mistyped rule must fail loudly, not allow everything. */
+function read<T>(name: string, isValid: (value: unknown) => value is T): T {
+  const value = configuration().get(name);
+  if (isValid(value)) return value;
+  throw new Error(l10n.t('The setting loupe.{0} is not valid. Correct or remove it.', name));
+}
+
+export function secretFiles(): string[] {
+  return read('secretFiles', isList);
+}
+
 export function readSettings(): Settings {
-  const all = configuration();
-  const read = <T>(name: string, isValid: (value: unknown) => value is T): T => {
-    const value = all.get(name);
-    if (isValid(value)) return value;
-    throw new Error(l10n.t('The setting loupe.{0} is not valid. Correct or remove it.', name));
-  };
   return {
     systemPrompt: read('systemPrompt', isText),
     maxSteps: read('maxSteps', (value): value is number => isAmount(value) && value >= 1),
@@ -23,7 +27,10 @@ export function readSettings(): Settings {
     commands: { allow: read('commands.allow', isList), deny: read('commands.deny', isList) },
     allowedTools: read('allowedTools', isList),
     strategy: read('context.strategy', isText),
-    otel: { endpoint: read('otel.endpoint', isText), content: all.get('otel.content') === true },
+    otel: {
+      endpoint: read('otel.endpoint', isText),
+      content: configuration().get('otel.content') === true,
+    },
   };
 }
 

@@ -6,15 +6,15 @@ import type { Connection, Services } from '../conversation/services';
 import { Shelf, workspaceKey } from '../conversation/shelf';
 import type { Tool } from '../kernel/tool';
 import { Notes } from '../memory/notes';
-import type { Embedder, Recall, Source } from '../memory/recall/recall';
+import type { Recall } from '../memory/recall/recall';
 import type { Strategy } from '../memory/strategy';
 import { McpServers } from '../tools/mcp/servers';
 import { Shell } from '../tools/shell/shell';
-import { mcpConfigs } from './mcp-config';
 import { Models } from './models/models';
 import { openReader } from './open-reader';
 import { Plugins } from './plugins';
-import { addToSetting, configuration, readSettings } from './settings';
+import { addToSetting, readSettings } from './settings';
+import { WorkspaceConsent } from './workspace-consent';
 
 /** What the conversations of one window share. Making it starts nothing. */
 export class WindowServices implements Services {
@@ -40,19 +40,21 @@ export class WindowServices implements Services {
   readonly files = openReader;
 
   private readonly folder: string;
+  private readonly consent: WorkspaceConsent;
   private readonly mcp = new McpServers({
     environment: () => this.shell.environment(),
     onChange: this.notify,
   });
   private mcpWarnings: string[] = [];
-  private index?: Promise<Recall>;
+  private index?: Recall;
 
-  constructor(private readonly context: vscode.ExtensionContext) {
+  constructor(context: vscode.ExtensionContext) {
     // Not `storageUri`, which differs between two windows on one folder and is lost when it moves.
     const { workspaceFile, workspaceFolders } = vscode.workspace;
     const saved = workspaceFile?.scheme === 'untitled' ? undefined : workspaceFile;
     const key = workspaceKey((saved ?? workspaceFolders?.[0]?.uri)?.fsPath ?? '');
     this.folder = join(context.globalStorageUri.fsPath, 'workspaces', key);
+    this.consent = new WorkspaceConsent(context.globalState);
     this.models = new Models(context);
     this.notes = new Notes(join(this.folder, 'notes.md'));
     this.shelf = new Shelf(this.folder, this);
@@ -66,8 +68,10 @@ export class WindowServices implements Services {
     return vscode.workspace.isTrusted;
   }
 
-  connect(profile?: string): Promise<Connection> {
-    return this.models.connect(profile);
+  async connect(name?: string): Promise<Connection> {
+    if (!name) return this.models.connect();
+    await this.consent.checkProfile(this.models.profile(name), this.models.profile());
+    return this.models.connect(name);
   }
 
   strategy(name: string): Strategy | undefined {
@@ -78,15 +82,15 @@ export class WindowServices implements Services {
     const registered = this.plugins.tools(maxChars);
     if (readOnly) return registered;
     // A dialog that asks for consent cannot be withdrawn, and Stop must not wait for it.
-    const loaded = await within(Infinity, mcpConfigs(this.context), signal);
+    const loaded = await within(Infinity, this.consent.mcpConfigs(), signal);
     if (!loaded) return registered;
     this.mcpWarnings = loaded.warnings;
     return [...registered, ...(await this.mcp.tools(loaded.configs, signal, maxChars))];
   }
 
   async recall(query: string, maxChars: number, signal: AbortSignal): Promise<string> {
-    const index = await this.recallIndex();
-    return index.search(query, { embedder: this.embedder(), signal, maxChars });
+    const [index, { chosenEmbedder }] = [await this.recallIndex(), await import('./recall')];
+    return index.search(query, { embedder: chosenEmbedder(this.models), signal, maxChars });
   }
 
   async deleteConversation(id: string): Promise<void> {
@@ -99,27 +103,8 @@ export class WindowServices implements Services {
     await Promise.all([...stopping, this.shell.dispose(), this.mcp.dispose()]);
   }
 
-  private recallIndex(): Promise<Recall> {
-    const sources = async () => [await this.noteSource(), ...(await this.shelf.history.sources())];
-    return (this.index ??= import('../memory/recall/recall').then(
-      ({ Recall }) => new Recall({ folder: join(this.folder, 'recall'), sources }),
-    ));
-  }
-
-  private async noteSource(): Promise<Source> {
-    const notes = await this.notes.list().catch(() => []);
-    const passages = notes.map((text) => ({ text, where: 'notes' }));
-    return { id: 'notes', version: notes.join('\n'), passages: () => Promise.resolve(passages) };
-  }
-
-  private embedder(): Embedder | undefined {
-    const chosen = configuration().get<{ profile: string; model: string } | null>('embeddings');
-    if (!chosen) return undefined;
-    const { profile, model } = chosen;
-    const baseUrl = this.models.profiles().find(({ name }) => name === profile)?.baseUrl;
-    return {
-      id: `${baseUrl ?? profile} ${model}`,
-      embed: async (texts, signal) => (await this.models.embedder(profile, model))(texts, signal),
-    };
+  private async recallIndex(): Promise<Recall> {
+    const { openRecall } = await import('./recall');
+    return (this.index ??= openRecall(join(this.folder, 'recall'), this.notes, this.shelf.history));
   }
 }

@@ -2,15 +2,6 @@ import * as l10n from '@vscode/l10n';
 import type { Effects, Question, Usage } from '../protocol';
 import type { End } from './rows';
 
-/** Controls, format characters, and blanks that pass for a space. Tab and newline show as such. */
-const INVISIBLE = /((?![ \t\n])[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}\u2800])/u;
-
-/** Splits text so that every odd part is the name of a character that could not be seen. */
-export function revealed(text: string): string[] {
-  const name = (char: string) => char.codePointAt(0)!.toString(16).toUpperCase().padStart(4, '0');
-  return text.split(INVISIBLE).map((part, i) => (i % 2 ? `U+${name(part)}` : part));
-}
-
 export function count(value: number): string {
   if (value < 1000) return String(value);
   return value < 999_950 ? `${+(value / 1e3).toFixed(1)}k` : `${+(value / 1e6).toFixed(1)}M`;

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import * as vscode from 'vscode';
-import { mcpConfigs } from '../../src/host/mcp-config';
+import { WorkspaceConsent } from '../../src/host/workspace-consent';
 
 describe('MCP configuration in the editor', () => {
   const set = (value: unknown) =>
@@ -10,6 +10,9 @@ describe('MCP configuration in the editor', () => {
   it('comes from user settings, with no question asked', async () => {
     const configs = { mine: { command: 'a', args: ['b'], env: { C: 'd' } } };
     await set(configs);
-    assert.deepEqual(await mcpConfigs({} as vscode.ExtensionContext), { configs, warnings: [] });
+    assert.deepEqual(await new WorkspaceConsent({} as vscode.Memento).mcpConfigs(), {
+      configs,
+      warnings: [],
+    });
   });
 });

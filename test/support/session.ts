@@ -10,6 +10,8 @@ import { startWorkbench, WAIT_MS, type WorkbenchOptions } from './workbench';
 
 interface SessionOptions extends Omit<WorkbenchOptions, 'folder'> {
   files: Record<string, string>;
+  /** One of `files`, to open in place of their folder. */
+  workspace?: string;
   server?: ServerOptions;
   /** `false` leaves Loupe without a model. */
   model?: boolean;
@@ -18,7 +20,12 @@ interface SessionOptions extends Omit<WorkbenchOptions, 'folder'> {
 export type Session = Awaited<ReturnType<typeof startSession>>;
 
 /** The packaged extension in a real editor, on a scratch project, with the strict server. */
-export async function startSession({ files, model = true, ...options }: SessionOptions) {
+export async function startSession({
+  files,
+  workspace = '',
+  model = true,
+  ...options
+}: SessionOptions) {
   const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'loupe-')));
   const folder = join(scratch, 'shop');
   const write = (name: string, text: string) => {
@@ -34,7 +41,11 @@ export async function startSession({ files, model = true, ...options }: SessionO
   const profile = server.profile('openai-compatible');
   const models = model && { 'loupe.profiles': [profile], 'loupe.profile': profile.name };
   const settings = { ...models, ...options.settings };
-  const workbench = await startWorkbench({ ...options, folder, settings }).catch(async (error) => {
+  const workbench = await startWorkbench({
+    ...options,
+    folder: join(folder, workspace),
+    settings,
+  }).catch(async (error) => {
     await cleanUp();
     throw error;
   });

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { within } from '../../common/within';
 
 const POLL_MS = 50;
 
@@ -14,13 +15,4 @@ export async function poll<T>(
     if (Date.now() >= deadline) return undefined;
     await sleep(POLL_MS);
   }
-}
-
-/** Undefined if `work` takes longer than `ms`. */
-export function within<T>(ms: number, work: PromiseLike<T>): Promise<T | undefined> {
-  let timer: NodeJS.Timeout;
-  const late = new Promise<undefined>((resolve) => {
-    timer = setTimeout(() => resolve(undefined), Math.max(ms, 0));
-  });
-  return Promise.race([work, late]).finally(() => clearTimeout(timer));
 }

@@ -1,5 +1,6 @@
 import * as l10n from '@vscode/l10n';
 import * as vscode from 'vscode';
+import { abortable } from '../../common/within';
 import { messageOf } from '../../kernel/events';
 import type { Block, Message } from '../../kernel/message';
 import { Overflow, type Provider } from '../../kernel/provider';
@@ -70,10 +71,7 @@ function untilAborted<T>(
   const source = new vscode.CancellationTokenSource();
   const cancel = () => source.cancel();
   signal.addEventListener('abort', cancel);
-  return new Promise<T>((resolve, reject) => {
-    source.token.onCancellationRequested(() => reject(new vscode.CancellationError()));
-    work(source.token).then(resolve, reject);
-  }).finally(() => {
+  return abortable(work(source.token), signal).finally(() => {
     signal.removeEventListener('abort', cancel);
     source.dispose();
   });

@@ -1,10 +1,11 @@
 import * as l10n from '@vscode/l10n';
 import * as vscode from 'vscode';
+import type { Connection } from '../../conversation/services';
 import type { Provider } from '../../kernel/provider';
 import type { Finding } from '../../providers/check-connection';
 import { connectOnce } from '../../providers/connect';
 import { describeModel, type Abilities } from '../../providers/discovery';
-import { originOf, sourceOf, usesHttp, type Endpoint } from '../../providers/endpoint';
+import { originOf, usesHttp, type Endpoint } from '../../providers/endpoint';
 import { ProviderError } from '../../providers/errors';
 import { parseProfile } from '../../providers/parse-profile';
 import { needsKey, PRESETS } from '../../providers/presets';
@@ -13,12 +14,13 @@ import { withRetry } from '../../providers/retry';
 import { withSafeCalls } from '../../providers/safe-calls';
 import { runChecks, showReport } from './connection-report';
 import { editorProvider, findEditorModel } from './editor-model';
-import { ProfileStore } from './profile-store';
+import { identityOf, ProfileStore } from './profile-store';
 import { selectModel } from './select-model';
 
 /** For a model of unknown size. If that is too much, the server's overflow error compacts. */
-export const ASSUMED_WINDOW = 128_000;
+const ASSUMED_WINDOW = 128_000;
 const DESCRIBE_MS = 2000;
+const LOAD_MS = 120_000;
 /** Read by the SDKs and by other clients, beside the presets' own. */
 const OTHER_KEY_VARIABLES = [
   'ANTHROPIC_AUTH_TOKEN',
@@ -26,13 +28,6 @@ const OTHER_KEY_VARIABLES = [
   'OPENAI_ADMIN_KEY',
   'OPENAI_CUSTOM_HEADERS',
 ];
-
-export interface Connection {
-  /** With what was learned from the server, so that it rebuilds the requests exactly. */
-  profile: Profile;
-  provider: Provider;
-  contextWindow: number;
-}
 
 /** Everything about models that needs the editor. Settings are read afresh at each call. */
 export class Models {
@@ -54,6 +49,13 @@ export class Models {
 
   active(): Profile | undefined {
     return this.store.find();
+  }
+
+  /** The active profile's abilities, with what its server has said so far. It asks nothing. */
+  abilities(): { contextWindow: number; vision?: boolean } {
+    const active = this.active();
+    const learned = active && this.described.get(identityOf(active));
+    return { contextWindow: ASSUMED_WINDOW, ...learned, ...active };
   }
 
   choose(name: string): Promise<void> {
@@ -142,7 +144,8 @@ export class Models {
     return (texts, signal) => embed(endpoint, texts, signal);
   }
 
-  private profile(name?: string): Profile {
+  /** Checked, unlike `active`. Without a name, the active one. */
+  profile(name?: string): Profile {
     const profile = this.store.find(name);
     if (profile) return parseProfile(profile);
     const message = name
@@ -187,15 +190,16 @@ export class Models {
   }
 
   /** Completes a hand-written profile, asking the server once in a session. */
-  private async describe(endpoint: Endpoint): Promise<Abilities> {
-    const source = sourceOf(endpoint.profile);
-    const known = this.described.get(source);
+  private async describe(endpoint: Endpoint, limitMs = DESCRIBE_MS): Promise<Abilities> {
+    const known = this.described.get(identityOf(endpoint.profile));
     if (known) return known;
-    const signal = AbortSignal.timeout(DESCRIBE_MS);
+    const signal = AbortSignal.timeout(limitMs);
     const described = await describeModel(endpoint, signal).catch(() => undefined);
     const { ollama, ...abilities } = described ?? {};
-    // A server that is down fails at once, and a model still loading has only a guessed window.
-    if (signal.aborted ? !ollama : described) this.described.set(source, abilities);
+    // Ollama chooses the window as it loads the model, for which the run would wait anyway.
+    if (ollama && signal.aborted && limitMs < LOAD_MS) return this.describe(endpoint, LOAD_MS);
+    // A server that is down fails at once and is asked again. One that is silent is not.
+    if (described ?? signal.aborted) this.described.set(identityOf(endpoint.profile), abilities);
     return abilities;
   }
 }

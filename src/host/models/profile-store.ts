@@ -3,6 +3,7 @@ import * as vscode from 'vscode';
 import { originOf } from '../../providers/endpoint';
 import { isRecord } from '../../providers/json';
 import type { Profile } from '../../providers/profile';
+import { configuration } from '../settings';
 
 /** Profiles live in the user's settings, and keys in SecretStorage under their origin. */
 export class ProfileStore {
@@ -16,7 +17,7 @@ export class ProfileStore {
   }
 
   /** A name that matches nothing never falls back to another profile, and so another server. */
-  find(name = settings().get<string>('profile')): Profile | undefined {
+  find(name = configuration().get<string>('profile')): Profile | undefined {
     return name ? this.all().find((profile) => profile.name === name) : this.all()[0];
   }
 
@@ -25,7 +26,7 @@ export class ProfileStore {
     const items = this.written();
     const index = items.findIndex((item) => isRecord(item) && item.name === profile.name);
     const updated = index < 0 ? [...items, profile] : items.with(index, profile);
-    await settings().update('profiles', updated, vscode.ConfigurationTarget.Global);
+    await configuration().update('profiles', updated, vscode.ConfigurationTarget.Global);
   }
 
   async change(name: string, changes: Partial<Profile>): Promise<void> {
@@ -34,7 +35,7 @@ export class ProfileStore {
   }
 
   async choose(name: string): Promise<void> {
-    await settings().update('profile', name, vscode.ConfigurationTarget.Global);
+    await configuration().update('profile', name, vscode.ConfigurationTarget.Global);
   }
 
   async key(profile: Profile): Promise<string | undefined> {
@@ -57,10 +58,14 @@ export class ProfileStore {
   }
 
   private written(): unknown[] {
-    const value = settings().get('profiles');
+    const value = configuration().get('profiles');
     return Array.isArray(value) ? value : [];
   }
 }
 
-const settings = () => vscode.workspace.getConfiguration('loupe');
+/** Two profiles with the same identity reach the same model. */
+export function identityOf({ provider, baseUrl, model }: Omit<Profile, 'name'>): string {
+  return `${provider} ${baseUrl} ${model}`;
+}
+
 const secretName = (profile: Profile) => `apiKey ${originOf(profile)}`;

@@ -1,5 +1,6 @@
 import * as l10n from '@vscode/l10n';
 import * as vscode from 'vscode';
+import { within } from '../../common/within';
 import { messageOf } from '../../kernel/events';
 import { describeModel, listModels } from '../../providers/discovery';
 import { baseUrlOf } from '../../providers/endpoint';
@@ -8,7 +9,7 @@ import { isBaseUrl } from '../../providers/parse-profile';
 import { needsKey, type Preset } from '../../providers/presets';
 import type { Profile } from '../../providers/profile';
 import { editorModelId } from './editor-model';
-import type { ProfileStore } from './profile-store';
+import { identityOf, type ProfileStore } from './profile-store';
 import { cancellable } from './progress';
 
 const PROBE_MS = 1000;
@@ -34,13 +35,10 @@ export async function selectModel(
 }
 
 async function sources(store: ProfileStore, presets: Preset[], registered: string[]) {
-  const [running, editorModels] = await Promise.all([
+  const [running, editorModels = []] = await Promise.all([
     runningServers(presets),
     // An extension that is slow to list its models must not hold up the rest.
-    Promise.race([
-      vscode.lm.selectChatModels().then(undefined, () => []),
-      new Promise<[]>((resolve) => setTimeout(resolve, 2 * PROBE_MS, [])),
-    ]),
+    within(2 * PROBE_MS, vscode.lm.selectChatModels()).catch(() => undefined),
   ]);
   const server = (preset: Preset, description: string, apiKeyEnv?: string): Choice => ({
     label: preset.label,
@@ -202,8 +200,7 @@ function pickModel(ids: string[]): Promise<string | undefined> {
 
 /** Choosing the same model again refreshes its profile and keeps what the user added. */
 async function add(store: ProfileStore, found: Omit<Profile, 'name'>): Promise<string> {
-  const identity = (one: typeof found) => `${one.provider} ${one.baseUrl} ${one.model}`;
-  const existing = store.all().find((profile) => identity(profile) === identity(found));
+  const existing = store.all().find((profile) => identityOf(profile) === identityOf(found));
   let name = existing?.name ?? found.model;
   for (let copy = 2; !existing && store.find(name); copy++) name = `${found.model} (${copy})`;
   await store.save({ ...existing, apiKeyEnv: undefined, ...found, name });

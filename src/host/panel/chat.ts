@@ -20,8 +20,8 @@ export class Chat implements vscode.Disposable {
     return {
       journal: current.journal,
       busy: current.running || current.log.elsewhere,
-      tell: (news) => Promise.resolve(current.tell(news)),
-      notice: (text) => Promise.resolve(current.notice(text)),
+      tell: (news) => current.tell(news),
+      notice: (text) => current.notice(text),
     };
   });
   project = emptyProject();
@@ -172,7 +172,8 @@ export class Chat implements vscode.Disposable {
 
   private async reloadProject(): Promise<void> {
     if (!this.services.trusted()) return;
-    this.project = await loadProject(this.services.files().reader).catch(emptyProject);
+    const load = async () => await loadProject(this.services.files().reader);
+    this.project = await load().catch(emptyProject);
     this.statusChanged();
   }
 }

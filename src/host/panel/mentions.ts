@@ -1,8 +1,8 @@
 import { dirname, posix } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import * as l10n from '@vscode/l10n';
 import fuzzysort from 'fuzzysort';
 import * as vscode from 'vscode';
+import { within } from '../../common/within';
 import type { Attachment } from '../../protocol';
 import type { Place, Reader } from '../../workspace/workspace';
 import { fileAttachment } from '../attachments';
@@ -75,7 +75,7 @@ async function symbolsLike(query: string, reader: Reader): Promise<Mention[]> {
     'vscode.executeWorkspaceSymbolProvider',
     query,
   );
-  const symbols = (await Promise.race([asking, sleep(SYMBOLS_MS)]).catch(() => [])) ?? [];
+  const symbols = (await within(SYMBOLS_MS, asking).catch(() => [])) ?? [];
   const best = fuzzysort.go(query, symbols, { key: 'name', limit: MAX_SYMBOLS });
   const mentions = best.map(async ({ obj: { name, location } }): Promise<Mention[]> => {
     const place = await reader.resolve(location.uri.fsPath).catch(() => undefined);

@@ -8,41 +8,47 @@ import type { Chat } from './chat';
 import { slashCommands } from './slash';
 
 const MAX_MESSAGE_CHARS = 1_000_000;
-const EMPTY: Draft = { text: '', attachments: [] };
 
 /** The input forgets its text only once the message is in the log. */
 export async function sendDraft(chat: Chat, draft: Draft): Promise<void> {
-  const [, name, rest = ''] = /^\/(\S+)\s*(.*)$/s.exec(draft.text.trim()) ?? [];
-  const command = !rest && slashCommands().find((each) => each.name === name)?.command;
-  const { current } = chat;
-  const saved = chat.services.shelf.draftOf(current);
+  const saved = chat.services.shelf.draftOf(chat.current);
+  const command = slashCommands().find(({ name }) => `/${name}` === draft.text.trim())?.command;
+  let unsent = draft.attachments;
   try {
-    const agent = chat.project.agents.find((each) => each.name === name);
-    const skill = chat.project.skills.find((each) => each.name === name);
-    if (agent) current.choose(current.state.mode, agent.name);
-    if (!command && (!agent || rest || draft.attachments.length)) {
-      const place = skill && !agent && (await chat.services.files().reader.resolve(skill.path));
-      const attachments = [...draft.attachments, ...(place ? [fileAttachment(place)] : [])];
-      await send(chat, agent ? rest : draft.text, attachments);
-    }
+    if (!command && (await sendWithSlash(chat, draft))) unsent = [];
   } catch (error) {
     return chat.view.post({ type: 'sent', error: messageOf(error) });
   }
   chat.view.post({ type: 'sent' });
-  saved.write(EMPTY);
+  if (unsent.length) chat.view.post({ type: 'attach', attachments: unsent });
+  saved.write({ text: '', attachments: unsent });
   if (command) await vscode.commands.executeCommand(command);
+}
+
+/** `/agent` chooses that agent, and `/skill` attaches that skill. False if nothing is left to send. */
+async function sendWithSlash(chat: Chat, { text, attachments }: Draft): Promise<boolean> {
+  const { current, project, services } = chat;
+  const [, name, rest = ''] = /^\/(\S+)\s*(.*)$/s.exec(text.trim()) ?? [];
+  if (project.agents.some((agent) => agent.name === name)) {
+    current.choose(current.state.mode, name);
+    if (rest) await send(chat, rest, attachments);
+    return Boolean(rest);
+  }
+  const skill = project.skills.find((each) => each.name === name);
+  const place = skill && (await services.files().reader.resolve(skill.path));
+  await send(chat, text, place ? [...attachments, fileAttachment(place)] : attachments);
+  return true;
 }
 
 export async function send(chat: Chat, text: string, attachments: Attachment[]): Promise<void> {
   const { current, services } = chat;
-  const profile = services.models.active();
-  if (profile?.vision === false && attachments.some(({ kind }) => kind === 'image')) {
-    throw new Error(
-      l10n.t('{0} cannot see images. Remove them, or select another model.', profile.model),
-    );
+  const { contextWindow, vision } = services.models.abilities();
+  if (vision === false && attachments.some(({ kind }) => kind === 'image')) {
+    const model = services.models.active()?.model ?? '';
+    throw new Error(l10n.t('{0} cannot see images. Choose a model that can.', model));
   }
   const { blocksFor } = await import('../attachment-blocks');
-  const blocks: Block[] = await blocksFor(attachments, services.files().reader, profile);
+  const blocks: Block[] = await blocksFor(attachments, services.files().reader, contextWindow);
   if (text.trim()) blocks.push({ type: 'text', text });
   if (!blocks.length) throw new Error(l10n.t('Type a message first.'));
   const size = blocks.reduce((sum, block) => sum + ('text' in block ? block.text.length : 0), 0);

@@ -2,7 +2,6 @@ import { shownDescription } from '../../agents/agent';
 import type { Project } from '../../agents/project';
 import type { Conversation } from '../../conversation/conversation';
 import type { Status } from '../../protocol';
-import { ASSUMED_WINDOW } from '../models/models';
 import { configuration } from '../settings';
 import type { WindowServices } from '../window-services';
 import { slashCommands } from './slash';
@@ -16,8 +15,7 @@ export function statusOf(
   const { state, log, running, compacting, queue, fault } = conversation;
   const { title, mode, agent, usage } = state;
   const active = services.models.active();
-  const learned = state.profile?.name === active?.name ? state.profile : undefined;
-  const window = active?.contextWindow ?? learned?.contextWindow ?? ASSUMED_WINDOW;
+  const { contextWindow: window, vision } = services.models.abilities();
   const agents = project.agents.map((each) => ({
     name: each.name,
     description: shownDescription(each),
@@ -44,7 +42,7 @@ export function statusOf(
       profile: active.name,
       id: active.model,
       effort: active.effort,
-      vision: active.vision ?? learned?.vision,
+      vision,
     },
     context: state.context.setup && { used: state.context.measure().tokens, window },
     questions: services.questions.waiting.map(({ id, question, callId }) => ({

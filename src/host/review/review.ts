@@ -18,6 +18,7 @@ import type { Preview } from '../../workspace/question';
 import { tornFiles, type TornFile } from '../../workspace/recovery';
 import { reverse, runsTo, type Direction, type FileReport } from '../../workspace/undo';
 import { openReader } from '../open-reader';
+import { reportingErrors } from '../report-errors';
 import { goToHunk, hunkAtCursor, pendingIn } from './cursor';
 import { DiffViews } from './diff-views';
 import { HunkMarks } from './hunk-marks';
@@ -29,9 +30,9 @@ const MAX_CONFLICT_TABS = 5;
 export interface ReviewTarget {
   journal: Journal;
   /** Appended for the model. */
-  tell(news: string): Promise<void>;
+  tell(news: string): void;
   /** Shown in the transcript. */
-  notice(text: string): Promise<void>;
+  notice(text: string): void;
   /** A run is going. */
   busy: boolean;
 }
@@ -51,15 +52,15 @@ export class Review implements vscode.Disposable {
 
   /** With another `prefix` for its commands, a second one can live beside the extension's own. */
   constructor(
-    private readonly target: () => ReviewTarget | undefined,
+    private readonly target: () => ReviewTarget,
     private readonly prefix = 'loupe',
   ) {
     this.diffs = new DiffViews(`${prefix}-review`);
-    const commands = {
-      keepHunk: (uri?: vscode.Uri, hunk?: Hunk) => this.act('keep', this.hunkAt(uri, hunk)),
-      rejectHunk: (uri?: vscode.Uri, hunk?: Hunk) => this.act('reject', this.hunkAt(uri, hunk)),
-      keepFile: (uri?: vscode.Uri) => this.act('keep', this.fileAt(uri)),
-      rejectFile: (uri?: vscode.Uri) => this.act('reject', this.fileAt(uri)),
+    const commands: Record<string, (uri?: vscode.Uri, hunk?: Hunk) => unknown> = {
+      keepHunk: (uri, hunk) => this.act('keep', this.hunkAt(uri, hunk)),
+      rejectHunk: (uri, hunk) => this.act('reject', this.hunkAt(uri, hunk)),
+      keepFile: (uri) => this.act('keep', this.fileAt(uri)),
+      rejectFile: (uri) => this.act('reject', this.fileAt(uri)),
       nextHunk: () => this.refresh().then(() => goToHunk(this.pending, 1)),
       previousHunk: () => this.refresh().then(() => goToHunk(this.pending, -1)),
     };
@@ -67,7 +68,7 @@ export class Review implements vscode.Disposable {
       this.changed,
       this.diffs,
       ...Object.entries(commands).map(([name, run]) =>
-        vscode.commands.registerCommand(`${prefix}.${name}`, run),
+        vscode.commands.registerCommand(`${prefix}.${name}`, reportingErrors(run)),
       ),
     );
   }
@@ -121,9 +122,9 @@ export class Review implements vscode.Disposable {
   }
 
   private async load() {
-    const journal = this.target()?.journal;
-    const index = await journal?.open((ledger) => Promise.resolve(ledger.index));
-    if (!journal || !index?.entries.length) return this.show([], []);
+    const journal = this.target().journal;
+    const index = await journal.open((ledger) => Promise.resolve(ledger.index));
+    if (!index.entries.length) return this.show([], []);
     const files = openReader();
     for (const file of await tornFiles(journal, files)) void this.offerRecovery(file);
     this.show(await pendingChanges(journal, files), runsTo('redo', index));
@@ -155,7 +156,7 @@ export class Review implements vscode.Disposable {
 
   private async act(action: 'keep' | 'reject', selecting: Promise<Selection | undefined>) {
     const [target, selection] = [this.target(), await selecting];
-    if (!target || !selection) return;
+    if (!selection) return;
     if (action === 'keep') {
       for (const { place, text } of await keep(target.journal, openReader(), selection)) {
         this.diffs.updateBaseline(place, text);
@@ -163,7 +164,7 @@ export class Review implements vscode.Disposable {
     } else {
       const reports = await reject(target.journal, openReader(), selection);
       const news = newsOfRejection(reports);
-      if (news) await target.tell(news);
+      if (news) target.tell(news);
       if (!reports.every(succeeded)) await this.report(target, 'reject', reports);
     }
     await this.refresh();
@@ -171,14 +172,14 @@ export class Review implements vscode.Disposable {
 
   private async reverse(direction: Direction, chosen: string | undefined) {
     const target = this.target();
-    if (target?.busy) {
+    if (target.busy) {
       return void vscode.window.showInformationMessage(l10n.t('Stop the run first.'));
     }
-    const runs = await target?.journal.open(({ index }) =>
+    const runs = await target.journal.open(({ index }) =>
       Promise.resolve(runsTo(direction, index)),
     );
-    const run = chosen ?? runs?.at(-1);
-    if (!target || !run || !runs?.includes(run)) {
+    const run = chosen ?? runs.at(-1);
+    if (!run || !runs.includes(run)) {
       const nothing = {
         undo: l10n.t('There is nothing to undo.'),
         redo: l10n.t('There is nothing to redo.'),
@@ -187,13 +188,13 @@ export class Review implements vscode.Disposable {
     }
     const reports = await reverse(direction, run, target.journal, openReader());
     const news = newsOfReversal(direction, reports);
-    if (news) await target.tell(news);
+    if (news) target.tell(news);
     await this.report(target, direction, reports);
     await this.refresh();
   }
 
   private async report(target: ReviewTarget, action: Direction | 'reject', reports: FileReport[]) {
-    await target.notice(describeReports(action, reports));
+    target.notice(describeReports(action, reports));
     const faults = reports.filter((report) => !succeeded(report));
     // The panel may be closed, and a failure must not go unseen.
     if (faults.length > 0) void vscode.window.showWarningMessage(describeReports(action, faults));

@@ -1,10 +1,11 @@
-import { createHash } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { basename, join, resolve, sep } from 'node:path';
 import * as l10n from '@vscode/l10n';
 import { parse, printParseErrorCode, type ParseError } from 'jsonc-parser';
 import * as z from 'zod/mini';
+import type { Consent } from '../../common/consent';
+import { INVISIBLE } from '../../common/invisible';
 import { messageOf } from '../../kernel/events';
 import { unlessMissing } from '../../workspace/confinement';
 
@@ -34,19 +35,12 @@ export interface McpConfigs {
   warnings: string[];
 }
 
-export interface ConsentRequest {
-  /** Covers the file's path, the server's name and all of its configuration. */
-  hash: string;
-  /** The same, for a person to read. */
-  shown: string;
-}
-
 export interface ConfigSources {
   /** The value of `loupe.mcpServers`. */
   settings: unknown;
   folders: readonly string[];
   trusted: boolean;
-  consent: (request: ConsentRequest) => Promise<boolean>;
+  consent: Consent;
 }
 
 /** The user's servers, then the workspace's. A bad one gives a warning, and the rest still load. */
@@ -130,38 +124,12 @@ function expanded(raw: unknown, folder: string): unknown {
   );
 }
 
-function consentRequest(path: string, name: string, config: McpServerConfig): ConsentRequest {
+/** The file's path, the server's name and all of its configuration. */
+function consentRequest(path: string, name: string, config: McpServerConfig): string {
   const shown = `${path}\n\n${JSON.stringify({ [name]: config }, null, 2)}`.replace(
-    /(?![ \n])[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}]/gu,
+    new RegExp(INVISIBLE, 'gu'),
     (invisible) => `\\u{${invisible.codePointAt(0)?.toString(16)}}`,
   );
-  if (shown.length > MAX_CONSENT_CHARS) {
-    throw new Error(l10n.t('It is too long to show. Set up this server in loupe.mcpServers.'));
-  }
-  return { shown, hash: createHash('sha256').update(shown).digest('hex') };
-}
-
-export interface ConsentStore {
-  get(key: string): unknown;
-  update(key: string, value: true): PromiseLike<void>;
-}
-
-/** Asks once about each configuration. A yes is stored, and a no lasts as long as this function. */
-export function withRememberedAnswers(
-  ask: (shown: string) => Promise<boolean>,
-  store: ConsentStore,
-): ConfigSources['consent'] {
-  const answers = new Map<string, Promise<boolean>>();
-  const decide = async ({ hash, shown }: ConsentRequest): Promise<boolean> => {
-    const key = `mcpConsent.v1.${hash}`;
-    if (store.get(key) === true) return true;
-    const allowed = await ask(shown);
-    if (allowed) await store.update(key, true);
-    return allowed;
-  };
-  return (request) => {
-    const answer = answers.get(request.hash) ?? decide(request);
-    answers.set(request.hash, answer);
-    return answer;
-  };
+  if (shown.length <= MAX_CONSENT_CHARS) return shown;
+  throw new Error(l10n.t('It is too long to show. Set up this server in loupe.mcpServers.'));
 }

@@ -1,4 +1,5 @@
 import { forEachChild, parse, type Redirect, type SyntaxNode, type Word } from 'unbash';
+import { INVISIBLE } from '../../common/invisible';
 import type { Dialect } from './interpreter';
 
 /** A part of a command whose effect cannot be told from its words. */
@@ -15,9 +16,6 @@ export interface Parsed {
 
 /** How deep to look into what asks anyway. Each nested script is parsed again, which is slow. */
 const MAX_DEPTH = 40;
-
-/** Control, format and unusual space characters, which a person and a shell read differently. */
-const INVISIBLE = /(?![ \t\n])[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}]/u;
 
 export function parseCommand(command: string, dialect: Dialect): Parsed {
   const parsed = dialect === 'powershell' ? parsePlain(command) : parseBash(command, dialect);

@@ -1,10 +1,11 @@
 import * as l10n from '@vscode/l10n';
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
+import { revealed } from '../../common/invisible';
 import type { Answer, Question } from '../../protocol';
 import { post } from '../host';
 import { onKeys } from '../keys';
-import { revealed, titleOf } from '../labels';
+import { titleOf } from '../labels';
 import { Button, focusInput, Icon, Line, Revealed } from './controls';
 import { Diff } from './diff';
 

@@ -6,9 +6,9 @@ import { post, useHost } from '../host';
 import { onKeys } from '../keys';
 import type { Dispatch, State } from '../state';
 import { Button, focusInput, Icon, Line } from './controls';
+import { useTransfers } from './paste-and-drop';
 import { Footer, Pickers } from './pickers';
 import { CHIP_ICONS, useSuggestions } from './suggestions';
-import { useTransfers } from './transfers';
 
 const SAVE_DELAY_MS = 250;
 
@@ -22,7 +22,7 @@ export function Composer(props: ComposerProps): VNode {
   const field = useRef<HTMLTextAreaElement>(null);
   const save = useSavedDraft(draft, props.restored);
   const suggestions = useSuggestions(field, draft.text, status?.slashes ?? [], dispatch);
-  const { onPaste, refuseImages } = useTransfers(status?.model, dispatch);
+  const onPaste = useTransfers(status?.model, dispatch);
 
   // Focus waits for the redraw, because the input is inert under the history page.
   const [focusRequests, setFocusRequests] = useState(0);
@@ -33,7 +33,6 @@ export function Composer(props: ComposerProps): VNode {
   const sendable = (draft.text.trim() !== '' || draft.attachments.length > 0) && !status?.elsewhere;
   const send = () => {
     if (!sendable || sending) return;
-    if (draft.attachments.some(({ kind }) => kind === 'image') && refuseImages()) return;
     save();
     post({ type: 'send', draft });
     dispatch({ type: 'sending' });

@@ -1,9 +1,9 @@
 import { Component, type ComponentChildren, type FunctionComponent, type VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
+import { revealed } from '../../common/invisible';
 import type { FromPanel } from '../../protocol';
 import { post } from '../host';
 import * as icons from '../icons';
-import { revealed } from '../labels';
 
 export type IconName = keyof typeof icons;
 

@@ -16,7 +16,7 @@ export function EndingView({ end, run, last }: Ending): VNode {
   return (
     <>
       {end.outcome !== 'done' && <Outcome end={end} last={last} idle={idle} />}
-      {effects && effects.edited.length + effects.changedByCommands.length > 0 && (
+      {effects && (
         <div class="effects">
           {effects.edited.length > 0 && (
             <div class="heading">
@@ -36,11 +36,16 @@ export function EndingView({ end, run, last }: Ending): VNode {
               )}
             </div>
           )}
-          {!undone && <Checked effects={effects} />}
+          {!undone && effects.edited.length > 0 && <Checked effects={effects} />}
           <Paths
             title={l10n.t('Changed by commands, not covered by undo:')}
             paths={effects.changedByCommands}
           />
+          {effects.unlisted && (
+            <Line icon="info">
+              {l10n.t('Commands may have changed files that are not listed.')}
+            </Line>
+          )}
         </div>
       )}
       {usage && usage.input + usage.output > 0 && <div class="usage">{describeUsage(usage)}</div>}

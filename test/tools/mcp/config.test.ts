@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
-import { loadConfigs, withRememberedAnswers } from '../../../src/tools/mcp/config';
+import { withRememberedAnswers } from '../../../src/common/consent';
+import { loadConfigs } from '../../../src/tools/mcp/config';
 import { scratchWorkspace, type Scratch } from '../../support/fake-editor';
 
 describe('MCP configuration', () => {

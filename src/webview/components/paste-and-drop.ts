@@ -5,14 +5,11 @@ import { post } from '../host';
 import type { Dispatch } from '../state';
 import { imageChip, LARGE_PASTE_CHARS, pasteChip, urisOf } from '../transfer';
 
-interface Transfers {
-  onPaste: (event: ClipboardEvent) => void;
-  /** Says so, and returns true, if the model cannot see images. */
-  refuseImages: () => boolean;
-}
-
-/** Turns what is pasted into the input, or dropped anywhere on the panel, into chips. */
-export function useTransfers(model: Status['model'], dispatch: Dispatch): Transfers {
+/** Turns what is pasted into the input, or dropped anywhere on the panel, into chips. Returns `onPaste`. */
+export function useTransfers(
+  model: Status['model'],
+  dispatch: Dispatch,
+): (event: ClipboardEvent) => void {
   const attach = async (make: () => Attachment | Promise<Attachment>) => {
     try {
       dispatch({ type: 'attach', attachments: [await make()] });
@@ -50,7 +47,7 @@ export function useTransfers(model: Status['model'], dispatch: Dispatch): Transf
     };
   });
 
-  const onPaste = (event: ClipboardEvent) => {
+  return (event) => {
     const data = event.clipboardData!;
     const text = data.getData('text/plain');
     // Office programs put a picture of the copied text beside the text itself.
@@ -60,5 +57,4 @@ export function useTransfers(model: Status['model'], dispatch: Dispatch): Transf
     if (isText) void attach(() => pasteChip(text));
     else attachFiles(data.files);
   };
-  return { onPaste, refuseImages };
 }

@@ -1,0 +1,58 @@
+import * as l10n from '@vscode/l10n';
+import * as vscode from 'vscode';
+import { withRememberedAnswers, type Consent } from '../common/consent';
+import { originOf, usesHttp } from '../providers/endpoint';
+import type { Profile } from '../providers/profile';
+import type { McpConfigs } from '../tools/mcp/config';
+import { configuration } from './settings';
+
+/** What a repository may propose, and only the user can agree to. */
+export class WorkspaceConsent {
+  private readonly toServer: Consent;
+  private readonly toProfile: Consent;
+
+  constructor(store: vscode.Memento) {
+    const asking = (question: string) =>
+      withRememberedAnswers((text) => ask(question, text), store);
+    this.toServer = asking(
+      l10n.t('Let Loupe use this MCP server from the workspace? It acts as you.'),
+    );
+    this.toProfile = asking(
+      l10n.t('Let an agent from the workspace send your code to this model?'),
+    );
+  }
+
+  async mcpConfigs(): Promise<McpConfigs> {
+    const { loadConfigs } = await import('../tools/mcp/config');
+    return loadConfigs({
+      settings: configuration().get('mcpServers'),
+      folders: folders(),
+      trusted: vscode.workspace.isTrusted,
+      consent: this.toServer,
+    });
+  }
+
+  /** An agent may name another of the user's profiles, but not lead to another server unasked. */
+  async checkProfile(wanted: Profile, active: Profile): Promise<void> {
+    if (serverOf(wanted) === serverOf(active)) return;
+    if (await this.toProfile([`${wanted.name}: ${serverOf(wanted)}`, ...folders()].join('\n')))
+      return;
+    throw new Error(l10n.t('You did not allow this agent to use the profile "{0}".', wanted.name));
+  }
+}
+
+function serverOf(profile: Profile): string {
+  return usesHttp(profile) ? originOf(profile) : `${profile.provider} ${profile.model}`;
+}
+
+function folders(): string[] {
+  const all = vscode.workspace.workspaceFolders ?? [];
+  return all.flatMap(({ uri }) => (uri.scheme === 'file' ? uri.fsPath : []));
+}
+
+async function ask(question: string, detail: string): Promise<boolean> {
+  const allow = l10n.t('Allow');
+  return (
+    allow === (await vscode.window.showWarningMessage(question, { modal: true, detail }, allow))
+  );
+}

@@ -1,0 +1,102 @@
+import assert from 'node:assert/strict';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { startModelServer } from '../support/model-server';
+import { calling, eventually, useSession } from '../support/session';
+
+describe('The packaged extension on several folders, with edits set to auto', () => {
+  const loupe = useSession({
+    workspace: 'all.code-workspace',
+    settings: { 'loupe.edits': 'auto', 'files.encoding': 'gbk', 'loupe.commands.allow': ['rm'] },
+    files: {
+      'all.code-workspace': JSON.stringify({
+        folders: [{ path: 'api' }, { path: 'web' }],
+        settings: { 'loupe.commands.allow': ['touch'] },
+      }),
+      'outside.txt': 'Not for the agent.',
+      'api/tsconfig.json': '{}',
+      'api/index.ts': "import { total } from './sum';\nconsole.log(total);\n",
+      'api/sum.ts': 'export const total = 1;\n',
+      'web/index.ts': 'export {};\n',
+      'web/.loupe/agents/far.md': '---\ndescription: Far away.\nprofile: far\n---\n',
+    },
+  });
+  const resultOf = async (name: string, input: object) =>
+    (await loupe.run('Go.', calling(name, input))).messages.at(-1)!.results[0]!.text;
+
+  it('knows every folder, and refuses a path that is ambiguous or outside', async () => {
+    await loupe.newChat();
+    assert.match(
+      await resultOf('search', { pattern: 'export' }),
+      /api\/sum.ts:1[^]*web\/index.ts:1/,
+    );
+    assert.match(await resultOf('read_file', { path: 'index.ts' }), /api\/index.ts.*web\/index.ts/);
+    assert.match(
+      await resultOf('read_file', { path: 'api/../outside.txt' }),
+      /outside the workspace/,
+    );
+  });
+
+  it('edits a GBK file with mixed line ends without asking, and undoes it to the byte', async () => {
+    const file = join(loupe.folder, 'web', '资料 a.txt');
+    const bytes = (digit: string) => `2320d6d0cec40d0a783d${digit}0a`;
+    writeFileSync(file, bytes('31'), 'hex');
+    await resultOf('edit_file', {
+      path: 'web/资料 a.txt',
+      old_text: '中文\nx=1',
+      new_text: '中文\nx=2',
+    });
+    assert.equal(readFileSync(file, 'hex'), bytes('32'));
+    await loupe.command('Loupe: Undo Run');
+    await eventually(() => assert.equal(readFileSync(file, 'hex'), bytes('31')));
+  });
+
+  it('renames through the language server, as one change', async () => {
+    const symbol = { path: 'api/sum.ts', symbol: 'total' };
+    // The server may take a while to load the project.
+    await eventually(async () =>
+      assert.match(
+        await resultOf('analyze_code', { action: 'references', ...symbol }),
+        /index.ts:2/,
+      ),
+    );
+    await resultOf('analyze_code', { action: 'rename', ...symbol, new_name: 'sum' });
+    assert.equal(loupe.read('api/index.ts'), "import { sum } from './sum';\nconsole.log(sum);\n");
+    await loupe.sees('Edited 2 files');
+  });
+
+  it("asks about a dangerous command despite a rule, and ignores the workspace's rules", async () => {
+    const command = (command: string) => calling('run_command', { command, folder: 'web' });
+    loupe.expect(command('rm -r .loupe'), command('touch x'));
+    await loupe.say('Clean up.');
+    await loupe.panel.getByText('It deletes folders').waitFor();
+    await loupe.button('Deny').click();
+    await loupe.panel.getByText('No rule allows “touch x”').waitFor();
+    await loupe.button('Deny').click();
+    await loupe.answered();
+  });
+
+  it("sends nothing to another server that the workspace's agent names, without consent", async () => {
+    const far = await startModelServer();
+    try {
+      const profiles = [loupe.server.profile(), far.profile('openai', { name: 'far' })];
+      await loupe.setSettings({ 'loupe.profiles': profiles });
+      loupe.expect(calling('delegate', { agent: 'far', task: 'Look.' }));
+      await loupe.say('Go.');
+      const dialog = loupe.page.locator('.monaco-dialog-box', { hasText: far.url });
+      await dialog.getByRole('button', { name: 'Cancel' }).click();
+      assert.match((await loupe.answered()).messages.at(-1)!.results[0]!.text, /did not allow/);
+      assert.deepEqual(far.hits, []);
+    } finally {
+      await far.close();
+    }
+  });
+
+  it('keeps the chips in the input over a slash command', async () => {
+    await loupe.input.fill('@sum.ts');
+    await loupe.panel.getByRole('option', { name: 'sum.ts' }).first().click();
+    await loupe.say('/redo');
+    await eventually(() => assert.match(loupe.read('web/资料 a.txt'), /x=2/));
+    assert.match((await loupe.run('And this?')).messages.at(-1)!.text, /api\/sum.ts:\n1\|export/);
+  });
+});
