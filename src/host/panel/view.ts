@@ -30,8 +30,8 @@ export class View implements vscode.WebviewViewProvider {
   resolveWebviewView(view: vscode.WebviewView): void {
     this.view = view;
     const { webview } = view;
-    webview.options = { enableScripts: true, localResourceRoots: [this.dist] };
-    webview.html = pageFor(webview, this.dist);
+    webview.options = { enableScripts: true, localResourceRoots: [] };
+    webview.html = pageFor(this.dist);
     webview.onDidReceiveMessage((message: FromPanel) => {
       if (message.type === 'ready') this.listening = true;
       this.received.fire(message);
