@@ -11,6 +11,8 @@ interface Traits {
   contextWindow: number;
   /** Keeps sampling to likely tokens. Ollama overrides a temperature on its compatible routes. */
   minP?: number;
+  /** As llama.cpp names it, in at most seven letters. */
+  preTokenizer?: string;
   llamaCppArgs?: string[];
   ollamaTemplate?: string;
   /** Too small to gain from quantising. */
@@ -24,6 +26,7 @@ export function traitsOf(model: string): Traits {
     return {
       contextWindow: 8192,
       minP: 0.5,
+      preTokenizer: 'smollm',
       // Its own template leaves tools out, and Ollama's converter does not know its tokenizer.
       llamaCppArgs: [
         ...['--chat-template-file', template('smollm2.jinja')],

@@ -1,4 +1,5 @@
 import { existsSync, mkdirSync, renameSync, rmSync, statSync } from 'node:fs';
+import { open } from 'node:fs/promises';
 import { join } from 'node:path';
 import { lock } from 'proper-lockfile';
 import { CACHE, provide } from '../programs';
@@ -7,6 +8,9 @@ import { traitsOf } from './models';
 import { OLLAMA, serveOllama } from './ollama';
 
 const DEFAULT_QUANTISATION = 'Q4_K_M';
+const HEADER_BYTES = 16_000_000;
+/** What GGUF puts between a key and its string. */
+const TYPE_AND_LENGTH_BYTES = 12;
 const CONVERTER_INPUT = /^([^/]+\.(safetensors|json|model)|1_Pooling\/config\.json)$/;
 
 /** The GGUF file for a local path or for `owner/repository[:quantisation]`, fetched once. */
@@ -60,7 +64,10 @@ async function fetchWeights(repo: string, precision: string, source: string, wei
     try {
       const paths = Object.fromEntries(input.map(({ path }) => [path, join(source, path)]));
       const quantize = precision === 'F16' ? undefined : precision;
-      renameSync(await ollama.create('converted', paths, { quantize }), weights);
+      const converted = await ollama.create('converted', paths, { quantize });
+      const { preTokenizer } = traitsOf(repo);
+      if (preTokenizer) await namePreTokenizer(converted, preTokenizer);
+      renameSync(converted, weights);
     } finally {
       await ollama.stop();
     }
@@ -68,4 +75,22 @@ async function fetchWeights(repo: string, precision: string, source: string, wei
     throw new Error(`${repo} has neither a single ${precision} GGUF file nor safetensors.`);
   }
   rmSync(source, { recursive: true });
+}
+
+/**
+ * Ollama's converter writes `default` for a pre-tokenizer that it does not know, and the model then
+ * gets text in pieces that it was not trained on. NULs pad the name, so nothing in the file moves.
+ */
+export async function namePreTokenizer(gguf: string, name: string): Promise<void> {
+  const file = await open(gguf, 'r+');
+  try {
+    const { buffer } = await file.read(Buffer.alloc(HEADER_BYTES), { position: 0 });
+    const key = buffer.indexOf('tokenizer.ggml.pre');
+    const value = key + 'tokenizer.ggml.pre'.length + TYPE_AND_LENGTH_BYTES;
+    if (buffer.indexOf('default', key) === value) {
+      await file.write(name.padEnd('default'.length, '\0'), value);
+    }
+  } finally {
+    await file.close();
+  }
 }
