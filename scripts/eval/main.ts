@@ -38,7 +38,10 @@ function readOptions() {
   const chosen = among('task', ['tuning', 'held-out', ...TASKS.map(({ name }) => name)]);
   return {
     agents: among('agent', Object.keys(AGENTS) as (keyof typeof AGENTS)[]),
-    tasks: TASKS.filter((task) => chosen.includes(task.name) || chosen.includes(setOf(task))),
+    // Held-out tasks go first: they count most if time runs out.
+    tasks: TASKS.filter((task) => chosen.includes(task.name) || chosen.includes(setOf(task))).sort(
+      (a, b) => Number(b.heldOut) - Number(a.heldOut),
+    ),
     profile: values.profile === undefined ? undefined : profileFrom(values.profile),
     maxSteps: Math.ceil(positive('steps')),
     deadline: Date.now() + positive('minutes') * 60_000,

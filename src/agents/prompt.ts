@@ -19,7 +19,7 @@ export function roleOf(agent: Agent, { roots, readOnly, shell }: Situation): str
   const paths =
     roots.length > 1
       ? `Start each path with one of the workspace folders: ${roots.join(', ')}.`
-      : 'Paths are relative to the workspace folder.';
+      : 'Paths are relative to the workspace folder. Never invent one: to find a file, search for a word in it.';
   return lines(
     BASE,
     roots.length ? paths : 'No folder is open.',

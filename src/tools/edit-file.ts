@@ -1,5 +1,6 @@
 import * as z from 'zod/mini';
 import type { Tool } from '../kernel/tool';
+import { splitLines } from '../workspace/lines';
 import { isNotebook, parseCells } from '../workspace/notebook';
 import { applyChanges } from './apply-changes';
 import { withCellSources } from './cell-source';
@@ -10,6 +11,8 @@ import type { ToolKit } from './tool-kit';
 
 const MAX_LISTED_MATCHES = 20;
 const MAX_NEAREST_LINE_CHARS = 500;
+/** A second number means that they may be data, such as a row of a table. */
+const NUMBERED = /^\d+\|(?!\d+\|)/;
 
 interface Edit {
   old_text: string;
@@ -64,6 +67,8 @@ function edited(parts: Part[], edit: Edit, kit: ToolKit): Map<number, string> {
   const isExact = exact.some((matches) => matches.length > 0);
   const found = isExact ? exact : find(indentedMatches);
   const count = found.reduce((sum, matches) => sum + matches.length, 0);
+  const unnumbered = count === 0 && withoutLineNumbers(edit);
+  if (unnumbered) return edited(parts, unnumbered, kit);
   if (count === 0) throw new Error(clip(describeMiss(parts, edit), kit.maxResultChars));
   if (count > 1 && !(isExact && edit.replace_all)) {
     const cure = isExact ? 'or set replace_all' : 'with their exact indentation';
@@ -76,6 +81,14 @@ function edited(parts: Part[], edit: Edit, kit: ToolKit): Map<number, string> {
       matches.length > 0 ? [[at, replaced(parts[at]!.text, matches)]] : [],
     ),
   );
+}
+
+/** For an edit that was copied from `read_file` together with its line numbers. */
+function withoutLineNumbers(edit: Edit): Edit | undefined {
+  if (!splitLines(edit.old_text).every((line) => NUMBERED.test(line))) return undefined;
+  const plain = (text: string) => (NUMBERED.test(text) ? text.replace(/^\d+\|/gm, '') : text);
+  const [old_text, new_text] = [plain(edit.old_text), plain(edit.new_text)];
+  return old_text.trim() ? { ...edit, old_text, new_text } : undefined;
 }
 
 function describePlaces(parts: Part[], found: Match[][]): string {

@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { FIND_IT } from '../workspace/confinement';
 import { resolveAll } from '../workspace/reader';
 import type { Place, Reader } from '../workspace/workspace';
 
@@ -19,6 +20,6 @@ export async function missingFile(
       if (stemOf(file) === wanted) alike.push(file.shown);
     }
   }
-  const cure = alike[0] ? `Did you mean ${alike.sort().join(' or ')}?` : 'Use list_directory.';
+  const cure = alike[0] ? `Did you mean ${alike.sort().join(' or ')}?` : FIND_IT;
   return new Error(`${place.shown} does not exist. ${cure}`);
 }

@@ -4,6 +4,8 @@ import { secretMatcher } from './secret-files';
 import type { Place, Root } from './workspace';
 
 const MAX_LINK_HOPS = 40;
+const MAX_GUESSED_DEPTH = 12;
+export const FIND_IT = 'Find the file with search, giving only a pattern.';
 
 /** Decides which paths the tools may reach. */
 export class Confinement {
@@ -18,10 +20,11 @@ export class Confinement {
   async resolve(input: string): Promise<Place> {
     if (input.includes('\0')) throw new Error('A path cannot hold a NUL character.');
     const spelled = await this.absolute(input);
-    const outside = `${input} is outside the workspace. Use a path inside ${this.folders()}.`;
+    const outside = async () =>
+      new Error(`${input} is outside the workspace. ${await this.cureFor(spelled)}`);
     // Merely looking at a network path would make Windows sign in to that host.
     if (spelled.startsWith('\\\\') && !this.roots.some(({ path }) => path.startsWith('\\\\'))) {
-      throw new Error(outside);
+      throw await outside();
     }
     const real = await realPath(spelled);
     const [bySpelling, byTarget] = await Promise.all([
@@ -30,7 +33,7 @@ export class Confinement {
     ]);
     if (!byTarget[0]) {
       const link = `${input} leads through a link to outside the workspace, so it is not followed.`;
-      throw new Error(bySpelling[0] ? link : outside);
+      throw bySpelling[0] ? new Error(link) : await outside();
     }
     if ([...bySpelling, ...byTarget].some(({ name }) => this.isSecretName(name))) {
       throw new Error(
@@ -85,8 +88,16 @@ export class Confinement {
     return names.sort((a, b) => a.name.length - b.name.length);
   }
 
-  private folders(): string {
-    return this.roots.map(({ path }) => path).join(' or ');
+  /** Models put an invented folder, such as `/home/user`, before a path that is right. */
+  private async cureFor(outside: string): Promise<string> {
+    const segments = outside.split(sep).slice(1).slice(-MAX_GUESSED_DEPTH);
+    for (; segments[0]; segments.shift()) {
+      const place = await this.resolve(segments.join('/')).catch(() => undefined);
+      if (place && (await lstat(place.real).catch(() => undefined))) {
+        return `If you mean the one inside, call again with {"path": ${JSON.stringify(place.shown)}}.`;
+      }
+    }
+    return FIND_IT;
   }
 }
 

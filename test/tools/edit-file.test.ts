@@ -25,6 +25,9 @@ describe('edit_file', () => {
     ['keeps two final newlines', 'a\n\n', 'a', 'b', 'b\n\n'],
     ['never trims its arguments', 'a b', ' b', '  b \n', 'a  b \n'],
     ['keeps trailing spaces that the quote left out', 'a  \nb \n', 'a\nb', 'a\nB', 'a  \nB \n'],
+    ['drops line numbers copied from a reading', 'a\nb\n', '1|a\n2|b', '1|a\nx\n2|B', 'a\nx\nB\n'],
+    ['drops line numbers that only the quote has', 'a\nb\n', '2|b\n', 'B\n', 'a\nB\n'],
+    ['keeps numbers that the file really has', '1|a\n', '1|a', '2|b', '2|b\n'],
     ['writes dollar signs literally', 'X', 'X', "$$ $& $'", "$$ $& $'"],
     [
       'keeps tabs when quoted with spaces',

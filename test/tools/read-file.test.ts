@@ -34,6 +34,7 @@ describe('read_file', () => {
     assert.equal(await run({ path: 'empty' }), 'empty is empty.');
     await assert.rejects(run({ path: 'src' }), /is a folder/);
     await assert.rejects(run({ path: 'app.js' }), /Did you mean src\/app.ts\?/);
+    await assert.rejects(run({ path: 'other.py' }), /Find the file with search/);
     await assert.rejects(run({ path: 'x/한글.md' }), /Did you mean/);
     await assert.rejects(run({ path: 'src/app.ts', offset: 2 }), /ends at line 1/);
     await assert.rejects(run({ path: 'src/app.ts', offset: -1 }), /count from 1/);

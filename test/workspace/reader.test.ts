@@ -17,6 +17,17 @@ describe('the reader', () => {
     assert.equal((await reader.resolve('..a/new')).real, path('app/..a/new'));
   });
 
+  it('answers an invented absolute path with the one inside that ends alike, unless secret', async () => {
+    const { reader, path } = open(
+      { 'app/src/a.ts': '', 'app/a.ts': '', 'app/.env': '' },
+      { roots: ['app'] },
+    );
+    const resolving = (name: string) => reader.resolve(path(`home/user/${name}`));
+    await assert.rejects(resolving('src/a.ts'), /outside the workspace.*{"path": "src\/a.ts"}/);
+    await assert.rejects(resolving('b.ts'), /outside the workspace. Find the file with search/);
+    await assert.rejects(resolving('.env'), /outside the workspace. Find the file with search/);
+  });
+
   it('resolves a dangling link to its target, and refuses one that loops', async () => {
     const { reader, path } = open();
     symlinkSync('new.txt', path('dangling'));
