@@ -1,12 +1,14 @@
-import type { Entry, Fix, Mode } from './conversation/entry';
+import type { Entry, Mode } from './conversation/entry';
 import type { RunEvent } from './kernel/events';
 import type { ImageBlock, Usage } from './kernel/message';
+import type { Fix } from './providers/errors';
 import type { Effort } from './providers/profile';
 import type { Answer, Question } from './workspace/question';
 
-export type { Effects, Entry, Fix, Mode } from './conversation/entry';
+export type { Effects, Entry, Mode } from './conversation/entry';
 export type { Block, Message, ToolCall, ToolResult, Usage } from './kernel/message';
 export type { Compaction } from './memory/strategy';
+export type { Fix } from './providers/errors';
 export type { Effort } from './providers/profile';
 export type { ToolDetails } from './tools/details';
 export type { FolderMap } from './workspace/folder-map';

@@ -2,15 +2,13 @@ import type { Block, Message, Usage } from '../kernel/message';
 import type { ToolSpec } from '../kernel/provider';
 import type { Outcome } from '../kernel/scheduler';
 import type { Compaction } from '../memory/strategy';
+import type { Fix } from '../providers/errors';
 import type { Profile } from '../providers/profile';
 import type { FolderMap } from '../workspace/folder-map';
 
 export const LOG_FORMAT = 1;
 
 export type Mode = 'ask' | 'agent';
-
-/** The button that cures a failed or paused run. Retry or Continue is always offered too. */
-export type Fix = 'selectModel' | 'setKey' | 'checkConnection' | 'openSettings';
 
 export interface Queued {
   id: string;

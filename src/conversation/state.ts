@@ -1,5 +1,4 @@
 import type { Usage } from '../kernel/message';
-import type { Profile } from '../providers/profile';
 import { Context } from './context';
 import type { Entry, Mode, Queued } from './entry';
 import type { Log } from './log';
@@ -14,8 +13,6 @@ export class State {
   agent?: string;
   queue: Queued[] = [];
   usage?: Usage;
-  /** The last one that ran. */
-  profile?: Profile;
   /** What the run under way has cost, as far as prices are known. */
   runCost = 0;
 
@@ -32,7 +29,6 @@ export class State {
     if (entry.type === 'title') this.title = entry.title;
     else if (entry.type === 'choices') ({ mode: this.mode, agent: this.agent } = entry);
     else if (entry.type === 'queue') this.queue = entry.items;
-    else if (entry.type === 'run') this.profile = entry.profile;
     else if (entry.type === 'end' && !entry.thread) this.runCost = 0;
     else if (entry.type === 'message' && entry.queued) {
       this.queue = this.queue.filter(({ id }) => id !== entry.queued);

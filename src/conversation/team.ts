@@ -51,7 +51,7 @@ export class Team {
 
   async work(seat: Seat, maxSteps = this.scope.settings.maxSteps): Promise<Ending> {
     // Each call that runs side by side listens to it.
-    setMaxListeners(0, seat.signal);
+    setMaxListeners(Infinity, seat.signal);
     return run({ ...assemble(this.scope, seat, this.delegateTool(seat)), maxSteps });
   }
 

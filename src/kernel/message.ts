@@ -70,7 +70,7 @@ export function userMessage(text: string): Message {
   return { role: 'user', blocks: [{ type: 'text', text }] };
 }
 
-export function textOf(message: Partial<Message> & { blocks: Block[] }): string {
+export function textOf(message: Pick<Message, 'blocks'>): string {
   return message.blocks.map((block) => (block.type === 'text' ? block.text : '')).join('');
 }
 

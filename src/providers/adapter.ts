@@ -1,9 +1,9 @@
 import type { Reply, ReplyOptions, Request } from '../kernel/provider';
 import type { Profile } from './profile';
-import type { ClientOptions } from './transport';
+import type { Send } from './transport';
 
 export interface Step {
-  client: ClientOptions;
+  send: Send;
   emit: ReplyOptions['emit'];
   /** The tag for opaque data in the reply. */
   source: string;

@@ -5,8 +5,9 @@ import type { Adapter } from './adapter';
 import { preEncoded } from './encode';
 import { endedEarly, StreamFault } from './errors';
 import { historyOf, inputOf } from './history';
-import { wellFormed } from './json';
 import type { Profile } from './profile';
+import { CLIENT_OPTIONS, through } from './transport';
+import { wellFormed } from './well-formed';
 
 type Body = Anthropic.MessageCreateParamsStreaming;
 type Counts = Partial<Anthropic.MessageDeltaUsage>;
@@ -26,6 +27,8 @@ const history = historyOf<Anthropic.MessageParam>(({ role, blocks }) => [
   { role, content: blocks.map(toContent) },
 ]);
 
+const sdk = new Anthropic({ ...CLIENT_OPTIONS, openTelemetry: false, streamIdleTimeout: null });
+
 export const adapter: Adapter<Body> = {
   body(profile, { system, tools, messages }) {
     const maxTokens = profile.maxOutputTokens ?? MAX_TOKENS;
@@ -42,15 +45,15 @@ export const adapter: Adapter<Body> = {
     };
   },
 
-  async read(body, { client, emit, source }) {
-    const sdk = new Anthropic({ ...client, openTelemetry: false, streamIdleTimeout: null });
+  async read(body, { send, emit, source }) {
+    const options = { ...preEncoded(body, 'messages'), ...through(send) };
     const drafts = new Map<number, Draft>();
     let counts: Counts = {};
     let ending: Anthropic.RawMessageDeltaEvent.Delta | undefined;
     let complete = false;
 
     // Raw events, because the SDK's helper repairs a call that was cut into one that looks whole.
-    for await (const event of await sdk.messages.create(body, preEncoded(body, 'messages'))) {
+    for await (const event of await sdk.messages.create(body, options)) {
       if (event.type === 'content_block_delta') {
         const { delta } = event;
         const draft = drafts.get(event.index);

@@ -4,8 +4,8 @@ import { callsOf, type Block, type Message } from '../kernel/message';
 import type { Request } from '../kernel/provider';
 import { originOf } from './endpoint';
 import { argumentsOf, historyOf, outputOf } from './history';
-import { wellFormed } from './json';
 import type { Profile } from './profile';
+import { wellFormed } from './well-formed';
 
 export type ChatBody = OpenAI.ChatCompletionCreateParamsStreaming;
 type ChatMessage = OpenAI.ChatCompletionMessageParam;

@@ -1,11 +1,13 @@
-import OpenAI from 'openai';
+import type OpenAI from 'openai';
+import { isRecord, tryParse } from '../common/json';
 import type { Block, ToolCall, Usage } from '../kernel/message';
 import type { Reply } from '../kernel/provider';
 import type { Adapter } from './adapter';
 import { chatBody, type ChatBody, type Reasoning } from './chat-body';
 import { preEncoded } from './encode';
 import { endedEarly, StreamFault } from './errors';
-import { isRecord, tryParse } from './json';
+import { openai } from './openai-client';
+import { through } from './transport';
 
 /** A chunk as servers really send it: any part may be missing, and several are their own. */
 interface Chunk {
@@ -46,7 +48,7 @@ const STOPS: Record<string, Reply['stop']> = {
 export const adapter: Adapter<ChatBody> = {
   body: chatBody,
 
-  async read(body, { client, emit, source }) {
+  async read(body, { send, emit, source }) {
     const calls = new Calls(source);
     const reasoning: Reasoning & { details?: Detail[] } = {};
     let thinking = '';
@@ -56,11 +58,10 @@ export const adapter: Adapter<ChatBody> = {
     let usage: Usage | undefined;
 
     // Raw chunks, because the SDK's helper throws on a missing index and loses reasoning.
-    const { completions } = new OpenAI(client).chat;
-    const chunks: AsyncIterable<Chunk> = await completions.create(
-      body,
-      preEncoded(body, 'messages'),
-    );
+    const chunks: AsyncIterable<Chunk> = await openai.chat.completions.create(body, {
+      ...preEncoded(body, 'messages'),
+      ...through(send),
+    });
     for await (const chunk of chunks) {
       if (chunk.usage) usage = toUsage(chunk.usage);
       const { delta, finish_reason, error } = chunk.choices?.[0] ?? {};

@@ -108,7 +108,7 @@ async function roundTrip(ask: Ask): Promise<{ tools: Verdict; reasoning?: Verdic
   const { blocks } = await ask([question, reply, { role: 'user', blocks: results }], [TOOL]);
   const reasoned = reply.blocks.some((block) => block.type !== 'text' && block.opaque);
   return {
-    tools: textOf({ role: 'assistant', blocks }).includes(SECRET)
+    tools: textOf({ blocks }).includes(SECRET)
       ? passed(l10n.t('The model called a tool and used its result.'))
       : warning(l10n.t('The model called a tool but ignored its result. Try a larger model.')),
     reasoning: reasoned ? passed(l10n.t('It was sent back and accepted.')) : undefined,

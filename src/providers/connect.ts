@@ -1,31 +1,36 @@
-import type { Message } from '../kernel/message';
+import type { Block, Message } from '../kernel/message';
 import type { Provider, Request } from '../kernel/provider';
 import type { Adapter } from './adapter';
 import { originOf, sourceOf, usesHttp, VENDOR_URLS } from './endpoint';
-import { StaleThinking } from './errors';
+import { NoImages, StaleThinking } from './errors';
 import { withMarkup } from './markup';
 import type { Profile } from './profile';
-import { withRetry } from './retry';
 import { withSafeCalls } from './safe-calls';
 import { exchange } from './transport';
 
-export { withRetry };
+/** The models that refused an image although their profiles did not say that they would. */
+const blind = new Set<string>();
+const staleThinking = new WeakSet<Block>();
 
-/** The provider for a profile that names one of the three wire formats. */
+/** The provider for a profile that names one of the three wire formats. It does not retry. */
 export function connect(profile: Profile, key: string | undefined): Provider {
-  return withRetry(connectOnce(profile, key));
-}
-
-/** Like `connect`, but it reports the first failure. */
-export function connectOnce(profile: Profile, key: string | undefined): Provider {
   const source = sourceOf(profile);
   const provider = withStaleThinkingDropped({
     async reply(request, { signal, emit }) {
       const adapter = await adapterFor(profile);
-      const body = adapter.body(profile, request);
-      return exchange({ profile, key }, signal, (client) =>
-        adapter.read(body, { client, emit, source }),
+      const body = adapter.body(
+        blind.has(source) ? { ...profile, vision: false } : profile,
+        request,
       );
+      try {
+        return await exchange({ profile, key }, signal, (send) =>
+          adapter.read(body, { send, emit, source }),
+        );
+      } catch (error) {
+        // The image stays in the conversation, and would fail every later request too.
+        if (error instanceof NoImages) blind.add(source);
+        throw error;
+      }
     },
   });
   // The vendors parse their own models' markup, so any that is left is meant as text.
@@ -48,16 +53,21 @@ async function adapterFor({ provider }: Profile): Promise<Adapter> {
 
 /** A signature that stops being valid, say with a new account, must not end the conversation. */
 function withStaleThinkingDropped(provider: Provider): Provider {
-  const withoutThinking = (message: Message): Message => ({
-    ...message,
-    blocks: message.blocks.filter((block) => block.type !== 'thinking'),
-  });
+  const isFresh = (block: Block) => !staleThinking.has(block);
+  const fresh = (message: Message): Message =>
+    message.blocks.every(isFresh)
+      ? message
+      : { ...message, blocks: message.blocks.filter(isFresh) };
+  const attempt: Provider['reply'] = (request, options) =>
+    provider.reply({ ...request, messages: request.messages.map(fresh) }, options);
   return {
     reply: (request, options) =>
-      provider.reply(request, options).catch((error: unknown) => {
+      attempt(request, options).catch((error: unknown) => {
         if (!(error instanceof StaleThinking)) throw error;
-        const messages = request.messages.map(withoutThinking);
-        return provider.reply({ ...request, messages }, options);
+        for (const block of request.messages.flatMap(({ blocks }) => blocks)) {
+          if (block.type === 'thinking') staleThinking.add(block);
+        }
+        return attempt(request, options);
       }),
   };
 }

@@ -1,6 +1,6 @@
+import { tryParse } from '../common/json';
 import { baseUrlOf, isLocal, type Endpoint } from './endpoint';
 import { ProviderError } from './errors';
-import { tryParse } from './json';
 import type { Profile } from './profile';
 import { exchange } from './transport';
 
@@ -140,8 +140,8 @@ function ask<T>(endpoint: Endpoint, url: string, signal: AbortSignal, body?: obj
     ...(endpoint.profile.provider === 'anthropic' && { 'anthropic-version': ANTHROPIC_VERSION }),
   };
   const post = body && { method: 'POST', body: JSON.stringify(body) };
-  return exchange(endpoint, signal, async ({ fetch }) => {
-    const response = await fetch(url, { headers, ...post });
+  return exchange(endpoint, signal, async (send) => {
+    const response = await send(url, { headers, ...post });
     return tryParse(await response.text()) as T | undefined;
   });
 }

@@ -1,8 +1,8 @@
 import * as l10n from '@vscode/l10n';
-import OpenAI from 'openai';
 import type { Endpoint } from './endpoint';
 import { ProviderError } from './errors';
-import { exchange } from './transport';
+import { openai } from './openai-client';
+import { exchange, through } from './transport';
 
 /** One vector for each text, in order, from an OpenAI-compatible server. */
 export function embed(
@@ -11,13 +11,11 @@ export function embed(
   signal: AbortSignal,
 ): Promise<number[][]> {
   const { model } = endpoint.profile;
-  return exchange(endpoint, signal, async (client) => {
-    const { data } = await new OpenAI(client).embeddings.create({
-      model,
-      input: input.map((text) => text.toWellFormed()),
-      // The SDK's default is base64, which not every server knows.
-      encoding_format: 'float',
-    });
+  return exchange(endpoint, signal, async (send) => {
+    const texts = input.map((text) => text.toWellFormed());
+    // The SDK's default is base64, which not every server knows.
+    const body = { model, input: texts, encoding_format: 'float' } as const;
+    const { data } = await openai.embeddings.create(body, through(send));
     if (data?.length !== input.length) {
       const message = l10n.t('{0} did not return embeddings. Check loupe.embeddings.', model);
       throw new ProviderError(message, { fix: 'openSettings' });

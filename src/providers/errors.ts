@@ -9,15 +9,22 @@ const RATE_LIMIT = /rate.?limit|too many requests/i;
 const NO_QUOTA = /insufficient_quota|credit.balance|(usage|spend)_limit_(exceeded|reached)/i;
 const BAD_KEY = /authentication_error|invalid.api.key|api.key.(not.valid|invalid)|a valid api key/i;
 const OVERFLOW =
-  /prompt is too long|request_too_large|context.length.exceeded|maximum context length|exceeds the (available )?context|greater than the context length|input token count.*exceeds/i;
+  /prompt is too long|request_too_large|context.length.exceeded|maximum context length|exceeds the (available )?context|exceed context limit|greater than the context length|input token count.*exceeds/i;
 const STALE_THINKING = /bound to a different conversation|invalid .?signature|encrypted.content/i;
 const NO_MODEL = /model_not_found|not a valid model|model not exist|invalid model/i;
 const NO_TOOLS = /not support tool|support tool use|--jinja|enable-auto-tool-choice/i;
+const NO_IMAGES =
+  /image.*(not support|unsupported)|(not support|unknown variant|no endpoints).*image|multimodal/i;
+/** One request that is over a minute's allowance can never pass. */
+const OVER_ALLOWANCE = /request too large/i;
 const DROPPED =
   /ECONNRESET|EPIPE|ETIMEDOUT|EAI_AGAIN|UND_ERR_(SOCKET|\w+_TIMEOUT)|terminated|SyntaxError/;
 
+/** The button that cures a failed run. Retry is always offered too. */
+export type Fix = 'selectModel' | 'setKey' | 'checkConnection' | 'openSettings';
+
 interface Remedy {
-  fix?: 'selectModel' | 'setKey' | 'checkConnection' | 'openSettings';
+  fix?: Fix;
   /** The same request may succeed later. */
   transient?: boolean;
   retryAfterMs?: number;
@@ -37,6 +44,8 @@ export class ProviderError extends Error implements Remedy {
 
 /** The server no longer accepts reasoning that it gave out earlier. */
 export class StaleThinking extends ProviderError {}
+
+export class NoImages extends ProviderError {}
 
 /** Thrown by an adapter for an error inside a stream, in the shape that both SDKs use. */
 export class StreamFault extends Error {
@@ -74,11 +83,18 @@ export function serverError(endpoint: Endpoint, body: unknown, response?: Respon
     return error(message, { fix: 'selectModel' });
   }
   // Rate limits come first, as some of them speak of too many tokens.
-  if (status === 429 || RATE_LIMIT.test(raw)) {
+  if ((status === 429 || RATE_LIMIT.test(raw)) && !OVER_ALLOWANCE.test(raw)) {
     return error(l10n.t('{0} is limiting the rate of requests. Wait, then retry.', host), later);
   }
-  if (status === 413 || OVERFLOW.test(raw)) {
+  if (status === 413 || OVERFLOW.test(raw) || OVER_ALLOWANCE.test(raw)) {
     return new Overflow(l10n.t('The request is too large for {0}. ({1})', profile.model, detail));
+  }
+  if (NO_IMAGES.test(raw)) {
+    const message = l10n.t(
+      '{0} cannot see images. Retry to go on without them, or select another model.',
+      profile.model,
+    );
+    return new NoImages(message, { fix: 'selectModel' });
   }
   if (NO_TOOLS.test(raw)) {
     const message = l10n.t(

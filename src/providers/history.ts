@@ -1,7 +1,8 @@
+import { isRecord, tryParse } from '../common/json';
 import type { Block, Message, ToolCall, ToolResult } from '../kernel/message';
 import { sourceOf } from './endpoint';
-import { isRecord, tryParse, wellFormed } from './json';
 import type { Profile } from './profile';
+import { wellFormed } from './well-formed';
 
 const CONTINUE: Message = { role: 'user', blocks: [{ type: 'text', text: 'Continue.' }] };
 const NO_IMAGE: Block = { type: 'text', text: '[An image, which this model cannot see.]' };

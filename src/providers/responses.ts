@@ -1,10 +1,12 @@
-import OpenAI from 'openai';
+import type OpenAI from 'openai';
 import type { Block, Message, Usage } from '../kernel/message';
 import type { Adapter } from './adapter';
 import { preEncoded } from './encode';
 import { endedEarly, StreamFault } from './errors';
 import { argumentsOf, historyOf, outputOf } from './history';
-import { wellFormed } from './json';
+import { openai } from './openai-client';
+import { through } from './transport';
+import { wellFormed } from './well-formed';
 
 type Body = OpenAI.Responses.ResponseCreateParamsStreaming;
 type Input = OpenAI.Responses.ResponseInputItem;
@@ -41,15 +43,15 @@ export const adapter: Adapter<Body> = {
     };
   },
 
-  async read(body, { client, emit, source }) {
+  async read(body, { send, emit, source }) {
     // Only an item's `done` copy is whole. The token limit may leave text or a call without one.
     const items: Output[] = [];
     const openCalls = new Map<string, Output>();
     let openText = '';
     let response: OpenAI.Responses.Response | undefined;
 
-    const { responses } = new OpenAI(client);
-    for await (const event of await responses.create(body, preEncoded(body, 'input'))) {
+    const options = { ...preEncoded(body, 'input'), ...through(send) };
+    for await (const event of await openai.responses.create(body, options)) {
       switch (event.type) {
         case 'response.output_text.delta':
         case 'response.refusal.delta':

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
+import { tryParse } from '../common/json';
 import type { Block } from '../kernel/message';
 import type { Provider } from '../kernel/provider';
-import { tryParse } from './json';
 
 /** The tightest limits of any API, as the next step may go to another one. */
 const MAX_ID_LENGTH = 40;

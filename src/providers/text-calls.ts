@@ -1,5 +1,5 @@
+import { isRecord, tryParse } from '../common/json';
 import type { ToolCall } from '../kernel/message';
-import { isRecord, tryParse } from './json';
 
 export const CALL_TAG = '<tool_call>';
 /** How Llama and Qwen Coder start a call that has no tag. */

@@ -1,7 +1,7 @@
 import * as l10n from '@vscode/l10n';
+import { tryParse } from '../common/json';
 import { baseUrlOf, isLocal, originOf, type Endpoint } from './endpoint';
 import { explained, ProviderError, serverError } from './errors';
-import { tryParse } from './json';
 
 const STALL_SECONDS = 240;
 /** The SDKs add headers from the environment, which may hold another vendor's credentials. */
@@ -9,13 +9,30 @@ const ALLOWED_HEADERS = ['accept', 'content-type', 'anthropic-version'];
 /** Keep-alive lines on which the OpenAI SDK throws. */
 const EMPTY_EVENT = /^(event: ?ping|data: *)\r?\n/gm;
 
-/** Options for either SDK that leave it nothing to take from the environment. */
-export interface ClientOptions {
-  baseURL: string;
-  apiKey: string;
-  fetch: typeof fetch;
-  maxRetries: 0;
-  logLevel: 'off';
+/** Stands for the profile's address until the request is sent. */
+const ANY_SERVER = 'https://server.invalid';
+
+/** Sends one request for `exchange`. */
+export type Send = (url: string, init: RequestInit) => Promise<Response>;
+
+/**
+ * Options for either SDK that leave it nothing to take from the environment, and no way out but a
+ * request's own `send`. So one client, which is costly to make, serves every profile.
+ */
+export const CLIENT_OPTIONS = {
+  baseURL: ANY_SERVER,
+  apiKey: '-',
+  maxRetries: 0,
+  logLevel: 'off',
+  fetch(url: unknown, init?: RequestInit): Promise<Response> {
+    const { send, ...rest } = init as RequestInit & { send: Send };
+    return send(url as string, rest);
+  },
+} as const;
+
+/** The request options that carry `send` through an SDK. */
+export function through(send: Send): { fetchOptions: object } {
+  return { fetchOptions: { send } };
 }
 
 /**
@@ -25,7 +42,7 @@ export interface ClientOptions {
 export async function exchange<T>(
   endpoint: Endpoint,
   stop: AbortSignal,
-  work: (options: ClientOptions) => Promise<T>,
+  work: (send: Send) => Promise<T>,
 ): Promise<T> {
   stop.throwIfAborted();
   const { profile } = endpoint;
@@ -42,9 +59,10 @@ export async function exchange<T>(
   };
   const watchdog = seconds ? setTimeout(stall, seconds * 1000) : undefined;
 
-  const guarded: typeof fetch = async (url, init) => {
+  const send: Send = async (url, init) => {
     try {
-      const response = await send(endpoint, url, { ...init, signal });
+      const address = url.replace(ANY_SERVER, () => baseUrlOf(profile));
+      const response = await checkedFetch(endpoint, address, { ...init, signal });
       // Both SDKs take any async iterable as a body, which costs far less than a second stream.
       const value = response.body && withoutEmptyEvents(response.body, watchdog);
       return Object.defineProperty(response, 'body', { value });
@@ -54,8 +72,7 @@ export async function exchange<T>(
     }
   };
   try {
-    const baseURL = baseUrlOf(profile);
-    return await work({ baseURL, apiKey: '-', fetch: guarded, maxRetries: 0, logLevel: 'off' });
+    return await work(send);
   } catch (error) {
     stop.throwIfAborted();
     failure.abort(error);
@@ -66,7 +83,7 @@ export async function exchange<T>(
   }
 }
 
-async function send(endpoint: Endpoint, url: Parameters<typeof fetch>[0], init: RequestInit) {
+async function checkedFetch(endpoint: Endpoint, url: string, init: RequestInit) {
   const { profile, key } = endpoint;
   if (key && /[^ -~]/.test(key)) {
     const message = l10n.t('The API key holds a character that no key has. Set it again.');

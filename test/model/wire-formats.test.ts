@@ -3,7 +3,7 @@ import { startLlamaCpp, startOllama, type LocalModel } from '../../scripts/local
 import { callsOf, resultFor, textOf, type Message } from '../../src/kernel/message';
 import { Overflow, type ToolSpec } from '../../src/kernel/provider';
 import { checkConnection, type Finding } from '../../src/providers/check-connection';
-import { connectOnce } from '../../src/providers/connect';
+import { connect } from '../../src/providers/connect';
 import { describeModel } from '../../src/providers/discovery';
 import type { Profile } from '../../src/providers/profile';
 
@@ -37,7 +37,7 @@ function profileFor({ model, baseUrl }: LocalModel, provider: string): Profile {
 
 async function ask(profile: Profile, messages: Message[], tools: ToolSpec[] = []) {
   const pieces: string[] = [];
-  const reply = await connectOnce(profile, undefined).reply(
+  const reply = await connect(profile, undefined).reply(
     { system: 'Be brief.', tools, messages },
     { signal, emit: (event) => event.type === 'text' && pieces.push(event.text) },
   );
@@ -47,11 +47,7 @@ async function ask(profile: Profile, messages: Message[], tools: ToolSpec[] = []
 
 async function check(profile: Profile) {
   const findings: Partial<Record<Finding['check'], Finding>> = {};
-  for await (const finding of checkConnection(
-    { profile },
-    connectOnce(profile, undefined),
-    signal,
-  )) {
+  for await (const finding of checkConnection({ profile }, connect(profile, undefined), signal)) {
     findings[finding.check] = finding;
   }
   return findings;

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { checkConnection, type Finding } from '../../src/providers/check-connection';
-import { connectOnce } from '../../src/providers/connect';
+import { connect } from '../../src/providers/connect';
 import { describeModel } from '../../src/providers/discovery';
 import type { Profile } from '../../src/providers/profile';
 import { FORMATS, MODEL, type ScriptedReply, type SeenRequest } from '../support/model-server';
@@ -16,11 +16,7 @@ function capable({ tools, messages }: SeenRequest): ScriptedReply {
 
 async function problems(profile: Profile, key?: string) {
   const findings: Finding[] = [];
-  for await (const finding of checkConnection(
-    { profile, key },
-    connectOnce(profile, key),
-    signal,
-  )) {
+  for await (const finding of checkConnection({ profile, key }, connect(profile, key), signal)) {
     findings.push(finding);
   }
   return findings.filter(({ status }) => status !== 'passed');

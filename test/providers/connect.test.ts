@@ -1,8 +1,10 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { resultFor, type Message } from '../../src/kernel/message';
-import { connect, wireRequest } from '../../src/providers/connect';
+import { Overflow } from '../../src/kernel/provider';
+import { wireRequest } from '../../src/providers/connect';
 import { FORMATS } from '../support/model-server';
+import { retrying } from '../support/retrying';
 import { ask, requestOf, resultsFor, servers, user } from './asking';
 
 const CALL = { name: 'read_file', input: { path: 'a.ts' } };
@@ -21,7 +23,7 @@ for (const format of FORMATS) {
         chunkSize: 2,
         usage,
       });
-      const reply = await ask(connect(server.profile(format), 'right'));
+      const reply = await ask(retrying(server.profile(format), 'right'));
       assert.deepEqual(
         [reply.streamed('thinking'), reply.streamed('text')],
         ['Hmm, 中文.', 'Reading 😀'],
@@ -42,7 +44,7 @@ for (const format of FORMATS) {
       const history = [user('Go')];
       let earlier: unknown[] = [];
       for (let step = 0; step < 3; step++) {
-        const { message } = await ask(connect(profile, undefined), history);
+        const { message } = await ask(retrying(profile, undefined), history);
         const { body } = server.requests[step]!;
         assert.deepEqual(await wireRequest(profile, requestOf(structuredClone(history))), body);
         assert.deepEqual((body.messages ?? body.input).slice(0, earlier.length), earlier);
@@ -55,7 +57,7 @@ for (const format of FORMATS) {
 
     it('marks the call that the token limit cut, and never repairs it', async () => {
       const server = await start();
-      const provider = connect(server.profile(format), undefined);
+      const provider = retrying(server.profile(format), undefined);
       for (const input of ['{"path":"a.ts","content":"hel', '']) {
         server.script({ calls: [CALL, { name: 'write_file', input }], stop: 'length' }, {});
         const { calls, stop, message } = await ask(provider);
@@ -71,7 +73,7 @@ for (const format of FORMATS) {
     it('reports a refusal', async () => {
       const server = await start();
       server.script({ calls: [CALL], stop: 'refusal' });
-      assert.equal((await ask(connect(server.profile(format), undefined))).stop, 'refusal');
+      assert.equal((await ask(retrying(server.profile(format), undefined))).stop, 'refusal');
     });
 
     it('mends half characters in text, results and arguments', async () => {
@@ -79,7 +81,7 @@ for (const format of FORMATS) {
       const input = String.raw`{"a":"\ud83d","b":"\\ud83d"}`;
       const call = { type: 'tool_call', id: 'c', name: 'read_file', input } as const;
       server.script({});
-      await ask(connect(server.profile(format), undefined), [
+      await ask(retrying(server.profile(format), undefined), [
         user('a\ud83d'),
         { role: 'assistant', blocks: [call] },
         { role: 'user', blocks: [resultFor(call, 'denied', '\ude00')] },
@@ -99,7 +101,7 @@ for (const format of FORMATS) {
         blocks: [{ type: 'image', mediaType: 'image/png', base64: 'AA==' }],
       };
       for (const vision of [undefined, false])
-        await ask(connect(server.profile(format, { vision }), undefined), [image]);
+        await ask(retrying(server.profile(format, { vision }), undefined), [image]);
       assert.deepEqual(
         server.requests.map(({ messages }) => messages[0]?.images),
         [1, 0],
@@ -130,7 +132,7 @@ describe('A conversation', () => {
         const history = [user('Go')];
         for (const { format, reply, userSpeaks } of steps) {
           server.script(reply);
-          const { message } = await ask(connect(server.profile(format), undefined), history);
+          const { message } = await ask(retrying(server.profile(format), undefined), history);
           history.push(message, resultsFor(message), user(userSpeaks ? 'More' : ' '));
         }
         assert.deepEqual(server.refused, []);
@@ -141,10 +143,50 @@ describe('A conversation', () => {
 
   it('goes on without its thinking when the server rejects the signature', async () => {
     const server = await start();
-    const provider = connect(server.profile('anthropic'), undefined);
+    const provider = retrying(server.profile('anthropic'), undefined);
     server.script({ thinking: 'Plan.', text: 'One.' }, { text: 'Two.' });
     const { message } = await ask(provider);
-    assert.equal((await ask(provider, [user('Changed'), message, user('More')])).text, 'Two.');
+    const history = [user('Changed'), message, user('More')];
+    assert.equal((await ask(provider, history)).text, 'Two.');
     assert.match(String(server.refused), /bound to a different conversation/);
+    server.script({ text: 'Three.' });
+    assert.equal((await ask(provider, history)).text, 'Three.');
+    assert.equal(server.refused.length, 1);
+  });
+
+  it('says that a model refused an image, and leaves it out from then on', async () => {
+    const server = await start();
+    const provider = retrying(server.profile());
+    const image = { type: 'image', mediaType: 'image/png', base64: 'AAAA' };
+    const history = [{ role: 'user', blocks: [image] }];
+    server.script(
+      { fault: { status: 400, message: 'unknown variant `image_url`' } },
+      { text: '.' },
+    );
+    await assert.rejects(ask(provider, history), /cannot see images/);
+    await ask(provider, history);
+    assert.deepEqual(
+      server.requests.map(({ messages }) => messages[0].images),
+      [1, 0],
+    );
+  });
+
+  it("takes a request over a minute's allowance for an overflow, not for a rate limit", async () => {
+    const server = await start();
+    server.script({ fault: { status: 429, message: 'Request too large on tokens per min' } });
+    await assert.rejects(ask(retrying(server.profile())), Overflow);
+  });
+
+  it('keeps the servers and keys of requests apart when they run side by side', async () => {
+    const keys = ['one', 'two'];
+    const both = await Promise.all(keys.map((key) => start({ key })));
+    for (const format of FORMATS) {
+      both.forEach((server, n) => server.script({ text: keys[n] }));
+      const asking = both.map((server, n) => ask(retrying(server.profile(format), keys[n])));
+      assert.deepEqual(
+        (await Promise.all(asking)).map(({ text }) => text),
+        keys,
+      );
+    }
   });
 });

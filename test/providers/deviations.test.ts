@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import type { Message } from '../../src/kernel/message';
-import { connectOnce, wireRequest } from '../../src/providers/connect';
+import { connect, wireRequest } from '../../src/providers/connect';
 import type { Profile } from '../../src/providers/profile';
 import type { Format } from '../support/model-server';
 import type { Json } from '../support/wires/wire';
@@ -19,7 +19,7 @@ describe('Where servers deviate', () => {
   async function play(format: Format, frames: (object | string)[]) {
     const server = await start();
     server.script({ frames });
-    const reply = await ask(connectOnce(server.profile(format), undefined));
+    const reply = await ask(connect(server.profile(format), undefined));
     const history = [user('Hi'), reply.message, resultsFor(reply.message)];
     return { ...reply, replay: await bodyFor(server.profile(format), history) };
   }
@@ -227,7 +227,7 @@ describe('Where servers deviate', () => {
     it('sees that a reply was cut when a server calls it complete', async () => {
       const server = await start();
       server.script({ text: 'Half', usage: { output: 8 } });
-      const provider = connectOnce(server.profile('openai', { maxOutputTokens: 8 }), undefined);
+      const provider = connect(server.profile('openai', { maxOutputTokens: 8 }), undefined);
       assert.equal((await ask(provider)).stop, 'length');
     });
 

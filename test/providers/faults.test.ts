@@ -1,15 +1,19 @@
 import assert from 'node:assert/strict';
+import { execFile } from 'node:child_process';
+import { promisify } from 'node:util';
 import { Overflow } from '../../src/kernel/provider';
-import { connect, connectOnce, withRetry } from '../../src/providers/connect';
+import { connect } from '../../src/providers/connect';
 import { embed } from '../../src/providers/embed';
 import { isLocal } from '../../src/providers/endpoint';
 import { serverError } from '../../src/providers/errors';
 import { parseProfile } from '../../src/providers/parse-profile';
 import type { Profile } from '../../src/providers/profile';
+import { withRetry } from '../../src/providers/retry';
 import { FORMATS, type ScriptedReply } from '../support/model-server';
+import { retrying } from '../support/retrying';
 import { ask, servers, user } from './asking';
 
-const impatient = (profile: Profile, key?: string) => withRetry(connectOnce(profile, key), 1);
+const impatient = (profile: Profile, key?: string) => withRetry(connect(profile, key), 1);
 
 for (const format of FORMATS) {
   describe(`Faults over ${format}`, () => {
@@ -39,7 +43,7 @@ for (const format of FORMATS) {
     it('calls silence a stall', async () => {
       const server = await start();
       server.script({ text: 'Half', hang: true });
-      const provider = connectOnce(server.profile(format, { stallSeconds: 0.05 }), undefined);
+      const provider = connect(server.profile(format, { stallSeconds: 0.05 }), undefined);
       await assert.rejects(ask(provider), { transient: true, message: /sent nothing/ });
     });
 
@@ -48,7 +52,7 @@ for (const format of FORMATS) {
       server.script({ fault: { status: 429, headers: { 'retry-after': '120' } } });
       const stop = new AbortController();
       let delayMs;
-      const asking = ask(connect(server.profile(format), undefined), undefined, {
+      const asking = ask(retrying(server.profile(format), undefined), undefined, {
         signal: stop.signal,
         emit(event) {
           if (event.type === 'retry') delayMs = event.delayMs;
@@ -64,7 +68,7 @@ for (const format of FORMATS) {
       server.script({ text: 'Half', hang: true });
       const stop = new AbortController();
       const options = { signal: stop.signal, emit: () => stop.abort() };
-      await assert.rejects(ask(connect(server.profile(format), undefined), undefined, options), {
+      await assert.rejects(ask(retrying(server.profile(format), undefined), undefined, options), {
         name: 'AbortError',
       });
       await server.requests[0]!.closed;
@@ -98,31 +102,32 @@ for (const format of FORMATS) {
       const server = await start();
       await server.close();
       const expected = { fix: 'checkConnection', transient: false, message: /ECONNREFUSED/ };
-      await assert.rejects(ask(connect(server.profile(format), undefined)), expected);
+      await assert.rejects(ask(retrying(server.profile(format), undefined)), expected);
     });
 
     it('follows no redirect', async () => {
       const [server, other] = [await start(), await start()];
       server.script({ fault: { status: 307, headers: { location: `${other.url}/v1/messages` } } });
-      await assert.rejects(ask(connect(server.profile(format), 'key')), /redirects to/);
+      await assert.rejects(ask(retrying(server.profile(format), 'key')), /redirects to/);
       assert.deepEqual(other.hits, []);
     });
 
     it('takes no key, header or address from the environment', async () => {
       const [server, other] = [await start(), await start()];
       server.respond(() => ({}));
-      const saved = process.env;
-      process.env = { OPENAI_ORG_ID: 'leak', OPENAI_PROJECT_ID: 'leak', OPENAI_ADMIN_KEY: 'leak' };
+      const env = { OPENAI_ORG_ID: 'leak', OPENAI_PROJECT_ID: 'leak', OPENAI_ADMIN_KEY: 'leak' };
       for (const vendor of ['OPENAI', 'ANTHROPIC']) {
-        process.env[`${vendor}_API_KEY`] = process.env[`${vendor}_AUTH_TOKEN`] = 'leak';
-        process.env[`${vendor}_CUSTOM_HEADERS`] = 'Authorization: Bearer leak\nX-Team: leak';
-        process.env[`${vendor}_BASE_URL`] = other.url;
+        env[`${vendor}_API_KEY`] = env[`${vendor}_AUTH_TOKEN`] = 'leak';
+        env[`${vendor}_CUSTOM_HEADERS`] = 'Authorization: Bearer leak\nX-Team: leak';
+        env[`${vendor}_BASE_URL`] = other.url;
       }
-      try {
-        for (const key of [undefined, 'mine']) await ask(connect(server.profile(format), key));
-      } finally {
-        process.env = saved;
-      }
+      // In a new process, because the SDKs read the environment once.
+      const script = `
+        const { ask } = require('./test/providers/asking');
+        const { retrying } = require('./test/support/retrying');
+        const profile = ${JSON.stringify(server.profile(format))};
+        ask(retrying(profile)).then(() => ask(retrying(profile, 'mine')));`;
+      await promisify(execFile)(process.execPath, ['--import', 'tsx', '-e', script], { env });
       assert.deepEqual(
         server.hits.map(({ headers }) => headers.authorization),
         [undefined, 'Bearer mine'],

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { connect } from '../../src/providers/connect';
 import type { ScriptedReply } from '../support/model-server';
+import { retrying } from '../support/retrying';
 import { ask, servers } from './asking';
 
 const JSON_CALL = '{"name": "read_file", "arguments": {"path": "a"}}';
@@ -13,7 +13,7 @@ describe('Markup from a server without parsers', () => {
     const server = await start();
     const sizes = [1, 3, 1000];
     server.script(...sizes.map((chunkSize) => ({ ...script, chunkSize })));
-    return Promise.all(sizes.map(() => ask(connect(server.profile(), undefined))));
+    return Promise.all(sizes.map(() => ask(retrying(server.profile(), undefined))));
   }
 
   it('becomes thinking between think tags', async () => {

@@ -1,13 +1,14 @@
 // The process that is killed. It prints a line at each update, and the index of each stored entry.
 import { writeSync } from 'node:fs';
 import { constants } from 'node:os';
-import { connectOnce, withRetry } from '../../src/providers/connect';
+import { connect } from '../../src/providers/connect';
+import { withRetry } from '../../src/providers/retry';
 import { filesIn } from './files';
 import { openWindow, said } from '../support/conversations';
 
 const { storage, folder, profile } = JSON.parse(process.argv[2]!);
 const window = openWindow(storage, filesIn(folder), profile);
-const provider = withRetry(connectOnce(profile, undefined), 1);
+const provider = withRetry(connect(profile, undefined), 1);
 window.services.connect = async () => ({ profile, provider, contextWindow: 128_000 });
 
 const conversation = window.shelf.open('soak');

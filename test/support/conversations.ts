@@ -8,13 +8,13 @@ import { Shelf } from '../../src/conversation/shelf';
 import type { Message } from '../../src/kernel/message';
 import { Notes } from '../../src/memory/notes';
 import { Recall } from '../../src/memory/recall/recall';
-import { connect } from '../../src/providers/connect';
 import type { Profile } from '../../src/providers/profile';
 import { Shell } from '../../src/tools/shell/shell';
 import type { Files } from '../../src/workspace/file-writer';
 import type { Answer, Question } from '../../src/workspace/question';
 import { scratchWorkspace } from './fake-editor';
 import { startModelServer, type ServerOptions } from './model-server';
+import { retrying } from './retrying';
 
 export const said = (text: string): Message => ({ role: 'user', blocks: [{ type: 'text', text }] });
 
@@ -52,7 +52,7 @@ export function openWindow(storage: string, files: Files, profile: Profile) {
     async connect(name) {
       const profile = name ? window.others.find((other) => other.name === name)! : window.profile;
       const contextWindow = profile.contextWindow ?? 128_000;
-      return { profile, provider: connect(profile, undefined), contextWindow };
+      return { profile, provider: retrying(profile, undefined), contextWindow };
     },
     files: () => files,
     ask: questions.ask,

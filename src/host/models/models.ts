@@ -3,7 +3,7 @@ import * as vscode from 'vscode';
 import type { Connection } from '../../conversation/services';
 import type { Provider } from '../../kernel/provider';
 import type { Finding } from '../../providers/check-connection';
-import { connectOnce } from '../../providers/connect';
+import { connect } from '../../providers/connect';
 import { describeModel, type Abilities } from '../../providers/discovery';
 import { originOf, usesHttp, type Endpoint } from '../../providers/endpoint';
 import { ProviderError } from '../../providers/errors';
@@ -173,7 +173,7 @@ export class Models {
       const { key } = await this.endpoint(written);
       const learned = written.contextWindow ? {} : await this.describe({ profile: written, key });
       const profile = { ...learned, ...written };
-      return { profile, key, provider: connectOnce(profile, key) };
+      return { profile, key, provider: connect(profile, key) };
     }
     if (written.provider === 'vscode') {
       const model = await findEditorModel(written.model);

@@ -1,7 +1,7 @@
 import * as l10n from '@vscode/l10n';
 import * as vscode from 'vscode';
+import { isRecord } from '../../common/json';
 import { originOf } from '../../providers/endpoint';
-import { isRecord } from '../../providers/json';
 import type { Profile } from '../../providers/profile';
 import { configuration } from '../settings';
 

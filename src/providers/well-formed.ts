@@ -1,18 +1,6 @@
 /** `JSON.stringify` escapes a surrogate only when it is half of a pair. */
 const LONE_SURROGATE = /\\ud[89a-f][\da-f]{2}/;
 
-export function tryParse(json: string): unknown {
-  try {
-    return JSON.parse(json);
-  } catch {
-    return undefined;
-  }
-}
-
-export function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
-
 /** The same data without half characters, for which servers refuse the whole request. */
 export function wellFormed<T>(value: T): T {
   const json = JSON.stringify(value);
