@@ -15,10 +15,7 @@ export function analysisRequest(map: FolderMap): Message {
     'Analyze the folder {0}. Read its key files, then report its purpose, its structure, how data flows, the risks, and what you did not read. Cite path:line.',
     map.name,
   );
-  // Without a file to begin with, a small model tries to read the folder's name.
-  const [first] = [...map.entryPoints, ...map.manifests];
-  const start = first ? ` Start by reading the file ${first}.` : '';
-  const text = `${describeMap(map)}\nThis map saves you listing the folder.${start}`;
+  const text = `${describeMap(map)}\nThis map saves you listing the folder.`;
   return {
     role: 'user',
     blocks: [
