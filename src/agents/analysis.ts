@@ -1,5 +1,5 @@
 import * as l10n from '@vscode/l10n';
-import type { Message } from '../kernel/message';
+import type { Block, Message } from '../kernel/message';
 import { abridge } from '../memory/estimate';
 import { describeMap, type FolderMap } from '../workspace/folder-map';
 
@@ -12,17 +12,20 @@ const MAX_PATHS_NAMED = 40;
 /** The request is in the user's language, so the answer is too. */
 export function analysisRequest(map: FolderMap): Message {
   const request = l10n.t(
-    'Analyze the folder {0}. Read its key files, then report its purpose, its structure, how data flows, the risks, and what you did not read. Cite path:line.',
-    map.name,
+    'Analyze this folder. Read its key files, then report its purpose, its structure, how data flows, the risks, and what you did not read. Cite path:line.',
   );
-  const text = `${describeMap(map)}\nThis map saves you listing the folder.`;
-  return {
-    role: 'user',
-    blocks: [
-      { type: 'text', origin: 'attachment', label: l10n.t('Map of {0}', map.name), text },
-      { type: 'text', text: request },
-    ],
-  };
+  const label = l10n.t('Map of {0}', map.name);
+  const blocks: Block[] = [
+    { type: 'text', origin: 'attachment', label, text: describeMap(map) },
+    { type: 'text', text: request },
+  ];
+  // A small model does what it was told last, and otherwise lists the folder again.
+  const [path] = [...map.entryPoints, ...map.manifests];
+  if (path) {
+    const text = `The map lists the files. First call read_file with ${JSON.stringify({ path })}.`;
+    blocks.push({ type: 'text', origin: 'attachment', label: l10n.t('Start at {0}', path), text });
+  }
+  return { role: 'user', blocks };
 }
 
 export function analyserTask(paths: string[], words: number): string {

@@ -30,6 +30,7 @@ export async function analyzeFolder(chat: Chat, given?: vscode.Uri): Promise<voi
 
   const conversation = shelf.open();
   conversation.choose('ask');
+  conversation.log.append({ type: 'title', title: l10n.t('Analysis of {0}', map.name) });
   conversation.log.append({
     type: 'map',
     map,
