@@ -71,7 +71,7 @@ export async function bundleHost(outdir: string, options: BuildOptions): Promise
 
 export async function bundlePanel(outdir: string): Promise<void> {
   const entryPoints = { webview: 'src/webview/main.tsx' };
-  await build({ ...common, entryPoints, outdir, loader: { '.ttf': 'file' }, target: 'es2023' });
+  await build({ ...common, entryPoints, outdir, target: 'es2023' });
 }
 
 export async function bundle(outdir: string): Promise<void> {

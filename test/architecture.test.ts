@@ -12,7 +12,7 @@ const MAY_IMPORT = {
   workspace: ['kernel'],
   memory: ['kernel'],
   tools: ['kernel', 'workspace'],
-  agents: ['kernel', 'workspace', 'tools', 'memory'],
+  agents: ['kernel', 'workspace', 'memory'],
   conversation: [...BELOW_CONVERSATION, 'protocol'],
   host: [...BELOW_CONVERSATION, 'conversation', 'protocol', 'api'],
   webview: ['protocol', 'media'],

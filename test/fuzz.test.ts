@@ -6,7 +6,7 @@ import { titleOf } from '../src/conversation/title';
 import { withMarkup } from '../src/providers/markup';
 import { exactMatches, indentedMatches, replaced } from '../src/tools/match-text';
 import { judge } from '../src/tools/shell/permission';
-import { withLf } from '../src/workspace/line-diff';
+import { toLf } from '../src/workspace/lines';
 import { describeCells, parseCells } from '../src/workspace/notebook';
 import { said } from './support/conversations';
 
@@ -128,7 +128,7 @@ describe('Our parsers, on random input', () => {
         const [match] = find(whole, oldText, newText);
         if (!match) continue;
         // Matches count in text whose line ends are all LF.
-        const [plain, after] = [whole, replaced(whole, [match])].map(withLf);
+        const [plain, after] = [whole, replaced(whole, [match])].map(toLf);
         assert.ok(
           after.startsWith(plain.slice(0, match.start)) && after.endsWith(plain.slice(match.end)),
         );

@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
 import * as l10n from '@vscode/l10n';
+import { clip } from '../common/clip';
 import { messageOf } from '../kernel/events';
-import { clip } from '../tools/clip';
-import { placeBelow } from '../workspace/confinement';
+import { placeBelow } from '../workspace/paths';
 import { resolveAll } from '../workspace/reader';
 import type { Place, Reader } from '../workspace/workspace';
 import { AUTO, BUILT_IN_AGENTS, DEFAULT_AGENT, type Agent } from './agent';

@@ -1,3 +1,4 @@
+import { escapeRegExp } from '../common/escapes';
 import type { Block } from '../kernel/message';
 import { blocksOf } from './entry';
 import { parseEntry } from './log-format';
@@ -22,9 +23,8 @@ export function titleIn(bytes: Buffer): string {
  * several times faster than decoding, and parses only the lines that may hold it.
  */
 export function excerptIn(bytes: Buffer, word: string): string | undefined {
-  const escape = (text: string) => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
   const asStored = (text: string) =>
-    escape(Buffer.from(JSON.stringify(text).slice(1, -1)).toString('latin1'));
+    escapeRegExp(Buffer.from(JSON.stringify(text).slice(1, -1)).toString('latin1'));
   const eitherCase = (letter: string) =>
     `(?:${[letter, letter.toLowerCase(), letter.toUpperCase()].map(asStored).join('|')})`;
   const stored = [...word].map((letter) => (letter < '\x80' ? asStored : eitherCase)(letter));
@@ -32,7 +32,7 @@ export function excerptIn(bytes: Buffer, word: string): string | undefined {
   for (const { index } of bytes.toString('latin1').matchAll(candidates)) {
     const entry = parseEntry(lineAt(bytes, index));
     const text = entry?.type === 'title' ? entry.title : blocksOf(entry).map(wordsIn).join(' ');
-    const at = text.search(new RegExp(escape(word), 'i'));
+    const at = text.search(new RegExp(escapeRegExp(word), 'i'));
     if (at < 0) continue;
     const around = text.slice(Math.max(at - EXCERPT.before, 0), at + EXCERPT.after);
     return (at > EXCERPT.before ? '…' : '') + around.replace(/\s+/g, ' ').toWellFormed();

@@ -1,4 +1,5 @@
 import * as l10n from '@vscode/l10n';
+import { escapeHtml } from '../common/escapes';
 import type { Block } from '../kernel/message';
 import { isSpoken } from '../memory/news';
 import type { Entry } from './entry';
@@ -45,6 +46,5 @@ function quoted(text: string): string {
 function folded(summary: string, text: string): string {
   const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
   const fence = '`'.repeat(longest + 1);
-  const safe = summary.replace(/[&<>\n]/g, (character) => `&#${character.charCodeAt(0)};`);
-  return `<details><summary>${safe}</summary>\n\n${fence}\n${text}\n${fence}\n\n</details>`;
+  return `<details><summary>${escapeHtml(summary)}</summary>\n\n${fence}\n${text}\n${fence}\n\n</details>`;
 }

@@ -1,7 +1,7 @@
 import * as l10n from '@vscode/l10n';
+import { clip } from '../common/clip';
 import type { Message } from '../kernel/message';
 import { typedText } from '../memory/news';
-import { clip } from '../tools/clip';
 
 export const MAX_TITLE_CHARS = 80;
 

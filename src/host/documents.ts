@@ -19,6 +19,6 @@ export function isSame(a: vscode.Uri, b: vscode.Uri): boolean {
 }
 
 /** A document has one kind of line end, whatever the file has. */
-export function withLineEndsOf(document: vscode.TextDocument, text: string): string {
+export function inLineEndsOf(document: vscode.TextDocument, text: string): string {
   return text.replace(/\r\n|\r|\n/g, document.eol === vscode.EndOfLine.CRLF ? '\r\n' : '\n');
 }

@@ -2,7 +2,7 @@ import { realpathSync } from 'node:fs';
 import { diffLines } from 'diff';
 import * as vscode from 'vscode';
 import type { Editor } from '../workspace/editor';
-import { openDocument, tabsOf, withLineEndsOf } from './documents';
+import { openDocument, tabsOf, inLineEndsOf } from './documents';
 
 /** Past this, an edit replaces the document whole instead of line by line. */
 const DIFF_TIMEOUT_MS = 500;
@@ -40,7 +40,7 @@ export function createEditor(): Editor {
         throw new Error(`The notebook ${name} has unsaved changes. It must be saved first.`);
       }
       if (document?.getText() !== before) return false;
-      return workspace.applyEdit(editTo(document, withLineEndsOf(document, after)));
+      return workspace.applyEdit(editTo(document, inLineEndsOf(document, after)));
     },
     save: async (real) => (await unsaved().get(real)?.save()) ?? true,
   };

@@ -1,9 +1,9 @@
 import * as l10n from '@vscode/l10n';
 import * as vscode from 'vscode';
+import { clip } from '../common/clip';
 import { inspect, stepsOf, type Step } from '../conversation/inspection';
 import type { Log } from '../conversation/log';
 import { callsOf, textOf } from '../kernel/message';
-import { clip } from '../tools/clip';
 
 const SCHEME = 'loupe-request';
 

@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
 import type { Tool as ApiTool } from '../../api/loupe';
+import { clip } from '../common/clip';
 import type { Tool } from '../kernel/tool';
 import type { Strategy } from '../memory/strategy';
-import { clip } from '../tools/clip';
 
 const RESERVED_TOOLS =
   /^(read_file|list_directory|search|analyze_code|edit_file|write_file|run_command|delegate|recall|remember|mcp_.*)$/;

@@ -29,7 +29,10 @@ export class WindowServices implements Services {
   readonly notes: Notes;
   readonly shelf: Shelf;
   readonly shell = new Shell({
-    program: vscode.env.shell,
+    // Just after the editor starts, this is not yet the shell that the user set.
+    get program() {
+      return vscode.env.shell;
+    },
     env: process.env,
     keyVariables: () => this.models.keyVariables(),
     onJobsChange: this.notify,

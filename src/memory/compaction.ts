@@ -7,7 +7,7 @@ import type { Request } from '../kernel/provider';
 import { Pause } from '../kernel/scheduler';
 import { estimate, estimateAll, estimateFixed } from './estimate';
 import { typedText } from './news';
-import { turnsOf } from './selection';
+import { turnsOf } from './kept';
 import type { Compaction, Strategy } from './strategy';
 import { windowStrategy } from './window';
 

@@ -1,6 +1,6 @@
 import { isRecord, tryParse } from '../common/json';
 import { callsOf, type ToolCall } from '../kernel/message';
-import { Selection, shortened, type Turn } from './selection';
+import { Kept, shortened, type Turn } from './kept';
 import type { Strategy } from './strategy';
 
 const STALE_RESULT_TOKENS = 24;
@@ -8,8 +8,8 @@ const STALE_RESULT_TOKENS = 24;
 /** Keeps the user's words, the latest state of each file and the model's conclusions. */
 export const importanceStrategy: Strategy = {
   compact(messages, { targetTokens }) {
-    const selection = new Selection(messages, targetTokens);
-    const newestFirst = selection.turns.toReversed();
+    const kept = new Kept(messages, targetTokens);
+    const newestFirst = kept.turns.toReversed();
     const files = new Set<string>();
     const fileStates = newestFirst.filter((turn) => {
       const known = files.size;
@@ -19,15 +19,15 @@ export const importanceStrategy: Strategy = {
     // Replies without calls are answers and decisions; news and summaries are kept with them.
     const conclusions = newestFirst.filter((turn) => callsIn(turn).length === 0);
 
-    const reserve = selection.left / 3;
-    selection.left -= reserve;
-    for (const turn of fileStates) selection.offer(turn);
-    selection.left += reserve;
-    for (const turn of conclusions) selection.offer(turn);
+    const reserve = kept.left / 3;
+    kept.left -= reserve;
+    for (const turn of fileStates) kept.offer(turn);
+    kept.left += reserve;
+    for (const turn of conclusions) kept.offer(turn);
     for (const turn of newestFirst) {
-      if (!selection.has(turn)) selection.offer(turn, shortened(turn, STALE_RESULT_TOKENS));
+      if (!kept.has(turn)) kept.offer(turn, shortened(turn, STALE_RESULT_TOKENS));
     }
-    return Promise.resolve(selection.messages());
+    return Promise.resolve(kept.messages());
   },
 };
 

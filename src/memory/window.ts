@@ -1,11 +1,11 @@
-import { Selection } from './selection';
+import { Kept } from './kept';
 import type { Strategy } from './strategy';
 
 /** Keeps the user's words and the newest steps. */
 export const windowStrategy: Strategy = {
   compact(messages, { targetTokens }) {
-    const selection = new Selection(messages, targetTokens);
-    selection.keepRecent();
-    return Promise.resolve(selection.messages());
+    const kept = new Kept(messages, targetTokens);
+    kept.keepRecent();
+    return Promise.resolve(kept.messages());
   },
 };

@@ -14,12 +14,12 @@ export function preEncoded<Field extends string>(
     `${JSON.stringify(rest).slice(0, -1)},"${field}":[${JSON.stringify(first)}`,
   );
   return {
-    body: Buffer.concat([start, ...others.map(withComma), Buffer.from(']}')]),
+    body: Buffer.concat([start, ...others.map(afterComma), Buffer.from(']}')]),
     headers: { 'content-type': 'application/json' },
   };
 }
 
-function withComma(item: object): Buffer {
+function afterComma(item: object): Buffer {
   const bytes = encoded.get(item) ?? Buffer.from(`,${JSON.stringify(item)}`);
   encoded.set(item, bytes);
   return bytes;

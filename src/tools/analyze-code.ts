@@ -1,12 +1,12 @@
 import * as z from 'zod/mini';
+import { clip, linesThatFit, NOTE_CHARS } from '../common/clip';
 import type { Tool } from '../kernel/tool';
-import { nameInside } from '../workspace/confinement';
 import type { CodeSymbol, Location, Problem } from '../workspace/language-service';
+import { holds } from '../workspace/paths';
 import { resolveAll } from '../workspace/reader';
 import type { Match, Place, Reader } from '../workspace/workspace';
-import { clip, linesThatFit, NOTE_CHARS } from './clip';
 import { defineTool } from './define-tool';
-import { confined, findSymbol, withText } from './find-symbol';
+import { confined, findSymbol, quoteLines } from './find-symbol';
 import { missingFile } from './missing-file';
 import { renameSymbol } from './rename-symbol';
 import { describeMatch } from './search';
@@ -26,7 +26,7 @@ export function analyzeCodeTool(kit: ToolKit): Tool {
 
   const pageOfLocations = async (reader: Reader, locations: Location[]) => {
     const inside = await confined(reader, locations);
-    const rows = (await withText(reader, inside.slice(0, MAX_LOCATIONS))).map(describeMatch);
+    const rows = (await quoteLines(reader, inside.slice(0, MAX_LOCATIONS))).map(describeMatch);
     const hidden = locations.length - inside.length;
     if (hidden > 0) rows.unshift(`[${hidden} outside the workspace or withheld.]`);
     return (
@@ -106,8 +106,8 @@ async function soleFile(reader: Reader, [place]: Place[], signal: AbortSignal) {
   return stats?.isFolder ? undefined : place;
 }
 
-function isUnder(places: Place[], { real }: Place): boolean {
-  return places.some((place) => nameInside(place.real, real) !== undefined);
+function isUnder(places: Place[], inner: Place): boolean {
+  return places.some((place) => holds(place, inner));
 }
 
 function only(found: readonly [Match, ...Match[]]): Match {

@@ -1,12 +1,12 @@
 import * as l10n from '@vscode/l10n';
+import { clip, linesThatFit } from '../common/clip';
 import type { ToolOutput } from '../kernel/tool';
 import { fileDiff } from '../workspace/file-diff';
 import type { Problem } from '../workspace/language-service';
-import { withLf } from '../workspace/line-diff';
+import { toLf } from '../workspace/lines';
 import { isNotebook } from '../workspace/notebook';
 import type { FileDiff } from '../workspace/question';
 import type { Change, Place, Workspace } from '../workspace/workspace';
-import { clip, linesThatFit } from './clip';
 import type { ToolDetails } from './details';
 import type { ToolKit } from './tool-kit';
 
@@ -96,7 +96,7 @@ function describeErrors(earlier: Problem[] | undefined, later: Problem[] | undef
 async function describeDrift(workspace: Workspace, { place, after }: Change) {
   try {
     const now = await workspace.read(place);
-    if (!now || withLf(now.text) === withLf(after)) return undefined;
+    if (!now || toLf(now.text) === toLf(after)) return undefined;
     const { diff } = fileDiff(place.shown, after, now.text);
     return `\nThen a formatter or the user changed it:\n${diff}`;
   } catch {

@@ -1,8 +1,8 @@
 import { findNodeAtLocation, parseTree, type Node } from 'jsonc-parser';
-import { linesOf } from '../workspace/line-diff';
+import { linesWithEnds } from '../workspace/lines';
 
 /** Replaces the sources of cells, by index, in a valid notebook. Every other byte stays. */
-export function withCellSources(json: string, sources: ReadonlyMap<number, string>): string {
+export function replaceCellSources(json: string, sources: ReadonlyMap<number, string>): string {
   const root = parseTree(json)!;
   let result = json;
   for (const [cell, source] of [...sources].sort(([a], [b]) => b - a)) {
@@ -17,7 +17,7 @@ export function withCellSources(json: string, sources: ReadonlyMap<number, strin
 function listed(json: string, list: Node, source: string): string {
   const raw = ({ offset, length }: Node) => json.slice(offset, offset + length);
   const spelled = new Map(list.children?.map((line) => [line.value as string, raw(line)]));
-  const lines = linesOf(source).map((line) => spelled.get(line) ?? JSON.stringify(line));
+  const lines = linesWithEnds(source).map((line) => spelled.get(line) ?? JSON.stringify(line));
   const inside = raw(list).slice(1, -1);
   const [lead, trail] = [/^\s*/.exec(inside)![0], inside.slice(inside.trimEnd().length)];
   return lines.length > 0 ? `[${lead}${lines.join(`,${lead}`)}${trail}]` : '[]';

@@ -1,10 +1,10 @@
 import * as z from 'zod/mini';
+import { clip } from '../common/clip';
 import type { Tool } from '../kernel/tool';
 import { splitLines } from '../workspace/lines';
 import { isNotebook, parseCells } from '../workspace/notebook';
 import { applyChanges } from './apply-changes';
-import { withCellSources } from './cell-source';
-import { clip } from './clip';
+import { replaceCellSources } from './cell-source';
 import { defineTool } from './define-tool';
 import { exactMatches, indentedMatches, nearest, replaced, type Match } from './match-text';
 import type { ToolKit } from './tool-kit';
@@ -52,7 +52,7 @@ export function editFileTool(kit: ToolKit): Tool {
       const cells = isNotebook(place.path) ? parseCells(before.text) : undefined;
       const parts = cells?.map(({ source }, at) => ({ text: source, label: `cell ${at + 1} ` }));
       const texts = edited(parts ?? [{ text: before.text, label: '' }], edit, kit);
-      const after = cells ? withCellSources(before.text, texts) : texts.get(0)!;
+      const after = cells ? replaceCellSources(before.text, texts) : texts.get(0)!;
       if (after === before.text) throw new Error('Nothing to do: the file already reads that way.');
       return applyChanges(kit, workspace, [{ place, before, after }]);
     },

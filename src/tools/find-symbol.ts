@@ -1,3 +1,4 @@
+import { escapeRegExp } from '../common/escapes';
 import type { CodeSymbol, Location, Position } from '../workspace/language-service';
 import { splitLines } from '../workspace/lines';
 import { resolveAll } from '../workspace/reader';
@@ -26,7 +27,7 @@ export async function findSymbol(
   const name = parts.at(-1) ?? symbol;
   const declaredIn = async (file: Place) => {
     const spots = declarations((await reader.language.outline(file)) ?? [], parts);
-    return withText(
+    return quoteLines(
       reader,
       spots.map((at) => ({ ...at, place: file })),
     );
@@ -43,7 +44,7 @@ export async function findSymbol(
   const isOnLine = (match: Match) => line === undefined || match.line === line;
   const declared = (await declaredIn(place)).filter(isOnLine);
   if (declared.length > 0) return declared;
-  const word = new RegExp(`(?<![\\p{L}\\p{N}_$])${escaped(name)}(?![\\p{L}\\p{N}_$])`, 'gu');
+  const word = new RegExp(`(?<![\\p{L}\\p{N}_$])${escapeRegExp(name)}(?![\\p{L}\\p{N}_$])`, 'gu');
   const uses = splitLines(file.text).flatMap((text, index) =>
     [...text.matchAll(word)].map((use) => ({
       place,
@@ -52,7 +53,7 @@ export async function findSymbol(
       column: use.index + 1,
     })),
   );
-  return withDistinctMeanings(reader, uses.filter(isOnLine).slice(0, MAX_USES_ASKED));
+  return distinctMeanings(reader, uses.filter(isOnLine).slice(0, MAX_USES_ASKED));
 }
 
 /** Drops what a server found outside the workspace or in a secret file. */
@@ -71,7 +72,7 @@ export async function confined<T extends Location>(
 }
 
 /** Adds the line that is written at each spot. */
-export async function withText(reader: Reader, spots: Omit<Match, 'text'>[]): Promise<Match[]> {
+export async function quoteLines(reader: Reader, spots: Omit<Match, 'text'>[]): Promise<Match[]> {
   const files = new Map<string, string[]>();
   for (const { place } of spots) {
     if (files.has(place.real)) continue;
@@ -100,7 +101,7 @@ async function likelyFiles(reader: Reader, name: string, signal: AbortSignal): P
     (await confined(reader, await reader.language.findSymbol(name))).map(({ place }) => place);
   const files = await ask();
   if (files.length === 0) {
-    const query = { pattern: `(^|\\W)${escaped(name)}(\\W|$)`, limit: MAX_MENTIONS };
+    const query = { pattern: `(^|\\W)${escapeRegExp(name)}(\\W|$)`, limit: MAX_MENTIONS };
     for await (const { place } of reader.search(await resolveAll(reader), query, signal)) {
       files.push(place);
     }
@@ -115,7 +116,7 @@ function distinct(files: Place[]): Place[] {
 }
 
 /** Words in comments and strings have no definition, and count only if there is nothing else. */
-async function withDistinctMeanings(reader: Reader, uses: Match[]): Promise<Match[]> {
+async function distinctMeanings(reader: Reader, uses: Match[]): Promise<Match[]> {
   const meanings = new Map<string, Match>();
   for (const use of uses) {
     const [definition] = await reader.language.definitions(use.place, use);
@@ -123,8 +124,4 @@ async function withDistinctMeanings(reader: Reader, uses: Match[]): Promise<Matc
     if (definition && !meanings.has(key)) meanings.set(key, use);
   }
   return meanings.size > 0 ? [...meanings.values()] : uses.slice(0, 1);
-}
-
-function escaped(text: string): string {
-  return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 }

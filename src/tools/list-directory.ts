@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import * as z from 'zod/mini';
+import { NOTE_CHARS } from '../common/clip';
 import type { Tool } from '../kernel/tool';
-import { joinShown, nameInside, placeBelow } from '../workspace/confinement';
+import { joinShown, nameInside, placeBelow } from '../workspace/paths';
 import { resolveAll } from '../workspace/reader';
 import type { Place, Reader } from '../workspace/workspace';
-import { NOTE_CHARS } from './clip';
 import { defineTool } from './define-tool';
 import { missingFile } from './missing-file';
 import type { ToolKit } from './tool-kit';

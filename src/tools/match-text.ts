@@ -1,4 +1,5 @@
-import { eolOf, withEndsOf, withLf } from '../workspace/line-diff';
+import { endedLike } from '../workspace/line-diff';
+import { eolOf, toLf } from '../workspace/lines';
 import { reindented } from './reindent';
 
 /** Where the old text is, in the file's text with line feeds for line ends. */
@@ -12,7 +13,7 @@ export interface Match {
 
 /** Every place that holds `oldText` but for line ends, overlapping ones included. */
 export function exactMatches(text: string, oldText: string, newText: string): Match[] {
-  const [plain, wanted, replacement] = [withLf(text), withLf(oldText), withLf(newText)];
+  const [plain, wanted, replacement] = [toLf(text), toLf(oldText), toLf(newText)];
   const matches: Match[] = [];
   let [line, counted] = [1, 0];
   for (let start = plain.indexOf(wanted); start >= 0; start = plain.indexOf(wanted, start + 1)) {
@@ -24,8 +25,8 @@ export function exactMatches(text: string, oldText: string, newText: string): Ma
 
 /** Every place that differs only in the space around its lines. The replacement gets the file's. */
 export function indentedMatches(text: string, oldText: string, newText: string): Match[] {
-  const lines = withLf(text).split('\n');
-  const olds = withLf(oldText).split('\n');
+  const lines = toLf(text).split('\n');
+  const olds = toLf(oldText).split('\n');
   const wanted = olds.map((line) => line.trimStart());
   const last = wanted.length - 1;
   const matches: Match[] = [];
@@ -42,7 +43,7 @@ export function indentedMatches(text: string, oldText: string, newText: string):
       : found[last]!;
     const end = start + found.join('\n').length - untouched.length;
     const asFound = new Map(olds.slice(0, last).map((old, index) => [old, found[index]!]));
-    const news = withLf(newText).split('\n');
+    const news = toLf(newText).split('\n');
     const replacement = reindented(news, olds, found)
       ?.map((line, index) => (index < news.length - 1 && asFound.get(news[index]!)) || line)
       .join('\n');
@@ -66,7 +67,7 @@ export function replaced(text: string, matches: readonly Match[]): string {
     result += readTo(start);
     const old = readTo(end);
     const eol = replacement.includes('\n') ? eolOf(text.slice(real - old.length)) : undefined;
-    result += withEndsOf(old, replacement, eol ?? usual);
+    result += endedLike(old, replacement, eol ?? usual);
   }
   return result + text.slice(real);
 }
@@ -76,8 +77,8 @@ export function nearest(
   text: string,
   oldText: string,
 ): { line: number; lines: string[]; score: number } {
-  const lines = withLf(text).split('\n');
-  const olds = withLf(oldText).trim().split('\n');
+  const lines = toLf(text).split('\n');
+  const olds = toLf(oldText).trim().split('\n');
   const wanted = new Set(olds.flatMap(piecesOf));
   const size = Math.min(olds.length, lines.length);
   const scores = lines.map((line) => {

@@ -1,10 +1,10 @@
 import * as z from 'zod/mini';
+import { head, linesThatFit, NOTE_CHARS } from '../common/clip';
 import type { Tool } from '../kernel/tool';
 import { pastTheEnd } from '../workspace/large-file';
 import { splitLines } from '../workspace/lines';
 import { describeCells, isNotebook, parseCells } from '../workspace/notebook';
 import { MAX_FILE_BYTES } from '../workspace/workspace';
-import { head, linesThatFit, NOTE_CHARS } from './clip';
 import { defineTool } from './define-tool';
 import { missingFile } from './missing-file';
 import type { ToolKit } from './tool-kit';

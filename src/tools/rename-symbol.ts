@@ -1,6 +1,7 @@
 import type { ToolContext, ToolOutput } from '../kernel/tool';
 import type { Position, RenameEdits } from '../workspace/language-service';
-import { linesOf, withEndsOf } from '../workspace/line-diff';
+import { endedLike } from '../workspace/line-diff';
+import { linesWithEnds } from '../workspace/lines';
 import type { Change, Place } from '../workspace/workspace';
 import { applyChanges } from './apply-changes';
 import type { ToolKit } from './tool-kit';
@@ -27,7 +28,7 @@ export async function renameSymbol(
     for (const { start, end, text } of spans) {
       if (text === newName) oldNames.add(before.text.slice(start, end).toLowerCase());
     }
-    const after = withEndsOf(before.text, withSpans(before.text, spans));
+    const after = endedLike(before.text, replaceSpans(before.text, spans));
     if (after !== before.text) changes.set(target.real, { place: target, before, after });
   }
   if (oldNames.size > 1) {
@@ -39,14 +40,14 @@ export async function renameSymbol(
 
 function spansOf(file: string, edits: RenameEdits['edits']) {
   const starts = [0];
-  for (const line of linesOf(file)) starts.push(starts.at(-1)! + line.length);
+  for (const line of linesWithEnds(file)) starts.push(starts.at(-1)! + line.length);
   const offsetOf = ({ line, column }: Position) => (starts[line - 1] ?? file.length) + column - 1;
   return edits
     .map(({ start, end, text }) => ({ start: offsetOf(start), end: offsetOf(end), text }))
     .sort((a, b) => a.start - b.start);
 }
 
-function withSpans(file: string, spans: ReturnType<typeof spansOf>): string {
+function replaceSpans(file: string, spans: ReturnType<typeof spansOf>): string {
   const parts = spans.map(({ start, text }, at) => file.slice(spans[at - 1]?.end, start) + text);
   return parts.join('') + file.slice(spans.at(-1)?.end);
 }

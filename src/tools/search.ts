@@ -1,8 +1,8 @@
 import * as z from 'zod/mini';
+import { clip, NOTE_CHARS, tail } from '../common/clip';
 import type { Tool } from '../kernel/tool';
 import { resolveAll } from '../workspace/reader';
 import type { Match } from '../workspace/workspace';
-import { clip, NOTE_CHARS, tail } from './clip';
 import { defineTool } from './define-tool';
 import { missingFile } from './missing-file';
 import { WRONG_ENCODING } from './read-file';

@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import type { Tool } from '../kernel/tool';
-import { withEndsOf } from '../workspace/line-diff';
+import { endedLike } from '../workspace/line-diff';
 import { isNotebook, parseCells } from '../workspace/notebook';
 import { applyChanges } from './apply-changes';
 import { defineTool } from './define-tool';
@@ -28,7 +28,7 @@ export function writeFileTool(kit: ToolKit): Tool {
         );
       }
       // Whether there is a BOM is a matter of the file's encoding.
-      const after = withEndsOf(before?.text ?? '', content.replace(/^\uFEFF+/, ''));
+      const after = endedLike(before?.text ?? '', content.replace(/^\uFEFF+/, ''));
       if (after === before?.text)
         return `${place.shown} already has this text. Line ends are kept.`;
       return applyChanges(kit, workspace, [{ place, before, after }]);

@@ -28,7 +28,6 @@ export { default as loading } from '@vscode/codicons/src/icons/loading.svg' with
 export { default as lock } from '@vscode/codicons/src/icons/lock.svg' with { type: 'text' };
 export { default as mention } from '@vscode/codicons/src/icons/mention.svg' with { type: 'text' };
 export { default as note } from '@vscode/codicons/src/icons/note.svg' with { type: 'text' };
-export { default as redo } from '@vscode/codicons/src/icons/redo.svg' with { type: 'text' };
 export { default as fork } from '@vscode/codicons/src/icons/repo-forked.svg' with { type: 'text' };
 export { default as save } from '@vscode/codicons/src/icons/save.svg' with { type: 'text' };
 export { default as search } from '@vscode/codicons/src/icons/search.svg' with { type: 'text' };

@@ -1,9 +1,10 @@
-import { lstat, readlink, realpath } from 'node:fs/promises';
-import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { lstat } from 'node:fs/promises';
+import { isAbsolute, join, resolve, sep } from 'node:path';
+import { unlessMissing } from '../common/missing';
+import { joinShown, nameInside, realPath } from './paths';
 import { secretMatcher } from './secret-files';
 import type { Place, Root } from './workspace';
 
-const MAX_LINK_HOPS = 40;
 const MAX_GUESSED_DEPTH = 12;
 export const FIND_IT = 'Find the file with search, giving only a pattern.';
 
@@ -13,7 +14,7 @@ export class Confinement {
   private readonly isSecretName: (path: string) => boolean;
 
   constructor(roots: readonly Root[], secretFiles: readonly string[]) {
-    this.roots = withDistinctNames(roots);
+    this.roots = namedApart(roots);
     this.isSecretName = secretMatcher(secretFiles);
   }
 
@@ -70,6 +71,8 @@ export class Confinement {
       const name = nameInside(join(sep, root.name), join(sep, input));
       if (name !== undefined) return join(root.path, name);
     }
+    const climbed = this.roots.find(({ name }) => input.startsWith(`${name}/`));
+    if (climbed) return join(climbed.path, input.slice(climbed.name.length));
     const candidates = this.roots.map(({ path }) => resolve(path, input));
     const entries = await Promise.all(candidates.map((path) => lstat(path).catch(unlessMissing)));
     const [only, other] = candidates.filter((_, index) => entries[index]);
@@ -101,41 +104,8 @@ export class Confinement {
   }
 }
 
-/** The path from `folder` down to `path`, with `/`. Undefined if it is not inside. */
-export function nameInside(folder: string, path: string): string | undefined {
-  const name = relative(folder, path);
-  const segments = name.split(sep);
-  return segments[0] === '..' || isAbsolute(name) ? undefined : segments.join('/');
-}
-
-/** The place of `name` below `folder`. The caller vouches that no link or secret is on the way. */
-export function placeBelow(folder: Place, name: string): Place {
-  const [real, path] = [join(folder.real, name), join(folder.path, name)];
-  return { real, path, shown: joinShown(folder.shown, name) };
-}
-
-export function joinShown(folder: string, name: string): string {
-  return folder === '.' || folder === '' ? name : name ? `${folder}/${name}` : folder;
-}
-
-/** For `.catch`: a missing file becomes undefined, and any other failure stays one. */
-export function unlessMissing(error: NodeJS.ErrnoException): undefined {
-  if (error.code !== 'ENOENT' && error.code !== 'ENOTDIR') throw error;
-}
-
-/** Resolves links in a path that need not exist. A dangling link resolves to where it points. */
-export async function realPath(path: string, hops = 0): Promise<string> {
-  if (hops > MAX_LINK_HOPS) throw new Error(`${path} is a link that leads back to itself.`);
-  const real = await realpath(path).catch(() => undefined);
-  if (real !== undefined || dirname(path) === path) return real ?? path;
-  const folder = await realPath(dirname(path), hops);
-  const entry = join(folder, basename(path));
-  const target = await readlink(entry).catch(() => undefined);
-  return target === undefined ? entry : realPath(resolve(folder, target), hops + 1);
-}
-
 /** The editor allows two folders of one name, but a path must tell them apart. */
-function withDistinctNames(roots: readonly Root[]): Root[] {
+function namedApart(roots: readonly Root[]): Root[] {
   const taken = new Set<string>();
   return roots.map((root) => {
     let name = root.name;

@@ -32,10 +32,10 @@ export function openWorkspace(door: Door): Workspace {
   const { reader, call } = door;
   let write = journalled(door);
   // The user may switch to Ask while a question waits.
-  write = withReadOnly(write, door);
+  write = withWritesRefused(write, door);
   write = withApproval(write, door);
   write = withCheck(write, door);
-  write = withReadOnly(write, door);
+  write = withWritesRefused(write, door);
   // The check after a write may outlast Stop, and a written edit must still be reported.
   const problems = (place: Place) => abortable(reader.language.problems(place), call.signal);
   const language = withAccess({ ...reader.language, problems }, call.signal);
@@ -56,7 +56,7 @@ function withAccess<T extends object>(target: T, signal: AbortSignal): T {
   });
 }
 
-function withReadOnly(write: Write, { permission }: Door): Write {
+function withWritesRefused(write: Write, { permission }: Door): Write {
   return async (changes) => {
     if (permission() !== 'read-only') return write(changes);
     throw new Denied('Files are read-only here. Describe the change instead of making it.');

@@ -1,11 +1,12 @@
-import { hunksBetween, linesOf, type Hunk } from './line-diff';
+import { hunksBetween, type Hunk } from './line-diff';
+import { linesWithEnds } from './lines';
 import type { FileDiff } from './question';
 
 const CONTEXT_LINES = 3;
 
 /** The unified diff of a change. `before` is undefined for a new file. */
 export function fileDiff(path: string, before: string | undefined, after: string): FileDiff {
-  const [olds, news] = [linesOf(before ?? ''), linesOf(after)];
+  const [olds, news] = [linesWithEnds(before ?? ''), linesWithEnds(after)];
   const hunks = hunksBetween(olds, news);
   const sections = neighbours(hunks).map((group) => {
     const [first, last] = [group[0]!, group.at(-1)!];

@@ -1,4 +1,4 @@
-import { joinShown } from './confinement';
+import { joinShown } from './paths';
 
 /** A folder shows this many folders and this many files, unless the budget has room for more. */
 const FIRST_ENTRIES = 30;

@@ -1,7 +1,7 @@
 import { constants } from 'node:fs';
 import { access, open, readFile, stat, unlink } from 'node:fs/promises';
 import * as l10n from '@vscode/l10n';
-import { unlessMissing } from './confinement';
+import { unlessMissing } from '../common/missing';
 import type { Editor } from './editor';
 import { isNotebook, parseCells } from './notebook';
 import { replaceFile } from './replace-file';

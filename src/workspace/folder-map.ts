@@ -1,10 +1,10 @@
 import { statSync } from 'node:fs';
 import { basename, posix } from 'node:path';
-import { setImmediate } from 'node:timers/promises';
 import { parse } from 'jsonc-parser';
-import { joinShown, placeBelow } from './confinement';
+import { pacer } from '../common/pace';
 import { isEntryPoint, isInstalled, isManifest, languageOf } from './file-kinds';
 import { countFiles, divideTree, drawTree, treeOf, type Part } from './file-tree';
+import { joinShown, placeBelow } from './paths';
 import type { Place, Reader } from './workspace';
 
 export interface FolderMap {
@@ -27,7 +27,6 @@ export interface FolderMap {
 /** The scan stops here. */
 export const MAX_MAPPED_FILES = 200_000;
 const MAX_LISTED = 12;
-const SLICE_MS = 10;
 
 export interface MapOptions {
   treeChars: number;
@@ -69,7 +68,7 @@ export function describeMap(map: FolderMap): string {
     .map(({ name, files, bytes }) => `${name} (${countFiles(files)}, ${kilobytes(bytes)})`);
   const size = `${map.partial ? 'at least ' : ''}${countFiles(map.files)}, ${kilobytes(map.bytes)}`;
   return [
-    `Folder ${map.name}, at path ${map.path}: ${size}, without ignored and secret files.`,
+    `${map.path === '.' ? 'The workspace' : `The folder ${map.path}`}: ${size}, without ignored and secret files.`,
     `Languages: ${languages.join(', ') || 'none'}`,
     `Manifests: ${map.manifests.join(', ') || 'none'}`,
     `Likely entry points: ${map.entryPoints.join(', ') || 'none'}`,
@@ -107,12 +106,9 @@ async function scan(reader: Reader, folder: Place, signal: AbortSignal) {
 /** Asks for sizes synchronously, which is several times faster, in slices that stall nothing. */
 async function measureLanguages(files: Place[], signal: AbortSignal) {
   const languages = new Map<string, FolderMap['languages'][number]>();
-  let pauseAt = 0;
+  const pace = pacer(signal);
   for (const { real, shown } of files) {
-    if (Date.now() > pauseAt) {
-      await setImmediate(undefined, { signal });
-      pauseAt = Date.now() + SLICE_MS;
-    }
+    await pace();
     const name = languageOf(shown);
     const language = languages.get(name) ?? { name, files: 0, bytes: 0 };
     language.files++;

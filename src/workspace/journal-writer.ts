@@ -1,7 +1,7 @@
 import { rmdir, stat } from 'node:fs/promises';
 import { dirname } from 'node:path';
+import { unlessMissing } from '../common/missing';
 import { baselineOf, unreviewedWith } from './baseline';
-import { unlessMissing } from './confinement';
 import { isHardLinked, type FileChange, type FileWriter } from './file-writer';
 import type { Cause, Index, JournalEntry, Ledger } from './journal';
 import { merge } from './merge';

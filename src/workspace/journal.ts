@@ -4,8 +4,8 @@ import { join } from 'node:path';
 import * as l10n from '@vscode/l10n';
 import pLimit from 'p-limit';
 import { tryParse } from '../common/json';
+import { unlessMissing } from '../common/missing';
 import { refuseNewer } from '../common/stored-format';
-import { unlessMissing } from './confinement';
 import { replaceFile } from './replace-file';
 import type { Place } from './workspace';
 

@@ -1,4 +1,5 @@
 import { diffArrays } from 'diff';
+import { linesWithEnds, toLf, eolOf } from './lines';
 
 /** Past this many moved lines, all from the first difference to the last counts as one hunk. */
 const MAX_EDIT_LENGTH = 2_000;
@@ -11,23 +12,9 @@ export interface Hunk {
   newEnd: number;
 }
 
-/** The lines with their ends, so that joining them gives the text back. */
-export function linesOf(text: string): string[] {
-  return text.match(/[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+/g) ?? [];
-}
-
-export function withLf(text: string): string {
-  return text.replace(/\r\n?/g, '\n');
-}
-
-/** The first line end in `text`. */
-export function eolOf(text: string): string | undefined {
-  return /\r\n|\r|\n/.exec(text)?.[0];
-}
-
 /** Where two lists of lines differ. The kind of a line's end makes no difference. */
 export function hunksBetween(oldLines: readonly string[], newLines: readonly string[]): Hunk[] {
-  const [olds, news] = [oldLines.map(withLf), newLines.map(withLf)];
+  const [olds, news] = [oldLines.map(toLf), newLines.map(toLf)];
   const hunks: Hunk[] = [];
   let [start, newStart] = [0, 0];
   for (const [end, newEnd] of [...matches(olds, news), [olds.length, news.length] as const]) {
@@ -38,14 +25,14 @@ export function hunksBetween(oldLines: readonly string[], newLines: readonly str
 }
 
 /** `after`, with each line ending as the line of `before` that it keeps or replaces. */
-export function withEndsOf(before: string, after: string, eol = eolOf(before)): string {
+export function endedLike(before: string, after: string, eol = eolOf(before)): string {
   if (eol === undefined) return after;
-  const [olds, news] = [linesOf(before), linesOf(after)];
+  const [olds, news] = [linesWithEnds(before), linesWithEnds(after)];
   const hunks = hunksBetween(olds, news);
   const ended = ({ start, end, newStart, newEnd }: Hunk) =>
     news.slice(newStart, newEnd).map((line, index) => {
       const model = olds[Math.min(start + index, end - 1)] ?? '';
-      return withLf(line).replace('\n', eolOf(model) ?? eol);
+      return toLf(line).replace('\n', eolOf(model) ?? eol);
     });
   return spliced(olds, hunks, ended).join('');
 }

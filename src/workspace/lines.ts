@@ -4,3 +4,17 @@ export function splitLines(text: string): string[] {
   if (lines.at(-1) === '') lines.pop();
   return lines;
 }
+
+/** The lines with their ends, so that joining them gives the text back. */
+export function linesWithEnds(text: string): string[] {
+  return text.match(/[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+/g) ?? [];
+}
+
+export function toLf(text: string): string {
+  return text.replace(/\r\n?/g, '\n');
+}
+
+/** The first line end in `text`. */
+export function eolOf(text: string): string | undefined {
+  return /\r\n|\r|\n/.exec(text)?.[0];
+}

@@ -1,4 +1,5 @@
-import { eolOf, hunksBetween, linesOf, spliced, withLf, type Hunk } from './line-diff';
+import { hunksBetween, spliced, type Hunk } from './line-diff';
+import { eolOf, linesWithEnds, toLf } from './lines';
 
 /** Lines that both sides changed, in different ways. */
 export interface Conflict {
@@ -44,7 +45,7 @@ export function merge(
       current: currents.slice(start, end),
       wanted: applied(bases, region, region.wanted),
     };
-    const agreed = withLf(sides.current.join('')) === withLf(sides.wanted.join(''));
+    const agreed = toLf(sides.current.join('')) === toLf(sides.wanted.join(''));
     if (agreed || region.wanted.length === 0) return { start, end, lines: sides.current };
     const free = region.current.every((edit) => onlyFormats(edit, bases, region.wanted));
     return { start, end, lines: free ? sides.wanted : resolve(sides) };
@@ -54,7 +55,7 @@ export function merge(
 
 /** The editor's rows, each with a line end. Appending to a file then changes no earlier row. */
 export function rowsOf(text: string): string[] {
-  const rows = linesOf(text);
+  const rows = linesWithEnds(text);
   const unended = eolOf(rows.at(-1) ?? '') ? '' : (rows.pop() ?? '');
   return [...rows, unended + (eolOf(text) ?? '\n')];
 }
@@ -66,7 +67,7 @@ export function textOfRows(rows: readonly string[]): string {
 /** If the file has since been converted to one kind of line end, restored lines follow. */
 function followingEnds(base: string, current: string, wanted: string): string {
   const eol = eolOf(current);
-  const converted = (text: string) => withLf(text).replaceAll('\n', eol ?? '\n');
+  const converted = (text: string) => toLf(text).replaceAll('\n', eol ?? '\n');
   return eol && converted(current) === current && converted(base) !== base
     ? converted(wanted)
     : wanted;

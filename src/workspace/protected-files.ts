@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { nameInside, realPath } from './confinement';
+import { nameInside, realPath } from './paths';
 import type { Place, Root } from './workspace';
 
 /** Configuration that runs by itself, grants permissions or instructs an agent. */

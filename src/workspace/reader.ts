@@ -1,5 +1,6 @@
 import { readFile, stat } from 'node:fs/promises';
-import { Confinement, unlessMissing } from './confinement';
+import { unlessMissing } from '../common/missing';
+import { Confinement } from './confinement';
 import type { Editor } from './editor';
 import type { LanguageService } from './language-service';
 import { excerpt } from './large-file';

@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import * as l10n from '@vscode/l10n';
-import { unlessMissing } from './confinement';
+import { unlessMissing } from '../common/missing';
 import { overwrite, sameBytes, type Files } from './file-writer';
 import type { Journal, JournalEntry, Ledger } from './journal';
 import type { Place } from './workspace';

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { chmod, chown, mkdir, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { unlessMissing } from './confinement';
+import { unlessMissing } from '../common/missing';
 
 /**
  * Writes beside `path` and renames into place, so that a crash or a full disk leaves the old file

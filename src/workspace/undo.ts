@@ -3,7 +3,7 @@ import { messageOf } from '../kernel/events';
 import { createFileWriter, sameBytes, type FileChange, type Files } from './file-writer';
 import type { Cause, Index, Journal, JournalEntry, Ledger } from './journal';
 import { withJournal } from './journal-writer';
-import { withLf } from './line-diff';
+import { toLf } from './lines';
 import { merge } from './merge';
 import type { Place, TextFile } from './workspace';
 
@@ -67,7 +67,7 @@ export async function restore(
   await withJournal(writer, ledger, cause).apply(change);
   const now = await files.reader.read(place);
   const arrived = now?.unsaved
-    ? withLf(now.text) === withLf(after ?? '')
+    ? toLf(now.text) === toLf(after ?? '')
     : sameBytes(
         now?.bytes,
         after === undefined ? after : await files.editor.encode(after, encoding),

@@ -186,6 +186,8 @@ describe('Edits and commands in the packaged extension', () => {
 
   it('keeps a change by key, and then the rest', async () => {
     const { page, panel } = loupe;
+    // A reload brings back whichever tabs the editor last saved.
+    await loupe.openFile('stock.txt');
     await page.locator('.view-line', { hasText: /^ICE$/ }).click();
     await page.locator('.codelens-decoration', { hasText: 'Keep' }).waitFor();
     await page.keyboard.press('ControlOrMeta+K');

@@ -3,7 +3,7 @@ import * as fs from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { Journal } from '../../src/workspace/journal';
-import { linesOf, withLf } from '../../src/workspace/line-diff';
+import { linesWithEnds, toLf } from '../../src/workspace/lines';
 import { merge } from '../../src/workspace/merge';
 import { keep, pendingChanges, reject } from '../../src/workspace/pending';
 import { tornFiles } from '../../src/workspace/recovery';
@@ -188,7 +188,7 @@ describe('Undo', () => {
         const deletedByUser = new Set<string>();
 
         for (const [n, { by, does, at }] of actions.entries()) {
-          const lines = linesOf(await text());
+          const lines = linesWithEnds(await text());
           const line = lines[at % lines.length]!;
           const [old, fresh] = [line.trimEnd(), named(`${by}${n}`)];
           const eol = line.slice(old.length) || eols[0];
@@ -196,14 +196,14 @@ describe('Undo', () => {
             does
           ];
           if (by === 'agent') {
-            await p.edit('f', withLf(line), withLf(next));
+            await p.edit('f', toLf(line), toLf(next));
             continue;
           }
           if (does !== 'insert') deletedByUser.add(old);
           const edited = lines.with(at % lines.length, next).join('');
           if (by === 'user' && buffer() === undefined)
             p.put('f', await p.editor.encode(edited, encoding));
-          else p.editor.buffers.set(p.path('f'), withLf(edited).replaceAll('\n', eols[0]));
+          else p.editor.buffers.set(p.path('f'), toLf(edited).replaceAll('\n', eols[0]));
         }
 
         const state = () => [p.bytes('f'), buffer()];

@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises';
 import * as vscode from 'vscode';
 import type { Editor } from '../../workspace/editor';
 import { languageOf } from '../../workspace/file-kinds';
-import { withLineEndsOf } from '../documents';
+import { inLineEndsOf } from '../documents';
 import { isTypeScript, typeScriptProblems } from './typescript';
 import { poll } from './waiting';
 
@@ -37,7 +37,7 @@ export async function catchUp(editor: Editor, path: string): Promise<void> {
 async function isCurrent(editor: Editor, document: vscode.TextDocument): Promise<boolean> {
   if (document.isDirty) return true;
   const text = await editor.decodeAs(await readFile(document.uri.fsPath), document.encoding);
-  return document.getText() === withLineEndsOf(document, text);
+  return document.getText() === inLineEndsOf(document, text);
 }
 
 /** Waits for a language's server the first time it is needed, and not at all if there is none. */

@@ -28,7 +28,7 @@ const candidates = new WeakMap<Place[], Candidate[]>();
 /** Files, folders, symbols and the current problems. Before any typing, the open files lead. */
 export async function findMentions(query: string, reader: Reader): Promise<Mention[]> {
   const [files, symbols] = await Promise.all([workspaceFiles(reader), symbolsLike(query, reader)]);
-  if (!candidates.has(files)) candidates.set(files, withFolders(files));
+  if (!candidates.has(files)) candidates.set(files, filesAndFolders(files));
   const all = candidates.get(files) ?? [];
   const open = new Set(vscode.workspace.textDocuments.map(({ uri }) => uri.fsPath));
   const found = query
@@ -46,7 +46,7 @@ export async function findMentions(query: string, reader: Reader): Promise<Menti
   return [...problemsLike(query, reader), ...paths, ...symbols];
 }
 
-function withFolders(files: Place[]): Candidate[] {
+function filesAndFolders(files: Place[]): Candidate[] {
   const folders = new Map<string, Place>();
   for (let { shown, path, real } of files) {
     while ((shown = posix.dirname(shown)) !== '.' && !folders.has(shown)) {

@@ -1,8 +1,8 @@
 import * as l10n from '@vscode/l10n';
 import * as vscode from 'vscode';
+import { clip } from '../../common/clip';
 import { MAX_TITLE_CHARS } from '../../conversation/title';
 import type { FromPanel } from '../../protocol';
-import { clip } from '../../tools/clip';
 import { attachmentFor } from '../attachments';
 import { exportChat, saveMarkdown } from '../export';
 import type { Chat } from './chat';

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import * as vscode from 'vscode';
+import { escapeHtml } from '../../common/escapes';
 
 /**
  * Nothing can load, and only our own script can run. The script and styles are in the page, since
@@ -13,7 +14,7 @@ export function pageFor(dist: vscode.Uri): string {
   const script = read('webview.js').replaceAll('<!--', '<!\\x2d-');
   const { bundle } = vscode.l10n;
   return `<!doctype html>
-<html lang="${escaped(bundle ? vscode.env.language : 'en')}">
+<html lang="${escapeHtml(bundle ? vscode.env.language : 'en')}">
 <head>
 <meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-src 'nonce-${nonce}'; style-src 'nonce-${nonce}'; img-src data: blob:; base-uri 'none'; form-action 'none'">
@@ -22,12 +23,8 @@ export function pageFor(dist: vscode.Uri): string {
 <style nonce="${nonce}">${read('webview.css')}</style>
 </head>
 <body>
-<div id="root" data-l10n="${bundle ? escaped(JSON.stringify(bundle)) : ''}"></div>
+<div id="root" data-l10n="${bundle ? escapeHtml(JSON.stringify(bundle)) : ''}"></div>
 <script nonce="${nonce}">${script}</script>
 </body>
 </html>`;
-}
-
-function escaped(text: string): string {
-  return text.replace(/[&"<>]/g, (character) => `&#${character.charCodeAt(0)};`);
 }

@@ -1,5 +1,5 @@
 import * as l10n from '@vscode/l10n';
-import { clip } from '../../tools/clip';
+import { clip } from '../../common/clip';
 import { fileDiff } from '../../workspace/file-diff';
 import type { Rejection } from '../../workspace/pending';
 import type { Direction, FileReport } from '../../workspace/undo';

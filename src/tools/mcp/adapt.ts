@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { CallToolResult } from '@modelcontextprotocol/client';
+import { head } from '../../common/clip';
 import type { ToolOutput } from '../../kernel/tool';
-import { head } from '../clip';
 
 /** The longest name that every provider accepts. */
 const MAX_NAME_CHARS = 64;

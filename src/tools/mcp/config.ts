@@ -6,8 +6,8 @@ import { parse, printParseErrorCode, type ParseError } from 'jsonc-parser';
 import * as z from 'zod/mini';
 import type { Consent } from '../../common/consent';
 import { INVISIBLE } from '../../common/invisible';
+import { unlessMissing } from '../../common/missing';
 import { messageOf } from '../../kernel/events';
-import { unlessMissing } from '../../workspace/confinement';
 
 /** A dialog must show the whole of what it asks about. */
 const MAX_CONSENT_CHARS = 2_000;

@@ -12,8 +12,8 @@ import {
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import * as l10n from '@vscode/l10n';
 import which from 'which';
+import { clip, tail } from '../../common/clip';
 import { messageOf } from '../../kernel/events';
-import { clip, tail } from '../clip';
 import type { McpServerConfig } from './config';
 
 /** Long enough for `npx` to install the server. */

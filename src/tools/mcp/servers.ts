@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import * as l10n from '@vscode/l10n';
+import { clip } from '../../common/clip';
 import { within } from '../../common/within';
 import type { Tool } from '../../kernel/tool';
-import { clip } from '../clip';
 import { named, outputOf, portableSchema } from './adapt';
 import type { McpServerConfig } from './config';
 import type { Connection } from './connection';

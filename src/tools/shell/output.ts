@@ -1,6 +1,6 @@
 /* eslint-disable no-control-regex -- terminal codes are the subject here */
 import { stripVTControlCharacters } from 'node:util';
-import { head } from '../clip';
+import { head } from '../../common/clip';
 
 /** How much is kept of the start of an output, and at least how much of its end. */
 export const KEPT_CHARS = 1_000_000;

@@ -1,4 +1,4 @@
-import { clip } from '../clip';
+import { clip } from '../../common/clip';
 import type { ToolDetails } from '../details';
 import type { Job, Shell } from './shell';
 
@@ -8,7 +8,7 @@ const NOTES_CHARS = 700;
 
 export type CommandDetails = Extract<ToolDetails, { kind: 'command' }>;
 
-export function detailsOf(
+export function commandDetails(
   { command, tree }: Job,
   durationMs: number,
   changed: string[] | undefined,

@@ -5,7 +5,7 @@ import type { Reader } from '../../workspace/workspace';
 import { defineTool } from '../define-tool';
 import { approve, offerToSave, type Approver } from './approval';
 import { changedSince, snapshot } from './changes';
-import { detailsOf, listed, pageOf, running, stateOf, unseen } from './report';
+import { commandDetails, listed, pageOf, running, stateOf, unseen } from './report';
 import type { Job, Shell } from './shell';
 
 const DEFAULT_TIMEOUT_S = 120;
@@ -107,7 +107,7 @@ async function start(
   return {
     text: [unseen(job, options.maxResultChars), ...notes].filter(Boolean).join('\n'),
     status: stopped ? 'stopped' : fine ? 'ok' : 'error',
-    details: detailsOf(job, durationMs, changed),
+    details: commandDetails(job, durationMs, changed),
   };
 }
 

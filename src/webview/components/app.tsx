@@ -8,7 +8,7 @@ import { Composer } from './composer';
 import { CurrentStatus, LiveCalls, LiveReplies } from './contexts';
 import { memo } from './controls';
 import { History } from './history';
-import { Shelf } from './shelf';
+import { Tray } from './tray';
 import { Transcript } from './transcript';
 
 export function App(): VNode {
@@ -24,7 +24,7 @@ export function App(): VNode {
     return (
       <div class="dock">
         {asked && <Approval key={asked.id} {...asked} waiting={waiting.length} foreign={foreign} />}
-        {status && <Shelf status={status} />}
+        {status && <Tray status={status} />}
         <Composer {...{ status, draft, restored, sending, inputError, said, history, dispatch }} />
       </div>
     );

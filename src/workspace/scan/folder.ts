@@ -2,8 +2,8 @@ import type { Dirent } from 'node:fs';
 import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import ignore, { type Ignore } from 'ignore';
-import { joinShown } from '../confinement';
 import { splitLines } from '../lines';
+import { joinShown } from '../paths';
 import type { FolderEntry } from '../workspace';
 
 /** Weakest first, as in ripgrep. */

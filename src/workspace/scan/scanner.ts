@@ -1,7 +1,8 @@
 import { join, posix } from 'node:path';
 import picomatch from 'picomatch';
-import { nameInside, placeBelow, type Confinement } from '../confinement';
+import { type Confinement } from '../confinement';
 import type { Editor } from '../editor';
+import { holds, nameInside, placeBelow } from '../paths';
 import { standardEncoding } from '../text-stream';
 import type { FolderEntry, Match, Place, Query } from '../workspace';
 import { builtInEngine } from './built-in';
@@ -116,10 +117,6 @@ export class Scanner {
     const program = await this.ripgrep();
     return program ? ripgrepEngine(program) : builtInEngine;
   }
-}
-
-function holds(outer: Place, inner: Place): boolean {
-  return nameInside(outer.real, inner.real) !== undefined;
 }
 
 /** A glob may start from the folder searched or from the workspace. Without `/`, it is a name. */

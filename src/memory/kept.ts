@@ -65,7 +65,7 @@ function wordsOf(turn: Turn): Turn {
  * Turns chosen within a budget. It starts with what every strategy keeps: the user's own words,
  * and all from the last reply on, which the model has not yet read.
  */
-export class Selection {
+export class Kept {
   readonly turns: Turn[];
   private readonly chosen = new Map<Turn, Turn>();
   left: number;

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { clip, head, tail } from '../../src/tools/clip';
+import { clip, head, tail } from '../../src/common/clip';
 
 describe('cutting text', () => {
   it('keeps to the size and never leaves half a character', () => {

@@ -9,7 +9,7 @@ import { LineCounts } from './diff';
 import { InlineEditor } from './inline-editor';
 
 /** What stays in view above the input until it is dealt with. */
-export function Shelf({ status }: { status: Status }): VNode {
+export function Tray({ status }: { status: Status }): VNode {
   const { elsewhere, trusted, warnings, jobs, changes, queue, running } = status;
   const [dismissed, setDismissed] = useState<string[]>([]);
   return (
