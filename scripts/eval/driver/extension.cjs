@@ -1,5 +1,4 @@
 /* eslint-disable @typescript-eslint/no-require-imports -- VS Code loads it as CommonJS. */
-/* eslint-disable @typescript-eslint/no-require-imports -- VS Code loads it as CommonJS. */
 const { createServer } = require('node:http');
 const { json } = require('node:stream/consumers');
 const vscode = require('vscode');
