@@ -130,14 +130,13 @@ export async function startWorkbench(options: WorkbenchOptions): Promise<Workben
         if (await widget.isVisible()) await page.keyboard.press('Escape');
         await page.keyboard.press('F1');
         await widget.locator('.quick-input-box input').fill(query, { timeout: 5000 });
-        await row.waitFor({ timeout: 5000 });
-        break;
+        await row.click({ timeout: 5000 });
+        return;
       } catch (cause) {
         if (Date.now() > deadline)
           throw new Error(`The palette does not offer "${label}".`, { cause });
       }
     }
-    await row.click();
   };
 
   try {
