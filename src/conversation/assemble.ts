@@ -101,6 +101,7 @@ export function assemble(scope: Scope, seat: Seat, delegate: Tool[]): Omit<Run, 
     memory: withRunawayGuard(withCompaction(memory, compactor)),
     signal: seat.signal,
     listener(event) {
+      if (event.type === 'step') thread.readings.deliver();
       memory.watch(event);
       home.showLive(event, thread.id);
     },

@@ -37,7 +37,7 @@ export async function applyChanges(
   const later = await errors();
   const reports = changes.map(async (change, at) => {
     const { place, before, after } = change;
-    if (!before?.text || kit.readings.isCurrent(place, before.text)) kit.readings.saw(place, after);
+    kit.readings.wrote(place, before?.text, after);
     const { added, removed } = diffs[at]!;
     const lines = [
       `${before ? 'Edited' : 'Created'} ${place.shown} (+${added} -${removed}).`,

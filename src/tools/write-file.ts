@@ -22,9 +22,9 @@ export function writeFileTool(kit: ToolKit): Tool {
           `Overwriting ${place.shown} would lose its outputs. Use edit_file on its cells.`,
         );
       }
-      if (before?.text && !kit.readings.isCurrent(place, before.text)) {
+      if (before?.text && !kit.readings.isKnown(place, before.text)) {
         throw new Error(
-          `${place.shown} exists, and you have not read all of it as it is now. Read it first, or use edit_file.`,
+          `${place.shown} exists, and you had not seen all of it as it is now. Read it first and write in a later step, or use edit_file.`,
         );
       }
       // Whether there is a BOM is a matter of the file's encoding.

@@ -159,6 +159,17 @@ describe('A conversation', () => {
     assert.doesNotMatch(JSON.stringify(rig.server.requests.at(-1).messages), /another way/);
   });
 
+  it('overwrites a file only once the model has been sent what it read', async () => {
+    const write = (content) => ({ name: 'write_file', input: { path: 'a.txt', content } });
+    rig.server.script({ calls: [READ, write('blind\n'), EDIT, write('blind\n')] }, { text: '.' });
+    await send();
+    assert.equal(file(), 'two\n');
+    assert.match(JSON.stringify(lastTurn()), /write in a later step/);
+    rig.server.script({ calls: [READ, write('three\n'), write('four\n')] }, { text: '.' });
+    await send();
+    assert.equal(file(), 'four\n');
+  });
+
   it('reports an edit although Stop came while it was being checked', async () => {
     const problems = async () => {
       if (file() === 'one\n') return [];

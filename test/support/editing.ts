@@ -48,6 +48,7 @@ export function agentOver(files: Files, quotaBytes?: number) {
     async see(path: string) {
       const place = await files.reader.resolve(path);
       kit.readings.saw(place, (await files.reader.read(place))!.text);
+      kit.readings.deliver();
     },
     /** Both open the journal anew, as after a restart. */
     undo: (run = 'run-1') => reverse('undo', run, new Journal(storage), files),
