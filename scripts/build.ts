@@ -38,6 +38,19 @@ const lazyLibraries: Plugin = {
   },
 };
 
+/** The bundler would copy the editor's large API anew for each file that imports it. */
+const editorOnce: Plugin = {
+  name: 'editor-once',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^vscode$/ }, ({ path, namespace }) =>
+      namespace === 'editor' ? { path, external: true } : { path, namespace: 'editor' },
+    );
+    bundler.onLoad({ filter: /.*/, namespace: 'editor' }, () => ({
+      contents: `export * from 'vscode';`,
+    }));
+  },
+};
+
 const common: BuildOptions = {
   absWorkingDir: ROOT,
   bundle: true,
@@ -55,7 +68,7 @@ export const forNode: BuildOptions = {
 /** Bundles for the extension host, with the large libraries beside the result. */
 export async function bundleHost(outdir: string, options: BuildOptions): Promise<void> {
   await Promise.all([
-    build({ ...forNode, outdir, plugins: [lazyLibraries], ...options }),
+    build({ ...forNode, outdir, plugins: [editorOnce, lazyLibraries], ...options }),
     ...Object.entries(LAZY).map(([name, modules]) =>
       build({
         ...forNode,
@@ -77,7 +90,7 @@ export async function bundlePanel(outdir: string): Promise<void> {
 export async function bundle(outdir: string): Promise<void> {
   rmSync(outdir, { recursive: true, force: true });
   await Promise.all([
-    bundleHost(outdir, { entryPoints: ['src/extension.ts'], external: ['vscode'] }),
+    bundleHost(outdir, { entryPoints: ['src/extension.ts'] }),
     bundlePanel(outdir),
   ]);
 }

@@ -83,7 +83,12 @@ export async function startOllama(options: LocalModelOptions = {}): Promise<Loca
   const { weights, model, contextWindow, minP, threads, ollamaTemplate } = await prepare(options);
   const ollama = await serveOllama({ OLLAMA_CONTEXT_LENGTH: String(contextWindow) }, options.port);
   const template = ollamaTemplate && readFileSync(ollamaTemplate, 'utf8');
-  const parameters = { min_p: minP, num_thread: threads, stop: template && ['<|im_end|>'] };
+  const parameters = {
+    min_p: minP,
+    repeat_penalty: 1,
+    num_thread: threads,
+    stop: template && ['<|im_end|>'],
+  };
   await ollama.create(model, { 'model.gguf': weights }, { template, parameters });
   return { baseUrl: `${ollama.origin}/v1`, model, contextWindow, stop: ollama.stop };
 }

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
+import type { Labels } from './relabel';
 
-export const SMALL_CHAT_MODEL = 'HuggingFaceTB/SmolLM2-1.7B-Instruct';
+export const SMALL_CHAT_MODEL = 'HuggingFaceTB/SmolLM3-3B';
 export const EMBEDDING_MODEL = 'sentence-transformers/all-MiniLM-L6-v2';
 
 /** Open models that call tools and run on a laptop, the best first. */
@@ -11,8 +12,8 @@ interface Traits {
   contextWindow: number;
   /** Keeps sampling to likely tokens. Ollama overrides a temperature on its compatible routes. */
   minP?: number;
-  /** As llama.cpp names it, in at most seven letters. */
-  preTokenizer?: string;
+  /** Ollama runs it but cannot convert it. Its tensors are laid out as Llama's, which it can. */
+  convertedAsLlama?: Labels;
   llamaCppArgs?: string[];
   ollamaTemplate?: string;
   /** Too small to gain from quantising. */
@@ -22,17 +23,13 @@ interface Traits {
 const template = (name: string) => join(__dirname, 'templates', name);
 
 export function traitsOf(model: string): Traits {
-  if (/SmolLM2/i.test(model)) {
+  if (/SmolLM3/i.test(model)) {
     return {
-      contextWindow: 8192,
-      minP: 0.5,
-      preTokenizer: 'smollm',
-      // Its own template leaves tools out, and Ollama's converter does not know its tokenizer.
-      llamaCppArgs: [
-        ...['--chat-template-file', template('smollm2.jinja')],
-        ...['--override-kv', 'tokenizer.ggml.pre=str:smollm'],
-      ],
-      ollamaTemplate: template('smollm2.gotmpl'),
+      contextWindow: 16_384,
+      minP: 0.2,
+      convertedAsLlama: { architecture: 'smollm3', preTokenizer: 'smaug-bpe' },
+      llamaCppArgs: ['--chat-template-file', template('smollm3.jinja')],
+      ollamaTemplate: template('smollm3.gotmpl'),
     };
   }
   if (/Qwen3-/i.test(model))

@@ -1,16 +1,21 @@
-import { existsSync, mkdirSync, renameSync, rmSync, statSync } from 'node:fs';
-import { open } from 'node:fs/promises';
+import {
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { lock } from 'proper-lockfile';
 import { CACHE, provide } from '../programs';
 import { download, listRepository } from './hub';
 import { traitsOf } from './models';
 import { OLLAMA, serveOllama } from './ollama';
+import { relabel } from './relabel';
 
 const DEFAULT_QUANTISATION = 'Q4_K_M';
-const HEADER_BYTES = 16_000_000;
-/** What GGUF puts between a key and its string. */
-const TYPE_AND_LENGTH_BYTES = 12;
 const CONVERTER_INPUT = /^([^/]+\.(safetensors|json|model)|1_Pooling\/config\.json)$/;
 
 /** The GGUF file for a local path or for `owner/repository[:quantisation]`, fetched once. */
@@ -60,37 +65,29 @@ async function fetchWeights(repo: string, precision: string, source: string, wei
     console.log(
       `Converting it to GGUF (${precision}) with Ollama. This takes a few minutes, once.`,
     );
-    const ollama = await serveOllama();
-    try {
-      const paths = Object.fromEntries(input.map(({ path }) => [path, join(source, path)]));
-      const quantize = precision === 'F16' ? undefined : precision;
-      const converted = await ollama.create('converted', paths, { quantize });
-      const { preTokenizer } = traitsOf(repo);
-      if (preTokenizer) await namePreTokenizer(converted, preTokenizer);
-      renameSync(converted, weights);
-    } finally {
-      await ollama.stop();
-    }
+    const paths = Object.fromEntries(input.map(({ path }) => [path, join(source, path)]));
+    await convert(repo, precision, paths, join(source, 'converted.gguf'));
+    renameSync(join(source, 'converted.gguf'), weights);
   } else {
     throw new Error(`${repo} has neither a single ${precision} GGUF file nor safetensors.`);
   }
   rmSync(source, { recursive: true });
 }
 
-/**
- * Ollama's converter writes `default` for a pre-tokenizer that it does not know, and the model then
- * gets text in pieces that it was not trained on. NULs pad the name, so nothing in the file moves.
- */
-export async function namePreTokenizer(gguf: string, name: string): Promise<void> {
-  const file = await open(gguf, 'r+');
+async function convert(repo: string, precision: string, paths: Record<string, string>, to: string) {
+  const { convertedAsLlama } = traitsOf(repo);
+  if (convertedAsLlama) {
+    const config = JSON.parse(readFileSync(paths['config.json']!, 'utf8'));
+    const asLlama = { ...config, architectures: ['LlamaForCausalLM'] };
+    writeFileSync(paths['config.json']!, JSON.stringify(asLlama));
+  }
+  const ollama = await serveOllama();
   try {
-    const { buffer } = await file.read(Buffer.alloc(HEADER_BYTES), { position: 0 });
-    const key = buffer.indexOf('tokenizer.ggml.pre');
-    const value = key + 'tokenizer.ggml.pre'.length + TYPE_AND_LENGTH_BYTES;
-    if (buffer.indexOf('default', key) === value) {
-      await file.write(name.padEnd('default'.length, '\0'), value);
-    }
+    const quantize = precision === 'F16' ? undefined : precision;
+    const converted = await ollama.create('converted', paths, { quantize });
+    if (convertedAsLlama) await relabel(converted, to, convertedAsLlama);
+    else renameSync(converted, to);
   } finally {
-    await file.close();
+    await ollama.stop();
   }
 }

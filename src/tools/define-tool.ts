@@ -8,19 +8,21 @@ interface Definition<Shape extends z.core.$ZodShape> extends Pick<
   input: Shape;
   /** A right call, shown to the model after a wrong one. It costs nothing in the prompt. */
   example: z.input<z.ZodMiniObject<Shape>>;
+  /** For required fields that a model leaves out, where only one value can be meant. */
+  assumed?: Partial<z.input<z.ZodMiniObject<Shape>>>;
   run(input: z.output<z.ZodMiniObject<Shape>>, call: ToolContext): Promise<ToolOutput | string>;
 }
 
 /** Makes a tool whose schema and input check come from one definition. */
 export function defineTool<Shape extends z.core.$ZodShape>(definition: Definition<Shape>): Tool {
-  const { input, example, ...tool } = definition;
+  const { input, example, assumed, ...tool } = definition;
   const parser = z.object(input);
   const { properties = {}, required } = z.toJSONSchema(parser, { io: 'input' });
   return {
     ...tool,
     schema: { type: 'object', properties, ...(required && { required }) },
     async run(raw, call) {
-      const parsed = parser.safeParse(forgiven(raw, properties));
+      const parsed = parser.safeParse(forgiven(raw, properties, assumed));
       if (!parsed.success) {
         const faults = parsed.error.issues.map(describeIssue).join('; ');
         throw new Error(`Bad input: ${faults}. A right call: ${JSON.stringify(example)}`);
@@ -32,9 +34,13 @@ export function defineTool<Shape extends z.core.$ZodShape>(definition: Definitio
 }
 
 /** Small models quote numbers and booleans, and write null for what they leave out. */
-function forgiven(raw: unknown, properties: Record<string, boolean | { type?: unknown }>): unknown {
+function forgiven(
+  raw: unknown,
+  properties: Record<string, boolean | { type?: unknown }>,
+  assumed = {},
+): unknown {
   if (typeof raw !== 'object' || raw === null) return raw;
-  const fields = Object.entries(raw as Record<string, unknown>).map(([name, value]) => {
+  const fields = Object.entries<unknown>({ ...assumed, ...raw }).map(([name, value]) => {
     const property = properties[name];
     const type = typeof property === 'object' ? property.type : undefined;
     if (typeof value !== 'string') return [name, value ?? undefined];

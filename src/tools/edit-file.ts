@@ -7,10 +7,12 @@ import { applyChanges } from './apply-changes';
 import { replaceCellSources } from './cell-source';
 import { defineTool } from './define-tool';
 import { exactMatches, indentedMatches, nearest, replaced, type Match } from './match-text';
+import { missingFile } from './missing-file';
 import type { ToolKit } from './tool-kit';
 
 const MAX_LISTED_MATCHES = 20;
 const MAX_NEAREST_LINE_CHARS = 500;
+const MAX_QUOTED_FILE_CHARS = 1000;
 /** A second number means that they may be data, such as a row of a table. */
 const NUMBERED = /^\d+\|(?!\d+\|)/;
 
@@ -43,7 +45,10 @@ export function editFileTool(kit: ToolKit): Tool {
       const workspace = kit.workspace(call);
       const place = await workspace.resolve(path);
       const before = await workspace.read(place);
-      if (!before) throw new Error(`${place.shown} does not exist. To create it, use write_file.`);
+      if (!before) {
+        const { message } = await missingFile(workspace, place, call.signal);
+        throw new Error(`${message} To create it, use write_file.`);
+      }
       if (edit.old_text === '') {
         throw new Error(
           'old_text is empty. To insert, quote a nearby line and repeat it in new_text.',
@@ -102,8 +107,12 @@ function describeMiss(parts: Part[], { old_text }: Edit): string {
   const [best] = parts
     .map(({ text, label }) => ({ label, ...nearest(text, old_text) }))
     .sort((a, b) => b.score - a.score);
-  if (!best?.score)
-    return 'old_text is not in the file, nor anything like it. Read the file again.';
+  if (!best?.score) {
+    const whole = parts.map(({ text }) => text).join('\n');
+    const isShort = whole.trim() && whole.length <= MAX_QUOTED_FILE_CHARS;
+    const cure = isShort ? `Copy it from the file's text:\n${whole}` : 'Read the file again.';
+    return `old_text is not in the file, nor anything like it. ${cure}`;
+  }
   const lines = best.lines.map((line) => clip(line, MAX_NEAREST_LINE_CHARS)).join('\n');
   return `old_text is not in the file. Copy it from the nearest text, from ${best.label}line ${best.line}:\n${lines}`;
 }

@@ -16,6 +16,7 @@ export function listDirectoryTool(kit: ToolKit): Tool {
     readOnly: true,
     input: { path: z.string(), depth: z.optional(z.number()), offset: z.optional(z.number()) },
     example: { path: 'src', depth: 2 },
+    assumed: { path: '.' },
     async run({ path, depth = 1, offset = 1 }, call) {
       const workspace = kit.workspace(call);
       const lines: string[] = [];

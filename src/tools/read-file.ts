@@ -24,7 +24,7 @@ export function readFileTool(kit: ToolKit): Tool {
   return defineTool({
     name: 'read_file',
     description:
-      'Read a text file. Each line starts with its number and |, which are not part of it.',
+      'Read a text file. Give only path, unless it is long. Each line starts with its number and |, which are not part of it.',
     readOnly: true,
     input: {
       path: z.string(),

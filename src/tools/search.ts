@@ -40,6 +40,12 @@ export function searchTool(kit: ToolKit): Tool {
         }
         found.push({ shown: match.place.shown, line: match.line, row });
       }
+      if (found.length === 0 && notes.length === 0 && glob) {
+        // Models guess a project's language, and take the empty result for the answer.
+        for await (const match of workspace.search(places, { pattern, limit: 1 }, call.signal)) {
+          return `No matches in ${glob}. Without the glob there are, such as:\n${describeMatch(match)}`;
+        }
+      }
       if (found.some(({ row }) => row.includes('\uFFFD'))) notes.push(WRONG_ENCODING);
       found.sort((a, b) => (a.shown === b.shown ? a.line - b.line : a.shown < b.shown ? -1 : 1));
       return (

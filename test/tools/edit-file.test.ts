@@ -101,6 +101,17 @@ describe('edit_file', () => {
     );
   });
 
+  it('shows a short file after a miss that is like nothing in it, but not a long one', async () => {
+    const p = project({ short: 'port: 3000\n', long: 'port: 3000\n'.repeat(200) });
+    await assert.rejects(p.edit('short', '7341', ''), /file's text:\nport: 3000\n$/);
+    await assert.rejects(p.edit('long', '7341', ''), /Read the file again\.$/);
+  });
+
+  it('offers a file of a like name for one that is missing', async () => {
+    const p = project({ 'app.ts': 'a' });
+    await assert.rejects(p.edit('app.js', 'a', 'b'), /Did you mean app\.ts\?/);
+  });
+
   it('refuses a missing file, an empty quote and an edit that changes nothing', async () => {
     const p = project({ f: 'a' });
     await assert.rejects(p.edit('g', 'a', 'b'), /use write_file/);

@@ -21,6 +21,10 @@ describe('list_directory', () => {
     assert.equal(await run({ path: 'dist' }), 'dist/a');
   });
 
+  it('takes a call without a path for the workspace', async () => {
+    assert.equal(await open({ 'src/a': '' }).run({ depth: 1 }), 'src/');
+  });
+
   it('follows links that stay inside, and says why it leaves the others', async () => {
     const { run, path } = open(
       { 'app/lib/a': '', 'app/src/b': '', 'other/c': '' },

@@ -43,6 +43,12 @@ for (const [engine, program] of Object.entries({ ripgrep: rgPath, 'no ripgrep': 
       assert.equal(await run({ pattern, path: 'a.log' }), rows('a.log'));
     });
 
+    it('shows a match that only the glob kept out', async () => {
+      const { run } = open(hits('a.ts', '.env'));
+      assert.match(await run({ pattern, glob: '*.py' }), /^No matches in \*\.py.*\na\.ts:1:hit$/);
+      assert.match(await run({ pattern: 'other', glob: '*.py' }), /^No matches\. Secret/);
+    });
+
     it('takes a glob as a name, or as a path from the folder or the workspace', async () => {
       const { run } = open(hits('src/a.ts', 'src/b.js', 'src/x/c.ts', 'd.md'));
       assert.equal(await run({ pattern, glob: '*.{js,md}' }), rows('d.md', 'src/b.js'));

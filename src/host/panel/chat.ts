@@ -3,7 +3,7 @@ import { emptyProject, loadProject } from '../../agents/project';
 import type { Conversation } from '../../conversation/conversation';
 import { detailsOf } from '../../conversation/totals';
 import { messageOf } from '../../kernel/events';
-import type { Attachment, Entry, Update } from '../../protocol';
+import type { Attachment, Entry, Status, ToPanel, Update } from '../../protocol';
 import { Review } from '../review/review';
 import type { WindowServices } from '../window-services';
 import { statusOf } from './status';
@@ -44,6 +44,10 @@ export class Chat implements vscode.Disposable {
     this.resources = vscode.Disposable.from(
       this.review,
       this.review.onDidChange(changed),
+      view.onWillLoad((post) => {
+        post(this.latest());
+        post({ type: 'status', status: this.status() });
+      }),
       services.onDidChange(() => {
         if (!services.questions.waiting.length) this.review.closePreviews();
         changed();
@@ -100,10 +104,7 @@ export class Chat implements vscode.Disposable {
   }
 
   showLatest(): void {
-    const { log, live } = this.current;
-    const { updates, earlier } = this.pageBefore(log.entries.length);
-    updates.push(...live.updates);
-    this.view.post({ type: 'show', conversation: log.id, updates, earlier });
+    this.view.post(this.latest());
   }
 
   pageBefore(end: number): { updates: Update[]; earlier: boolean } {
@@ -125,6 +126,17 @@ export class Chat implements vscode.Disposable {
   dispose(): void {
     clearTimeout(this.following);
     this.resources.dispose();
+  }
+
+  private latest(): ToPanel {
+    const { log, live } = this.current;
+    const { updates, earlier } = this.pageBefore(log.entries.length);
+    updates.push(...live.updates);
+    return { type: 'show', conversation: log.id, updates, earlier };
+  }
+
+  private status(): Status {
+    return statusOf(this.current, this.services, this.project, this.review.summary);
   }
 
   private listenTo(conversation: Conversation): void {
@@ -159,7 +171,7 @@ export class Chat implements vscode.Disposable {
 
   private postStatus(): void {
     if (!this.view.visible) return;
-    const status = statusOf(this.current, this.services, this.project, this.review.summary);
+    const status = this.status();
     this.view.post({ type: 'status', status });
     clearTimeout(this.following);
     if (status.elsewhere) this.following = setTimeout(() => this.catchUp(), FOLLOW_ELSEWHERE_MS);

@@ -12,6 +12,9 @@ export class View implements vscode.WebviewViewProvider {
   readonly onMessage = this.received.event;
   private readonly visibility = new vscode.EventEmitter<void>();
   readonly onDidChangeVisibility = this.visibility.event;
+  private readonly loading = new vscode.EventEmitter<(message: ToPanel) => void>();
+  /** The editor holds what is posted now until the page has loaded, which saves a round trip. */
+  readonly onWillLoad = this.loading.event;
   private view?: vscode.WebviewView;
   private listening = false;
   private waiting: (() => void)[] = [];
@@ -32,6 +35,7 @@ export class View implements vscode.WebviewViewProvider {
     const { webview } = view;
     webview.options = { enableScripts: true, localResourceRoots: [] };
     webview.html = pageFor(this.dist);
+    this.loading.fire((message) => void webview.postMessage(message));
     webview.onDidReceiveMessage((message: FromPanel) => {
       if (message.type === 'ready') this.listening = true;
       this.received.fire(message);
