@@ -1,4 +1,4 @@
-import hljs from 'highlight.js/lib/core';
+import type { HLJSApi } from 'highlight.js';
 import bash from 'highlight.js/lib/languages/bash';
 import cpp from 'highlight.js/lib/languages/cpp';
 import csharp from 'highlight.js/lib/languages/csharp';
@@ -38,6 +38,8 @@ const LANGUAGES = {
 /** Escaped HTML whose only tags are spans, or nothing if the code is to be shown plain. */
 export function highlight(code: string, language: string): string | undefined {
   if (!language || code.length > MAX_HIGHLIGHTED_CHARS) return undefined;
+  // eslint-disable-next-line @typescript-eslint/no-require-imports -- Slow to set up, so not at load.
+  const hljs = require('highlight.js/lib/core') as HLJSApi;
   if (hljs.listLanguages().length === 0) {
     for (const [name, grammar] of Object.entries(LANGUAGES)) hljs.registerLanguage(name, grammar);
     hljs.registerAliases(['javascript', 'js', 'jsx', 'mjs', 'cjs'], { languageName: 'typescript' });

@@ -1,4 +1,4 @@
-import markdownIt, { type MarkdownIt, type Token } from 'markdown-it';
+import type { default as createMarkdownIt, MarkdownIt, Token } from 'markdown-it';
 import { citationOf, splitCitations } from './citations';
 
 /** Markdown becomes this tree and never a string of HTML, so text cannot turn into markup. */
@@ -35,6 +35,8 @@ const OPEN_BLOCKS = 2;
 let parser: MarkdownIt | undefined;
 
 function createParser(): MarkdownIt {
+  // eslint-disable-next-line @typescript-eslint/no-require-imports -- Slow to set up, so not at load.
+  const markdownIt = require('markdown-it') as typeof createMarkdownIt;
   // Without link references, a block means the same whatever follows it.
   const created = markdownIt({ html: false, linkify: true }).disable('reference');
   created.linkify.set({ fuzzyLink: false, fuzzyEmail: false });
