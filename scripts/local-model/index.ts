@@ -1,6 +1,7 @@
-import { readFileSync } from 'node:fs';
-import { basename } from 'node:path';
+import { writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { cleanEnvironment, freePort, launch, provide, scratchFolder, type Tool } from '../programs';
+import { chatTemplate } from './chat-template';
 import { EMBEDDING_MODEL, SMALL_CHAT_MODEL, traitsOf } from './models';
 import { OLLAMA, serveOllama } from './ollama';
 import { weightsOf } from './weights';
@@ -48,14 +49,10 @@ async function prepare({ embeddings, ...options }: LocalModelOptions) {
 
 export async function startLlamaCpp(options: LocalModelOptions = {}): Promise<LocalModel> {
   const program = await provide(LLAMA_CPP);
-  const {
-    weights,
-    model,
-    contextWindow,
-    minP,
-    threads,
-    llamaCppArgs = [],
-  } = await prepare(options);
+  const { weights, model, contextWindow, minP, threads, ...traits } = await prepare(options);
+  const home = scratchFolder('llama');
+  const template = traits.llamaCppTemplate && join(home, traits.llamaCppTemplate);
+  if (template) writeFileSync(template, await chatTemplate(basename(template), traits.wordedBy));
   const port = options.port ?? (await freePort());
   const args = [
     ...['--model', weights, '--alias', model, '--host', '127.0.0.1', '--port', port],
@@ -63,11 +60,9 @@ export async function startLlamaCpp(options: LocalModelOptions = {}): Promise<Lo
     ...(options.embeddings ? ['--embeddings', '--ubatch-size', contextWindow] : ['--jinja']),
     ...(minP ? ['--min-p', minP] : []),
     ...(threads ? ['--threads', threads] : []),
-    ...llamaCppArgs,
+    ...(template ? ['--chat-template-file', template] : []),
   ];
-  const server = launch(program, args.map(String), {
-    env: cleanEnvironment(scratchFolder('llama')),
-  });
+  const server = launch(program, args.map(String), { env: cleanEnvironment(home) });
   const baseUrl = `http://127.0.0.1:${port}/v1`;
   await server.until(() =>
     fetch(`${baseUrl}/health`).then(
@@ -80,9 +75,10 @@ export async function startLlamaCpp(options: LocalModelOptions = {}): Promise<Lo
 
 export async function startOllama(options: LocalModelOptions = {}): Promise<LocalModel> {
   await provide(OLLAMA);
-  const { weights, model, contextWindow, minP, threads, ollamaTemplate } = await prepare(options);
+  const { weights, model, contextWindow, minP, threads, ...traits } = await prepare(options);
+  const template =
+    traits.ollamaTemplate && (await chatTemplate(traits.ollamaTemplate, traits.wordedBy));
   const ollama = await serveOllama({ OLLAMA_CONTEXT_LENGTH: String(contextWindow) }, options.port);
-  const template = ollamaTemplate && readFileSync(ollamaTemplate, 'utf8');
   const parameters = {
     min_p: minP,
     repeat_penalty: 1,

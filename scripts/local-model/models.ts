@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import type { Labels } from './relabel';
 
 export const SMALL_CHAT_MODEL = 'HuggingFaceTB/SmolLM3-3B';
@@ -14,13 +13,13 @@ interface Traits {
   minP?: number;
   /** Ollama runs it but cannot convert it. Its tensors are laid out as Llama's, which it can. */
   convertedAsLlama?: Labels;
-  llamaCppArgs?: string[];
+  llamaCppTemplate?: string;
   ollamaTemplate?: string;
+  /** The model whose own words the templates take. In other words, it only talks about calls. */
+  wordedBy?: string;
   /** Too small to gain from quantising. */
   fullPrecision?: boolean;
 }
-
-const template = (name: string) => join(__dirname, 'templates', name);
 
 export function traitsOf(model: string): Traits {
   if (/SmolLM3/i.test(model)) {
@@ -28,12 +27,12 @@ export function traitsOf(model: string): Traits {
       contextWindow: 16_384,
       minP: 0.2,
       convertedAsLlama: { architecture: 'smollm3', preTokenizer: 'smaug-bpe' },
-      llamaCppArgs: ['--chat-template-file', template('smollm3.jinja')],
-      ollamaTemplate: template('smollm3.gotmpl'),
+      llamaCppTemplate: 'smollm3.jinja',
+      ollamaTemplate: 'smollm3.gotmpl',
+      wordedBy: SMALL_CHAT_MODEL,
     };
   }
-  if (/Qwen3-/i.test(model))
-    return { contextWindow: 16_384, ollamaTemplate: template('qwen3.gotmpl') };
+  if (/Qwen3-/i.test(model)) return { contextWindow: 16_384, ollamaTemplate: 'qwen3.gotmpl' };
   if (/MiniLM/i.test(model)) return { contextWindow: 512, fullPrecision: true };
   return { contextWindow: 16_384 };
 }

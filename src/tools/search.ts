@@ -2,7 +2,7 @@ import * as z from 'zod/mini';
 import { clip, NOTE_CHARS, tail } from '../common/clip';
 import type { Tool } from '../kernel/tool';
 import { resolveAll } from '../workspace/reader';
-import type { Match } from '../workspace/workspace';
+import type { Match, Place } from '../workspace/workspace';
 import { defineTool } from './define-tool';
 import { missingFile } from './missing-file';
 import { WRONG_ENCODING } from './read-file';
@@ -24,8 +24,20 @@ export function searchTool(kit: ToolKit): Tool {
       if (/[\0\n]/.test(pattern)) throw new Error('Bad pattern: it must be one line of text.');
       const workspace = kit.workspace(call);
       const places = await resolveAll(workspace, path);
+      // Models guess paths and a project's language, and take an empty result for the answer.
+      const sampleIn = async (wider: Place[]) => {
+        for await (const match of workspace.search(wider, { pattern, limit: 1 }, call.signal)) {
+          return describeMatch(match);
+        }
+        return undefined;
+      };
       for (const place of places) {
-        if (!(await workspace.stat(place))) throw await missingFile(workspace, place, call.signal);
+        if (await workspace.stat(place)) continue;
+        const sample = await sampleIn(await resolveAll(workspace));
+        if (!sample) throw await missingFile(workspace, place, call.signal);
+        throw new Error(
+          `${place.shown} does not exist. Without path there are matches, such as:\n${sample}`,
+        );
       }
 
       const found: { shown: string; line: number; row: string }[] = [];
@@ -40,12 +52,8 @@ export function searchTool(kit: ToolKit): Tool {
         }
         found.push({ shown: match.place.shown, line: match.line, row });
       }
-      if (found.length === 0 && notes.length === 0 && glob) {
-        // Models guess a project's language, and take the empty result for the answer.
-        for await (const match of workspace.search(places, { pattern, limit: 1 }, call.signal)) {
-          return `No matches in ${glob}. Without the glob there are, such as:\n${describeMatch(match)}`;
-        }
-      }
+      const sample = glob && found.length + notes.length === 0 && (await sampleIn(places));
+      if (sample) return `No matches in ${glob}. Without the glob there are, such as:\n${sample}`;
       if (found.some(({ row }) => row.includes('\uFFFD'))) notes.push(WRONG_ENCODING);
       found.sort((a, b) => (a.shown === b.shown ? a.line - b.line : a.shown < b.shown ? -1 : 1));
       return (

@@ -49,6 +49,12 @@ for (const [engine, program] of Object.entries({ ripgrep: rgPath, 'no ripgrep': 
       assert.match(await run({ pattern: 'other', glob: '*.py' }), /^No matches\. Secret/);
     });
 
+    it('shows a match from elsewhere when the path does not exist', async () => {
+      const { run } = open(hits('a.ts', '.env'));
+      await assert.rejects(run({ pattern, path: 'b.js' }), /b\.js does not exist.*\na\.ts:1:hit$/);
+      await assert.rejects(run({ pattern: 'other', path: 'a.js' }), /Did you mean a\.ts/);
+    });
+
     it('takes a glob as a name, or as a path from the folder or the workspace', async () => {
       const { run } = open(hits('src/a.ts', 'src/b.js', 'src/x/c.ts', 'd.md'));
       assert.equal(await run({ pattern, glob: '*.{js,md}' }), rows('d.md', 'src/b.js'));
