@@ -2,6 +2,7 @@ import type { Profile } from '../../src/providers/profile';
 
 /** Under the five minutes for which `fetch` waits. */
 export const TASK_MS = 280_000;
+const WARM_UP_TRIES = 3;
 
 /** What both agents are given. */
 export interface Terms {
@@ -23,6 +24,14 @@ export interface Attempt {
 export interface Agent {
   attempt(prompt: string): Promise<Attempt>;
   close(): Promise<void>;
+}
+
+/** On a CPU, loading the model and reading the fixed prompt can use up the first task's time. */
+export async function warmUp(agent: Agent): Promise<void> {
+  for (let tries = 0; tries < WARM_UP_TRIES; tries++) {
+    if ((await agent.attempt('Say OK.')).steps.length > 0) return;
+  }
+  throw new Error(`The model gave no reply in ${WARM_UP_TRIES} tries. Use a faster one.`);
 }
 
 export function jsonLines<Line>(text: string): Line[] {

@@ -5,6 +5,7 @@ import type { Profile } from '../../src/providers/profile';
 import { readSettings, settingsFile } from '../editor/settings';
 import { startOllama } from '../local-model';
 import { CACHE, ROOT, runScript, scratchFolder } from '../programs';
+import { warmUp } from './agent';
 import { isSolved, layOut } from './judge';
 import { startLoupe } from './loupe';
 import { startPi } from './pi';
@@ -80,6 +81,7 @@ runScript(async () => {
     profile ??= await startLocalProfile();
     results.holdTo({ model: profile.model, maxOutputTokens: profile.maxOutputTokens, maxSteps });
     const agent = await AGENTS[name]({ folder, profile, maxSteps });
+    await warmUp(agent);
     for (const task of left) {
       if (Date.now() > deadline) break;
       layOut(folder, task.files);

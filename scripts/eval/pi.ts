@@ -76,17 +76,22 @@ export async function startPi({ folder, profile, maxSteps }: Terms): Promise<Age
     async attempt(prompt) {
       layOut(home, config);
       const options = { env: {}, timeout: TASK_MS };
-      const { stdout, stderr } = await promisify(execFile)(program, [...inSandbox, prompt], options)
+      const { stdout, stderr, killed } = await promisify(execFile)(
+        program,
+        [...inSandbox, prompt],
+        options,
+      )
         // Running out of time is an outcome.
         .catch((error) => (error.killed ? error : Promise.reject(error)));
       const transcript = jsonLines<PiMessage>(stdout);
       const replies = transcript.filter(({ role }) => role === 'assistant');
       const last = replies.at(-1);
+      if (killed && !last) return { outcome: 'stopped', answer: '', steps: [], transcript };
       if (!last || last.errorMessage) {
         throw new Error(`pi could not run: ${last?.errorMessage ?? stderr}`);
       }
       return {
-        outcome: OUTCOMES[last.stopReason] ?? last.stopReason,
+        outcome: killed ? 'stopped' : (OUTCOMES[last.stopReason] ?? last.stopReason),
         answer: last.content.map(({ text }) => text ?? '').join(''),
         steps: replies.map(({ usage }) => ({
           input: usage.input + usage.cacheRead,
