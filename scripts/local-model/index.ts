@@ -51,8 +51,10 @@ export async function startLlamaCpp(options: LocalModelOptions = {}): Promise<Lo
   const program = await provide(LLAMA_CPP);
   const { weights, model, contextWindow, minP, threads, ...traits } = await prepare(options);
   const home = scratchFolder('llama');
-  const template = traits.llamaCppTemplate && join(home, traits.llamaCppTemplate);
-  if (template) writeFileSync(template, await chatTemplate(basename(template), traits.wordedBy));
+  const template =
+    traits.llamaCppTemplate && (await chatTemplate(traits.llamaCppTemplate, traits.wordedBy));
+  const templateFile = join(home, 'template.jinja');
+  if (template) writeFileSync(templateFile, template);
   const port = options.port ?? (await freePort());
   const args = [
     ...['--model', weights, '--alias', model, '--host', '127.0.0.1', '--port', port],
@@ -60,7 +62,7 @@ export async function startLlamaCpp(options: LocalModelOptions = {}): Promise<Lo
     ...(options.embeddings ? ['--embeddings', '--ubatch-size', contextWindow] : ['--jinja']),
     ...(minP ? ['--min-p', minP] : []),
     ...(threads ? ['--threads', threads] : []),
-    ...(template ? ['--chat-template-file', template] : []),
+    ...(template ? ['--chat-template-file', templateFile] : []),
   ];
   const server = launch(program, args.map(String), { env: cleanEnvironment(home) });
   const baseUrl = `http://127.0.0.1:${port}/v1`;

@@ -15,7 +15,7 @@ interface Traits {
   convertedAsLlama?: Labels;
   llamaCppTemplate?: string;
   ollamaTemplate?: string;
-  /** The model whose own words the templates take. In other words, it only talks about calls. */
+  /** The model whose own words the templates take. Given a paraphrase, it makes no calls. */
   wordedBy?: string;
   /** Too small to gain from quantising. */
   fullPrecision?: boolean;
