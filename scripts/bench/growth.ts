@@ -18,6 +18,10 @@ export async function growth(): Promise<Row[]> {
   const history = await inFreshProcess<typeof History>('probes/history');
   const tool = await inFreshProcess<typeof Tool>('probes/tool');
   const job = { origin, bytes: 50, contextWindow: 128_000, system: '', tools: [] };
+  const talking = (messages: number) => {
+    const storage = storageOf(1, messages);
+    return () => conversation({ origin, storage });
+  };
   const reading = (bytes: number) => {
     const { root, lines } = projectWithFileOf(bytes);
     const input = { path: 'big.ts', offset: lines };
@@ -29,10 +33,8 @@ export async function growth(): Promise<Row[]> {
     ...(await tenfold(200, 'steps', (steps) => async () => ({
       run: await loop({ ...job, steps }),
     }))),
-    ...(await tenfold(500, 'messages', (messages) => {
-      const storage = storageOf(1, messages);
-      return () => conversation({ origin, storage });
-    })),
+    ...(await tenfold(500, 'messages', talking)),
+    ...(await tenfold(5000, 'messages', talking)),
     ...(await tenfold(1000, 'conversations', (count) => {
       const storage = storageOf(count, 100);
       return () => history({ storage }).then(({ list, rare }) => ({ list, search: rare }));

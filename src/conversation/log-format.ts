@@ -18,5 +18,9 @@ export function parseEntry(line: string): Entry | undefined {
 }
 
 export function parseLog(text: string): Entry[] {
-  return text.split('\n').flatMap((line) => parseEntry(line) ?? []);
+  return text
+    .trimEnd()
+    .split('\n')
+    .map(parseEntry)
+    .filter((entry) => entry !== undefined);
 }

@@ -50,7 +50,7 @@ export class Log {
   catchUp(busy = this.elsewhere): void {
     const size = fs.statSync(this.file, { throwIfNoEntry: false })?.size ?? 0;
     if (size <= this.size) return;
-    let fresh = fs.readFileSync(this.file).subarray(this.size);
+    let fresh = readRange(this.file, this.size, size);
     // While another window writes, an unfinished last line is not torn, only early.
     if (busy) fresh = fresh.subarray(0, fresh.lastIndexOf('\n') + 1);
     const entries = parseLog(fresh.toString());
@@ -126,6 +126,21 @@ export class Log {
   private add(entry: Entry): void {
     const index = this.entries.push(entry) - 1;
     for (const listener of this.listeners) listener(entry, index);
+  }
+}
+
+function readRange(file: string, start: number, end: number): Buffer {
+  const bytes = Buffer.allocUnsafe(end - start);
+  const fd = fs.openSync(file, 'r');
+  try {
+    let filled = 0;
+    // A network drive may give less than was asked for.
+    for (let read = 1; read > 0 && filled < bytes.length; filled += read) {
+      read = fs.readSync(fd, bytes, filled, bytes.length - filled, start + filled);
+    }
+    return bytes.subarray(0, filled);
+  } finally {
+    fs.closeSync(fd);
   }
 }
 

@@ -5,8 +5,6 @@ const BYTES_PER_TOKEN = 3.5;
 const IMAGE_TOKENS = 1600;
 const FRAMING_TOKENS = 4;
 
-const known = new WeakMap<Message, number>();
-
 /** Counting UTF-8 bytes suits code, prose and CJK alike. A server's own count corrects it later. */
 export function estimateText(text: string): number {
   return Math.ceil(Buffer.byteLength(text) / BYTES_PER_TOKEN);
@@ -18,12 +16,7 @@ function estimateBlock(block: Block): number {
 }
 
 export function estimate(message: Message): number {
-  let tokens = known.get(message);
-  if (tokens === undefined) {
-    tokens = message.blocks.reduce((sum, block) => sum + estimateBlock(block) + FRAMING_TOKENS, 0);
-    known.set(message, tokens);
-  }
-  return tokens;
+  return message.blocks.reduce((sum, block) => sum + estimateBlock(block) + FRAMING_TOKENS, 0);
 }
 
 export function estimateAll(messages: readonly Message[]): number {
