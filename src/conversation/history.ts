@@ -6,7 +6,7 @@ import { messageOf } from '../kernel/events';
 import type { Source } from '../memory/recall/recall';
 import type { HistoryItem } from '../protocol';
 import { LOG_FILE, parseEntry, parseLog } from './log-format';
-import { excerptIn, lineAt, titleIn } from './log-search';
+import { finderOf, lineAt, titleIn, type Finder } from './log-search';
 import { passagesOf } from './passages';
 
 const MAX_LISTED = 1_000;
@@ -30,7 +30,7 @@ export class History {
 
   /** The newest first. With a query, those that hold every word of it. */
   async find(query = '', signal?: AbortSignal): Promise<HistoryItem[]> {
-    const words = query.split(/\s+/).filter(Boolean);
+    const words = query.split(/\s+/).filter(Boolean).map(finderOf);
     const limit = words.length ? MAX_FOUND : MAX_LISTED;
     const pace = pacer(signal);
     const found: HistoryItem[] = [];
@@ -62,17 +62,18 @@ export class History {
     return logs.sort((a, b) => b.updatedAt - a.updatedAt);
   }
 
-  private examine(log: Stored, words: string[]): HistoryItem | undefined {
+  private examine(log: Stored, words: Finder[]): HistoryItem | undefined {
     const { id, size, updatedAt } = log;
     const known = this.items.get(id);
     if (!words.length && known?.size === size) return known.item;
     try {
       const bytes = readFileSync(log.file);
+      const excerpts = words.map((find) => find(bytes));
+      if (excerpts.includes(undefined)) return undefined;
       parseEntry(lineAt(bytes, 0));
       const item = { id, updatedAt, title: titleIn(bytes) };
       this.items.set(id, { size, item });
-      const excerpts = words.map((word) => excerptIn(bytes, word));
-      return excerpts.includes(undefined) ? undefined : { ...item, excerpt: excerpts[0] };
+      return { ...item, excerpt: excerpts[0] };
     } catch (error) {
       return words.length ? undefined : { id, updatedAt, title: id, problem: messageOf(error) };
     }

@@ -18,26 +18,32 @@ export function titleIn(bytes: Buffer): string {
   return '';
 }
 
+/** Gives the text around a word in a log, if the log holds the word. */
+export type Finder = (bytes: Buffer) => string | undefined;
+
 /**
  * Looks for the word as it is stored (JSON-escaped UTF-8, read a byte to a character), which is
  * several times faster than decoding, and parses only the lines that may hold it.
  */
-export function excerptIn(bytes: Buffer, word: string): string | undefined {
+export function finderOf(word: string): Finder {
   const asStored = (text: string) =>
     escapeRegExp(Buffer.from(JSON.stringify(text).slice(1, -1)).toString('latin1'));
   const eitherCase = (letter: string) =>
     `(?:${[letter, letter.toLowerCase(), letter.toUpperCase()].map(asStored).join('|')})`;
   const stored = [...word].map((letter) => (letter < '\x80' ? asStored : eitherCase)(letter));
   const candidates = new RegExp(`${stored.join('')}[^\\n]*`, 'gi');
-  for (const { index } of bytes.toString('latin1').matchAll(candidates)) {
-    const entry = parseEntry(lineAt(bytes, index));
-    const text = entry?.type === 'title' ? entry.title : blocksOf(entry).map(wordsIn).join(' ');
-    const at = text.search(new RegExp(escapeRegExp(word), 'i'));
-    if (at < 0) continue;
-    const around = text.slice(Math.max(at - EXCERPT.before, 0), at + EXCERPT.after);
-    return (at > EXCERPT.before ? '…' : '') + around.replace(/\s+/g, ' ').toWellFormed();
-  }
-  return undefined;
+  const decoded = new RegExp(escapeRegExp(word), 'i');
+  return (bytes) => {
+    for (const { index } of bytes.toString('latin1').matchAll(candidates)) {
+      const entry = parseEntry(lineAt(bytes, index));
+      const text = entry?.type === 'title' ? entry.title : blocksOf(entry).map(wordsIn).join(' ');
+      const at = text.search(decoded);
+      if (at < 0) continue;
+      const around = text.slice(Math.max(at - EXCERPT.before, 0), at + EXCERPT.after);
+      return (at > EXCERPT.before ? '…' : '') + around.replace(/\s+/g, ' ').toWellFormed();
+    }
+    return undefined;
+  };
 }
 
 function wordsIn(block: Block): string {
