@@ -9,6 +9,8 @@ import type { FolderEntry } from '../workspace';
 /** Weakest first, as in ripgrep. */
 const IGNORE_FILES = ['.git/info/exclude', '.gitignore', '.ignore', '.rgignore'];
 
+const FOLDERS_AT_ONCE = 8;
+
 type Entry = Omit<FolderEntry, 'secret'>;
 
 /** A folder, with the ignore rules that it inherits from its root down. */
@@ -47,20 +49,33 @@ export class Folder {
 
   /** Batches of the files, or of the links, below it that are not ignored, named from the root. */
   async *walk(kind: 'file' | 'link', signal: AbortSignal): AsyncGenerator<string[]> {
-    signal.throwIfAborted();
+    for (const waiting: Folder[] = [this]; waiting.length > 0;) {
+      signal.throwIfAborted();
+      const reads = waiting.splice(0, FOLDERS_AT_ONCE).map((folder) => folder.contents(kind));
+      const contents = await Promise.all(reads);
+      for (const { folders } of contents) for (const folder of folders) waiting.push(folder);
+      yield contents.flatMap(({ names }) => names);
+    }
+  }
+
+  private async contents(kind: 'file' | 'link'): Promise<{ names: string[]; folders: Folder[] }> {
     const { found, self } = await this.read().catch(() => ({ found: [], self: this }));
     // Ignore rules are slow, so they are tried only on what is wanted.
+    const candidates = kind === 'file' ? found : found.filter((entry) => !entry.isFile());
     const kept = (wanted: Entry['kind']) =>
-      found.filter(
+      candidates.filter(
         (entry) => kindOf(entry) === wanted && !self.ignores(entry.name, wanted === 'folder'),
       );
-    yield kept(kind).map(({ name }) => joinShown(this.name, name));
-    for (const { name } of kept('folder')) yield* self.child(name).walk(kind, signal);
+    return {
+      names: kept(kind).map(({ name }) => joinShown(this.name, name)),
+      folders: kept('folder').map(({ name }) => self.child(name)),
+    };
   }
 
   private async read() {
     const found = await readdir(join(this.root, this.name), { withFileTypes: true });
-    const hidden = found.map(({ name }) => name).filter((name) => name.startsWith('.'));
+    const hidden = found.filter(({ name }) => name[0] === '.').map(({ name }) => name);
+    if (hidden.length === 0) return { found, self: this };
     const present = (file: string) => hidden.includes(file.replace(/\/.*/, ''));
     return { found, self: await this.withOwnRules(IGNORE_FILES.filter(present)) };
   }
