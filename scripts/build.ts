@@ -1,6 +1,7 @@
-import { rmSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { build, type BuildOptions, type Plugin } from 'esbuild';
+import { optimize } from 'svgo';
 import { ROOT, runScript } from './programs';
 
 /** Large libraries, each bundled apart so that it is read only when something first imports it. */
@@ -51,6 +52,17 @@ const editorOnce: Plugin = {
   },
 };
 
+/** The icons come with five decimals, and are drawn 16 pixels wide. */
+const smallIcons: Plugin = {
+  name: 'small-icons',
+  setup(bundler) {
+    bundler.onLoad({ filter: /codicons.*\.svg$/ }, ({ path }) => ({
+      contents: optimize(readFileSync(path, 'utf8'), { floatPrecision: 2 }).data,
+      loader: 'text',
+    }));
+  },
+};
+
 const common: BuildOptions = {
   absWorkingDir: ROOT,
   bundle: true,
@@ -83,8 +95,11 @@ export async function bundleHost(outdir: string, options: BuildOptions): Promise
 }
 
 export async function bundlePanel(outdir: string): Promise<void> {
-  const entryPoints = { webview: 'src/webview/main.tsx' };
-  await build({ ...common, entryPoints, outdir, target: 'es2023' });
+  const forPage = { ...common, outdir, target: 'es2023' };
+  await Promise.all([
+    build({ ...forPage, entryPoints: { webview: 'src/webview/main.tsx' }, plugins: [smallIcons] }),
+    build({ ...forPage, entryPoints: ['src/webview/formatter.ts'], globalName: 'formatter' }),
+  ]);
 }
 
 export async function bundle(outdir: string): Promise<void> {

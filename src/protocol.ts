@@ -75,6 +75,8 @@ export interface HistoryItem {
 }
 
 export type ToPanel =
+  /** The code for Markdown, before the first updates, for a page that started without it. */
+  | { type: 'formatter'; script: string }
   /** Replaces the transcript with the newest entries, and what is streaming after them. */
   | { type: 'show'; conversation: string; updates: Update[]; earlier: boolean }
   | { type: 'updates'; updates: Update[] }
@@ -93,7 +95,7 @@ export type ToPanel =
   | { type: 'history'; query: string; items: HistoryItem[] };
 
 export type FromPanel =
-  | { type: 'ready' }
+  | { type: 'ready'; hasFormatter: boolean }
   /** Asks for `show` again, after paging back has dropped the newest rows. */
   | { type: 'latest' }
   | { type: 'earlier'; before: number }
@@ -129,3 +131,8 @@ export type FromPanel =
   | { type: 'searchHistory'; query: string }
   | { type: 'openChat' | 'deleteChat' | 'exportChat'; id: string }
   | { type: 'renameChat'; id: string; title: string };
+
+/** Only a transcript holds Markdown, so an empty conversation opens without the code for it. */
+export function needsFormatter(message: ToPanel): boolean {
+  return 'updates' in message && message.updates.length > 0;
+}

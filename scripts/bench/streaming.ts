@@ -35,6 +35,7 @@ async function streamAfter(messages: number, browser: Browser, dist: string) {
   await page.setContent('<!doctype html><div id="root"></div>');
   await page.evaluate('acquireVsCodeApi = () => ({ postMessage() {} })');
   await page.addStyleTag({ path: join(dist, 'webview.css') });
+  await page.addScriptTag({ path: join(dist, 'formatter.js') });
   await page.addScriptTag({ path: join(dist, 'webview.js') });
   const oneEachFrame = (all: ToPanel[]) =>
     page.evaluate(async (json) => {

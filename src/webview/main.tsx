@@ -1,6 +1,7 @@
 import * as l10n from '@vscode/l10n';
 import { options, render } from 'preact';
 import { App } from './components/app';
+import { acceptFormatter } from './formatting';
 import { keepingSelection } from './selection';
 import './styles/base.css';
 import './styles/transcript.css';
@@ -11,4 +12,5 @@ import './styles/pages.css';
 const root = document.getElementById('root')!;
 if (root.dataset.l10n) l10n.config({ contents: root.dataset.l10n });
 options.debounceRendering = (draw) => queueMicrotask(() => keepingSelection(draw));
+acceptFormatter();
 render(<App />, root);

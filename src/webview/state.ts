@@ -16,6 +16,12 @@ export interface RunningCall {
   output: string;
 }
 
+export interface Announcement {
+  id: string;
+  text: string;
+  isMarkdown?: boolean;
+}
+
 export interface State {
   conversation?: string;
   status?: Status;
@@ -40,7 +46,7 @@ export interface State {
   said: string[];
   /** The latest reply of this run, to be read out when it ends. */
   answer: string;
-  announcements: { id: string; markdown: string }[];
+  announcements: Announcement[];
   history: boolean;
 }
 
@@ -96,7 +102,7 @@ export function reduce(state: State, action: Action): State {
       const [question] = action.status.questions;
       const next = { ...state, status: action.status };
       if (!question || question.id === state.status?.questions[0]?.id) return next;
-      return announce(next, question.id, describeQuestion(question.question));
+      return announce(next, { id: question.id, text: describeQuestion(question.question) });
     }
     case 'draft': {
       // What was typed while the panel loaded goes after the stored draft.
@@ -134,7 +140,8 @@ export function reduce(state: State, action: Action): State {
     case 'focus':
     case 'closeHistory':
       return { ...state, history: false };
-    // Answers to a component's own question, which it hears for itself.
+    // Whoever needs these listens for them.
+    case 'formatter':
     case 'mentions':
     case 'citations':
     case 'history':
@@ -156,9 +163,9 @@ function without({ text, attachments }: Draft, sent: Draft): Draft {
   };
 }
 
-function announce(state: State, id: string, markdown: string): State {
-  const others = state.announcements.filter((old) => old.id !== id);
-  return { ...state, announcements: [...others, { id, markdown }].slice(-ANNOUNCEMENTS) };
+function announce(state: State, announcement: Announcement): State {
+  const others = state.announcements.filter((old) => old.id !== announcement.id);
+  return { ...state, announcements: [...others, announcement].slice(-ANNOUNCEMENTS) };
 }
 
 function withUpdates(state: State, updates: Update[]): State {
@@ -217,8 +224,13 @@ function settle(state: State, entry: Entry): State {
   if (entry.type === 'message') return settleMessage(state, entry.message, entry.thread);
   if (entry.type !== 'end') return state;
   if (entry.thread) return { ...state, replies: omit(state.replies, entry.thread) };
-  const spoken = entry.outcome === 'done' ? state.answer : describeEnd(entry);
-  return announce({ ...state, replies: {}, calls: {}, answer: '' }, `end ${entry.at}`, spoken);
+  const isMarkdown = entry.outcome === 'done';
+  const spoken = {
+    id: `end ${entry.at}`,
+    text: isMarkdown ? state.answer : describeEnd(entry),
+    isMarkdown,
+  };
+  return announce({ ...state, replies: {}, calls: {}, answer: '' }, spoken);
 }
 
 function settleMessage(state: State, message: Message, thread = MAIN): State {

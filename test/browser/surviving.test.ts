@@ -34,6 +34,31 @@ describe('A conversation in the packaged extension', () => {
     await loupe.reload();
   };
 
+  it('opens empty without the Markdown code, and runs no other script in its place', async () => {
+    await loupe.newChat();
+    const ran = await loupe.input.evaluate(() => {
+      const data = { type: 'formatter', script: 'self.formatter = {}' };
+      self.dispatchEvent(new MessageEvent('message', { data }));
+      return 'formatter' in self;
+    });
+    assert.equal(ran, false);
+  });
+
+  it('is given that code for the first reply, and again after it was hidden', async () => {
+    loupe.server.script({ text: 'In **bold**:\n\n```js\nconst a = 1;\n```' });
+    await loupe.say('Show me');
+    const isFormatted = async () => {
+      await loupe.transcript.locator('strong', { hasText: 'bold' }).waitFor();
+      await loupe.transcript.locator('.hljs-keyword', { hasText: 'const' }).waitFor();
+    };
+    await isFormatted();
+    await loupe.input.evaluate((it) => it.setAttribute('data-old', ''));
+    await loupe.page.getByRole('tab', { name: 'Explorer' }).click();
+    await loupe.page.getByRole('tab', { name: 'Loupe' }).click();
+    await loupe.panel.locator('textarea:not([data-old])').waitFor();
+    await isFormatted();
+  });
+
   it('comes back with its draft after the host is killed mid-reply', async () => {
     await loupe.newChat();
     await loupe.run('First question');
@@ -172,7 +197,7 @@ describe('A conversation in the packaged extension', () => {
       await items.last().getByRole('button', { name, exact: true }).click();
     };
     await loupe.command('Loupe: History');
-    await listed(3);
+    await listed(4);
     await loupe.capture('history');
     await panel.getByRole('searchbox').fill('龙井');
     await listed(2);
@@ -187,7 +212,7 @@ describe('A conversation in the packaged extension', () => {
     await eventually(() => assert.match(loupe.read('tea.md'), /^# Tea prices[^]*One window/));
 
     await panel.getByRole('searchbox').fill('');
-    await listed(2);
+    await listed(3);
     await items.getByText('First question').click();
     await loupe.sees('What happened?');
   });

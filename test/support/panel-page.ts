@@ -1,8 +1,10 @@
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
-import { buildSync } from 'esbuild';
+import { readdirSync, readFileSync } from 'node:fs';
+import { extname, join } from 'node:path';
 import type { Browser, Page } from 'playwright-core';
+import { bundlePanel } from '../../scripts/build';
 import { launchChromium } from '../../scripts/editor/chromium';
+import { scratchFolder } from '../../scripts/programs';
 import type { FromPanel, Status, ToPanel } from '../../src/protocol';
 import { IDLE, stored, type Body } from './panel-samples';
 
@@ -28,15 +30,11 @@ export function usePanel(): (start?: Start) => Promise<Panel> {
   let files: Record<string, string>;
   const opened: Panel[] = [];
   before(async () => {
-    const { outputFiles } = buildSync({
-      entryPoints: ['src/webview/main.tsx'],
-      outdir: 'dist',
-      bundle: true,
-      minify: true,
-      target: 'es2023',
-      write: false,
-    });
-    files = Object.fromEntries(outputFiles.map(({ path, text }) => [path.split('.').pop(), text]));
+    const dist = scratchFolder('panel');
+    await bundlePanel(dist);
+    files = Object.fromEntries(
+      readdirSync(dist).map((name) => [name, readFileSync(join(dist, name), 'utf8')]),
+    );
     browser = await launchChromium();
   });
   afterEach(async () => {
@@ -88,13 +86,13 @@ async function openPanel(page: Page, files: Record<string, string>, start: Start
   const bundle = start.l10n ? JSON.stringify(start.l10n) : '';
   const html = `<!doctype html><html lang="en"><meta charset="utf-8"><title>Loupe</title>
     <meta http-equiv="Content-Security-Policy" content="${CSP}">
-    <link rel="stylesheet" href="css"><div id="root" data-l10n='${bundle}'></div>
+    <link rel="stylesheet" href="webview.css"><div id="root" data-l10n='${bundle}'></div>
     <script nonce="n">acquireVsCodeApi = () => ({ postMessage: toHost })</script>
-    <script nonce="n" src="js"></script>`;
+    <script nonce="n" src="formatter.js"></script><script nonce="n" src="webview.js"></script>`;
   await page.route('**', (route) => {
     const name = new URL(route.request().url()).pathname.slice(1);
     if (name && !files[name]) faults.push(`Loaded ${route.request().url()}`);
-    const contentType = `text/${name.replace('js', 'javascript') || 'html'}`;
+    const contentType = `text/${extname(name).slice(1).replace('js', 'javascript') || 'html'}`;
     return route.fulfill({ contentType, body: files[name] ?? html });
   });
   await page.goto('http://localhost/');

@@ -1,30 +1,40 @@
-import { randomUUID } from 'node:crypto';
+import { createHash, randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import * as vscode from 'vscode';
 import { escapeHtml } from '../../common/escapes';
 
+const read = (dist: vscode.Uri, name: string) =>
+  readFileSync(vscode.Uri.joinPath(dist, name).fsPath, 'utf8');
+
+export function formatterScript(dist: vscode.Uri): string {
+  return read(dist, 'formatter.js');
+}
+
 /**
- * Nothing can load, and only our own script can run. The script and styles are in the page, since
+ * Nothing can load, and only our own scripts can run. They and the styles are in the page, since
  * fetching them through the editor takes longer than running them.
  */
-export function pageFor(dist: vscode.Uri): string {
+export function pageFor(dist: vscode.Uri, withFormatter: boolean): string {
   const nonce = randomUUID();
-  const read = (name: string) => readFileSync(vscode.Uri.joinPath(dist, name).fsPath, 'utf8');
+  const formatter = formatterScript(dist);
+  const hash = createHash('sha256').update(formatter).digest('base64');
   // After `<!--`, HTML may miss the end of a script. The bundler escapes only `</script`.
-  const script = read('webview.js').replaceAll('<!--', '<!\\x2d-');
+  const inline = (script: string) =>
+    `<script nonce="${nonce}">${script.replaceAll('<!--', '<!\\x2d-')}</script>`;
   const { bundle } = vscode.l10n;
   return `<!doctype html>
 <html lang="${escapeHtml(bundle ? vscode.env.language : 'en')}">
 <head>
 <meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-src 'nonce-${nonce}'; style-src 'nonce-${nonce}'; img-src data: blob:; base-uri 'none'; form-action 'none'">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-src 'nonce-${nonce}' 'sha256-${hash}'; style-src 'nonce-${nonce}'; img-src data: blob:; base-uri 'none'; form-action 'none'">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>Loupe</title>
-<style nonce="${nonce}">${read('webview.css')}</style>
+<style nonce="${nonce}">${read(dist, 'webview.css')}</style>
 </head>
 <body>
 <div id="root" data-l10n="${bundle ? escapeHtml(JSON.stringify(bundle)) : ''}"></div>
-<script nonce="${nonce}">${script}</script>
+${withFormatter ? inline(formatter) : ''}
+${inline(read(dist, 'webview.js'))}
 </body>
 </html>`;
 }

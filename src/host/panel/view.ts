@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { coalesce } from '../../conversation/live-tail';
-import type { FromPanel, ToPanel, Update } from '../../protocol';
-import { pageFor } from './page';
+import { needsFormatter, type FromPanel, type ToPanel, type Update } from '../../protocol';
+import { formatterScript, pageFor } from './page';
 
 const BATCH_MS = 30;
 
@@ -17,6 +17,7 @@ export class View implements vscode.WebviewViewProvider {
   readonly onWillLoad = this.loading.event;
   private view?: vscode.WebviewView;
   private listening = false;
+  private hasFormatter = false;
   private waiting: (() => void)[] = [];
   private batch: Update[] = [];
 
@@ -34,10 +35,13 @@ export class View implements vscode.WebviewViewProvider {
     this.view = view;
     const { webview } = view;
     webview.options = { enableScripts: true, localResourceRoots: [] };
-    webview.html = pageFor(this.dist);
-    this.loading.fire((message) => void webview.postMessage(message));
+    const first: ToPanel[] = [];
+    this.loading.fire((message) => first.push(message));
+    webview.html = pageFor(this.dist, first.some(needsFormatter));
+    for (const message of first) void webview.postMessage(message);
     webview.onDidReceiveMessage((message: FromPanel) => {
-      if (message.type === 'ready') this.listening = true;
+      if (message.type === 'ready')
+        [this.listening, this.hasFormatter] = [true, message.hasFormatter];
       this.received.fire(message);
       if (message.type === 'ready') for (const resume of this.waiting.splice(0)) resume();
     });
@@ -63,6 +67,10 @@ export class View implements vscode.WebviewViewProvider {
     const updates = this.batch.splice(0);
     if (!this.listening) return;
     if (updates.length && message.type !== 'show') this.post({ type: 'updates', updates });
+    if (!this.hasFormatter && needsFormatter(message)) {
+      this.hasFormatter = true;
+      this.post({ type: 'formatter', script: formatterScript(this.dist) });
+    }
     void this.view?.webview.postMessage(message);
   }
 

@@ -1,8 +1,9 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useMemo, useReducer } from 'preact/hooks';
+import { needsFormatter } from '../../protocol';
+import { formatter, hasFormatter } from '../formatting';
 import { post, useHost } from '../host';
-import { plainText } from '../markdown';
-import { initial, reduce } from '../state';
+import { initial, reduce, type Announcement } from '../state';
 import { Approval } from './approval';
 import { Composer } from './composer';
 import { CurrentStatus, LiveCalls, LiveReplies } from './contexts';
@@ -14,8 +15,9 @@ import { Transcript } from './transcript';
 export function App(): VNode {
   const [state, dispatch] = useReducer(reduce, initial);
   const { status, draft, restored, sending, inputError, said, history } = state;
-  useHost(dispatch);
-  useLayoutEffect(() => post({ type: 'ready' }), []);
+  // Updates meant for the page before this one may still arrive. `ready` brings them again.
+  useHost((message) => (hasFormatter() || !needsFormatter(message)) && dispatch(message));
+  useLayoutEffect(() => post({ type: 'ready', hasFormatter: hasFormatter() }), []);
 
   const [asked, ...waiting] = status?.questions ?? [];
   const { callId } = asked ?? {};
@@ -46,12 +48,14 @@ export function App(): VNode {
         <History current={state.conversation} close={() => dispatch({ type: 'closeHistory' })} />
       )}
       <div class="unseen" aria-live="polite">
-        {state.announcements.map(({ id, markdown }) => (
-          <Announcement key={id} markdown={markdown} />
+        {state.announcements.map((announcement) => (
+          <Spoken key={announcement.id} {...announcement} />
         ))}
       </div>
     </main>
   );
 }
 
-const Announcement = memo(({ markdown }: { markdown: string }) => <p>{plainText(markdown)}</p>);
+const Spoken = memo(({ text, isMarkdown }: Announcement) => (
+  <p>{isMarkdown ? formatter().plainText(text) : text}</p>
+));

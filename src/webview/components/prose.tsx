@@ -1,17 +1,17 @@
 import * as l10n from '@vscode/l10n';
 import { h, type ComponentChild, type ComponentChildren, type VNode } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
-import { highlight } from '../highlight';
+import { formatter } from '../formatting';
 import { listen, post } from '../host';
 import { onKeys } from '../keys';
-import { parse, type Block, type Markup, type Parsed } from '../markdown';
+import type { Block, Markup, Parsed } from '../markdown';
 import { Button, Icon, memo } from './controls';
 
 const COPIED_MS = 1500;
 
 export const Prose = memo(({ text }: { text: string }) => {
   const parsed = useRef<Parsed>(undefined);
-  parsed.current = parse(text, parsed.current);
+  parsed.current = formatter().parse(text, parsed.current);
   return (
     <div class="prose">
       {parsed.current.blocks.map((block) => (
@@ -48,7 +48,7 @@ function draw(markup: Markup): ComponentChild {
 }
 
 const Code = memo(({ language, text }: { language: string; text: string }) => {
-  const html = highlight(text, language);
+  const html = formatter().highlight(text, language);
   return (
     <div class="code">
       <div class="bar">
