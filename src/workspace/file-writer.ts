@@ -3,6 +3,7 @@ import { access, open, readFile, stat, unlink } from 'node:fs/promises';
 import * as l10n from '@vscode/l10n';
 import { unlessMissing } from '../common/missing';
 import type { Editor } from './editor';
+import { isNotebook, parseCells } from './notebook';
 import { replaceFile } from './replace-file';
 import { MAX_FILE_BYTES, type Place, type Reader, type TextFile } from './workspace';
 
@@ -99,8 +100,6 @@ async function exactBytes(editor: Editor, change: FileChange): Promise<Uint8Arra
       ),
     );
   }
-  // Not at load, since it brings in the schema library, which opening the panel does not need.
-  const { isNotebook, parseCells } = await import('./notebook');
   if (isNotebook(place.path) && !parseCells(after)) {
     throw new Error(l10n.t('{0} would not be a valid notebook.', place.shown));
   }

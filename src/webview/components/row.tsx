@@ -1,6 +1,6 @@
 import * as l10n from '@vscode/l10n';
 import type { VNode } from 'preact';
-import { useContext } from 'preact/hooks';
+import { useContext, useErrorBoundary } from 'preact/hooks';
 import { duration } from '../labels';
 import { MAIN, type Reply, type Row, type Thread } from '../rows';
 import { LiveReplies } from './contexts';
@@ -32,7 +32,11 @@ export function Rows({ rows, thread, partial = false }: RowsProps): VNode {
 
 const RowView = memo(
   ({ row, nested, partial }: { row: Row; nested: boolean; partial: boolean }) => {
+    // One damaged entry must not take the page with it.
+    const [fault] = useErrorBoundary() as [unknown, unknown];
     const content = (): VNode => {
+      if (fault)
+        return <Line icon="error">{l10n.t('This part of the conversation cannot be shown.')}</Line>;
       switch (row.kind) {
         case 'reply':
           return <ReplyView reply={row} nested={nested} />;
