@@ -7,6 +7,13 @@ export function post(message: FromPanel): void {
   vscode.postMessage(message);
 }
 
+/** The editor loads the same page again after it was hidden, when its messages are out of date. */
+export function firstMessages({ dataset }: HTMLElement): ToPanel[] {
+  if (!dataset.first || vscode.getState() === dataset.page) return [];
+  vscode.setState(dataset.page);
+  return JSON.parse(dataset.first) as ToPanel[];
+}
+
 /** Returns the function that stops listening. */
 export function listen(handle: (message: ToPanel) => void): () => void {
   const listener = (event: MessageEvent<ToPanel>) => handle(event.data);

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { usePanel, type Panel } from '../support/panel-page';
-import { call, chatter, live, reply, result, user } from '../support/panel-samples';
+import { call, chatter, live, reply, result, stored, user } from '../support/panel-samples';
 
 const stream = (panel: Panel, text: string) =>
   panel.tell({ type: 'updates', updates: live({ type: 'text', text }) });
@@ -10,6 +10,23 @@ const toEnd = ({ log }: Panel) =>
 
 describe("The panel's transcript", () => {
   const open = usePanel();
+
+  it('starts from the messages in the page, and ignores them when that page returns', async () => {
+    const updates = stored([user('Before it was hidden')]);
+    const { page, log } = await open({
+      first: [{ type: 'show', conversation: 'a', updates, earlier: false }],
+    });
+    await page.evaluate('sessionStorage.clear()');
+    await page.reload();
+    assert.match(await log.innerText(), /Before it was hidden/);
+    await page.reload();
+    assert.equal(await log.innerText(), '');
+  });
+
+  it('shows the rest of a conversation around an entry that cannot be drawn', async () => {
+    const { log } = await open({ log: [user('Before'), { type: 'map' }, reply('After')] });
+    assert.match(await log.innerText(), /Before\s+This part .* cannot be shown\.\s+After/);
+  });
 
   it('follows the stream until the user scrolls up by 3 pixels, and again after a jump', async () => {
     const panel = await open({ log: chatter(40) });

@@ -59,6 +59,22 @@ describe('A conversation in the packaged extension', () => {
     await isFormatted();
   });
 
+  it('comes back from a reload with markup as text, and with more than fits in the page', async () => {
+    const markup = '"></div><b id="loose">&amp; <!-- </script> $& 你好';
+    await loupe.run(markup);
+    await loupe.reload();
+    await loupe.sees(markup);
+    assert.equal(await loupe.panel.locator('#loose').count(), 0);
+
+    loupe.server.script({ text: `${'A long reply. '.repeat(8000)}**The end.**` });
+    await loupe.say('Say more');
+    const end = loupe.transcript.locator('strong', { hasText: 'The end.' });
+    await end.waitFor();
+    await loupe.idle();
+    await loupe.reload();
+    await end.waitFor();
+  });
+
   it('comes back with its draft after the host is killed mid-reply', async () => {
     await loupe.newChat();
     await loupe.run('First question');
@@ -74,7 +90,7 @@ describe('A conversation in the packaged extension', () => {
     const { messages } = await loupe.answered();
     assert.deepEqual(
       messages.map(({ text }) => text),
-      ['First question', 'Answer 1.', 'Second question'],
+      ['First question', 'Answer 2.', 'Second question'],
     );
   });
 

@@ -22,6 +22,8 @@ interface Start {
   log?: Body[];
   status?: Partial<Status>;
   l10n?: Record<string, string>;
+  /** The messages that are written into the page. */
+  first?: ToPanel[];
 }
 
 /** Call inside `describe`. Pages close after each test, which fails if one of them had an error. */
@@ -86,8 +88,10 @@ async function openPanel(page: Page, files: Record<string, string>, start: Start
   const bundle = start.l10n ? JSON.stringify(start.l10n) : '';
   const html = `<!doctype html><html lang="en"><meta charset="utf-8"><title>Loupe</title>
     <meta http-equiv="Content-Security-Policy" content="${CSP}">
-    <link rel="stylesheet" href="webview.css"><div id="root" data-l10n='${bundle}'></div>
-    <script nonce="n">acquireVsCodeApi = () => ({ postMessage: toHost })</script>
+    <link rel="stylesheet" href="webview.css"><div id="root" data-l10n='${bundle}'
+      data-page="1" data-first='${JSON.stringify(start.first ?? [])}'></div>
+    <script nonce="n">acquireVsCodeApi = () => ({ postMessage: toHost,
+      getState: () => sessionStorage.state, setState: (state) => (sessionStorage.state = state) })</script>
     <script nonce="n" src="formatter.js"></script><script nonce="n" src="webview.js"></script>`;
   await page.route('**', (route) => {
     const name = new URL(route.request().url()).pathname.slice(1);

@@ -2,6 +2,10 @@ import { createHash, randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import * as vscode from 'vscode';
 import { escapeHtml } from '../../common/escapes';
+import { needsFormatter, type ToPanel } from '../../protocol';
+
+/** The editor parses the page anew each time it is shown, so more than this is sent as messages. */
+const MAX_FIRST_CHARS = 100_000;
 
 const read = (dist: vscode.Uri, name: string) =>
   readFileSync(vscode.Uri.joinPath(dist, name).fsPath, 'utf8');
@@ -12,15 +16,18 @@ export function formatterScript(dist: vscode.Uri): string {
 
 /**
  * Nothing can load, and only our own scripts can run. They and the styles are in the page, since
- * fetching them through the editor takes longer than running them.
+ * fetching them through the editor takes longer than running them. So are the `first` messages,
+ * which lets the page draw itself once.
  */
-export function pageFor(dist: vscode.Uri, withFormatter: boolean): string {
+export function pageFor(dist: vscode.Uri, first: ToPanel[]): string {
   const nonce = randomUUID();
   const formatter = formatterScript(dist);
   const hash = createHash('sha256').update(formatter).digest('base64');
   // After `<!--`, HTML may miss the end of a script. The bundler escapes only `</script`.
   const inline = (script: string) =>
     `<script nonce="${nonce}">${script.replaceAll('<!--', '<!\\x2d-')}</script>`;
+  const fitting = JSON.stringify(first).length <= MAX_FIRST_CHARS ? first : [];
+  const asData = (value: unknown) => escapeHtml(JSON.stringify(value));
   const { bundle } = vscode.l10n;
   return `<!doctype html>
 <html lang="${escapeHtml(bundle ? vscode.env.language : 'en')}">
@@ -32,8 +39,8 @@ export function pageFor(dist: vscode.Uri, withFormatter: boolean): string {
 <style nonce="${nonce}">${read(dist, 'webview.css')}</style>
 </head>
 <body>
-<div id="root" data-l10n="${bundle ? escapeHtml(JSON.stringify(bundle)) : ''}"></div>
-${withFormatter ? inline(formatter) : ''}
+<div id="root" data-l10n="${bundle ? asData(bundle) : ''}" data-page="${randomUUID()}" data-first="${asData(fitting)}"></div>
+${fitting.some(needsFormatter) ? inline(formatter) : ''}
 ${inline(read(dist, 'webview.js'))}
 </body>
 </html>`;

@@ -13,7 +13,7 @@ export class View implements vscode.WebviewViewProvider {
   private readonly visibility = new vscode.EventEmitter<void>();
   readonly onDidChangeVisibility = this.visibility.event;
   private readonly loading = new vscode.EventEmitter<(message: ToPanel) => void>();
-  /** The editor holds what is posted now until the page has loaded, which saves a round trip. */
+  /** What is posted now goes into the page itself, which saves a round trip. */
   readonly onWillLoad = this.loading.event;
   private view?: vscode.WebviewView;
   private listening = false;
@@ -37,8 +37,7 @@ export class View implements vscode.WebviewViewProvider {
     webview.options = { enableScripts: true, localResourceRoots: [] };
     const first: ToPanel[] = [];
     this.loading.fire((message) => first.push(message));
-    webview.html = pageFor(this.dist, first.some(needsFormatter));
-    for (const message of first) void webview.postMessage(message);
+    webview.html = pageFor(this.dist, first);
     webview.onDidReceiveMessage((message: FromPanel) => {
       if (message.type === 'ready')
         [this.listening, this.hasFormatter] = [true, message.hasFormatter];

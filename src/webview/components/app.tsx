@@ -3,7 +3,7 @@ import { useLayoutEffect, useMemo, useReducer } from 'preact/hooks';
 import { needsFormatter } from '../../protocol';
 import { formatter, hasFormatter } from '../formatting';
 import { post, useHost } from '../host';
-import { initial, reduce, type Announcement } from '../state';
+import { reduce, type Announcement, type State } from '../state';
 import { Approval } from './approval';
 import { Composer } from './composer';
 import { CurrentStatus, LiveCalls, LiveReplies } from './contexts';
@@ -12,8 +12,8 @@ import { History } from './history';
 import { Tray } from './tray';
 import { Transcript } from './transcript';
 
-export function App(): VNode {
-  const [state, dispatch] = useReducer(reduce, initial);
+export function App({ start }: { start: State }): VNode {
+  const [state, dispatch] = useReducer(reduce, start);
   const { status, draft, restored, sending, inputError, said, history } = state;
   // Updates meant for the page before this one may still arrive. `ready` brings them again.
   useHost((message) => (hasFormatter() || !needsFormatter(message)) && dispatch(message));

@@ -102,7 +102,8 @@ function useFollowing(following: boolean, loose: boolean, dispatch: Dispatch) {
 
   useLayoutEffect(() => {
     now.following = following;
-    if (following) settle();
+    // Measuring lays the page out, which an empty one can leave until it is drawn.
+    if (following && !loose) settle();
   }, [following]);
   useLayoutEffect(() => {
     const observer = new ResizeObserver(settle);
