@@ -41,13 +41,10 @@ export class Chat implements vscode.Disposable {
   ) {
     const changed = () => this.statusChanged();
     services.shelf.on('opened', (conversation) => this.listenTo(conversation));
+    view.firstMessages = () => [this.latest(), { type: 'status', status: this.status() }];
     this.resources = vscode.Disposable.from(
       this.review,
       this.review.onDidChange(changed),
-      view.onWillLoad((post) => {
-        post(this.latest());
-        post({ type: 'status', status: this.status() });
-      }),
       services.onDidChange(() => {
         if (!services.questions.waiting.length) this.review.closePreviews();
         changed();

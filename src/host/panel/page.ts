@@ -26,8 +26,8 @@ export function pageFor(dist: vscode.Uri, first: ToPanel[]): string {
   // After `<!--`, HTML may miss the end of a script. The bundler escapes only `</script`.
   const inline = (script: string) =>
     `<script nonce="${nonce}">${script.replaceAll('<!--', '<!\\x2d-')}</script>`;
-  const fitting = JSON.stringify(first).length <= MAX_FIRST_CHARS ? first : [];
-  const asData = (value: unknown) => escapeHtml(JSON.stringify(value));
+  const firstJson = JSON.stringify(first);
+  const fits = firstJson.length <= MAX_FIRST_CHARS;
   const { bundle } = vscode.l10n;
   return `<!doctype html>
 <html lang="${escapeHtml(bundle ? vscode.env.language : 'en')}">
@@ -39,8 +39,8 @@ export function pageFor(dist: vscode.Uri, first: ToPanel[]): string {
 <style nonce="${nonce}">${read(dist, 'webview.css')}</style>
 </head>
 <body>
-<div id="root" data-l10n="${bundle ? asData(bundle) : ''}" data-page="${randomUUID()}" data-first="${asData(fitting)}"></div>
-${fitting.some(needsFormatter) ? inline(formatter) : ''}
+<div id="root" data-l10n="${bundle ? escapeHtml(JSON.stringify(bundle)) : ''}" data-page="${randomUUID()}" data-first="${fits ? escapeHtml(firstJson) : ''}"></div>
+${fits && first.some(needsFormatter) ? inline(formatter) : ''}
 ${inline(read(dist, 'webview.js'))}
 </body>
 </html>`;

@@ -12,9 +12,8 @@ export class View implements vscode.WebviewViewProvider {
   readonly onMessage = this.received.event;
   private readonly visibility = new vscode.EventEmitter<void>();
   readonly onDidChangeVisibility = this.visibility.event;
-  private readonly loading = new vscode.EventEmitter<(message: ToPanel) => void>();
-  /** What is posted now goes into the page itself, which saves a round trip. */
-  readonly onWillLoad = this.loading.event;
+  /** These go into the page itself, which saves a round trip. */
+  firstMessages: () => ToPanel[] = () => [];
   private view?: vscode.WebviewView;
   private listening = false;
   private hasFormatter = false;
@@ -35,9 +34,7 @@ export class View implements vscode.WebviewViewProvider {
     this.view = view;
     const { webview } = view;
     webview.options = { enableScripts: true, localResourceRoots: [] };
-    const first: ToPanel[] = [];
-    this.loading.fire((message) => first.push(message));
-    webview.html = pageFor(this.dist, first);
+    webview.html = pageFor(this.dist, this.firstMessages());
     webview.onDidReceiveMessage((message: FromPanel) => {
       if (message.type === 'ready')
         [this.listening, this.hasFormatter] = [true, message.hasFormatter];
