@@ -24,8 +24,12 @@ describe("The panel's transcript", () => {
   });
 
   it('shows the rest of a conversation around an entry that cannot be drawn', async () => {
-    const { log } = await open({ log: [user('Before'), { type: 'map' }, reply('After')] });
+    const { log, faults } = await open({ log: [user('Before'), { type: 'map' }, reply('After')] });
     assert.match(await log.innerText(), /Before\s+This part .* cannot be shown\.\s+After/);
+    assert.deepEqual(
+      faults.splice(0).map((fault) => fault.split(':')[0]),
+      ['TypeError'],
+    );
   });
 
   it('follows the stream until the user scrolls up by 3 pixels, and again after a jump', async () => {

@@ -33,7 +33,7 @@ export function Rows({ rows, thread, partial = false }: RowsProps): VNode {
 const RowView = memo(
   ({ row, nested, partial }: { row: Row; nested: boolean; partial: boolean }) => {
     // One damaged entry must not take the page with it.
-    const [fault] = useErrorBoundary() as [unknown, unknown];
+    const [fault] = useErrorBoundary((error) => console.error(error)) as [unknown, unknown];
     const content = (): VNode => {
       if (fault)
         return <Line icon="error">{l10n.t('This part of the conversation cannot be shown.')}</Line>;
