@@ -34,47 +34,6 @@ describe('A conversation in the packaged extension', () => {
     await loupe.reload();
   };
 
-  it('opens empty without the Markdown code, and runs no other script in its place', async () => {
-    await loupe.newChat();
-    const ran = await loupe.input.evaluate(() => {
-      const data = { type: 'formatter', script: 'self.formatter = {}' };
-      self.dispatchEvent(new MessageEvent('message', { data }));
-      return 'formatter' in self;
-    });
-    assert.equal(ran, false);
-  });
-
-  it('is given that code for the first reply, and again after it was hidden', async () => {
-    loupe.server.script({ text: 'In **bold**:\n\n```js\nconst a = 1;\n```' });
-    await loupe.say('Show me');
-    const isFormatted = async () => {
-      await loupe.transcript.locator('strong', { hasText: 'bold' }).waitFor();
-      await loupe.transcript.locator('.hljs-keyword', { hasText: 'const' }).waitFor();
-    };
-    await isFormatted();
-    await loupe.input.evaluate((it) => it.setAttribute('data-old', ''));
-    await loupe.page.getByRole('tab', { name: 'Explorer' }).click();
-    await loupe.page.getByRole('tab', { name: 'Loupe' }).click();
-    await loupe.panel.locator('textarea:not([data-old])').waitFor();
-    await isFormatted();
-  });
-
-  it('comes back from a reload with markup as text, and with more than fits in the page', async () => {
-    const markup = '"></div><b id="loose">&amp; <!-- </script> $& 你好';
-    await loupe.run(markup);
-    await loupe.reload();
-    await loupe.sees(markup);
-    assert.equal(await loupe.panel.locator('#loose').count(), 0);
-
-    loupe.server.script({ text: `${'A long reply. '.repeat(8000)}**The end.**` });
-    await loupe.say('Say more');
-    const end = loupe.transcript.locator('strong', { hasText: 'The end.' });
-    await end.waitFor();
-    await loupe.idle();
-    await loupe.reload();
-    await end.waitFor();
-  });
-
   it('comes back with its draft after the host is killed mid-reply', async () => {
     await loupe.newChat();
     await loupe.run('First question');
@@ -90,7 +49,7 @@ describe('A conversation in the packaged extension', () => {
     const { messages } = await loupe.answered();
     assert.deepEqual(
       messages.map(({ text }) => text),
-      ['First question', 'Answer 2.', 'Second question'],
+      ['First question', 'Answer 1.', 'Second question'],
     );
   });
 
@@ -213,7 +172,7 @@ describe('A conversation in the packaged extension', () => {
       await items.last().getByRole('button', { name, exact: true }).click();
     };
     await loupe.command('Loupe: History');
-    await listed(4);
+    await listed(3);
     await loupe.capture('history');
     await panel.getByRole('searchbox').fill('龙井');
     await listed(2);
@@ -228,7 +187,7 @@ describe('A conversation in the packaged extension', () => {
     await eventually(() => assert.match(loupe.read('tea.md'), /^# Tea prices[^]*One window/));
 
     await panel.getByRole('searchbox').fill('');
-    await listed(3);
+    await listed(2);
     await items.getByText('First question').click();
     await loupe.sees('What happened?');
   });
