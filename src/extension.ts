@@ -4,11 +4,10 @@ import type { Loupe } from '../api/loupe';
 import { showActivity } from './host/activity';
 import { createApi } from './host/api';
 import { registerCommands } from './host/commands';
-import { registerQuickFix } from './host/fix';
 import { logRuns } from './host/output-log';
 import { Chat } from './host/panel/chat';
-import { handleMessage } from './host/panel/messages';
 import { View } from './host/panel/view';
+import { registerQuickFix } from './host/quick-fix';
 import { reportingErrors } from './host/report-errors';
 import { WindowServices } from './host/window-services';
 
@@ -22,7 +21,7 @@ export function activate(context: vscode.ExtensionContext): Loupe {
   context.subscriptions.push(
     chat,
     vscode.window.registerWebviewViewProvider(View.id, view),
-    view.onMessage(reportingErrors((message) => handleMessage(chat, message))),
+    view.onMessage(reportingErrors((message) => chat.receive(message))),
     registerCommands(chat),
     registerQuickFix(),
     showActivity(chat),

@@ -1,10 +1,10 @@
 import { execFile } from 'node:child_process';
-import { existsSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { rgPath } from '@vscode/ripgrep';
-import type { BuildOptions } from 'esbuild';
-import { bundleHost } from '../build';
+import { build } from 'esbuild';
+import { bundleHost, forNode } from '../build';
 import { CACHE, cleanEnvironment, scratchFolder } from '../programs';
 
 const ROUNDS = Number(process.env.LOUPE_BENCH_ROUNDS ?? 7);
@@ -35,14 +35,6 @@ function medianOf(samples: unknown[]): unknown {
   return Object.fromEntries(Object.keys(Object(first)).map((key) => [key, field(key)]));
 }
 
-/** A peer's packages are loaded as their makers ship them. */
-const AS_INSTALLED: BuildOptions = {
-  format: 'esm',
-  outExtension: { '.js': '.mjs' },
-  packages: 'external',
-  plugins: [],
-};
-
 /** What a file in `probes/` exports. */
 type Probe = { measure(input: never): Promise<unknown> };
 
@@ -52,22 +44,41 @@ type Probe = { measure(input: never): Promise<unknown> };
  */
 export async function inFreshProcess<P extends Probe>(file: string, installedIn?: string) {
   const folder = scratchFolder('probe', installedIn);
-  const contents = `import { measure } from './${file}';
-    measure(JSON.parse(process.argv[2])).then((figures) =>
-      process.stdout.write(JSON.stringify(figures), () => process.exit()));`;
-  await bundleHost(folder, {
-    stdin: { contents, resolveDir: __dirname },
-    // It finds its program from where its own file is, which a bundle does not know.
-    alias: { '@vscode/ripgrep': join(__dirname, 'probes', 'ripgrep.ts') },
-    ...(installedIn && AS_INSTALLED),
-  });
+  const script = await buildProbe(file, folder, Boolean(installedIn));
   return async (input: Parameters<P['measure']>[0]): Promise<Awaited<ReturnType<P['measure']>>> => {
     const home = scratchFolder('home', folder);
     const env = { ...cleanEnvironment(home), TMPDIR: home, RG: rgPath };
-    const args = [join(folder, installedIn ? 'stdin.mjs' : 'stdin.js'), JSON.stringify(input)];
+    const args = [script, JSON.stringify(input)];
     const { stdout } = await promisify(execFile)(node22(), args, { env });
     return JSON.parse(stdout);
   };
+}
+
+/** A peer's packages are loaded as their makers ship them. */
+async function buildProbe(file: string, folder: string, isPeer: boolean): Promise<string> {
+  const [input, outfile] = [
+    join(folder, 'probe.ts'),
+    join(folder, `probe.${isPeer ? 'mjs' : 'js'}`),
+  ];
+  writeFileSync(
+    input,
+    `import { measure } from ${JSON.stringify(join(__dirname, file))};
+    measure(JSON.parse(process.argv[2])).then((figures) =>
+      process.stdout.write(JSON.stringify(figures), () => process.exit()));`,
+  );
+  // It finds its program from where its own file is, which a bundle does not know.
+  const alias = { '@vscode/ripgrep': join(__dirname, 'probes', 'ripgrep.ts') };
+  await (isPeer
+    ? build({
+        ...forNode,
+        entryPoints: [input],
+        outfile,
+        alias,
+        format: 'esm',
+        packages: 'external',
+      })
+    : bundleHost(folder, { input, resolve: { alias } }));
+  return outfile;
 }
 
 function node22(): string {

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import type { Tool } from '../kernel/tool';
 import type { Reader } from '../workspace/workspace';
-import { readInstructions } from './project';
+import { readInstructions } from './load-project';
 import { projectInstructions } from './prompt';
 
 /** Adds each `AGENTS.md` above a call's path to its result, once. `told` holds their paths. */

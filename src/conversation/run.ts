@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import * as l10n from '@vscode/l10n';
 import { AUTO } from '../agents/agent';
-import { emptyProject, loadProject } from '../agents/project';
+import { loadProject } from '../agents/load-project';
+import { emptyProject } from '../agents/project';
 import { abortable } from '../common/within';
 import { messageOf } from '../kernel/events';
 import type { Ending } from '../kernel/scheduler';
@@ -60,7 +61,7 @@ async function lead(home: Home, id: string, start: Pick<Seat, 'thread' | 'signal
   const { services, state, log } = home;
   const { signal } = start;
   const settings = services.settings();
-  const files = services.files();
+  const files = await services.files();
   const readOnly = () => state.mode === 'ask' || !services.trusted();
   const [active, project, notes] = await Promise.all([
     abortable(services.connect(), signal),

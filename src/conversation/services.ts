@@ -35,7 +35,7 @@ export interface Services {
   trusted(): boolean;
   /** Without a name, to the active profile. */
   connect(profile?: string): Promise<Connection>;
-  files(): Files;
+  files(): Promise<Files>;
   ask: Ask;
   shell: Shell;
   notes: Notes;

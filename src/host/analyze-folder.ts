@@ -3,6 +3,7 @@ import * as vscode from 'vscode';
 import { analysisRequest, FAN_OUT_FILES, MAX_ANALYSERS } from '../agents/analysis';
 import { maxResultChars } from '../conversation/toolset';
 import { mapFolder, partsOf } from '../workspace/folder-map';
+import { openReader } from './open-reader';
 import type { Chat } from './panel/chat';
 import { View } from './panel/view';
 
@@ -14,7 +15,7 @@ export async function analyzeFolder(chat: Chat, given?: vscode.Uri): Promise<voi
   const uri = given ?? (await askFolder());
   if (!uri) return;
   const { shelf, models } = chat.services;
-  const { reader } = chat.services.files();
+  const { reader } = openReader();
   const place = await reader.resolve(uri.fsPath);
   const signal = AbortSignal.timeout(MAP_MS);
   const treeChars = Math.min(maxResultChars(models.abilities().contextWindow) / 2, MAX_TREE_CHARS);

@@ -1,33 +1,33 @@
 import * as vscode from 'vscode';
-import { attachmentFor, selectionAttachment } from './attachments';
-import { exportChat } from './export';
-import { fix } from './fix';
 import type { Chat } from './panel/chat';
 import { reportingErrors } from './report-errors';
 
 export function registerCommands(chat: Chat): vscode.Disposable {
   const { services, view } = chat;
   const { models, shelf, notes } = services;
-  const reader = () => services.files().reader;
   const commands: Record<string, (...input: never[]) => unknown> = {
     async analyzeFolder(uri?: unknown) {
       const { analyzeFolder } = await import('./analyze-folder');
       await analyzeFolder(chat, uri instanceof vscode.Uri ? uri : undefined);
     },
     async askSelection() {
+      const { selectionAttachment } = await import('./attachments');
+      const { reader } = await services.files();
       const editor = vscode.window.activeTextEditor;
-      const chip =
-        editor && (await selectionAttachment(editor.document, editor.selection, reader()));
+      const chip = editor && (await selectionAttachment(editor.document, editor.selection, reader));
       await chat.attach(chip ? [chip] : []);
     },
     async addToChat(clicked?: vscode.Uri, selected?: vscode.Uri[]) {
+      const { attachmentFor } = await import('./attachments');
+      const { reader } = await services.files();
       const uris = selected?.length
         ? selected
         : [clicked ?? vscode.window.activeTextEditor?.document.uri];
-      const chips = uris.flatMap((uri) => (uri ? attachmentFor(uri, reader()) : []));
+      const chips = uris.flatMap((uri) => (uri ? attachmentFor(uri, reader) : []));
       await chat.attach(await Promise.all(chips));
     },
-    fix: (uri?: vscode.Uri, range?: vscode.Range) => fix(chat, uri, range),
+    fix: async (uri?: vscode.Uri, range?: vscode.Range) =>
+      (await import('./fix')).fix(chat, uri, range),
     async newChat() {
       if (chat.current.state.title) chat.switchTo(shelf.open());
       await chat.attach([]);
@@ -40,7 +40,7 @@ export function registerCommands(chat: Chat): vscode.Disposable {
       await Promise.all(shelf.running.map((conversation) => conversation.stop()));
     },
     compact: () => chat.current.compact(),
-    exportChat: () => exportChat(chat.current),
+    exportChat: async () => (await import('./export')).exportChat(chat.current),
     selectModel: () => models.select(),
     setKey: () => models.setKey(),
     checkConnection: () => models.check(),

@@ -1,6 +1,7 @@
 import * as l10n from '@vscode/l10n';
 import * as vscode from 'vscode';
 import { selectionAttachment } from './attachments';
+import { openReader } from './open-reader';
 import type { Chat } from './panel/chat';
 import { send } from './panel/sending';
 
@@ -11,27 +12,10 @@ export async function fix(chat: Chat, uri?: vscode.Uri, given?: vscode.Range): P
   const document = uri && range ? await vscode.workspace.openTextDocument(uri) : editor?.document;
   const lines = range ?? editor?.selection;
   if (!document || !lines) throw new Error(l10n.t('Open a file first.'));
-  const attachment = await selectionAttachment(document, lines, chat.services.files().reader);
+  const attachment = await selectionAttachment(document, lines, openReader().reader);
   // Such as the one that a folder's analysis leaves open, in which nothing could be fixed.
   const { state, log } = chat.current;
   if (state.mode === 'ask' || log.elsewhere) chat.switchTo(chat.services.shelf.open());
   await send(chat, l10n.t('Fix the problems in this code.'), [attachment]);
   await chat.view.reveal(true);
-}
-
-export function registerQuickFix(): vscode.Disposable {
-  const kind = vscode.CodeActionKind.QuickFix;
-  const provider: vscode.CodeActionProvider = {
-    provideCodeActions({ uri }, _range, { diagnostics }) {
-      const [first, ...others] = diagnostics;
-      if (!first) return [];
-      const range = others.reduce((all, each) => all.union(each.range), first.range);
-      const title = l10n.t('Fix with Loupe');
-      const command = { title, command: 'loupe.fix', arguments: [uri, range] };
-      return [{ title, kind, command, diagnostics: [...diagnostics] }];
-    },
-  };
-  return vscode.languages.registerCodeActionsProvider({ scheme: 'file' }, provider, {
-    providedCodeActionKinds: [kind],
-  });
 }

@@ -10,8 +10,8 @@ import type { Recall } from '../memory/recall/recall';
 import type { Strategy } from '../memory/strategy';
 import { McpServers } from '../tools/mcp/servers';
 import { Shell } from '../tools/shell/shell';
+import type { Files } from '../workspace/file-writer';
 import { Models } from './models/models';
-import { openReader } from './open-reader';
 import { Plugins } from './plugins';
 import { addToSetting, readSettings } from './settings';
 import { WorkspaceConsent } from './workspace-consent';
@@ -40,7 +40,6 @@ export class WindowServices implements Services {
   readonly ask = this.questions.ask;
   readonly settings = readSettings;
   readonly allow = addToSetting;
-  readonly files = openReader;
 
   private readonly folder: string;
   private readonly consent: WorkspaceConsent;
@@ -71,9 +70,13 @@ export class WindowServices implements Services {
     return vscode.workspace.isTrusted;
   }
 
+  async files(): Promise<Files> {
+    return (await import('./open-reader')).openReader();
+  }
+
   async connect(name?: string): Promise<Connection> {
     if (!name) return this.models.connect();
-    await this.consent.checkProfile(this.models.profile(name), this.models.profile());
+    await this.consent.checkProfile(await this.models.profile(name), await this.models.profile());
     return this.models.connect(name);
   }
 

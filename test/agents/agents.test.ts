@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { existsSync } from 'node:fs';
 import { analysisRequest } from '../../src/agents/analysis';
-import { loadProject } from '../../src/agents/project';
+import { loadProject } from '../../src/agents/load-project';
 import { runsTo } from '../../src/workspace/undo';
 import { mapFolder, partsOf } from '../../src/workspace/folder-map';
 import { said, startRig, streaming, type Rig } from '../support/conversations';

@@ -54,7 +54,7 @@ export function openWindow(storage: string, files: Files, profile: Profile) {
       const contextWindow = profile.contextWindow ?? 128_000;
       return { profile, provider: retrying(profile, undefined), contextWindow };
     },
-    files: () => files,
+    files: async () => files,
     ask: questions.ask,
     shell: new Shell({
       program: '/bin/sh',

@@ -1,26 +1,15 @@
-import * as l10n from '@vscode/l10n';
 import * as vscode from 'vscode';
 import type { Connection } from '../../conversation/services';
 import type { Provider } from '../../kernel/provider';
-import type { Finding } from '../../providers/check-connection';
-import { connect } from '../../providers/connect';
-import { describeModel, type Abilities } from '../../providers/discovery';
-import { originOf, usesHttp, type Endpoint } from '../../providers/endpoint';
-import { ProviderError } from '../../providers/errors';
-import { parseProfile } from '../../providers/parse-profile';
-import { needsKey, PRESETS } from '../../providers/presets';
+import type { Abilities } from '../../providers/discovery';
+import { usesHttp } from '../../providers/endpoint';
+import { PRESETS } from '../../providers/presets';
 import type { Effort, Profile } from '../../providers/profile';
-import { withRetry } from '../../providers/retry';
-import { withSafeCalls } from '../../providers/safe-calls';
-import { runChecks, showReport } from './connection-report';
-import { editorProvider, findEditorModel } from './editor-model';
+import type { Connector, Embed } from './connector';
 import { identityOf, ProfileStore } from './profile-store';
-import { selectModel } from './select-model';
 
 /** For a model of unknown size. If that is too much, the server's overflow error compacts. */
 const ASSUMED_WINDOW = 128_000;
-const DESCRIBE_MS = 2000;
-const LOAD_MS = 120_000;
 /** Read by the SDKs and by other clients, beside the presets' own. */
 const OTHER_KEY_VARIABLES = [
   'ANTHROPIC_AUTH_TOKEN',
@@ -68,12 +57,13 @@ export class Models {
   }
 
   async connect(name?: string): Promise<Connection> {
-    const { profile, provider } = await this.open(name);
+    const { profile, provider } = await (await this.connector()).connect(name);
     const contextWindow = profile.contextWindow ?? ASSUMED_WINDOW;
-    return { profile, provider: withRetry(provider), contextWindow };
+    return { profile, provider, contextWindow };
   }
 
   async select(): Promise<boolean> {
+    const { selectModel } = await import('./select-model');
     const name = await selectModel(this.store, this.presets, [...this.registered.keys()]);
     if (name) await this.choose(name);
     return Boolean(name);
@@ -82,7 +72,7 @@ export class Models {
   async setKey(): Promise<boolean> {
     const active = this.active();
     if (!active || !usesHttp(active)) return this.select();
-    const profile = parseProfile(active);
+    const profile = await this.profile();
     if (!(await this.store.askKey(profile))) return false;
     // The variable would win over the key that was just typed.
     if (profile.apiKeyEnv && process.env[profile.apiKeyEnv]) {
@@ -92,13 +82,8 @@ export class Models {
   }
 
   async check(): Promise<void> {
-    const findings = await this.open()
-      .then(({ provider, ...endpoint }) => runChecks(endpoint, provider))
-      .catch((error: unknown): Finding[] => {
-        if (!(error instanceof ProviderError)) throw error;
-        const { fix, message: text } = error;
-        return [{ check: fix === 'setKey' ? 'key' : 'server', status: 'failed', text, fix }];
-      });
+    const { showReport } = await import('./connection-report');
+    const findings = await (await this.connector()).findings();
     this.described.clear();
     const { fix, contextWindow } = (findings && (await showReport(findings))) ?? {};
     const active = this.active();
@@ -127,79 +112,17 @@ export class Models {
     return [...new Set(names.filter((name) => typeof name === 'string'))];
   }
 
-  async embedder(
-    profileName: string,
-    model: string,
-  ): Promise<(texts: string[], signal: AbortSignal) => Promise<number[][]>> {
-    const profile = { ...this.profile(profileName), model };
-    if (!profile.provider.startsWith('openai') || !usesHttp(profile)) {
-      const message = l10n.t(
-        'The profile "{0}" has no embeddings. Name an OpenAI or OpenAI-compatible one in loupe.embeddings.',
-        profileName,
-      );
-      throw new ProviderError(message, { fix: 'openSettings' });
-    }
-    const endpoint = await this.endpoint(profile);
-    const { embed } = await import('../../providers/embed');
-    return (texts, signal) => embed(endpoint, texts, signal);
+  async embedder(profileName: string, model: string): Promise<Embed> {
+    return (await this.connector()).embedder(profileName, model);
   }
 
   /** Checked, unlike `active`. Without a name, the active one. */
-  profile(name?: string): Profile {
-    const profile = this.store.find(name);
-    if (profile) return parseProfile(profile);
-    const message = name
-      ? l10n.t('No profile is named "{0}". Select a model, or correct the name.', name)
-      : l10n.t('No model is set up. Select one to begin.');
-    throw new ProviderError(message, { fix: 'selectModel' });
+  async profile(name?: string): Promise<Profile> {
+    return (await this.connector()).profile(name);
   }
 
-  private async endpoint(profile: Profile): Promise<Endpoint> {
-    const key = await this.store.key(profile);
-    if (key || !needsKey(profile, this.presets)) return { profile, key };
-    const message = profile.apiKeyEnv
-      ? l10n.t(
-          'The editor was started without the variable {0}. Set an API key.',
-          profile.apiKeyEnv,
-        )
-      : l10n.t('{0} needs an API key. Set one.', originOf(profile));
-    throw new ProviderError(message, { fix: 'setKey' });
-  }
-
-  /** A provider that does not retry. */
-  private async open(name?: string): Promise<Endpoint & { provider: Provider }> {
-    const written = this.profile(name);
-    if (usesHttp(written)) {
-      const { key } = await this.endpoint(written);
-      const learned = written.contextWindow ? {} : await this.describe({ profile: written, key });
-      const profile = { ...learned, ...written };
-      return { profile, key, provider: connect(profile, key) };
-    }
-    if (written.provider === 'vscode') {
-      const model = await findEditorModel(written.model);
-      const profile = { contextWindow: model.maxInputTokens, ...written };
-      return { profile, provider: withSafeCalls(editorProvider(profile, model)) };
-    }
-    const provider = this.registered.get(written.provider);
-    if (provider) return { profile: written, provider: withSafeCalls(provider) };
-    const message = l10n.t(
-      'No provider is named "{0}". Enable the extension that adds it, or select another model.',
-      written.provider,
-    );
-    throw new ProviderError(message, { fix: 'selectModel' });
-  }
-
-  /** Completes a hand-written profile, asking the server once in a session. */
-  private async describe(endpoint: Endpoint, limitMs = DESCRIBE_MS): Promise<Abilities> {
-    const known = this.described.get(identityOf(endpoint.profile));
-    if (known) return known;
-    const signal = AbortSignal.timeout(limitMs);
-    const described = await describeModel(endpoint, signal).catch(() => undefined);
-    const { ollama, ...abilities } = described ?? {};
-    // Ollama chooses the window as it loads the model, for which the run would wait anyway.
-    if (ollama && signal.aborted && limitMs < LOAD_MS) return this.describe(endpoint, LOAD_MS);
-    // A server that is down fails at once and is asked again. One that is silent is not.
-    if (described ?? signal.aborted) this.described.set(identityOf(endpoint.profile), abilities);
-    return abilities;
+  private async connector(): Promise<Connector> {
+    const { Connector } = await import('./connector');
+    return new Connector(this.store, this.presets, this.registered, this.described);
   }
 }

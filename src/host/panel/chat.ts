@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
-import { emptyProject, loadProject } from '../../agents/project';
+import { emptyProject } from '../../agents/project';
 import type { Conversation } from '../../conversation/conversation';
 import { detailsOf } from '../../conversation/totals';
 import { messageOf } from '../../kernel/events';
-import type { Attachment, Entry, Status, ToPanel, Update } from '../../protocol';
+import type { Attachment, Entry, FromPanel, Status, ToPanel, Update } from '../../protocol';
 import { Review } from '../review/review';
 import type { WindowServices } from '../window-services';
 import { statusOf } from './status';
@@ -87,6 +87,12 @@ export class Chat implements vscode.Disposable {
     // A deleted conversation opens empty.
     if (editor && editor !== this.shown && editor.state.title) this.switchTo(editor);
     return this.review;
+  }
+
+  async receive(message: FromPanel): Promise<unknown> {
+    // At once, since whoever waits for the page is about to add to its draft.
+    if (message.type === 'ready') return this.rebuild();
+    return (await import('./messages')).handleMessage(this, message);
   }
 
   /** Gives a page that has just loaded all that it shows. */
@@ -181,7 +187,10 @@ export class Chat implements vscode.Disposable {
 
   private async reloadProject(): Promise<void> {
     if (!this.services.trusted()) return;
-    const load = async () => await loadProject(this.services.files().reader);
+    const load = async () => {
+      const { loadProject } = await import('../../agents/load-project');
+      return loadProject((await this.services.files()).reader);
+    };
     this.project = await load().catch(emptyProject);
     this.statusChanged();
   }

@@ -5,6 +5,7 @@ import { MAX_TITLE_CHARS } from '../../conversation/title';
 import type { FromPanel } from '../../protocol';
 import { attachmentFor } from '../attachments';
 import { exportChat, saveMarkdown } from '../export';
+import { openReader } from '../open-reader';
 import type { Chat } from './chat';
 import { sendDraft } from './sending';
 
@@ -24,13 +25,14 @@ const COMMANDS: Record<CommandName, { resumes?: true }> = {
 
 let searching: { query: string; controller: AbortController } | undefined;
 
-export async function handleMessage(chat: Chat, message: FromPanel): Promise<unknown> {
+export async function handleMessage(
+  chat: Chat,
+  message: Exclude<FromPanel, { type: 'ready' }>,
+): Promise<unknown> {
   const { current, services, view, review } = chat;
   const { shelf, questions, models } = services;
-  const reader = () => services.files().reader;
+  const reader = () => openReader().reader;
   switch (message.type) {
-    case 'ready':
-      return chat.rebuild();
     case 'latest':
       return chat.showLatest();
     case 'earlier':

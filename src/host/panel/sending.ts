@@ -4,6 +4,7 @@ import { messageOf } from '../../kernel/events';
 import type { Block } from '../../kernel/message';
 import type { Attachment, Draft } from '../../protocol';
 import { fileAttachment } from '../attachments';
+import { openReader } from '../open-reader';
 import type { Chat } from './chat';
 import { slashCommands } from './slash';
 
@@ -35,7 +36,7 @@ async function sendWithSlash(chat: Chat, { text, attachments }: Draft): Promise<
     return Boolean(rest);
   }
   const skill = project.skills.find((each) => each.name === name);
-  const place = skill && (await services.files().reader.resolve(skill.path));
+  const place = skill && (await openReader().reader.resolve(skill.path));
   await send(chat, text, place ? [...attachments, fileAttachment(place)] : attachments);
   return true;
 }
@@ -48,7 +49,7 @@ export async function send(chat: Chat, text: string, attachments: Attachment[]):
     throw new Error(l10n.t('{0} cannot see images. Choose a model that can.', model));
   }
   const { blocksFor } = await import('../attachment-blocks');
-  const blocks: Block[] = await blocksFor(attachments, services.files().reader, contextWindow);
+  const blocks: Block[] = await blocksFor(attachments, openReader().reader, contextWindow);
   if (text.trim()) blocks.push({ type: 'text', text });
   if (!blocks.length) throw new Error(l10n.t('Type a message first.'));
   const size = blocks.reduce((sum, block) => sum + ('text' in block ? block.text.length : 0), 0);

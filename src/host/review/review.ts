@@ -4,25 +4,16 @@ import * as l10n from '@vscode/l10n';
 import * as vscode from 'vscode';
 import { messageOf } from '../../kernel/events';
 import type { Status } from '../../protocol';
-import { fileDiff } from '../../workspace/file-diff';
 import type { Journal } from '../../workspace/journal';
 import type { Hunk } from '../../workspace/line-diff';
-import {
-  keep,
-  pendingChanges,
-  reject,
-  type Pending,
-  type Selection,
-} from '../../workspace/pending';
+import type { Pending, Selection } from '../../workspace/pending';
 import type { Preview } from '../../workspace/question';
-import { tornFiles, type TornFile } from '../../workspace/recovery';
-import { reverse, runsTo, type Direction, type FileReport } from '../../workspace/undo';
-import { openReader } from '../open-reader';
+import type { TornFile } from '../../workspace/recovery';
+import type { Direction, FileReport } from '../../workspace/undo';
 import { reportingErrors } from '../report-errors';
 import { goToHunk, hunkAtCursor, pendingIn } from './cursor';
 import { DiffViews } from './diff-views';
-import { HunkMarks } from './hunk-marks';
-import { describeReports, newsOfRejection, newsOfReversal, succeeded } from './reports';
+import type { HunkMarks } from './hunk-marks';
 
 const MAX_CONFLICT_TABS = 5;
 
@@ -78,7 +69,7 @@ export class Review implements vscode.Disposable {
     return (this.refreshing = this.refreshing
       .then(() => this.load())
       .catch((error) => {
-        this.show([], []);
+        this.clear();
         const message = messageOf(error);
         if (this.isNew(message)) void vscode.window.showWarningMessage(message);
       }));
@@ -124,39 +115,48 @@ export class Review implements vscode.Disposable {
   private async load() {
     const journal = this.target().journal;
     const index = await journal.open((ledger) => Promise.resolve(ledger.index));
-    if (!index.entries.length) return this.show([], []);
+    if (!index.entries.length) return this.clear();
+    const { openReader, pendingChanges, runsTo, tornFiles } = await import('./changes');
     const files = openReader();
     for (const file of await tornFiles(journal, files)) void this.offerRecovery(file);
-    this.show(await pendingChanges(journal, files), runsTo('redo', index));
+    await this.show(await pendingChanges(journal, files), runsTo('redo', index));
   }
 
-  private show(pending: Pending[], undone: string[]) {
+  private async show(pending: Pending[], undone: string[]) {
+    if (!pending.length) return this.clear(undone);
+    const { fileDiff, HunkMarks } = await import('./changes');
     if (this.disposed) return;
     for (const { place, baseline } of pending) this.diffs.updateBaseline(place, baseline.text);
     this.pending = pending;
-    if (pending.length > 0) {
-      this.marks ??= new HunkMarks({
-        prefix: this.prefix,
-        pendingIn: (uri) => pendingIn(this.pending, uri),
-        onStale: () => void this.refresh(),
-      });
-      this.marks.draw();
-    } else {
-      this.marks?.dispose();
-      this.marks = undefined;
-    }
+    this.marks ??= new HunkMarks({
+      prefix: this.prefix,
+      pendingIn: (uri) => pendingIn(this.pending, uri),
+      onStale: () => void this.refresh(),
+    });
+    this.marks.draw();
     const changes = pending.map(({ place, baseline, file }) => {
       const { path, added, removed } = fileDiff(place.shown, baseline.text, file.text);
       return { path, added, removed };
     });
-    if (isDeepStrictEqual(this.summary, { changes, undone })) return;
-    this.summary = { changes, undone };
+    this.summarize({ changes, undone });
+  }
+
+  private clear(undone: string[] = []) {
+    this.marks?.dispose();
+    [this.pending, this.marks] = [[], undefined];
+    this.summarize({ changes: [], undone });
+  }
+
+  private summarize(summary: Review['summary']) {
+    if (isDeepStrictEqual(this.summary, summary)) return;
+    this.summary = summary;
     this.changed.fire();
   }
 
   private async act(action: 'keep' | 'reject', selecting: Promise<Selection | undefined>) {
     const [target, selection] = [this.target(), await selecting];
     if (!selection) return;
+    const { keep, newsOfRejection, openReader, reject, succeeded } = await import('./changes');
     if (action === 'keep') {
       for (const { place, text } of await keep(target.journal, openReader(), selection)) {
         this.diffs.updateBaseline(place, text);
@@ -175,6 +175,7 @@ export class Review implements vscode.Disposable {
     if (target.busy) {
       return void vscode.window.showInformationMessage(l10n.t('Stop the run first.'));
     }
+    const { newsOfReversal, openReader, reverse, runsTo } = await import('./changes');
     const runs = await target.journal.open(({ index }) =>
       Promise.resolve(runsTo(direction, index)),
     );
@@ -194,6 +195,7 @@ export class Review implements vscode.Disposable {
   }
 
   private async report(target: ReviewTarget, action: Direction | 'reject', reports: FileReport[]) {
+    const { describeReports, succeeded } = await import('./changes');
     target.notice(describeReports(action, reports));
     const faults = reports.filter((report) => !succeeded(report));
     // The panel may be closed, and a failure must not go unseen.

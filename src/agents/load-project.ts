@@ -1,0 +1,98 @@
+import { posix } from 'node:path';
+import * as l10n from '@vscode/l10n';
+import { clip } from '../common/clip';
+import { messageOf } from '../kernel/events';
+import { placeBelow } from '../workspace/paths';
+import { resolveAll } from '../workspace/reader';
+import type { Place, Reader } from '../workspace/workspace';
+import { AUTO, DEFAULT_AGENT, type Agent } from './agent';
+import type { FrontMatter } from './front-matter';
+import { emptyProject, type Project, type Skill } from './project';
+
+const AGENT_FOLDER = '.loupe/agents';
+const SKILL_FOLDERS = ['.loupe/skills', '.agents/skills', '.claude/skills'];
+const MAX_FILES_PER_FOLDER = 100;
+const MAX_DESCRIPTION_CHARS = 300;
+const MAX_INSTRUCTION_CHARS = 32_000;
+
+/** A bad file becomes a warning, and the rest still load. */
+export async function loadProject(reader: Reader): Promise<Project> {
+  const project = emptyProject();
+  const load = async (place: Place, take: (text: string) => Promise<void> | void) => {
+    try {
+      const text = await readInstructions(reader, place.path);
+      if (text !== undefined) await take(text);
+    } catch (error) {
+      const { line = 1 } = error as { line?: number };
+      project.warnings.push(`${place.shown}:${line}: ${messageOf(error)}`);
+    }
+  };
+  const parse = async (text: string) => new (await import('./front-matter')).FrontMatter(text);
+
+  for (const root of reader.roots.length ? await resolveAll(reader) : []) {
+    const main = placeBelow(root, 'AGENTS.md');
+    await load(main, (text) => void project.instructions.push({ path: main.shown, text }));
+    for (const place of await placesIn(reader, placeBelow(root, AGENT_FOLDER))) {
+      if (!/\.md$/i.test(place.shown)) continue;
+      await load(place, async (text) => {
+        project.agents.push(agentFrom(await parse(text), place.shown, project.agents));
+      });
+    }
+    for (const folder of SKILL_FOLDERS) {
+      for (const below of await placesIn(reader, placeBelow(root, folder), 'folders')) {
+        const place = placeBelow(below, 'SKILL.md');
+        await load(place, async (text) => {
+          const skill = { ...identity(await parse(text), below.shown), path: place.shown };
+          if (!project.skills.some(({ name }) => name === skill.name)) project.skills.push(skill);
+        });
+      }
+    }
+  }
+  return project;
+}
+
+export async function readInstructions(reader: Reader, path: string): Promise<string | undefined> {
+  const text = (await reader.peek(await reader.resolve(path)))?.text;
+  if (!text || text.length <= MAX_INSTRUCTION_CHARS) return text;
+  throw new Error(
+    l10n.t('It is longer than {0} characters, so it is not used.', MAX_INSTRUCTION_CHARS),
+  );
+}
+
+async function placesIn(reader: Reader, folder: Place, only?: 'folders'): Promise<Place[]> {
+  const place = await reader.resolve(folder.path).catch(() => undefined);
+  if (!place || !(await reader.stat(place))?.isFolder) return [];
+  const names = (await reader.list(place))
+    .filter(({ kind }) => !only || kind !== 'file')
+    .map(({ name }) => name);
+  return names
+    .sort()
+    .slice(0, MAX_FILES_PER_FOLDER)
+    .map((name) => placeBelow(folder, name));
+}
+
+function identity(fields: FrontMatter, path: string) {
+  const name = fields.text('name') || posix.basename(path).replace(/\.md$/i, '');
+  if (!/^[\p{L}\p{N}_-]{1,64}$/u.test(name)) {
+    throw fields.fault('name', l10n.t('A name may hold only letters, digits, _ and -.'));
+  }
+  const description = fields.required('description').replace(/\s+/g, ' ');
+  return { name, description: clip(description, MAX_DESCRIPTION_CHARS) };
+}
+
+function agentFrom(fields: FrontMatter, path: string, others: Agent[]): Agent {
+  const { name, description } = identity(fields, path);
+  if (name === AUTO || [DEFAULT_AGENT, ...others].some((other) => other.name === name)) {
+    throw fields.fault('name', l10n.t('The name {0} is taken. Choose another.', name));
+  }
+  const tools = fields.list('tools');
+  // Tools of servers and extensions come and go, so only the names of other products are faults.
+  const foreign = tools?.find((tool) => /^[A-Z]/.test(tool));
+  if (foreign) {
+    throw fields.fault(
+      'tools',
+      l10n.t('{0} is not a tool of Loupe. Use names such as read_file and search.', foreign),
+    );
+  }
+  return { name, description, prompt: fields.body, tools, profile: fields.text('profile') };
+}
