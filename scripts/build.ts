@@ -1,16 +1,20 @@
-import { readFileSync, rmSync } from 'node:fs';
+import { hash } from 'node:crypto';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build, type BuildOptions, type Plugin } from 'esbuild';
-import { build as split, type InputOptions } from 'rolldown';
+import { build as split, type InputOptions, type RolldownOutput } from 'rolldown';
 import { optimize } from 'svgo';
 import { ROOT, runScript } from './programs';
 
-/** The icons come with five decimals, and are drawn 16 pixels wide. */
+/** The icons come with five decimals, and are drawn inline at the size that the styles give. */
 const smallIcons: Plugin = {
   name: 'small-icons',
   setup(bundler) {
     bundler.onLoad({ filter: /codicons.*\.svg$/ }, ({ path }) => ({
-      contents: optimize(readFileSync(path, 'utf8'), { floatPrecision: 2 }).data,
+      contents: optimize(readFileSync(path, 'utf8'), {
+        floatPrecision: 2,
+        plugins: ['preset-default', 'removeXMLNS', 'removeDimensions'],
+      }).data,
       loader: 'text',
     }));
   },
@@ -34,8 +38,8 @@ export const forNode: BuildOptions = {
  * What `import()` names goes into files of its own, which are read on first use. Rolldown can do
  * that for CommonJS, and esbuild cannot.
  */
-export async function bundleHost(dir: string, options: InputOptions): Promise<void> {
-  await split({
+export function bundleHost(dir: string, options: InputOptions): Promise<RolldownOutput> {
+  return split({
     cwd: ROOT,
     platform: 'node',
     external: ['vscode'],
@@ -54,6 +58,9 @@ export async function bundlePanel(outdir: string): Promise<void> {
     build({ ...forPage, entryPoints: { webview: 'src/webview/main.tsx' }, plugins: [smallIcons] }),
     build({ ...forPage, entryPoints: ['src/webview/formatter.ts'], globalName: 'formatter' }),
   ]);
+  // For the page's content policy.
+  const formatter = readFileSync(join(outdir, 'formatter.js'));
+  writeFileSync(join(outdir, 'formatter.sha256'), hash('sha256', formatter, 'base64'));
 }
 
 export async function bundle(outdir: string): Promise<void> {

@@ -7,7 +7,7 @@ import { resolveAll } from '../workspace/reader';
 import type { Place, Reader } from '../workspace/workspace';
 import { AUTO, DEFAULT_AGENT, type Agent } from './agent';
 import type { FrontMatter } from './front-matter';
-import { emptyProject, type Project, type Skill } from './project';
+import { emptyProject, type Project } from './project';
 
 const AGENT_FOLDER = '.loupe/agents';
 const SKILL_FOLDERS = ['.loupe/skills', '.agents/skills', '.claude/skills'];

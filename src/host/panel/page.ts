@@ -1,4 +1,4 @@
-import { createHash, randomUUID } from 'node:crypto';
+import { randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import * as vscode from 'vscode';
 import { escapeHtml } from '../../common/escapes';
@@ -21,8 +21,7 @@ export function formatterScript(dist: vscode.Uri): string {
  */
 export function pageFor(dist: vscode.Uri, first: ToPanel[]): string {
   const nonce = randomUUID();
-  const formatter = formatterScript(dist);
-  const hash = createHash('sha256').update(formatter).digest('base64');
+  const hash = read(dist, 'formatter.sha256');
   // After `<!--`, HTML may miss the end of a script. The bundler escapes only `</script`.
   const inline = (script: string) =>
     `<script nonce="${nonce}">${script.replaceAll('<!--', '<!\\x2d-')}</script>`;
@@ -40,7 +39,7 @@ export function pageFor(dist: vscode.Uri, first: ToPanel[]): string {
 </head>
 <body>
 <div id="root" data-l10n="${bundle ? escapeHtml(JSON.stringify(bundle)) : ''}" data-page="${randomUUID()}" data-first="${fits ? escapeHtml(firstJson) : ''}"></div>
-${fits && first.some(needsFormatter) ? inline(formatter) : ''}
+${fits && first.some(needsFormatter) ? inline(formatterScript(dist)) : ''}
 ${inline(read(dist, 'webview.js'))}
 </body>
 </html>`;

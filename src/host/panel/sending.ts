@@ -28,7 +28,7 @@ export async function sendDraft(chat: Chat, draft: Draft): Promise<void> {
 
 /** `/agent` chooses that agent, and `/skill` attaches that skill. False if nothing is left to send. */
 async function sendWithSlash(chat: Chat, { text, attachments }: Draft): Promise<boolean> {
-  const { current, project, services } = chat;
+  const { current, project } = chat;
   const [, name, rest = ''] = /^\/(\S+)\s*(.*)$/s.exec(text.trim()) ?? [];
   if (project.agents.some((agent) => agent.name === name)) {
     current.choose(current.state.mode, name);
