@@ -1,12 +1,9 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { coalesce } from '../../conversation/live-tail';
 import { needsFormatter, type FromPanel, type ToPanel, type Update } from '../../protocol';
 import { formatterScript, pageFor } from './page';
 
 const BATCH_MS = 30;
-/** For a remote extension host to write out the calls that it has buffered. */
-const FLUSH_MS = 2;
 
 /** The webview and the line to it. It holds no state: a hidden page is rebuilt when it returns. */
 export class View implements vscode.WebviewViewProvider {
@@ -33,10 +30,11 @@ export class View implements vscode.WebviewViewProvider {
     if (this.view && (this.view.badge?.value ?? 0) !== badge.value) this.view.badge = badge;
   }
 
-  async resolveWebviewView(view: vscode.WebviewView): Promise<void> {
+  resolveWebviewView(view: vscode.WebviewView): void {
     this.view = view;
     const { webview } = view;
     webview.options = { enableScripts: true, localResourceRoots: [] };
+    webview.html = pageFor(this.dist, this.firstMessages());
     webview.onDidReceiveMessage((message: FromPanel) => {
       if (message.type === 'ready')
         [this.listening, this.hasFormatter] = [true, message.hasFormatter];
@@ -52,9 +50,6 @@ export class View implements vscode.WebviewViewProvider {
       this.visibility.fire();
     });
     this.visibility.fire();
-    // New options make the editor build a blank frame, which it can do while the page is made.
-    await sleep(FLUSH_MS);
-    if (this.view === view) webview.html = pageFor(this.dist, this.firstMessages());
   }
 
   /** Resolves once the page can take messages. */
