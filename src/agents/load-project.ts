@@ -15,7 +15,7 @@ const MAX_FILES_PER_FOLDER = 100;
 const MAX_DESCRIPTION_CHARS = 300;
 const MAX_INSTRUCTION_CHARS = 32_000;
 
-/** A bad file becomes a warning, and the rest still load. */
+/** A bad file or folder becomes a warning, and the rest still load. */
 export async function loadProject(reader: Reader): Promise<Project> {
   const project = emptyProject();
   const load = async (place: Place, take: (text: string) => Promise<void> | void) => {
@@ -27,19 +27,24 @@ export async function loadProject(reader: Reader): Promise<Project> {
       project.warnings.push(`${place.shown}:${line}: ${messageOf(error)}`);
     }
   };
+  const list = (folder: Place, only?: 'folders') =>
+    placesIn(reader, folder, only).catch((error: unknown) => {
+      project.warnings.push(`${folder.shown}: ${messageOf(error)}`);
+      return [];
+    });
   const parse = async (text: string) => new (await import('./front-matter')).FrontMatter(text);
 
   for (const root of reader.roots.length ? await resolveAll(reader) : []) {
     const main = placeBelow(root, 'AGENTS.md');
     await load(main, (text) => void project.instructions.push({ path: main.shown, text }));
-    for (const place of await placesIn(reader, placeBelow(root, AGENT_FOLDER))) {
+    for (const place of await list(placeBelow(root, AGENT_FOLDER))) {
       if (!/\.md$/i.test(place.shown)) continue;
       await load(place, async (text) => {
         project.agents.push(agentFrom(await parse(text), place.shown, project.agents));
       });
     }
     for (const folder of SKILL_FOLDERS) {
-      for (const below of await placesIn(reader, placeBelow(root, folder), 'folders')) {
+      for (const below of await list(placeBelow(root, folder), 'folders')) {
         const place = placeBelow(below, 'SKILL.md');
         await load(place, async (text) => {
           const skill = { ...identity(await parse(text), below.shown), path: place.shown };

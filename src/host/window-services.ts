@@ -99,8 +99,8 @@ export class WindowServices implements Services {
     return index.search(query, { embedder: chosenEmbedder(this.models), signal, maxChars });
   }
 
-  async deleteConversation(id: string): Promise<void> {
-    await this.shelf.remove(id);
+  /** Takes a deleted conversation out of what `recall` can find. */
+  async forget(id: string): Promise<void> {
     await (await this.recallIndex()).forget(id);
   }
 

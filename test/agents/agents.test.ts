@@ -45,6 +45,17 @@ describe('Agents', () => {
     assert.deepEqual(places, ['a.md:4', 'b.md:1', 'c.md:3', 'd.md:4', 'e.md:1']);
   });
 
+  it('load although a folder of skills cannot be read', async () => {
+    define('mine', 'description: Fine.');
+    rig.scratch.put('.claude/skills/s/SKILL.md', '---\ndescription: Fine.\n---\n');
+    // File modes do not stop root, as whom the tests may run.
+    const { reader } = rig.scratch;
+    const list = (folder) =>
+      folder.shown === '.claude/skills' ? Promise.reject(new Error('EACCES')) : reader.list(folder);
+    const { agents, warnings } = await loadProject({ ...reader, list });
+    assert.deepEqual([agents.at(-1).name, warnings], ['mine', ['.claude/skills: EACCES']]);
+  });
+
   it('get a fresh context, return only their answer, and are there after a reload', async () => {
     rig.server.script(
       { calls: [delegate('file_reader', 'What is in a.txt?')] },

@@ -192,6 +192,18 @@ describe("The panel's input", () => {
     assert.equal(await panel.input.inputValue(), 'draft!');
   });
 
+  it('shows a chosen agent whose file is gone, so that another can be chosen', async () => {
+    const panel = await open();
+    await panel.status({ agent: 'gone' });
+    const picker = panel.page.getByRole('combobox', { name: 'Agent', exact: true });
+    assert.equal(await picker.inputValue(), 'gone');
+    await picker.selectOption('General');
+    assert.deepEqual(
+      (await panel.posted('choose')).map(({ agent }) => agent),
+      [undefined],
+    );
+  });
+
   it('deletes a conversation only after asking', async () => {
     const panel = await open();
     const items = [{ id: 'b', title: 'Old', updatedAt: 0 }];

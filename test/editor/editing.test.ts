@@ -130,13 +130,14 @@ describe('Editing in the real editor', function () {
 
   describe('Review', () => {
     let review: Review;
-    let [told, noticed, busy] = [[] as string[], [] as string[], false];
+    let [told, noticed, running, elsewhere] = [[] as string[], [] as string[], false, false];
 
     beforeEach(async () => {
-      [told, noticed, busy] = [[], [], false];
+      [told, noticed, running, elsewhere] = [[], [], false, false];
       const tell = async (news: string) => void told.push(news);
       const notice = async (line: string) => void noticed.push(line);
-      review = new Review(() => ({ journal: agent.journal, tell, notice, busy }), 'loupeTest');
+      const target = () => ({ journal: agent.journal, tell, notice, running, elsewhere });
+      review = new Review(target, 'loupeTest');
       put('f.txt', 'x\na\nb\nx\nc\nx\n');
       await agent.edit(path('f.txt'), 'x', 'y', true);
       await review.refresh();
@@ -188,10 +189,10 @@ describe('Editing in the real editor', function () {
     });
 
     it('undoes and redoes the latest run, but not while one is going', async () => {
-      busy = true;
+      running = true;
       await review.undo();
       assert.deepEqual(noticed, []);
-      busy = false;
+      running = false;
       await review.undo();
       assert.deepEqual(review.summary, { changes: [], undone: ['run-1'] });
       assert.match(noticed[0]!, /^Undid the run\.\n.*f\.txt: restored\.$/);
@@ -200,6 +201,17 @@ describe('Editing in the real editor', function () {
         [text('f.txt'), review.summary.undone, told.length],
         ['y\na\nb\ny\nc\ny\n', [], 2],
       );
+    });
+
+    it('changes nothing while another window runs the conversation', async () => {
+      elsewhere = true;
+      await review.reject();
+      await review.undo();
+      await review.keep();
+      assert.deepEqual([text('f.txt'), told], ['y\na\nb\ny\nc\ny\n', []]);
+      elsewhere = false;
+      await review.reject();
+      assert.equal(text('f.txt'), 'x\na\nb\nx\nc\nx\n');
     });
 
     it('shows a conflict and overwrites nothing', async () => {

@@ -138,7 +138,7 @@ describe('Models', () => {
 
     it('makes a tool round trip without a key', async () => {
       const { provider, contextWindow } = await models.connect();
-      assert.equal(contextWindow, 12345);
+      assert.deepEqual([contextWindow, models.abilities().contextWindow], [12345, 12345]);
       const { message } = await ask(provider, [user('ping')]);
       const [call] = callsOf(message);
       assert.deepEqual([call?.name, call?.input], ['read_file', '{"said":"ping"}']);

@@ -91,7 +91,9 @@ export class Connector {
     }
     if (written.provider === 'vscode') {
       const model = await findEditorModel(written.model);
-      const profile = { contextWindow: model.maxInputTokens, ...written };
+      const learned = { contextWindow: model.maxInputTokens };
+      this.described.set(identityOf(written), learned);
+      const profile = { ...learned, ...written };
       return { profile, provider: withSafeCalls(editorProvider(profile, model)) };
     }
     const provider = this.registered.get(written.provider);

@@ -19,7 +19,8 @@ export class Chat implements vscode.Disposable {
     const { current } = this;
     return {
       journal: current.journal,
-      busy: current.running || current.log.elsewhere,
+      running: current.running,
+      elsewhere: current.log.elsewhere,
       tell: (news) => current.tell(news),
       notice: (text) => current.notice(text),
     };
@@ -92,6 +93,9 @@ export class Chat implements vscode.Disposable {
   async receive(message: FromPanel): Promise<unknown> {
     // At once, since whoever waits for the page is about to add to its draft.
     if (message.type === 'ready') return this.rebuild();
+    // At once too, or it could be stored after a switch, as the next conversation's draft.
+    if (message.type === 'draft')
+      return this.services.shelf.draftOf(this.current).write(message.draft);
     return (await import('./messages')).handleMessage(this, message);
   }
 

@@ -27,7 +27,7 @@ let searching: { query: string; controller: AbortController } | undefined;
 
 export async function handleMessage(
   chat: Chat,
-  message: Exclude<FromPanel, { type: 'ready' }>,
+  message: Exclude<FromPanel, { type: 'ready' | 'draft' }>,
 ): Promise<unknown> {
   const { current, services, view, review } = chat;
   const { shelf, questions, models } = services;
@@ -37,8 +37,6 @@ export async function handleMessage(
       return chat.showLatest();
     case 'earlier':
       return view.post({ type: 'earlier', ...chat.pageBefore(message.before) });
-    case 'draft':
-      return shelf.draftOf(current).write(message.draft);
     case 'send':
       return sendDraft(chat, message.draft);
     case 'stop':
@@ -108,13 +106,19 @@ export async function handleMessage(
       });
     }
     case 'deleteChat':
-      return changeHistory(chat, async () => {
-        await services.deleteConversation(message.id);
-        if (message.id !== chat.current.log.id) return;
-        chat.switchTo(shelf.open());
-        view.post({ type: 'openHistory' });
-      });
+      return changeHistory(chat, () => deleteChat(chat, message.id));
   }
+}
+
+async function deleteChat(chat: Chat, id: string): Promise<void> {
+  const { services, view } = chat;
+  await services.shelf.remove(id);
+  // First, since a write to a deleted conversation would bring its folder back.
+  if (id === chat.current.log.id) {
+    chat.switchTo(services.shelf.open());
+    view.post({ type: 'openHistory' });
+  }
+  await services.forget(id);
 }
 
 async function runCommand({ current }: Chat, name: CommandName): Promise<void> {

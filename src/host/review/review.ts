@@ -24,8 +24,9 @@ export interface ReviewTarget {
   tell(news: string): void;
   /** Shown in the transcript. */
   notice(text: string): void;
-  /** A run is going. */
-  busy: boolean;
+  running: boolean;
+  /** Another window is running it, and so is the only one that may write its journal. */
+  elsewhere: boolean;
 }
 
 /** Keeping, rejecting, undoing and redoing the agent's changes. Paths are as shown to the user. */
@@ -113,12 +114,14 @@ export class Review implements vscode.Disposable {
   }
 
   private async load() {
-    const journal = this.target().journal;
+    const { journal, elsewhere } = this.target();
     const index = await journal.open((ledger) => Promise.resolve(ledger.index));
     if (!index.entries.length) return this.clear();
     const { openReader, pendingChanges, runsTo, tornFiles } = await import('./changes');
     const files = openReader();
-    for (const file of await tornFiles(journal, files)) void this.offerRecovery(file);
+    // A write that the other window is in the middle of would look torn.
+    for (const file of elsewhere ? [] : await tornFiles(journal, files))
+      void this.offerRecovery(file);
     await this.show(await pendingChanges(journal, files), runsTo('redo', index));
   }
 
@@ -156,6 +159,7 @@ export class Review implements vscode.Disposable {
   private async act(action: 'keep' | 'reject', selecting: Promise<Selection | undefined>) {
     const [target, selection] = [this.target(), await selecting];
     if (!selection) return;
+    if (target.elsewhere) return sayRunningElsewhere();
     const { keep, newsOfRejection, openReader, reject, succeeded } = await import('./changes');
     if (action === 'keep') {
       for (const { place, text } of await keep(target.journal, openReader(), selection)) {
@@ -172,7 +176,8 @@ export class Review implements vscode.Disposable {
 
   private async reverse(direction: Direction, chosen: string | undefined) {
     const target = this.target();
-    if (target.busy) {
+    if (target.elsewhere) return sayRunningElsewhere();
+    if (target.running) {
       return void vscode.window.showInformationMessage(l10n.t('Stop the run first.'));
     }
     const { newsOfReversal, openReader, reverse, runsTo } = await import('./changes');
@@ -246,4 +251,10 @@ export class Review implements vscode.Disposable {
     if (file && hunk) return { real: file.place.real, hunk };
     return void vscode.window.showInformationMessage(l10n.t('The cursor is not in a change.'));
   }
+}
+
+function sayRunningElsewhere(): void {
+  void vscode.window.showInformationMessage(
+    l10n.t('Another window is running this conversation. Review its changes there.'),
+  );
 }

@@ -82,6 +82,8 @@ export function Footer({ status }: { status: Status }): VNode {
     { name: 'auto', text: l10n.t('Auto'), description: l10n.t('Picks an agent for each task') },
     ...status.agents,
   ];
+  // Its file may be gone. Were General shown in its place, General could not be chosen.
+  if (!agents.some(({ name }) => name === agent)) agents.push({ name: agent });
   const efforts: [Effort | undefined, string][] = [
     [undefined, l10n.t('Effort: default')],
     ['none', l10n.t('No reasoning')],
