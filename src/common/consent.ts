@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 
 /** Asks whether the user agrees to exactly this text. */
 export type Consent = (shown: string) => Promise<boolean>;
@@ -12,7 +12,7 @@ interface Store {
 export function withRememberedAnswers(ask: Consent, store: Store): Consent {
   const answers = new Map<string, Promise<boolean>>();
   const decide = async (shown: string): Promise<boolean> => {
-    const key = `consent.v1.${createHash('sha256').update(shown).digest('hex')}`;
+    const key = `consent.v1.${hash('sha256', shown)}`;
     if (store.get(key) === true) return true;
     const allowed = await ask(shown);
     if (allowed) await store.update(key, true);

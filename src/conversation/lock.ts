@@ -1,4 +1,4 @@
-import { createHash, randomUUID } from 'node:crypto';
+import { hash, randomUUID } from 'node:crypto';
 import * as fs from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
@@ -6,7 +6,7 @@ import { join } from 'node:path';
 const HEARTBEAT_MS = 10_000;
 const STALE_MS = 60_000;
 
-const machine = (): string => createHash('sha256').update(hostname()).digest('hex').slice(0, 8);
+const machine = (): string => hash('sha256', hostname()).slice(0, 8);
 
 /**
  * Takes the folder for this process and returns what releases it, or undefined if it is taken.

@@ -1,4 +1,4 @@
-import { createHash, randomUUID } from 'node:crypto';
+import { hash, randomUUID } from 'node:crypto';
 import { EventEmitter } from 'node:events';
 import { cpSync, existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
@@ -19,7 +19,7 @@ import type { Services } from './services';
 export function workspaceKey(path: string, platform = process.platform): string {
   const canonical = platform === 'win32' ? path.replaceAll('\\', '/').toLowerCase() : path;
   const bare = canonical.normalize().replace(/(?<=.)\/+$/, '');
-  return createHash('sha256').update(bare).digest('hex').slice(0, 16);
+  return hash('sha256', bare).slice(0, 16);
 }
 
 /** The conversations of one workspace, with their drafts. */

@@ -1,7 +1,6 @@
 import * as vscode from 'vscode';
-import type { Editor } from '../workspace/editor';
+import type { Files } from '../workspace/file-writer';
 import { createReader } from '../workspace/reader';
-import type { Reader } from '../workspace/workspace';
 import { createEditor } from './editor-text';
 import { findRipgrep } from './find-ripgrep';
 import { createLanguageService } from './language-service';
@@ -10,7 +9,7 @@ import { secretFiles } from './settings';
 let ripgrep: Promise<string | undefined> | undefined;
 
 /** For the folders and settings as they are now. It is cheap, so open one for each run. */
-export function openReader(): { reader: Reader; editor: Editor } {
+export function openReader(): Files {
   const editor = createEditor();
   const folders = (vscode.workspace.workspaceFolders ?? []).filter(
     ({ uri }) => uri.scheme === 'file',

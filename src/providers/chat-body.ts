@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import type OpenAI from 'openai';
 import { callsOf, type Block, type Message } from '../kernel/message';
 import type { Request } from '../kernel/provider';
@@ -111,7 +111,7 @@ function contentOf(parts: Part[]): string | Part[] {
 
 function idFor(id: string, profile: Profile): string {
   if (needs(profile, 'nineCharacterIds') && !/^[a-z\d]{9}$/i.test(id)) {
-    return createHash('sha256').update(id).digest('hex').slice(0, 9);
+    return hash('sha256', id).slice(0, 9);
   }
   // Kimi's own `functions.name:0` was stored with dashes, which every other API takes.
   return needs(profile, 'dottedIds') ? id.replace(/^functions-(.+)-(\d+)$/, 'functions.$1:$2') : id;

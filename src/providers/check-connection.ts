@@ -1,6 +1,6 @@
 import * as l10n from '@vscode/l10n';
 import { messageOf } from '../kernel/events';
-import { callsOf, resultFor, textOf, type Message } from '../kernel/message';
+import { callsOf, resultFor, textOf, userMessage, type Message } from '../kernel/message';
 import { Overflow, type Provider, type Reply, type ToolSpec } from '../kernel/provider';
 import { describeModel, OLLAMA_DEFAULT_WINDOW } from './discovery';
 import { usesHttp, type Endpoint } from './endpoint';
@@ -33,7 +33,6 @@ type Described = Awaited<ReturnType<typeof describeModel>>;
 const passed = (text: string): Verdict => ({ status: 'passed', text });
 const warning = (text: string): Verdict => ({ status: 'warning', text });
 const skipped = (text: string): Verdict => ({ status: 'skipped', text });
-const user = (text: string): Message => ({ role: 'user', blocks: [{ type: 'text', text }] });
 
 /** Tries all that a run needs, and stops where going on is pointless. `provider` should not retry. */
 export async function* checkConnection(
@@ -55,7 +54,7 @@ export async function* checkConnection(
 
   let first: Awaited<ReturnType<Ask>>;
   try {
-    first = await ask([user('Count from one to ten in words.')]);
+    first = await ask([userMessage('Count from one to ten in words.')]);
   } catch (error) {
     const verdict = failed(error);
     if (verdict.fix === 'setKey') yield { check: 'server', ...passed(l10n.t('It answers.')) };
@@ -96,7 +95,7 @@ export async function* checkConnection(
 }
 
 async function roundTrip(ask: Ask): Promise<{ tools: Verdict; reasoning?: Verdict }> {
-  const question = user('Call get_code for the door "front", then tell me the code.');
+  const question = userMessage('Call get_code for the door "front", then tell me the code.');
   const reply: Message = { role: 'assistant', blocks: (await ask([question], [TOOL])).blocks };
   const results = callsOf(reply).map((call) => resultFor(call, 'ok', `The code is ${SECRET}.`));
   if (results.length === 0) {
@@ -143,7 +142,7 @@ function judgeWindow(real: number, { profile }: Endpoint, cutsSilently = false):
 /** For a server that does not say: sends a long prompt and sees how much of it was counted. */
 async function measureWindow(ask: Ask, endpoint: Endpoint): Promise<Verdict> {
   try {
-    const { usage } = await ask([user(`${'word '.repeat(LONG_PROMPT_TOKENS)}\nSay OK.`)]);
+    const { usage } = await ask([userMessage(`${'word '.repeat(LONG_PROMPT_TOKENS)}\nSay OK.`)]);
     if (!usage?.input) return skipped(l10n.t('Unknown. Set contextWindow in the profile.'));
     if (usage.input <= OLLAMA_DEFAULT_WINDOW) return judgeWindow(usage.input, endpoint, true);
     const text = l10n.t('A prompt of {0} tokens arrived whole.', usage.input);

@@ -54,7 +54,7 @@ export type Action =
   | ToPanel
   | { type: 'type' | 'suggest'; text: string }
   | { type: 'detach'; id: string }
-  | { type: 'refuse'; error?: string }
+  | { type: 'refuse'; error: string }
   | { type: 'sending' }
   | { type: 'follow'; following: boolean }
   | { type: 'closeHistory' };

@@ -25,7 +25,7 @@ export interface FolderMap {
 }
 
 /** The scan stops here. */
-export const MAX_MAPPED_FILES = 200_000;
+const MAX_MAPPED_FILES = 200_000;
 const MAX_LISTED = 12;
 
 export interface MapOptions {

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { readdir, readFile, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as l10n from '@vscode/l10n';
@@ -9,8 +9,8 @@ import { refuseNewer } from '../common/stored-format';
 import { replaceFile } from './replace-file';
 import type { Place } from './workspace';
 
-export const JOURNAL_FORMAT = 1;
-export const JOURNAL_QUOTA_BYTES = 256 * 1024 * 1024;
+const JOURNAL_FORMAT = 1;
+const JOURNAL_QUOTA_BYTES = 256 * 1024 * 1024;
 
 /** Names a stored text: its SHA-256, a hyphen, and its size in bytes. */
 export type TextId = string;
@@ -144,7 +144,7 @@ async function readIndex(folder: string): Promise<Index> {
 }
 
 function idOf(text: string): TextId {
-  return `${createHash('sha256').update(text).digest('hex')}-${Buffer.byteLength(text)}`;
+  return `${hash('sha256', text)}-${Buffer.byteLength(text)}`;
 }
 
 function textsOf({ entries, unreviewed }: Index): Set<TextId> {

@@ -7,8 +7,6 @@ import { excerpt } from './large-file';
 import { Scanner } from './scan/scanner';
 import { MAX_FILE_BYTES, type Place, type Reader, type Root } from './workspace';
 
-export { DEFAULT_SECRET_FILES } from './secret-files';
-
 export interface ReaderOptions {
   roots: readonly Root[];
   editor: Editor;

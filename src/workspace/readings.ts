@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { splitLines } from './lines';
 import type { Place } from './workspace';
 
@@ -53,5 +53,5 @@ function reach(ranges: Range[]): number {
 }
 
 function hashOf(text: string): string {
-  return createHash('sha256').update(text).digest('base64');
+  return hash('sha256', text, 'base64');
 }

@@ -1,19 +1,5 @@
 import picomatch from 'picomatch';
 
-export const DEFAULT_SECRET_FILES = [
-  '.env',
-  '.env.*',
-  '*.env',
-  '.envrc',
-  '!.env*.{example,sample,template,dist}',
-  '!{example,sample,template}.env',
-  '*.{pem,key,p8,p12,pfx,ppk,jks,keystore}',
-  'id_{rsa,dsa,ecdsa,ed25519}',
-  '.{netrc,pypirc,pgpass,git-credentials}',
-  '.ssh',
-  '**/.aws/credentials',
-];
-
 /**
  * Tests paths that are relative to a root, ignoring case. A glob without a slash matches at any
  * depth, a folder's glob covers its contents, and `!` makes an exception.

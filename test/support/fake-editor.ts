@@ -4,11 +4,12 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { rgPath } from '@vscode/ripgrep';
 import iconv from 'iconv-lite';
+import { contributes } from '../../package.json';
 import type { ToolContext } from '../../src/kernel/tool';
 import type { ToolKit } from '../../src/tools/tool-kit';
 import type { Editor } from '../../src/workspace/editor';
 import type { LanguageService } from '../../src/workspace/language-service';
-import { createReader, DEFAULT_SECRET_FILES, type ReaderOptions } from '../../src/workspace/reader';
+import { createReader, type ReaderOptions } from '../../src/workspace/reader';
 import { Readings } from '../../src/workspace/readings';
 
 const BOMS = { utf8bom: 'efbbbf', utf16le: 'fffe', utf16be: 'feff' };
@@ -114,7 +115,7 @@ export function scratchWorkspace(
     roots: roots.map((name) => ({ name: name === '.' ? 'project' : name, path: path(name) })),
     editor,
     language: noLanguageServers,
-    secretFiles: DEFAULT_SECRET_FILES,
+    secretFiles: contributes.configuration.properties['loupe.secretFiles'].default,
     ripgrep: async () => rgPath,
     ...options,
   });

@@ -2,10 +2,11 @@ import assert from 'node:assert/strict';
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { rgPath } from '@vscode/ripgrep';
+import { contributes } from '../../../package.json';
 import { listDirectoryTool } from '../../../src/tools/list-directory';
 import { readFileTool } from '../../../src/tools/read-file';
 import { searchTool } from '../../../src/tools/search';
-import { createReader, DEFAULT_SECRET_FILES } from '../../../src/workspace/reader';
+import { createReader } from '../../../src/workspace/reader';
 import { noLanguageServers, scratchWorkspace } from '../../../test/support/fake-editor';
 import { costOf } from './cost';
 
@@ -26,7 +27,7 @@ export function measure({ root, name, input, expect: [count, text] }: Call) {
     roots: [{ name: 'project', path: root }],
     editor,
     language: noLanguageServers,
-    secretFiles: DEFAULT_SECRET_FILES,
+    secretFiles: contributes.configuration.properties['loupe.secretFiles'].default,
     ripgrep: async () => rgPath,
   });
   const workspace = () => ({ ...kit.workspace(call()), ...reader });

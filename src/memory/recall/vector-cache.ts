@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { mkdir, readdir, readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
@@ -23,29 +23,29 @@ export class VectorCache {
     const json = await readFile(file, 'utf8').then(tryParse, () => undefined);
     if (isRecord(json)) refuseNewer(file, json.format, FORMAT);
     const vectors = z
-      .object({ embedder: z.literal(hash(embedder)), vectors: z.record(z.string(), z.string()) })
+      .object({ embedder: z.literal(keyOf(embedder)), vectors: z.record(z.string(), z.string()) })
       .safeParse(json).data?.vectors;
     return (text) => {
-      const base64 = vectors?.[hash(text)];
+      const base64 = vectors?.[keyOf(text)];
       return base64 ? new Int8Array(Buffer.from(base64, 'base64')) : undefined;
     };
   }
 
   async write(source: string, embedder: string, byText: [string, Int8Array][]): Promise<void> {
     const vectors = Object.fromEntries(
-      byText.map(([text, vector]) => [hash(text), Buffer.from(vector).toString('base64')]),
+      byText.map(([text, vector]) => [keyOf(text), Buffer.from(vector).toString('base64')]),
     );
-    const json = JSON.stringify({ format: FORMAT, embedder: hash(embedder), vectors });
+    const json = JSON.stringify({ format: FORMAT, embedder: keyOf(embedder), vectors });
     await mkdir(this.folder, { recursive: true });
     await writeFileAtomic(this.fileOf(source), json, { fsync: false });
   }
 
   remove(source: string): Promise<void> {
-    return this.removeWhere((key) => key === hash(source));
+    return this.removeWhere((key) => key === keyOf(source));
   }
 
   keepOnly(sources: string[]): Promise<void> {
-    const kept = new Set(sources.map(hash));
+    const kept = new Set(sources.map(keyOf));
     return this.removeWhere((key) => !kept.has(key));
   }
 
@@ -57,10 +57,10 @@ export class VectorCache {
   }
 
   private fileOf(source: string): string {
-    return join(this.folder, `${hash(source)}.json`);
+    return join(this.folder, `${keyOf(source)}.json`);
   }
 }
 
-function hash(text: string): string {
-  return createHash('sha256').update(text).digest('hex').slice(0, 32);
+function keyOf(text: string): string {
+  return hash('sha256', text).slice(0, 32);
 }

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import type { CallToolResult } from '@modelcontextprotocol/client';
 import { head } from '../../common/clip';
 import type { ToolOutput } from '../../kernel/tool';
@@ -18,8 +18,8 @@ export function named<T extends { server: string; tool: string }>(
     const name = plain(one);
     const unique = names.indexOf(name) === names.lastIndexOf(name);
     if (unique && name.length <= MAX_NAME_CHARS) return { ...one, name };
-    const hash = createHash('sha256').update(`${one.server}\0${one.tool}`).digest('hex');
-    return { ...one, name: `${name.slice(0, MAX_NAME_CHARS - 9)}_${hash.slice(0, 8)}` };
+    const digest = hash('sha256', `${one.server}\0${one.tool}`);
+    return { ...one, name: `${name.slice(0, MAX_NAME_CHARS - 9)}_${digest.slice(0, 8)}` };
   });
 }
 

@@ -14,7 +14,6 @@ const CALL_TIMEOUT_MS = 300_000;
 /** Some providers take 128 tools in all. */
 const MAX_TOOLS = 100;
 const MAX_DESCRIPTION_CHARS = 1_024;
-const MAX_RESULT_CHARS = 20_000;
 
 export interface McpOptions {
   /** What a server's program inherits. */
@@ -45,7 +44,7 @@ export class McpServers {
   async tools(
     configs: Record<string, McpServerConfig>,
     signal: AbortSignal,
-    maxResultChars = MAX_RESULT_CHARS,
+    maxResultChars: number,
   ): Promise<Tool[]> {
     for (const [name, { config, connection }] of this.servers) {
       if (isDeepStrictEqual(config, configs[name])) continue;

@@ -34,7 +34,7 @@ describeOnPosix('MCP servers', function () {
   });
 
   const toolsOf = (configs: Record<string, McpServerConfig>) =>
-    servers.tools(configs, new AbortController().signal);
+    servers.tools(configs, new AbortController().signal, 20_000);
   const call = (tools: Tool[], name: string, input: object, context = toolContext()) =>
     tools.find((tool) => tool.name === name)!.run(input, context);
   /** The file server behind a script, which records its process id. */
@@ -143,7 +143,7 @@ describeOnPosix('MCP servers', function () {
   it('do not hold up Stop, or outlive the window, when they never answer', async () => {
     const stop = new AbortController();
     scratch.put('pid', '');
-    const tools = servers.tools({ mute: files('exec sleep 600;') }, stop.signal);
+    const tools = servers.tools({ mute: files('exec sleep 600;') }, stop.signal, 20_000);
     await until(pid);
     stop.abort();
     assert.deepEqual(await tools, []);
