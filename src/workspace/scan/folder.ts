@@ -9,7 +9,7 @@ import type { FolderEntry } from '../workspace';
 /** Weakest first, as in ripgrep. */
 const IGNORE_FILES = ['.git/info/exclude', '.gitignore', '.ignore', '.rgignore'];
 
-const FOLDERS_AT_ONCE = 8;
+const FOLDERS_AT_ONCE = 128;
 
 type Entry = Omit<FolderEntry, 'secret'>;
 
@@ -38,7 +38,7 @@ export class Folder {
   }
 
   async entries(): Promise<Entry[]> {
-    const { found, self } = await this.read();
+    const { found, self } = await this.read(true);
     return found.flatMap((entry) => {
       const kind = kindOf(entry);
       return kind
@@ -51,29 +51,27 @@ export class Folder {
   async *walk(kind: 'file' | 'link', signal: AbortSignal): AsyncGenerator<string[]> {
     for (const waiting: Folder[] = [this]; waiting.length > 0;) {
       signal.throwIfAborted();
-      const reads = waiting.splice(0, FOLDERS_AT_ONCE).map((folder) => folder.contents(kind));
-      const contents = await Promise.all(reads);
-      for (const { folders } of contents) for (const folder of folders) waiting.push(folder);
-      yield contents.flatMap(({ names }) => names);
+      const names: string[] = [];
+      const reads = waiting
+        .splice(0, FOLDERS_AT_ONCE)
+        .map((folder) => folder.read(kind === 'file').catch(() => ({ found: [], self: folder })));
+      for (const { found, self } of await Promise.all(reads)) {
+        for (const entry of found) {
+          const isFolder = kindOf(entry) === 'folder';
+          // Ignore rules are slow, so they are tried only on what is wanted.
+          if ((!isFolder && kindOf(entry) !== kind) || self.ignores(entry.name, isFolder)) continue;
+          if (isFolder) waiting.push(self.child(entry.name));
+          else names.push(joinShown(self.name, entry.name));
+        }
+      }
+      yield names;
     }
   }
 
-  private async contents(kind: 'file' | 'link'): Promise<{ names: string[]; folders: Folder[] }> {
-    const { found, self } = await this.read().catch(() => ({ found: [], self: this }));
-    // Ignore rules are slow, so they are tried only on what is wanted.
-    const candidates = kind === 'file' ? found : found.filter((entry) => !entry.isFile());
-    const kept = (wanted: Entry['kind']) =>
-      candidates.filter(
-        (entry) => kindOf(entry) === wanted && !self.ignores(entry.name, wanted === 'folder'),
-      );
-    return {
-      names: kept(kind).map(({ name }) => joinShown(this.name, name)),
-      folders: kept('folder').map(({ name }) => self.child(name)),
-    };
-  }
-
-  private async read() {
-    const found = await readdir(join(this.root, this.name), { withFileTypes: true });
+  private async read(withPlainFiles: boolean) {
+    // Not `join`, whose normalising is a measurable part of a walk.
+    const all = await readdir(`${this.root}/${this.name}`, { withFileTypes: true });
+    const found = withPlainFiles ? all : all.filter(isSpecial);
     const hidden = found.filter(({ name }) => name[0] === '.').map(({ name }) => name);
     if (hidden.length === 0) return { found, self: this };
     const present = (file: string) => hidden.includes(file.replace(/\/.*/, ''));
@@ -101,6 +99,11 @@ export class Folder {
   private ignores(name: string, isFolder: boolean): boolean {
     return this.matcher?.ignores(joinShown(this.name, isFolder ? `${name}/` : name)) ?? false;
   }
+}
+
+/** Anything but a plain file. A hidden one may hold ignore rules. */
+function isSpecial(entry: Dirent): boolean {
+  return !entry.isFile() || entry.name[0] === '.';
 }
 
 /** Undefined for what is never listed: `.git`, pipes, sockets and devices. */
