@@ -19,19 +19,18 @@ export function unknownOutcome(call: ToolCall): ToolResult {
  */
 export function paired(messages: readonly Message[]): Message[] {
   const results = new Map<string, Message>();
-  for (const message of messages) {
+  messages.forEach((message) => {
     const first = message.blocks[0];
     if (first?.type === 'tool_result') results.set(first.callId, message);
-  }
+  });
+  const answer = (call: ToolCall): Message =>
+    results.get(call.id) ?? { role: 'user', blocks: [unknownOutcome(call)] };
   const sendable: Message[] = [];
-  for (const message of messages) {
-    if (!message.blocks[0] || message.blocks[0].type === 'tool_result') continue;
-    sendable.push(message);
-    const answers = callsOf(message).map(
-      (call): Message => results.get(call.id) ?? { role: 'user', blocks: [unknownOutcome(call)] },
-    );
-    if (answers.length <= 1) sendable.push(...answers);
-    else sendable.push({ role: 'user', blocks: answers.flatMap((answer) => answer.blocks) });
-  }
+  messages.forEach((message) => {
+    if (!message.blocks[0] || message.blocks[0].type === 'tool_result') return;
+    const answers = callsOf(message).map(answer);
+    if (answers.length <= 1) sendable.push(message, ...answers);
+    else sendable.push(message, { role: 'user', blocks: answers.flatMap(({ blocks }) => blocks) });
+  });
   return sendable;
 }

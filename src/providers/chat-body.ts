@@ -47,6 +47,7 @@ export function chatBody(profile: Profile, { system, tools, messages }: Request)
     type: 'function' as const,
     function: { name, description, parameters },
   }));
+  const opening: ChatMessage[] = system ? [{ role: 'system', content: system.toWellFormed() }] : [];
   const turns = history(profile, messages);
   return {
     model,
@@ -56,10 +57,7 @@ export function chatBody(profile: Profile, { system, tools, messages }: Request)
     ...(effort && profile.thinking !== false && { reasoning_effort: effort }),
     ...(needs(profile, 'explicitCache') && { cache_control: { type: 'ephemeral' } }),
     ...(tools.length > 0 && { tools: wellFormed(functions) }),
-    messages: [
-      ...(system ? [{ role: 'system' as const, content: system.toWellFormed() }] : []),
-      ...(needs(profile, 'alternatingRoles') ? alternating(turns) : turns),
-    ],
+    messages: opening.concat(needs(profile, 'alternatingRoles') ? alternating(turns) : turns),
   };
 }
 

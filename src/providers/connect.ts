@@ -10,7 +10,8 @@ import { exchange } from './transport';
 
 /** The models that refused an image although their profiles did not say that they would. */
 const blind = new Set<string>();
-const staleThinking = new WeakSet<Block>();
+/** Unset until there is any, which spares each step a pass over the history. */
+let staleThinking: WeakSet<Block> | undefined;
 
 /** The provider for a profile that names one of the three wire formats. It does not retry. */
 export function connect(profile: Profile, key: string | undefined): Provider {
@@ -53,19 +54,22 @@ async function adapterFor({ provider }: Profile): Promise<Adapter> {
 
 /** A signature that stops being valid, say with a new account, must not end the conversation. */
 function withStaleThinkingDropped(provider: Provider): Provider {
-  const isFresh = (block: Block) => !staleThinking.has(block);
+  const isFresh = (block: Block) => !staleThinking?.has(block);
   const fresh = (message: Message): Message =>
     message.blocks.every(isFresh)
       ? message
       : { ...message, blocks: message.blocks.filter(isFresh) };
   const attempt: Provider['reply'] = (request, options) =>
-    provider.reply({ ...request, messages: request.messages.map(fresh) }, options);
+    provider.reply(
+      staleThinking ? { ...request, messages: request.messages.map(fresh) } : request,
+      options,
+    );
   return {
     reply: (request, options) =>
       attempt(request, options).catch((error: unknown) => {
         if (!(error instanceof StaleThinking)) throw error;
         for (const block of request.messages.flatMap(({ blocks }) => blocks)) {
-          if (block.type === 'thinking') staleThinking.add(block);
+          if (block.type === 'thinking') (staleThinking ??= new WeakSet()).add(block);
         }
         return attempt(request, options);
       }),

@@ -9,18 +9,20 @@ export function preEncoded<Field extends string>(
   field: Field,
 ): { body: Buffer; headers: Record<string, string> } {
   const { [field]: history, ...rest } = body;
-  const [first, ...others] = history as object[];
+  const items = history as object[];
   const start = Buffer.from(
-    `${JSON.stringify(rest).slice(0, -1)},"${field}":[${JSON.stringify(first)}`,
+    `${JSON.stringify(rest).slice(0, -1)},"${field}":[${JSON.stringify(items[0])}`,
   );
+  const pieces = items.map((item, index) => (index === 0 ? start : afterComma(item)));
+  pieces.push(Buffer.from(']}'));
   return {
-    body: Buffer.concat([start, ...others.map(afterComma), Buffer.from(']}')]),
+    body: Buffer.concat(pieces),
     headers: { 'content-type': 'application/json' },
   };
 }
 
 function afterComma(item: object): Buffer {
-  const bytes = encoded.get(item) ?? Buffer.from(`,${JSON.stringify(item)}`);
-  encoded.set(item, bytes);
+  let bytes = encoded.get(item);
+  if (!bytes) encoded.set(item, (bytes = Buffer.from(`,${JSON.stringify(item)}`)));
   return bytes;
 }

@@ -22,8 +22,13 @@ export function baseUrlOf({ provider, baseUrl }: Address): string {
   return (baseUrl ?? vendor).replace(/\/+$/, '');
 }
 
+/** A step asks for the origin a dozen times. */
+const origins = new Map<string, string>();
+
 export function originOf(address: Address): string {
-  return new URL(baseUrlOf(address)).origin;
+  const url = baseUrlOf(address);
+  if (!origins.has(url)) origins.set(url, new URL(url).origin);
+  return origins.get(url)!;
 }
 
 /** On this machine or a private network, where a long silence means slow hardware. */

@@ -33,13 +33,13 @@ export function historyOf<Item>(
     // No API takes a reply that follows nothing, and most refuse to extend one.
     const history: Item[] = [];
     let userSpoke = false;
-    for (const message of messages) {
+    messages.forEach((message) => {
       const items = itemsOf(message);
-      if (items.length === 0) continue;
+      if (items.length === 0) return;
       if (message.role === 'assistant' && !userSpoke) history.push(...itemsOf(CONTINUE));
       history.push(...items);
       userSpoke = message.role === 'user';
-    }
+    });
     if (!userSpoke) history.push(...itemsOf(CONTINUE));
     return history;
   };

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { tryParse } from '../common/json';
-import type { Block } from '../kernel/message';
+import type { Block, Message } from '../kernel/message';
 import type { Provider } from '../kernel/provider';
 
 /** The tightest limits of any API, as the next step may go to another one. */
@@ -14,15 +14,14 @@ export function withSafeCalls(provider: Provider): Provider {
   return {
     async reply(request, options) {
       const reply = await provider.reply(request, options);
-      const taken = new Set<string>();
-      for (const { blocks } of request.messages) {
-        for (const block of blocks) if (block.type === 'tool_call') taken.add(block.id);
-      }
+      const given = new Set<string>();
+      const isTaken = (id: string) =>
+        given.has(id) || request.messages.some((past) => holdsCall(past, id));
       const blocks = reply.blocks.map((block): Block => {
         if (block.type !== 'tool_call') return block;
         let id = plain(block.id);
-        if (!id || id.length > MAX_ID_LENGTH || taken.has(id)) id = randomUUID();
-        taken.add(id);
+        if (!id || id.length > MAX_ID_LENGTH || isTaken(id)) id = randomUUID();
+        given.add(id);
         const name = plain(block.name).slice(0, MAX_NAME_LENGTH) || 'unnamed';
         const cut = reply.stop === 'length' && tryParse(block.input) === undefined;
         return { ...block, id, name, ...(cut && { cut }) };
@@ -30,4 +29,8 @@ export function withSafeCalls(provider: Provider): Provider {
       return { ...reply, blocks };
     },
   };
+}
+
+function holdsCall({ blocks }: Message, id: string): boolean {
+  return blocks.some((block) => block.type === 'tool_call' && block.id === id);
 }
