@@ -48,6 +48,8 @@ export interface State {
   answer: string;
   announcements: Announcement[];
   history: boolean;
+  /** How often the host has asked for the input to take focus. */
+  focusRequests: number;
 }
 
 export type Action =
@@ -78,6 +80,7 @@ export const initial: State = {
   draft: { text: '', attachments: [] },
   announcements: [],
   history: false,
+  focusRequests: 0,
 };
 
 export function reduce(state: State, action: Action): State {
@@ -138,6 +141,7 @@ export function reduce(state: State, action: Action): State {
     case 'openHistory':
       return { ...state, history: true };
     case 'focus':
+      return { ...state, history: false, focusRequests: state.focusRequests + 1 };
     case 'closeHistory':
       return { ...state, history: false };
     // Whoever needs these listens for them.

@@ -192,6 +192,21 @@ describe('A conversation in the packaged extension', () => {
     await loupe.sees('What happened?');
   });
 
+  it('gives way to a new one when it is deleted while open', async () => {
+    await loupe.newChat();
+    await loupe.run('Short-lived');
+    await loupe.command('Loupe: History');
+    await loupe.panel.getByRole('searchbox').fill('Short-lived');
+    const items = loupe.panel.getByRole('list', { name: 'History' }).getByRole('listitem');
+    await eventually(async () => assert.equal(await items.count(), 1));
+    await items.hover();
+    await items.getByRole('button', { name: 'Delete', exact: true }).click();
+    await loupe.button('Delete for Good').click();
+    await loupe.panel.locator('.welcome').waitFor({ state: 'attached' });
+    await loupe.newChat();
+    assert.doesNotMatch(JSON.stringify((await loupe.run('Afresh')).messages), /Short-lived/);
+  });
+
   it('is compacted on demand, keeping the task and showing the summary', async () => {
     await loupe.newChat();
     const reads = [1, 101, 201].map((offset) =>

@@ -14,7 +14,7 @@ import { Transcript } from './transcript';
 
 export function App({ start }: { start: State }): VNode {
   const [state, dispatch] = useReducer(reduce, start);
-  const { status, draft, restored, sending, inputError, said, history } = state;
+  const { status, draft, restored, sending, inputError, said, history, focusRequests } = state;
   // Updates meant for the page before this one may still arrive. `ready` brings them again.
   useHost((message) => (hasFormatter() || !needsFormatter(message)) && dispatch(message));
   useLayoutEffect(() => post({ type: 'ready', hasFormatter: hasFormatter() }), []);
@@ -27,10 +27,10 @@ export function App({ start }: { start: State }): VNode {
       <div class="dock">
         {asked && <Approval key={asked.id} {...asked} waiting={waiting.length} foreign={foreign} />}
         {status && <Tray status={status} />}
-        <Composer {...{ status, draft, restored, sending, inputError, said, history, dispatch }} />
+        <Composer {...state} dispatch={dispatch} />
       </div>
     );
-  }, [status, foreign, draft, restored, sending, inputError, said, history]);
+  }, [status, foreign, draft, restored, sending, inputError, said, history, focusRequests]);
 
   return (
     <main>

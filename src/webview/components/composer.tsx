@@ -1,8 +1,8 @@
 import * as l10n from '@vscode/l10n';
 import type { VNode } from 'preact';
-import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { Attachment, Draft } from '../../protocol';
-import { post, useHost } from '../host';
+import { post } from '../host';
 import { onKeys } from '../keys';
 import type { Dispatch, State } from '../state';
 import { Button, focusInput, Icon, Line } from './controls';
@@ -14,19 +14,17 @@ const SAVE_DELAY_MS = 250;
 
 type ComposerProps = { dispatch: Dispatch } & Pick<
   State,
-  'status' | 'draft' | 'restored' | 'sending' | 'inputError' | 'said' | 'history'
+  'status' | 'draft' | 'restored' | 'sending' | 'inputError' | 'said' | 'history' | 'focusRequests'
 >;
 
 export function Composer(props: ComposerProps): VNode {
-  const { status, draft, sending, inputError, said, history, dispatch } = props;
+  const { status, draft, sending, inputError, said, history, focusRequests, dispatch } = props;
   const field = useRef<HTMLTextAreaElement>(null);
   const save = useSavedDraft(draft, props.restored);
   const suggestions = useSuggestions(field, draft.text, status?.slashes ?? [], dispatch);
   const onPaste = useTransfers(status?.model, dispatch);
 
   // Focus waits for the redraw, because the input is inert under the history page.
-  const [focusRequests, setFocusRequests] = useState(0);
-  useHost(({ type }) => type === 'focus' && setFocusRequests(focusRequests + 1));
   useLayoutEffect(() => void (focusRequests && focusInput()), [focusRequests]);
   useLayoutEffect(() => void (!history && document.hasFocus() && focusInput()), [history]);
 
