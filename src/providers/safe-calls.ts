@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { tryParse } from '../common/json';
-import type { Block, Message } from '../kernel/message';
+import { callsOf, type Block } from '../kernel/message';
 import type { Provider } from '../kernel/provider';
 
 /** The tightest limits of any API, as the next step may go to another one. */
@@ -16,7 +16,8 @@ export function withSafeCalls(provider: Provider): Provider {
       const reply = await provider.reply(request, options);
       const given = new Set<string>();
       const isTaken = (id: string) =>
-        given.has(id) || request.messages.some((past) => holdsCall(past, id));
+        given.has(id) ||
+        request.messages.some((past) => callsOf(past).some((call) => call.id === id));
       const blocks = reply.blocks.map((block): Block => {
         if (block.type !== 'tool_call') return block;
         let id = plain(block.id);
@@ -29,8 +30,4 @@ export function withSafeCalls(provider: Provider): Provider {
       return { ...reply, blocks };
     },
   };
-}
-
-function holdsCall({ blocks }: Message, id: string): boolean {
-  return blocks.some((block) => block.type === 'tool_call' && block.id === id);
 }

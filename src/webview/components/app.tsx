@@ -27,7 +27,10 @@ export function App({ start }: { start: State }): VNode {
       <div class="dock">
         {asked && <Approval key={asked.id} {...asked} waiting={waiting.length} foreign={foreign} />}
         {status && <Tray status={status} />}
-        <Composer {...state} dispatch={dispatch} />
+        <Composer
+          {...{ status, draft, restored, sending, inputError, said, history, focusRequests }}
+          dispatch={dispatch}
+        />
       </div>
     );
   }, [status, foreign, draft, restored, sending, inputError, said, history, focusRequests]);
