@@ -14,6 +14,7 @@ import type { Journal } from './journal';
 import { withJournal } from './journal-writer';
 import { isProtected } from './protected-files';
 import { denial, type Ask } from './question';
+import { addsRemoteSchema } from './remote-schemas';
 import type { Change, Place, Workspace, Writer } from './workspace';
 
 export interface Door extends Files {
@@ -96,11 +97,13 @@ function withApproval(write: Write, door: Door): Write {
 }
 
 async function warningFor(changes: readonly Change[], { reader }: Door) {
-  const warnings = changes.map(async ({ place, warning }) =>
-    (await isProtected(place, reader.roots))
-      ? [l10n.t('{0} is configuration that can run code or steer an agent.', place.shown), warning]
-      : [warning],
-  );
+  const warnings = changes.map(async (change) => [
+    (await isProtected(change.place, reader.roots)) &&
+      l10n.t('{0} is configuration that can run code or steer an agent.', change.place.shown),
+    addsRemoteSchema(change) &&
+      l10n.t('{0} names a new remote schema, which the editor may fetch.', change.place.shown),
+    change.warning,
+  ]);
   return (await Promise.all(warnings)).flat().filter(Boolean).join(' ');
 }
 

@@ -115,7 +115,7 @@ describe('Edits and commands in the packaged extension', () => {
     await loupe.sees('price.js: restored.');
   });
 
-  it('allows edits for the conversation, but still asks about configuration', async () => {
+  it('allows edits for the conversation, but still asks about configuration and schemas', async () => {
     await loupe.newChat();
     await loupe.openFile('stock.txt');
     loupe.expect(
@@ -124,10 +124,14 @@ describe('Edits and commands in the packaged extension', () => {
       edit('stock.txt', 'ice', 'ICE'),
       calling('write_file', { path: 'new.txt', content: 'Fresh\n' }),
       calling('write_file', { path: '.vscode/tasks.json', content: '{}\n' }),
+      edit('package.json', '"name"', `"$schema": "${loupe.server.url}/schema.json", "name"`),
     );
     await loupe.say('Shout');
     await answer('APPLES', 'Allow edits in this conversation');
     await answer('tasks.json', 'Deny');
+    await card('names a new remote schema').waitFor();
+    await loupe.capture('remote-schema');
+    await answer('names a new remote schema', 'Deny');
     await loupe.answered();
     assert.equal(
       loupe.read('stock.txt'),

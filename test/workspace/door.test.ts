@@ -97,6 +97,30 @@ describe('The door to the files', () => {
     assert.equal(p.asked.length, paths.length);
   });
 
+  it('always asks about a new remote schema, but not an old or a local one, or one in code', async () => {
+    const url = 'https://schemas.example/a.json';
+    const p = project({ 'old.json': `{ "$schema": "${url}", "a": 1 }` });
+    p.answer = () => ({ allow: false });
+    const remote = [
+      `{ "$schema": "${url}" }`,
+      `{ oops "$schema" /* why */ :\r\n"${url}"`,
+      '{ "\\u0024schema": "HTTP\\u003a\\/\\/schemas.example" }',
+      '{ "$schema": "//schemas.example/a.json" }',
+      `{ "items": { "$ref": "${url}" } }`,
+      `# yaml-language-server: $schema=${url}\na: 1`,
+      `#:schema ${url}\na = 1`,
+      `<a xsi:schemaLocation="urn:a\n  ${url}"/>`,
+    ];
+    for (const text of remote) await assert.rejects(p.write('new', text), Denied, text);
+    await assert.rejects(p.edit('old.json', 'a.json', 'a.json?secret'), Denied);
+    assert.match(JSON.stringify(p.asked.at(-1)), /old\.json names a new remote schema/);
+
+    await p.edit('old.json', '1', '2');
+    await p.write('local.json', `{ "$schema": "./a.json", "$ref": "#/a", "homepage": "${url}" }`);
+    await p.write('a.ts', `const config = { $schema: '${url}' };`);
+    assert.equal(p.asked.length, remote.length + 1);
+  });
+
   onPosix('asks about configuration on either end of a link', async () => {
     const p = project({ '.vscode/tasks.json': 'a', 'docs/rules.md': 'a' });
     fs.symlinkSync('.vscode', p.path('plain'));
