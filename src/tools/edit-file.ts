@@ -1,17 +1,21 @@
 import * as z from 'zod/mini';
-import { clip } from '../common/clip';
+import { clip, head } from '../common/clip';
+import { escapeRegExp } from '../common/escapes';
 import type { Tool } from '../kernel/tool';
 import { splitLines } from '../workspace/lines';
 import { isNotebook, parseCells } from '../workspace/notebook';
+import type { Reader } from '../workspace/workspace';
 import { applyChanges } from './apply-changes';
 import { replaceCellSources } from './cell-source';
 import { defineTool } from './define-tool';
 import { exactMatches, indentedMatches, nearest, replaced, type Match } from './match-text';
 import { missingFile } from './missing-file';
+import { firstMatch } from './search';
 import type { ToolKit } from './tool-kit';
 
 const MAX_LISTED_MATCHES = 20;
 const MAX_NEAREST_LINE_CHARS = 500;
+const MAX_SOUGHT_CHARS = 200;
 const MAX_QUOTED_FILE_CHARS = 1000;
 /** A second number means that they may be data, such as a row of a table. */
 const NUMBERED = /^\d+\|(?!\d+\|)/;
@@ -47,7 +51,7 @@ export function editFileTool(kit: ToolKit): Tool {
       const before = await workspace.read(place);
       if (!before) {
         const { message } = await missingFile(workspace, place, call.signal);
-        throw new Error(`${message} To create it, use write_file.`);
+        throw new Error(`${message}\n${await whereElse(workspace, edit, call.signal)}`);
       }
       if (edit.old_text === '') {
         throw new Error(
@@ -62,6 +66,16 @@ export function editFileTool(kit: ToolKit): Tool {
       return applyChanges(kit, workspace, [{ place, before, after }]);
     },
   });
+}
+
+/** A model that guesses the path often quotes text that is real. */
+async function whereElse(reader: Reader, { old_text }: Edit, signal: AbortSignal): Promise<string> {
+  const lines = splitLines(old_text).map((line) => head(line.trim(), MAX_SOUGHT_CHARS));
+  const [longest] = lines.sort((a, b) => b.length - a.length);
+  const row = longest && (await firstMatch(reader, escapeRegExp(longest), signal).catch(() => ''));
+  return row
+    ? `If you mean this text, call again with its path:\n${row}`
+    : 'To create it, use write_file.';
 }
 
 /** The new text of each part that changes, by index. */

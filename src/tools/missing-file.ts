@@ -4,8 +4,9 @@ import { resolveAll } from '../workspace/reader';
 import type { Place, Reader } from '../workspace/workspace';
 
 const MAX_SUGGESTIONS = 3;
+const MAX_TOP_NAMES = 20;
 
-/** The error for a path that does not exist. It offers files that go by a like name. */
+/** The error for a path that does not exist. It offers files of a like name, or else real ones. */
 export async function missingFile(
   reader: Reader,
   place: Place,
@@ -14,12 +15,16 @@ export async function missingFile(
   const stemOf = ({ shown }: Place) => posix.parse(shown).name.normalize().toLowerCase();
   const wanted = stemOf(place);
   const alike: string[] = [];
+  const top = new Set<string>();
   for (const root of await resolveAll(reader)) {
     for await (const file of reader.files(root, signal)) {
       if (alike.length === MAX_SUGGESTIONS) break;
+      top.add(file.shown.replace(/\/.*/s, '/'));
       if (stemOf(file) === wanted) alike.push(file.shown);
     }
   }
-  const cure = alike[0] ? `Did you mean ${alike.sort().join(' or ')}?` : FIND_IT;
+  const names = [...top].sort().map((name, at) => (at < MAX_TOP_NAMES ? name : '…'));
+  const holds = `The workspace holds ${names.slice(0, MAX_TOP_NAMES + 1).join(', ') || 'no files'}.`;
+  const cure = alike[0] ? `Did you mean ${alike.sort().join(' or ')}?` : `${holds} ${FIND_IT}`;
   return new Error(`${place.shown} does not exist. ${cure}`);
 }

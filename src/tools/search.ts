@@ -2,7 +2,7 @@ import * as z from 'zod/mini';
 import { clip, NOTE_CHARS, tail } from '../common/clip';
 import type { Tool } from '../kernel/tool';
 import { resolveAll } from '../workspace/reader';
-import type { Match, Place } from '../workspace/workspace';
+import type { Match, Place, Reader } from '../workspace/workspace';
 import { defineTool } from './define-tool';
 import { missingFile } from './missing-file';
 import { WRONG_ENCODING } from './read-file';
@@ -23,22 +23,12 @@ export function searchTool(kit: ToolKit): Tool {
     async run({ pattern, path, glob }, call) {
       if (/[\0\n]/.test(pattern)) throw new Error('Bad pattern: it must be one line of text.');
       const workspace = kit.workspace(call);
-      const places = await resolveAll(workspace, path);
       // Models guess paths and a project's language, and take an empty result for the answer.
-      const sampleIn = async (wider: Place[]) => {
-        for await (const match of workspace.search(wider, { pattern, limit: 1 }, call.signal)) {
-          return describeMatch(match);
-        }
-        return undefined;
-      };
-      for (const place of places) {
-        if (await workspace.stat(place)) continue;
-        const sample = await sampleIn(await resolveAll(workspace));
-        if (!sample) throw await missingFile(workspace, place, call.signal);
-        throw new Error(
-          `${place.shown} does not exist. Without path there are matches, such as:\n${sample}`,
-        );
-      }
+      const places = await existing(workspace, path, call.signal).catch(async (cause: Error) => {
+        const sample = await firstMatch(workspace, pattern, call.signal);
+        if (!sample) throw cause;
+        throw new Error(`${cause.message}\nWithout path there are matches, such as:\n${sample}`);
+      });
 
       const found: { shown: string; line: number; row: string }[] = [];
       const notes: string[] = [];
@@ -52,16 +42,46 @@ export function searchTool(kit: ToolKit): Tool {
         }
         found.push({ shown: match.place.shown, line: match.line, row });
       }
-      const sample = glob && found.length + notes.length === 0 && (await sampleIn(places));
-      if (sample) return `No matches in ${glob}. Without the glob there are, such as:\n${sample}`;
+      if (found.length + notes.length === 0) {
+        const sample = glob && (await firstMatch(workspace, pattern, call.signal, places));
+        if (sample) return `No matches in ${glob}. Without the glob there are, such as:\n${sample}`;
+        return noMatches(workspace, pattern);
+      }
       if (found.some(({ row }) => row.includes('\uFFFD'))) notes.push(WRONG_ENCODING);
       found.sort((a, b) => (a.shown === b.shown ? a.line - b.line : a.shown < b.shown ? -1 : 1));
-      return (
-        [...found.map(({ row }) => row), ...notes].join('\n') ||
-        'No matches. Secret and binary files are skipped, and ignored ones unless named in path.'
-      );
+      return [...found.map(({ row }) => row), ...notes].join('\n');
     },
   });
+}
+
+async function existing(reader: Reader, path: string | undefined, signal: AbortSignal) {
+  const places = await resolveAll(reader, path);
+  for (const place of places) {
+    if (!(await reader.stat(place))) throw await missingFile(reader, place, signal);
+  }
+  return places;
+}
+
+async function noMatches(reader: Reader, pattern: string): Promise<string> {
+  const place = await reader.resolve(pattern).catch(() => undefined);
+  const stats = place && (await reader.stat(place).catch(() => undefined));
+  return place && stats && !stats.isFolder
+    ? `No line holds that, but it is a file. Call read_file with {"path": ${JSON.stringify(place.shown)}}.`
+    : 'No matches. Secret and binary files are skipped, and ignored ones unless named in path.';
+}
+
+/** Described as a row. Without `places`, from the whole workspace. */
+export async function firstMatch(
+  reader: Reader,
+  pattern: string,
+  signal: AbortSignal,
+  places?: Place[],
+): Promise<string | undefined> {
+  places ??= await resolveAll(reader);
+  for await (const match of reader.search(places, { pattern, limit: 1 }, signal)) {
+    return describeMatch(match);
+  }
+  return undefined;
 }
 
 /** `path:line:text`, with only the surroundings of the match if the line is long. */

@@ -112,9 +112,18 @@ describe('edit_file', () => {
     await assert.rejects(p.edit('app.js', 'a', 'b'), /Did you mean app\.ts\?/);
   });
 
+  it('shows where the text is when the path is invented, but not in a secret file', async () => {
+    const p = project({ 'lib/rates.py': 'x\nRATE = f(1)\n', '.env': 'KEY=1\n' });
+    await assert.rejects(
+      p.edit('config.js', '{\n  RATE = f(1)\n}', 'b'),
+      /path:\nlib\/rates\.py:2:RATE = f\(1\)$/,
+    );
+    await assert.rejects(p.edit('config.js', 'KEY=', 'b'), /use write_file\.$/);
+  });
+
   it('refuses a missing file, an empty quote and an edit that changes nothing', async () => {
     const p = project({ f: 'a' });
-    await assert.rejects(p.edit('g', 'a', 'b'), /use write_file/);
+    await assert.rejects(p.edit('g', 'z', 'b'), /use write_file/);
     await assert.rejects(p.edit('f', '', 'b'), /old_text is empty/);
     await assert.rejects(p.edit('f', 'a', 'a'), /Nothing to do/);
   });

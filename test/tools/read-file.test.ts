@@ -40,6 +40,13 @@ describe('read_file', () => {
     await assert.rejects(run({ path: 'src/app.ts', offset: -1 }), /count from 1/);
   });
 
+  it('names the top of the workspace for a path that is like none, without secrets', async () => {
+    const few = open({ 'src/a/b.ts': '', 'src/c.ts': '', 'README.md': '', '.env': '' });
+    await assert.rejects(few.run({ path: 'x.py' }), /holds README\.md, src\/\. Find/);
+    const many = open(Object.fromEntries(Array.from({ length: 30 }, (_, n) => [`f${n + 10}`, ''])));
+    await assert.rejects(many.run({ path: 'x.py' }), /holds f10, .*, f29, …\. Find/);
+  });
+
   it('reads unsaved text and says so', async () => {
     const { run, editor, path } = open({ a: 'saved' });
     editor.buffers.set(path('a'), 'typed');

@@ -49,10 +49,28 @@ for (const [engine, program] of Object.entries({ ripgrep: rgPath, 'no ripgrep': 
       assert.match(await run({ pattern: 'other', glob: '*.py' }), /^No matches\. Secret/);
     });
 
-    it('shows a match from elsewhere when the path does not exist', async () => {
+    it('shows a match from elsewhere when the path is wrong', async () => {
       const { run } = open(hits('a.ts', '.env'));
-      await assert.rejects(run({ pattern, path: 'b.js' }), /b\.js does not exist.*\na\.ts:1:hit$/);
+      await assert.rejects(
+        run({ pattern, path: 'b.js' }),
+        /b\.js does not exist.*\n.*\na\.ts:1:hit$/,
+      );
       await assert.rejects(run({ pattern: 'other', path: 'a.js' }), /Did you mean a\.ts/);
+      await assert.rejects(
+        run({ pattern, path: 'a.js' }),
+        /Did you mean a\.ts.*\n.*\na\.ts:1:hit$/,
+      );
+      await assert.rejects(
+        run({ pattern, path: '..' }),
+        /outside the workspace.*\n.*\na\.ts:1:hit$/,
+      );
+    });
+
+    it('points to read_file when the pattern is the path of a file, unless that is secret', async () => {
+      const { run } = open(hits('src/a.ts', '.env'));
+      assert.match(await run({ pattern: 'src/a.ts' }), /read_file with \{"path": "src\/a\.ts"\}/);
+      for (const pattern of ['src', '.env', 'b.ts'])
+        assert.match(await run({ pattern }), /^No matches/);
     });
 
     it('takes a glob as a name, or as a path from the folder or the workspace', async () => {
