@@ -3,11 +3,10 @@ import { clip, linesThatFit, NOTE_CHARS } from '../common/clip';
 import type { Tool } from '../kernel/tool';
 import type { CodeSymbol, Location, Problem } from '../workspace/language-service';
 import { holds } from '../workspace/paths';
-import { resolveAll } from '../workspace/reader';
 import type { Match, Place, Reader } from '../workspace/workspace';
 import { defineTool } from './define-tool';
 import { confined, findSymbol, quoteLines } from './find-symbol';
-import { missingFile } from './missing-file';
+import { resolveExisting } from './missing-file';
 import { renameSymbol } from './rename-symbol';
 import { describeMatch } from './search';
 import type { ToolKit } from './tool-kit';
@@ -15,6 +14,7 @@ import type { ToolKit } from './tool-kit';
 const MAX_LOCATIONS = 200;
 const MAX_CHOICES = 10;
 const MAX_ROW_CHARS = 500;
+const WITHOUT_PATH = 'Or call again without path and line: symbol is enough.';
 
 export function analyzeCodeTool(kit: ToolKit): Tool {
   const page = (rows: string[], howToGetTheRest: string, total = rows.length) => {
@@ -50,8 +50,9 @@ export function analyzeCodeTool(kit: ToolKit): Tool {
     example: { action: 'references', symbol: 'parse', path: 'src/app.ts' },
     async run({ action, path, symbol, line, new_name }, call) {
       const reader = kit.workspace(call);
-      const places = await resolveAll(reader, path);
-      const file = await soleFile(reader, places, call.signal);
+      const { places, file } = await scopeOf(reader, path, call.signal).catch((cause: Error) => {
+        throw symbol && path ? new Error(`${cause.message}\n${WITHOUT_PATH}`) : cause;
+      });
       const find = async () => {
         if (!symbol)
           throw new Error(`${action} needs symbol, a name such as "parse" or "Parser.parse".`);
@@ -99,11 +100,11 @@ export function analyzeCodeTool(kit: ToolKit): Tool {
   });
 }
 
-/** Undefined if the places are folders. */
-async function soleFile(reader: Reader, [place]: Place[], signal: AbortSignal) {
-  const stats = place && (await reader.stat(place));
-  if (place && !stats) throw await missingFile(reader, place, signal);
-  return stats?.isFolder ? undefined : place;
+/** `file` is undefined if the places are folders. */
+async function scopeOf(reader: Reader, path: string | undefined, signal: AbortSignal) {
+  const places = await resolveExisting(reader, path, signal);
+  const stats = places[0] && (await reader.stat(places[0]));
+  return { places, file: stats?.isFolder ? undefined : places[0] };
 }
 
 function isUnder(places: Place[], inner: Place): boolean {

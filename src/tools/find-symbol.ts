@@ -85,6 +85,11 @@ export async function quoteLines(reader: Reader, spots: Omit<Match, 'text'>[]): 
   }));
 }
 
+/** A pattern for `Reader.search`. */
+export function wholeWord(name: string): string {
+  return `(^|\\W)${escapeRegExp(name)}(\\W|$)`;
+}
+
 /** Servers decorate names, as in `run()` and `(*Server).run`. */
 function declarations(symbols: CodeSymbol[], parts: string[], outer: string[] = []): Position[] {
   return symbols.flatMap(({ name, at, children }) => {
@@ -101,7 +106,7 @@ async function likelyFiles(reader: Reader, name: string, signal: AbortSignal): P
     (await confined(reader, await reader.language.findSymbol(name))).map(({ place }) => place);
   const files = await ask();
   if (files.length === 0) {
-    const query = { pattern: `(^|\\W)${escapeRegExp(name)}(\\W|$)`, limit: MAX_MENTIONS };
+    const query = { pattern: wholeWord(name), limit: MAX_MENTIONS };
     for await (const { place } of reader.search(await resolveAll(reader), query, signal)) {
       files.push(place);
     }

@@ -28,3 +28,15 @@ export async function missingFile(
   const cure = alike[0] ? `Did you mean ${alike.sort().join(' or ')}?` : `${holds} ${FIND_IT}`;
   return new Error(`${place.shown} does not exist. ${cure}`);
 }
+
+export async function resolveExisting(
+  reader: Reader,
+  path: string | undefined,
+  signal: AbortSignal,
+): Promise<Place[]> {
+  const places = await resolveAll(reader, path);
+  for (const place of places) {
+    if (!(await reader.stat(place))) throw await missingFile(reader, place, signal);
+  }
+  return places;
+}

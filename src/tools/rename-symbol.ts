@@ -1,10 +1,17 @@
+import { clip } from '../common/clip';
 import type { ToolContext, ToolOutput } from '../kernel/tool';
+import { isInstalled } from '../workspace/file-kinds';
 import type { Position, RenameEdits } from '../workspace/language-service';
 import { endedLike } from '../workspace/line-diff';
 import { linesWithEnds } from '../workspace/lines';
-import type { Change, Place } from '../workspace/workspace';
+import { resolveAll } from '../workspace/reader';
+import type { Change, Match, Place, Reader } from '../workspace/workspace';
 import { applyChanges } from './apply-changes';
+import { confined, quoteLines, wholeWord } from './find-symbol';
+import { describeMatch } from './search';
 import type { ToolKit } from './tool-kit';
+
+const MAX_LEFTOVERS = 5;
 
 /** Renames through the language server, as one change. One file out of reach stops all of it. */
 export async function renameSymbol(
@@ -15,7 +22,9 @@ export async function renameSymbol(
   newName: string,
 ): Promise<ToolOutput> {
   const workspace = kit.workspace(call);
-  const files = await workspace.language.rename(place, position, newName);
+  const [given] = await quoteLines(workspace, [{ ...position, place }]);
+  const start = (await definitionOf(workspace, given!)) ?? given!;
+  const files = await workspace.language.rename(start.place, start, newName);
   if (!files) throw new Error('No language server can rename this. Use search and edit_file.');
   // By real path, since a server may know one file under two names.
   const changes = new Map<string, Change>();
@@ -35,7 +44,35 @@ export async function renameSymbol(
     throw new Error('Nothing was renamed: the language server is behind the files. Try again.');
   }
   if (changes.size === 0) throw new Error('The language server found nothing to rename.');
-  return applyChanges(kit, workspace, [...changes.values()]);
+  const { text, details } = await applyChanges(kit, workspace, [...changes.values()]);
+  // A failed search, or Stop, must not make a written rename look as though it had failed.
+  const left = await leftovers(workspace, wordAt(start), call.signal).catch(() => '');
+  return { text: clip(text + left, kit.maxResultChars), details };
+}
+
+/** From a use of an import, TypeScript renames only in that file, by adding an alias. */
+async function definitionOf(reader: Reader, use: Match): Promise<Match | undefined> {
+  const found = await confined(reader, await reader.language.definitions(use.place, use));
+  const [only, other] = (await quoteLines(reader, found)).filter(
+    (each) => wordAt(each) === wordAt(use) && !isInstalled(each.place.shown),
+  );
+  return other ? undefined : only;
+}
+
+/** A server misses comments, strings and files that are not in its project. */
+async function leftovers(reader: Reader, name: string, signal: AbortSignal): Promise<string> {
+  if (!name) return '';
+  const query = { pattern: wholeWord(name), limit: MAX_LEFTOVERS };
+  const rows: string[] = [];
+  for await (const match of reader.search(await resolveAll(reader), query, signal)) {
+    rows.push(describeMatch(match));
+  }
+  const heading = `\n${name} is still written, perhaps for something else, in lines such as:\n`;
+  return rows.length > 0 ? heading + rows.sort().join('\n') : '';
+}
+
+function wordAt({ text, column }: Match): string {
+  return /^[\p{L}\p{N}_$#]*/u.exec(text.slice(column - 1))![0];
 }
 
 function spansOf(file: string, edits: RenameEdits['edits']) {

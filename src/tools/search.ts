@@ -4,7 +4,7 @@ import type { Tool } from '../kernel/tool';
 import { resolveAll } from '../workspace/reader';
 import type { Match, Place, Reader } from '../workspace/workspace';
 import { defineTool } from './define-tool';
-import { missingFile } from './missing-file';
+import { resolveExisting } from './missing-file';
 import { WRONG_ENCODING } from './read-file';
 import type { ToolKit } from './tool-kit';
 
@@ -24,11 +24,13 @@ export function searchTool(kit: ToolKit): Tool {
       if (/[\0\n]/.test(pattern)) throw new Error('Bad pattern: it must be one line of text.');
       const workspace = kit.workspace(call);
       // Models guess paths and a project's language, and take an empty result for the answer.
-      const places = await existing(workspace, path, call.signal).catch(async (cause: Error) => {
-        const sample = await firstMatch(workspace, pattern, call.signal);
-        if (!sample) throw cause;
-        throw new Error(`${cause.message}\nWithout path there are matches, such as:\n${sample}`);
-      });
+      const places = await resolveExisting(workspace, path, call.signal).catch(
+        async (cause: Error) => {
+          const sample = await firstMatch(workspace, pattern, call.signal);
+          if (!sample) throw cause;
+          throw new Error(`${cause.message}\nWithout path there are matches, such as:\n${sample}`);
+        },
+      );
 
       const found: { shown: string; line: number; row: string }[] = [];
       const notes: string[] = [];
@@ -52,14 +54,6 @@ export function searchTool(kit: ToolKit): Tool {
       return [...found.map(({ row }) => row), ...notes].join('\n');
     },
   });
-}
-
-async function existing(reader: Reader, path: string | undefined, signal: AbortSignal) {
-  const places = await resolveAll(reader, path);
-  for (const place of places) {
-    if (!(await reader.stat(place))) throw await missingFile(reader, place, signal);
-  }
-  return places;
 }
 
 async function noMatches(reader: Reader, pattern: string): Promise<string> {

@@ -128,6 +128,25 @@ describe('Editing in the real editor', function () {
     assert.deepEqual(outcomes(await agent.undo()), ['restored', 'restored']);
   });
 
+  it('renames the definition from a use, but only the alias from an alias', async () => {
+    put('tsconfig.json', '{}');
+    put('tax.ts', 'export const rate = 1;\n');
+    put('use.ts', "import { rate } from './tax';\nrate;\n");
+    put('alias.ts', "import { rate as part } from './tax';\npart;\n");
+    const renameUse = async (name: string, newName: string) => {
+      const place = await agent.files.reader.resolve(path(name));
+      await until(() => agent.files.reader.language.problems(place));
+      await renameSymbol(agent.kit, toolContext(), place, { line: 2, column: 1 }, newName);
+    };
+    await renameUse('alias.ts', 'share');
+    await renameUse('use.ts', 'levy');
+    assert.deepEqual(['tax.ts', 'use.ts', 'alias.ts'].map(text), [
+      'export const levy = 1;\n',
+      "import { levy } from './tax';\nlevy;\n",
+      "import { levy as share } from './tax';\nshare;\n",
+    ]);
+  });
+
   describe('Review', () => {
     let review: Review;
     let [told, noticed, running, elsewhere] = [[] as string[], [] as string[], false, false];

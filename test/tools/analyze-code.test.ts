@@ -73,6 +73,15 @@ describe('analyze_code', () => {
     await assert.rejects(run({ action: 'definition', symbol: 'run' }), /Find it with search/);
   });
 
+  it('offers to leave out a wrong path, where the symbol is enough', async () => {
+    const { run } = open();
+    await assert.rejects(
+      run({ action: 'references', symbol: 'A', path: '..' }),
+      /outside.*\n.*without path/,
+    );
+    await assert.rejects(run({ action: 'outline', path: 'none' }), /does not exist.*$/);
+  });
+
   it('names what a call lacks', async () => {
     const { run } = open();
     await assert.rejects(run({ action: 'outline' }), /needs path/);

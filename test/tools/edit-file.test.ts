@@ -297,6 +297,15 @@ describe('Renaming a symbol', () => {
     assert.deepEqual(outcomes(await p.undo()), ['restored', 'restored']);
   });
 
+  it('shows where the server left the old name', async () => {
+    const content = { a: '\nold()', b: '\nold()', c: 'older', '.env': 'old' };
+    assert.match(
+      (await renaming(content, ['a']).rename()).text,
+      /old is still written.*\nb:2:old\(\)$/,
+    );
+    assert.doesNotMatch((await renaming(content, ['a', 'b']).rename()).text, /still/);
+  });
+
   it('changes nothing if a file is out of reach, or the server is behind', async () => {
     const outside = renaming({ a: '\nold' }, ['a', '../b']);
     await assert.rejects(outside.rename(), /outside the workspace/);
