@@ -25,7 +25,7 @@ export function roleOf(agent: Agent, { roots, readOnly, shell }: Situation): str
     roots.length ? paths : 'No folder is open.',
     readOnly
       ? 'You can only read. Describe any change instead of making it.'
-      : 'Read a file first, then make the change yourself with edit_file. Change only what was asked, and run the tests if you can.',
+      : 'Read a file before you edit it, change only what was asked, and run the tests if you can.',
     shell,
     agent.prompt,
   );

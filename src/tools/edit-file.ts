@@ -51,7 +51,7 @@ export function editFileTool(kit: ToolKit): Tool {
       const before = await workspace.read(place);
       if (!before) {
         const { message } = await missingFile(workspace, place, call.signal);
-        throw new Error(`${message}\n${await whereElse(workspace, edit, call.signal)}`);
+        throw new Error(message + (await whereElse(workspace, edit, call.signal)));
       }
       if (edit.old_text === '') {
         throw new Error(
@@ -72,10 +72,10 @@ export function editFileTool(kit: ToolKit): Tool {
 async function whereElse(reader: Reader, { old_text }: Edit, signal: AbortSignal): Promise<string> {
   const lines = splitLines(old_text).map((line) => head(line.trim(), MAX_SOUGHT_CHARS));
   const [longest] = lines.sort((a, b) => b.length - a.length);
-  const row = longest && (await firstMatch(reader, escapeRegExp(longest), signal).catch(() => ''));
-  return row
-    ? `If you mean this text, call again with its path:\n${row}`
-    : 'To create it, use write_file.';
+  // Only then is a new file meant. Offered otherwise, it gets made at the guessed path.
+  if (!longest) return ' To create it, use write_file.';
+  const row = await firstMatch(reader, escapeRegExp(longest), signal).catch(() => '');
+  return row ? `\nIf you mean this text, call again with its path:\n${row}` : '';
 }
 
 /** The new text of each part that changes, by index. */

@@ -118,12 +118,12 @@ describe('edit_file', () => {
       p.edit('config.js', '{\n  RATE = f(1)\n}', 'b'),
       /path:\nlib\/rates\.py:2:RATE = f\(1\)$/,
     );
-    await assert.rejects(p.edit('config.js', 'KEY=', 'b'), /use write_file\.$/);
+    await assert.rejects(p.edit('config.js', 'KEY=', 'b'), /giving only a pattern\.$/);
   });
 
   it('refuses a missing file, an empty quote and an edit that changes nothing', async () => {
     const p = project({ f: 'a' });
-    await assert.rejects(p.edit('g', 'z', 'b'), /use write_file/);
+    await assert.rejects(p.edit('g', '', 'b'), /use write_file/);
     await assert.rejects(p.edit('f', '', 'b'), /old_text is empty/);
     await assert.rejects(p.edit('f', 'a', 'a'), /Nothing to do/);
   });
