@@ -10,7 +10,7 @@ import { replaceCellSources } from './cell-source';
 import { defineTool } from './define-tool';
 import { exactMatches, indentedMatches, nearest, replaced, type Match } from './match-text';
 import { missingFile } from './missing-file';
-import { firstMatch } from './search';
+import { sampleMatches } from './search';
 import type { ToolKit } from './tool-kit';
 
 const MAX_LISTED_MATCHES = 20;
@@ -74,7 +74,7 @@ async function whereElse(reader: Reader, { old_text }: Edit, signal: AbortSignal
   const [longest] = lines.sort((a, b) => b.length - a.length);
   // Only then is a new file meant. Offered otherwise, it gets made at the guessed path.
   if (!longest) return ' To create it, use write_file.';
-  const row = await firstMatch(reader, escapeRegExp(longest), signal).catch(() => '');
+  const row = await sampleMatches(reader, escapeRegExp(longest), signal).catch(() => '');
   return row ? `\nIf you mean this text, call again with its path:\n${row}` : '';
 }
 

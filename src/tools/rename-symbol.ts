@@ -4,11 +4,10 @@ import { isInstalled } from '../workspace/file-kinds';
 import type { Position, RenameEdits } from '../workspace/language-service';
 import { endedLike } from '../workspace/line-diff';
 import { linesWithEnds } from '../workspace/lines';
-import { resolveAll } from '../workspace/reader';
 import type { Change, Match, Place, Reader } from '../workspace/workspace';
 import { applyChanges } from './apply-changes';
 import { confined, quoteLines, wholeWord } from './find-symbol';
-import { describeMatch } from './search';
+import { sampleMatches } from './search';
 import type { ToolKit } from './tool-kit';
 
 const MAX_LEFTOVERS = 5;
@@ -62,13 +61,10 @@ async function definitionOf(reader: Reader, use: Match): Promise<Match | undefin
 /** A server misses comments, strings and files that are not in its project. */
 async function leftovers(reader: Reader, name: string, signal: AbortSignal): Promise<string> {
   if (!name) return '';
-  const query = { pattern: wholeWord(name), limit: MAX_LEFTOVERS };
-  const rows: string[] = [];
-  for await (const match of reader.search(await resolveAll(reader), query, signal)) {
-    rows.push(describeMatch(match));
-  }
-  const heading = `\n${name} is still written, perhaps for something else, in lines such as:\n`;
-  return rows.length > 0 ? heading + rows.sort().join('\n') : '';
+  const rows = await sampleMatches(reader, wholeWord(name), signal, { limit: MAX_LEFTOVERS });
+  return (
+    rows && `\n${name} is still written, perhaps for something else, in lines such as:\n${rows}`
+  );
 }
 
 function wordAt({ text, column }: Match): string {

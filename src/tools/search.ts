@@ -26,7 +26,7 @@ export function searchTool(kit: ToolKit): Tool {
       // Models guess paths and a project's language, and take an empty result for the answer.
       const places = await resolveExisting(workspace, path, call.signal).catch(
         async (cause: Error) => {
-          const sample = await firstMatch(workspace, pattern, call.signal);
+          const sample = await sampleMatches(workspace, pattern, call.signal);
           if (!sample) throw cause;
           throw new Error(`${cause.message}\nWithout path there are matches, such as:\n${sample}`);
         },
@@ -45,7 +45,7 @@ export function searchTool(kit: ToolKit): Tool {
         found.push({ shown: match.place.shown, line: match.line, row });
       }
       if (found.length + notes.length === 0) {
-        const sample = glob && (await firstMatch(workspace, pattern, call.signal, places));
+        const sample = glob && (await sampleMatches(workspace, pattern, call.signal, { places }));
         if (sample) return `No matches in ${glob}. Without the glob there are, such as:\n${sample}`;
         return noMatches(workspace, pattern);
       }
@@ -64,18 +64,19 @@ async function noMatches(reader: Reader, pattern: string): Promise<string> {
     : 'No matches. Secret and binary files are skipped, and ignored ones unless named in path.';
 }
 
-/** Described as a row. Without `places`, from the whole workspace. */
-export async function firstMatch(
+/** The first matches as sorted rows, or '' if there are none. By default one, from anywhere. */
+export async function sampleMatches(
   reader: Reader,
   pattern: string,
   signal: AbortSignal,
-  places?: Place[],
-): Promise<string | undefined> {
+  { places, limit = 1 }: { places?: Place[]; limit?: number } = {},
+): Promise<string> {
   places ??= await resolveAll(reader);
-  for await (const match of reader.search(places, { pattern, limit: 1 }, signal)) {
-    return describeMatch(match);
+  const rows: string[] = [];
+  for await (const match of reader.search(places, { pattern, limit }, signal)) {
+    rows.push(describeMatch(match));
   }
-  return undefined;
+  return rows.sort().join('\n');
 }
 
 /** `path:line:text`, with only the surroundings of the match if the line is long. */
