@@ -50,9 +50,11 @@ export function analyzeCodeTool(kit: ToolKit): Tool {
     example: { action: 'references', symbol: 'parse', path: 'src/app.ts' },
     async run({ action, path, symbol, line, new_name }, call) {
       const reader = kit.workspace(call);
-      const { places, file } = await scopeOf(reader, path, call.signal).catch((cause: Error) => {
-        throw symbol && path ? new Error(`${cause.message}\n${WITHOUT_PATH}`) : cause;
-      });
+      const { places, file } = await resolveExisting(reader, path, call.signal).catch(
+        (cause: Error) => {
+          throw symbol && path ? new Error(`${cause.message}\n${WITHOUT_PATH}`) : cause;
+        },
+      );
       const find = async () => {
         if (!symbol)
           throw new Error(`${action} needs symbol, a name such as "parse" or "Parser.parse".`);
@@ -98,13 +100,6 @@ export function analyzeCodeTool(kit: ToolKit): Tool {
       }
     },
   });
-}
-
-/** `file` is undefined if the places are folders. */
-async function scopeOf(reader: Reader, path: string | undefined, signal: AbortSignal) {
-  const places = await resolveExisting(reader, path, signal);
-  const stats = places[0] && (await reader.stat(places[0]));
-  return { places, file: stats?.isFolder ? undefined : places[0] };
 }
 
 function isUnder(places: Place[], inner: Place): boolean {

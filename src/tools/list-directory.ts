@@ -3,10 +3,9 @@ import * as z from 'zod/mini';
 import { NOTE_CHARS } from '../common/clip';
 import type { Tool } from '../kernel/tool';
 import { joinShown, nameInside, placeBelow } from '../workspace/paths';
-import { resolveAll } from '../workspace/reader';
 import type { Place, Reader } from '../workspace/workspace';
 import { defineTool } from './define-tool';
-import { missingFile } from './missing-file';
+import { resolveExisting } from './missing-file';
 import type { ToolKit } from './tool-kit';
 
 export function listDirectoryTool(kit: ToolKit): Tool {
@@ -21,10 +20,9 @@ export function listDirectoryTool(kit: ToolKit): Tool {
       const workspace = kit.workspace(call);
       const lines: string[] = [];
       let [count, room] = [0, kit.maxResultChars - NOTE_CHARS];
-      for (const folder of await resolveAll(workspace, path)) {
-        const stats = await workspace.stat(folder);
-        if (!stats) throw await missingFile(workspace, folder, call.signal);
-        if (!stats.isFolder) throw new Error(`${folder.shown} is a file. Use read_file.`);
+      const { places, file } = await resolveExisting(workspace, path, call.signal);
+      if (file) throw new Error(`${file.shown} is a file. Use read_file.`);
+      for (const folder of places) {
         for await (const line of linesFor(workspace, folder, depth)) {
           call.signal.throwIfAborted();
           if (++count < offset) continue;

@@ -29,14 +29,17 @@ export async function missingFile(
   return new Error(`${place.shown} does not exist. ${cure}`);
 }
 
+/** `file` is undefined if the places are folders. */
 export async function resolveExisting(
   reader: Reader,
   path: string | undefined,
   signal: AbortSignal,
-): Promise<Place[]> {
+): Promise<{ places: Place[]; file?: Place }> {
   const places = await resolveAll(reader, path);
   for (const place of places) {
-    if (!(await reader.stat(place))) throw await missingFile(reader, place, signal);
+    const stats = await reader.stat(place);
+    if (!stats) throw await missingFile(reader, place, signal);
+    if (!stats.isFolder) return { places, file: place };
   }
-  return places;
+  return { places };
 }

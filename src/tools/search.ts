@@ -24,7 +24,7 @@ export function searchTool(kit: ToolKit): Tool {
       if (/[\0\n]/.test(pattern)) throw new Error('Bad pattern: it must be one line of text.');
       const workspace = kit.workspace(call);
       // Models guess paths and a project's language, and take an empty result for the answer.
-      const places = await resolveExisting(workspace, path, call.signal).catch(
+      const { places } = await resolveExisting(workspace, path, call.signal).catch(
         async (cause: Error) => {
           const sample = await sampleMatches(workspace, pattern, call.signal);
           if (!sample) throw cause;
