@@ -19,7 +19,7 @@ export interface FileWriter {
   /** Throws, naming the cause, unless the change can be made exactly. Changes nothing. */
   check(change: FileChange): Promise<void>;
   /** Checks again, then changes the unsaved buffer if there is one, and otherwise the disk. */
-  apply(change: FileChange): Promise<void>;
+  apply(change: FileChange, draftId?: string): Promise<void>;
 }
 
 /** The editor's two views of the files. */
@@ -34,7 +34,7 @@ export function createFileWriter(files: Files): FileWriter {
       await exactBytes(files.editor, change);
       await checkTarget(files, change);
     },
-    async apply(change) {
+    async apply(change, draftId) {
       const { place, before, after } = change;
       const bytes = await exactBytes(files.editor, change);
       const check = () => checkTarget(files, change);
@@ -44,7 +44,7 @@ export function createFileWriter(files: Files): FileWriter {
         if (!done) throw changedMeanwhile(place);
       } else if (after === undefined) await unlink(place.real);
       else if (await isHardLinked(place)) await overwrite(place, bytes);
-      else await replaceFile(place.real, bytes, check);
+      else await replaceFile(place.real, bytes, { draftId, lastCheck: check });
     },
   };
 }

@@ -3,7 +3,7 @@ import { dirname } from 'node:path';
 import { unlessMissing } from '../common/missing';
 import { baselineOf, unreviewedWith } from './baseline';
 import { isHardLinked, type FileChange, type FileWriter } from './file-writer';
-import type { Cause, Index, JournalEntry, Ledger } from './journal';
+import { draftIdOf, type Cause, type Index, type JournalEntry, type Ledger } from './journal';
 import { merge } from './merge';
 
 /**
@@ -34,7 +34,7 @@ export function withJournal(writer: FileWriter, ledger: Ledger, cause: Cause): F
       // The quota never stands in the way of taking a change back.
       await ledger.save(cause.kind === 'edit' ? ledger.withinQuota(index, cause.run) : index);
       try {
-        await writer.apply(change);
+        await writer.apply(change, draftIdOf(ledger.index));
       } catch (error) {
         // Only an error from the system can have left part of a write behind.
         const torn = error instanceof Error && 'errno' in error ? risk : [];

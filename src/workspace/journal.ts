@@ -143,6 +143,11 @@ async function readIndex(folder: string): Promise<Index> {
   );
 }
 
+/** Names the temporary file of the last entry's write, and of no other journal's. */
+export function draftIdOf({ entries }: Index): string {
+  return hash('sha256', JSON.stringify(entries)).slice(0, 12);
+}
+
 function idOf(text: string): TextId {
   return `${hash('sha256', text)}-${Buffer.byteLength(text)}`;
 }

@@ -1,8 +1,9 @@
-import { readFile } from 'node:fs/promises';
+import { readFile, rm } from 'node:fs/promises';
 import * as l10n from '@vscode/l10n';
 import { unlessMissing } from '../common/missing';
 import { overwrite, sameBytes, type Files } from './file-writer';
-import type { Journal, JournalEntry, Ledger } from './journal';
+import { draftIdOf, type Journal, type JournalEntry, type Ledger } from './journal';
+import { draftBeside } from './replace-file';
 import type { Place } from './workspace';
 
 /** A hard-linked file whose write was cut short, so that it is neither the old text nor the new. */
@@ -12,6 +13,15 @@ export interface TornFile {
   recover(): Promise<void>;
   /** Leaves the file as it is, for good. */
   dismiss(): Promise<void>;
+}
+
+/** Removes the temporary file of a write that a crash cut short. */
+export function removeDraft(journal: Journal): Promise<void> {
+  return journal.open(async ({ index }) => {
+    const last = index.entries.at(-1);
+    // There is seldom one, and one that cannot be removed must not stop the review.
+    if (last) await rm(draftBeside(last.place.real, draftIdOf(index))).catch(() => undefined);
+  });
 }
 
 export function tornFiles(journal: Journal, { reader, editor }: Files): Promise<TornFile[]> {

@@ -4,17 +4,28 @@ import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { unlessMissing } from '../common/missing';
 
+interface Options {
+  /** Names the temporary file, for a caller that must find it after a crash. */
+  draftId?: string;
+  /** May still call it off, by throwing. */
+  lastCheck?: () => Promise<void>;
+}
+
+export function draftBeside(path: string, id: string): string {
+  return join(dirname(path), `.loupe-${id}.tmp`);
+}
+
 /**
  * Writes beside `path` and renames into place, so that a crash or a full disk leaves the old file
- * or the new one. Mode and owner stay. `lastCheck` may still call it off, by throwing.
+ * or the new one. Mode and owner stay.
  */
 export async function replaceFile(
   path: string,
   data: Uint8Array | string,
-  lastCheck?: () => Promise<void>,
+  { draftId = randomBytes(6).toString('hex'), lastCheck }: Options = {},
 ): Promise<void> {
   const old = await stat(path).catch(unlessMissing);
-  const draft = join(dirname(path), `.loupe-${randomBytes(6).toString('hex')}.tmp`);
+  const draft = draftBeside(path, draftId);
   await mkdir(dirname(path), { recursive: true });
   try {
     await writeFile(draft, data, { flag: 'wx', flush: true, mode: old?.mode });

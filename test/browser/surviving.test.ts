@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
-import { readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { draftIdOf } from '../../src/workspace/journal';
 import { calling, eventually, gate, useSession } from '../support/session';
 
 /** Notes each start, and ends when nobody reads its output any more. */
@@ -19,15 +20,15 @@ describe('A conversation in the packaged extension', () => {
   });
   const draftIs = (text: string) =>
     eventually(async () => assert.equal(await loupe.input.inputValue(), text));
+  const stored = (file: string) => {
+    const storage = join(loupe.userDataDir, 'User/globalStorage/loupe.loupe');
+    return readdirSync(storage, { recursive: true, encoding: 'utf8' })
+      .filter((name) => name.endsWith(file))
+      .map((name) => readFileSync(join(storage, name), 'utf8'));
+  };
   const typeDraft = async (text: string) => {
     await loupe.input.fill(text);
-    const storage = join(loupe.userDataDir, 'User/globalStorage/loupe.loupe');
-    await eventually(() => {
-      const drafts = readdirSync(storage, { recursive: true, encoding: 'utf8' })
-        .filter((name) => name.endsWith('draft.json'))
-        .map((name) => readFileSync(join(storage, name), 'utf8'));
-      assert.ok(drafts.join().includes(text));
-    });
+    await eventually(() => assert.ok(stored('draft.json').join().includes(text)));
   };
   const crash = async () => {
     loupe.killExtensionHost();
@@ -62,6 +63,17 @@ describe('A conversation in the packaged extension', () => {
     const { messages } = await loupe.run('What happened?');
     assert.match(messages.at(-1)!.results[0]!.text, /unknown/i);
     assert.equal(loupe.read('starts.txt'), 'x');
+  });
+
+  it('removes the temporary file of a write that a crash cut short', async () => {
+    await loupe.setSettings({ 'loupe.edits': 'auto' });
+    await loupe.run('Add one', calling('write_file', { path: 'cake.txt', content: 'Cake\n' }));
+    const leftover = `.loupe-${draftIdOf(JSON.parse(stored('index.json')[0]!))}.tmp`;
+    loupe.killExtensionHost();
+    loupe.write(leftover, 'Ca');
+    await loupe.reload();
+    await loupe.panel.getByText('1 file changed').waitFor();
+    assert.ok(!existsSync(join(loupe.folder, leftover)));
   });
 
   it('loses nothing when the panel is hidden or reloaded mid-run', async () => {

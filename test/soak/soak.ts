@@ -8,7 +8,7 @@ import { createInterface } from 'node:readline';
 import { buildSync } from 'esbuild';
 import fc from 'fast-check';
 import { forNode } from '../../scripts/build';
-import { tornFiles } from '../../src/workspace/recovery';
+import { removeDraft, tornFiles } from '../../src/workspace/recovery';
 import { reverse, runsTo } from '../../src/workspace/undo';
 import { openWindow, said } from '../support/conversations';
 import { FORMATS, startModelServer } from '../support/model-server';
@@ -40,8 +40,13 @@ export async function soak(rounds: number, seed: number) {
   const external = ['@vscode/ripgrep', '@pydantic/genai-prices'];
   buildSync({ ...forNode, external, entryPoints: ['test/soak/victim.ts'], outfile: victim });
   const server = await startModelServer();
-  const counts = { killed: 0, writesFailed: 0, strayTemporaryFiles: 0, linksRecovered: 0 };
-  const faults = { conversationsLost: [], requestsRefused: server.refused, filesDamaged: [] };
+  const counts = { killed: 0, writesFailed: 0, temporaryFilesRemoved: 0, linksRecovered: 0 };
+  const faults = {
+    conversationsLost: [],
+    requestsRefused: server.refused,
+    filesDamaged: [],
+    filesLeftBehind: [],
+  };
 
   async function play(round, { format, nextFormat, steps, kill, fileLimit }) {
     const [storage, folder] = ['storage', 'project'].map((name) => join(scratch, `${round}`, name));
@@ -85,6 +90,9 @@ export async function soak(rounds: number, seed: number) {
       faults.conversationsLost.push(round);
     }
 
+    const strays = () => fs.readdirSync(folder).length - Object.keys(FILES).length;
+    counts.temporaryFilesRemoved += strays();
+    await removeDraft(conversation.journal);
     // What the user is offered on opening the conversation.
     for (const torn of await tornFiles(conversation.journal, files)) {
       counts.linksRecovered++;
@@ -98,7 +106,7 @@ export async function soak(rounds: number, seed: number) {
     }
     if (!intact || !Object.keys(FILES).every((name) => holds(name, [0])))
       faults.filesDamaged.push(round);
-    counts.strayTemporaryFiles += fs.readdirSync(folder).length - Object.keys(FILES).length;
+    if (strays() > 0) faults.filesLeftBehind.push(round);
     server.requests.length = server.hits.length = 0;
     fs.rmSync(join(folder, '..'), { recursive: true, force: true });
   }

@@ -6,7 +6,7 @@ import { Journal } from '../../src/workspace/journal';
 import { linesWithEnds, toLf } from '../../src/workspace/lines';
 import { merge } from '../../src/workspace/merge';
 import { keep, pendingChanges, reject } from '../../src/workspace/pending';
-import { tornFiles } from '../../src/workspace/recovery';
+import { removeDraft, tornFiles } from '../../src/workspace/recovery';
 import { runsTo } from '../../src/workspace/undo';
 import { hex, outcomes, useProjects } from '../support/editing';
 
@@ -323,6 +323,19 @@ describe('The journal', () => {
     await p.edit('f', 'b', 'c');
     p.put('f', 'b\n');
     assert.deepEqual([outcomes(await p.undo()), p.text('f')], [['restored'], 'a\n']);
+  });
+
+  it('removes the temporary file that a crash left, and no other', async () => {
+    const p = project({ f: 'a\n' });
+    const names = () => fs.readdirSync(p.path('.')).sort();
+    let atCrash: string[] = [];
+    // The last check, just before the rename, asks the editor.
+    p.editor.unsavedText = () => void (atCrash = names().length > 1 ? names() : atCrash);
+    await p.edit('f', 'a', 'b');
+    assert.match(atCrash.join(), /^\.loupe-\w+\.tmp,f$/);
+    for (const name of [...atCrash, '.loupe-0123456789ab.tmp']) p.put(name, 'a\n');
+    await removeDraft(new Journal(p.storage));
+    assert.deepEqual(names(), ['.loupe-0123456789ab.tmp', 'f']);
   });
 
   it('offers to recover a hard-linked file from a write that was cut short', async () => {

@@ -39,6 +39,7 @@ export class Review implements vscode.Disposable {
   private readonly warned = new Set<string>();
   private pending: Pending[] = [];
   private marks: HunkMarks | undefined;
+  private opened: Journal | undefined;
   private refreshing = Promise.resolve();
   private disposed = false;
 
@@ -65,7 +66,7 @@ export class Review implements vscode.Disposable {
     );
   }
 
-  /** Reads the journal and the files again. It never writes to a file, and never rejects. */
+  /** Reads the journal and the files again. It changes none of the user's, and never rejects. */
   refresh(): Promise<void> {
     return (this.refreshing = this.refreshing
       .then(() => this.load())
@@ -117,12 +118,17 @@ export class Review implements vscode.Disposable {
     const { journal, elsewhere } = this.target();
     const index = await journal.open((ledger) => Promise.resolve(ledger.index));
     if (!index.entries.length) return this.clear();
-    const { openReader, pendingChanges, runsTo, tornFiles } = await import('./changes');
-    const files = openReader();
-    // A write that the other window is in the middle of would look torn.
-    for (const file of elsewhere ? [] : await tornFiles(journal, files))
-      void this.offerRecovery(file);
-    await this.show(await pendingChanges(journal, files), runsTo('redo', index));
+    const { openReader, pendingChanges, runsTo } = await import('./changes');
+    // A write that the other window is in the middle of would look like one cut short.
+    if (!elsewhere) await this.recover(journal);
+    await this.show(await pendingChanges(journal, openReader()), runsTo('redo', index));
+  }
+
+  private async recover(journal: Journal) {
+    const { openReader, removeDraft, tornFiles } = await import('./changes');
+    // Only on opening: later, it could be the draft of an undo in another window.
+    if (journal !== this.opened) await removeDraft((this.opened = journal));
+    for (const file of await tornFiles(journal, openReader())) void this.offerRecovery(file);
   }
 
   private async show(pending: Pending[], undone: string[]) {
