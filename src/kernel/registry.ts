@@ -73,7 +73,7 @@ export class Registry {
         const done = await tool.run(input, { callId: call.id, signal, output, ...clock });
         return { type: 'tool_result', callId: call.id, status: 'ok', ...done };
       } catch (error) {
-        if (stop.aborted) return resultFor(call, 'stopped', 'Stopped by the user.');
+        if (stop.aborted) return resultFor(call, 'stopped', 'The run was stopped.');
         if (signal.aborted) return resultFor(call, 'error', `Timed out after ${limitMs / 1000} s.`);
         return resultFor(call, error instanceof Denied ? 'denied' : 'error', messageOf(error));
       }

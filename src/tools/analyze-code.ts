@@ -52,7 +52,8 @@ export function analyzeCodeTool(kit: ToolKit): Tool {
       const reader = kit.workspace(call);
       const { places, file } = await resolveExisting(reader, path, call.signal).catch(
         (cause: Error) => {
-          throw symbol && path ? new Error(`${cause.message}\n${WITHOUT_PATH}`) : cause;
+          const isEnough = symbol && path && action !== 'outline' && action !== 'problems';
+          throw isEnough ? new Error(`${cause.message}\n${WITHOUT_PATH}`) : cause;
         },
       );
       const find = async () => {
@@ -61,6 +62,11 @@ export function analyzeCodeTool(kit: ToolKit): Tool {
         const found = await findSymbol(reader, { symbol, place: file, line }, call.signal);
         const [first, ...others] = found.filter(({ place }) => isUnder(places, place));
         if (first) return [first, ...others] as const;
+        if (found.length > 0) {
+          throw new Error(
+            `${symbol} is declared outside ${path}:\n${choicesOf(found)}\n${WITHOUT_PATH}`,
+          );
+        }
         const where = file
           ? `in ${file.shown}${line ? ` on line ${line}` : ''}`
           : 'by a language server';
@@ -108,10 +114,13 @@ function isUnder(places: Place[], inner: Place): boolean {
 
 function only(found: readonly [Match, ...Match[]]): Match {
   if (found.length === 1) return found[0];
-  const choices = found.slice(0, MAX_CHOICES).map(describeMatch).join('\n');
   throw new Error(
-    `${found.length} things have that name. Give the path and line of one:\n${choices}`,
+    `${found.length} things have that name. Give the path and line of one:\n${choicesOf(found)}`,
   );
+}
+
+function choicesOf(found: readonly Match[]): string {
+  return found.slice(0, MAX_CHOICES).map(describeMatch).join('\n');
 }
 
 function outlineRows(symbols: CodeSymbol[], fromLine: number, indent: string): string[] {

@@ -1,32 +1,52 @@
-import { posix } from 'node:path';
+import { dirname, posix } from 'node:path';
 import { FIND_IT } from '../workspace/confinement';
 import { resolveAll } from '../workspace/reader';
 import type { Place, Reader } from '../workspace/workspace';
 
 const MAX_SUGGESTIONS = 3;
-const MAX_TOP_NAMES = 20;
+const MAX_NEIGHBOURS = 20;
 
-/** The error for a path that does not exist. It offers files of a like name, or else real ones. */
+/** The error for a path that does not exist. It offers paths of a like name, or else real ones. */
 export async function missingFile(
   reader: Reader,
   place: Place,
   signal: AbortSignal,
 ): Promise<Error> {
-  const stemOf = ({ shown }: Place) => posix.parse(shown).name.normalize().toLowerCase();
-  const wanted = stemOf(place);
-  const alike: string[] = [];
-  const top = new Set<string>();
+  const alike = await pathsAlike(reader, place, signal);
+  const cure = alike[0]
+    ? `Did you mean ${alike.join(' or ')}?`
+    : (await neighbours(reader, place).catch(() => '')) + FIND_IT;
+  return new Error(`${place.shown} does not exist. ${cure}`);
+}
+
+/** Files of the same stem, and folders of the same name. */
+async function pathsAlike(reader: Reader, place: Place, signal: AbortSignal): Promise<string[]> {
+  const fold = (name: string) => name.normalize().toLowerCase();
+  const wanted = posix.parse(fold(place.shown));
+  const alike = new Set<string>();
   for (const root of await resolveAll(reader)) {
-    for await (const file of reader.files(root, signal)) {
-      if (alike.length === MAX_SUGGESTIONS) break;
-      top.add(file.shown.replace(/\/.*/s, '/'));
-      if (stemOf(file) === wanted) alike.push(file.shown);
+    for await (const { shown } of reader.files(root, signal)) {
+      if (alike.size === MAX_SUGGESTIONS) break;
+      const { dir, name } = posix.parse(fold(shown));
+      const depth = dir.split('/').indexOf(wanted.base) + 1;
+      if (name === wanted.name) alike.add(shown);
+      else if (depth) alike.add(`${shown.split('/', depth).join('/')}/`);
     }
   }
-  const names = [...top].sort().map((name, at) => (at < MAX_TOP_NAMES ? name : '…'));
-  const holds = `The workspace holds ${names.slice(0, MAX_TOP_NAMES + 1).join(', ') || 'no files'}.`;
-  const cure = alike[0] ? `Did you mean ${alike.sort().join(' or ')}?` : `${holds} ${FIND_IT}`;
-  return new Error(`${place.shown} does not exist. ${cure}`);
+  return [...alike].sort();
+}
+
+/** What the nearest folder above it holds. */
+async function neighbours(reader: Reader, place: Place): Promise<string> {
+  const folder = await reader.resolve(dirname(place.path));
+  if (!(await reader.stat(folder))?.isFolder) return neighbours(reader, folder);
+  const names = (await reader.list(folder))
+    .filter(({ secret }) => !secret)
+    .map(({ name, kind }) => (kind === 'folder' ? `${name}/` : name))
+    .sort();
+  if (names.length > MAX_NEIGHBOURS) names.splice(MAX_NEIGHBOURS, Infinity, '…');
+  const owner = folder.shown === '.' ? 'The workspace' : folder.shown;
+  return `${owner} holds ${names.join(', ') || 'no files'}. `;
 }
 
 /** `file` is undefined if the places are folders. */

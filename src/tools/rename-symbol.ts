@@ -22,19 +22,27 @@ export async function renameSymbol(
 ): Promise<ToolOutput> {
   const workspace = kit.workspace(call);
   const [given] = await quoteLines(workspace, [{ ...position, place }]);
-  const start = (await definitionOf(workspace, given!)) ?? given!;
+  // Twice, since a shorthand such as `{ rate }` leads only as far as the import.
+  const start = await definitionOf(workspace, await definitionOf(workspace, given!));
+  const oldName = wordAt(start);
+  if (oldName === newName)
+    throw new Error(`It is already called ${newName}. Give another new_name.`);
   const files = await workspace.language.rename(start.place, start, newName);
   if (!files) throw new Error('No language server can rename this. Use search and edit_file.');
   // By real path, since a server may know one file under two names.
   const changes = new Map<string, Change>();
   const oldNames = new Set<string>();
+  const aliasedIn = new Set<string>();
   for (const { path, edits } of files) {
     const target = await workspace.resolve(path);
     const before = await workspace.read(target);
     if (!before) throw new Error(`Nothing was renamed: ${target.shown} no longer exists.`);
     const spans = spansOf(before.text, edits);
     for (const { start, end, text } of spans) {
-      if (text === newName) oldNames.add(before.text.slice(start, end).toLowerCase());
+      const replaced = before.text.slice(start, end);
+      if (text === newName) oldNames.add(replaced.toLowerCase());
+      else if (replaced === oldName && text.split(/[\s:]+/).includes(oldName))
+        aliasedIn.add(target.shown);
     }
     const after = endedLike(before.text, replaceSpans(before.text, spans));
     if (after !== before.text) changes.set(target.real, { place: target, before, after });
@@ -45,17 +53,26 @@ export async function renameSymbol(
   if (changes.size === 0) throw new Error('The language server found nothing to rename.');
   const { text, details } = await applyChanges(kit, workspace, [...changes.values()]);
   // A failed search, or Stop, must not make a written rename look as though it had failed.
-  const left = await leftovers(workspace, wordAt(start), call.signal).catch(() => '');
-  return { text: clip(text + left, kit.maxResultChars), details };
+  const left = await leftovers(workspace, oldName, call.signal).catch(() => '');
+  return {
+    text: clip(text + aliasNote(oldName, [...aliasedIn]) + left, kit.maxResultChars),
+    details,
+  };
 }
 
 /** From a use of an import, TypeScript renames only in that file, by adding an alias. */
-async function definitionOf(reader: Reader, use: Match): Promise<Match | undefined> {
+async function definitionOf(reader: Reader, use: Match): Promise<Match> {
   const found = await confined(reader, await reader.language.definitions(use.place, use));
   const [only, other] = (await quoteLines(reader, found)).filter(
     (each) => wordAt(each) === wordAt(use) && !isInstalled(each.place.shown),
   );
-  return other ? undefined : only;
+  return only && !other ? only : use;
+}
+
+function aliasNote(name: string, files: string[]): string {
+  if (files.length === 0) return '';
+  const where = files.slice(0, MAX_LEFTOVERS).join(', ');
+  return `\nThe server kept ${name} as an alias, a re-export or a key in ${where}. Code that uses it through those is not renamed.`;
 }
 
 /** A server misses comments, strings and files that are not in its project. */

@@ -6,7 +6,8 @@ import { secretMatcher } from './secret-files';
 import type { Place, Root } from './workspace';
 
 const MAX_GUESSED_DEPTH = 12;
-export const FIND_IT = 'Find the file with search, giving only a pattern.';
+export const FIND_IT =
+  'Find the file with search, giving only a pattern for text in it, or with list_directory.';
 
 /** Decides which paths the tools may reach. */
 export class Confinement {

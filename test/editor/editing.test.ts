@@ -147,6 +147,28 @@ describe('Editing in the real editor', function () {
     ]);
   });
 
+  it('renames the definition from a shorthand property, and says where the name was kept', async () => {
+    put('tsconfig.json', '{}');
+    put('tax.ts', 'export const rate = 1;\n');
+    put('index.ts', "export { rate } from './tax';\n");
+    put('use.ts', "import { rate } from './tax';\nexport const all = { rate };\n");
+    const place = await agent.files.reader.resolve(path('use.ts'));
+    await until(() => agent.files.reader.language.problems(place));
+    const result = await renameSymbol(
+      agent.kit,
+      toolContext(),
+      place,
+      { line: 2, column: 22 },
+      'levy',
+    );
+    assert.deepEqual(['tax.ts', 'index.ts', 'use.ts'].map(text), [
+      'export const levy = 1;\n',
+      "export { levy as rate } from './tax';\n",
+      "import { levy } from './tax';\nexport const all = { rate: levy };\n",
+    ]);
+    assert.match(result.text, /kept rate as an alias.* in .*index\.ts/);
+  });
+
   describe('Review', () => {
     let review: Review;
     let [told, noticed, running, elsewhere] = [[] as string[], [] as string[], false, false];

@@ -79,7 +79,19 @@ describe('analyze_code', () => {
       run({ action: 'references', symbol: 'A', path: '..' }),
       /outside.*\n.*without path/,
     );
-    await assert.rejects(run({ action: 'outline', path: 'none' }), /does not exist.*$/);
+    await assert.rejects(
+      run({ action: 'outline', symbol: 'A', path: 'none' }),
+      /does not exist.*$/,
+    );
+  });
+
+  it('says where a symbol is declared, if not in the folder given', async () => {
+    const { run, put } = open({ outline });
+    put('lib/b.ts', '');
+    await assert.rejects(
+      run({ action: 'references', symbol: 'A', path: 'lib' }),
+      /declared outside lib:\na\.ts:1:A\n.*without path/,
+    );
   });
 
   it('names what a call lacks', async () => {
@@ -87,5 +99,9 @@ describe('analyze_code', () => {
     await assert.rejects(run({ action: 'outline' }), /needs path/);
     await assert.rejects(run({ action: 'definition' }), /needs symbol/);
     await assert.rejects(run({ action: 'rename', symbol: 'A' }), /needs new_name/);
+    await assert.rejects(
+      run({ action: 'rename', path: 'a.ts', symbol: 'A', new_name: 'A' }),
+      /already called A/,
+    );
   });
 });

@@ -118,7 +118,7 @@ describe('edit_file', () => {
       p.edit('config.js', '{\n  RATE = f(1)\n}', 'b'),
       /path:\nlib\/rates\.py:2:RATE = f\(1\)$/,
     );
-    await assert.rejects(p.edit('config.js', 'KEY=', 'b'), /giving only a pattern\.$/);
+    await assert.rejects(p.edit('config.js', 'KEY=', 'b'), /or with list_directory\.$/);
   });
 
   it('refuses a missing file, an empty quote and an edit that changes nothing', async () => {

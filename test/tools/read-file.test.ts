@@ -40,6 +40,22 @@ describe('read_file', () => {
     await assert.rejects(run({ path: 'src/app.ts', offset: -1 }), /count from 1/);
   });
 
+  it('answers a wrong path with a folder of that name, or what the nearest one holds', async () => {
+    const { run } = open({
+      '.gitignore': 'dist',
+      '.env': '',
+      'dist/a.js': '',
+      'src/Util/format.ts': '',
+    });
+    await assert.rejects(run({ path: 'util' }), /Did you mean src\/Util\/\?/);
+    await assert.rejects(run({ path: 'src/Util/x/formatter.ts' }), /src\/Util holds format\.ts\. /);
+    await assert.rejects(run({ path: 'dist/b.js' }), /dist holds a\.js\. /);
+    await assert.rejects(
+      run({ path: 'b.js' }),
+      /The workspace holds \.gitignore, dist\/, src\/\. /,
+    );
+  });
+
   it('names the top of the workspace for a path that is like none, without secrets', async () => {
     const few = open({ 'src/a/b.ts': '', 'src/c.ts': '', 'README.md': '', '.env': '' });
     await assert.rejects(few.run({ path: 'x.py' }), /holds README\.md, src\/\. Find/);
