@@ -1,7 +1,7 @@
 import * as l10n from '@vscode/l10n';
 import * as vscode from 'vscode';
 import type { Loupe } from '../api/loupe';
-import { showActivity } from './host/activity';
+import { reportUnseenEndings, showActivity } from './host/activity';
 import { createApi } from './host/api';
 import { registerCommands } from './host/commands';
 import { logRuns } from './host/output-log';
@@ -27,6 +27,7 @@ export function activate(context: vscode.ExtensionContext): Loupe {
     showActivity(chat),
     logRuns(services.shelf),
   );
+  reportUnseenEndings(chat);
   return createApi(services);
 }
 

@@ -10,7 +10,7 @@ import { Conversation, JOURNAL_FOLDER } from './conversation';
 import { LOG_FORMAT, type Entry } from './entry';
 import { History } from './history';
 import { isLocked } from './lock';
-import { Log, RunningElsewhere } from './log';
+import { Log } from './log';
 import { recover } from './recovery';
 import { SavedFile } from './saved-file';
 import type { Services } from './services';
@@ -102,7 +102,8 @@ export class Shelf extends EventEmitter<{ opened: [Conversation] }> {
   async remove(id: string): Promise<void> {
     await this.inUse.get(id)?.stop();
     const folder = this.folderOf(id);
-    if (isLocked(folder)) throw new RunningElsewhere();
+    if (isLocked(folder))
+      throw new Error(l10n.t('Another window is running this conversation. Stop it there first.'));
     this.inUse.delete(id);
     await rm(folder, { recursive: true, force: true, maxRetries: 3 });
   }

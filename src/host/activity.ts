@@ -2,6 +2,7 @@ import * as l10n from '@vscode/l10n';
 import * as vscode from 'vscode';
 import type { Chat } from './panel/chat';
 import { View } from './panel/view';
+import { reportingErrors } from './report-errors';
 
 /** Shows runs and waiting decisions that the panel does not, so that neither goes unseen. */
 export function showActivity(chat: Chat): vscode.Disposable {
@@ -27,5 +28,27 @@ export function showActivity(chat: Chat): vscode.Disposable {
   };
   return vscode.Disposable.from(chat.onDidChange(update), view.onDidChangeVisibility(update), {
     dispose: () => item?.dispose(),
+  });
+}
+
+/** Tells of a run that ends out of sight with its work undone. */
+export function reportUnseenEndings(chat: Chat): void {
+  const { services, view } = chat;
+  const report = async (id: string) => {
+    // Fixed words, since a notification would turn a server's text into links.
+    const message = l10n.t('A run of Loupe ended before its work was done.');
+    if (!(await vscode.window.showWarningMessage(message, l10n.t('Open Loupe')))) return;
+    chat.switchTo(services.shelf.open(id));
+    await view.reveal();
+  };
+  services.shelf.on('opened', (conversation) => {
+    conversation.on('update', (update) => {
+      if (!('entry' in update) || update.entry.type !== 'end' || update.entry.thread) return;
+      const isExpected = ['done', 'stopped'].includes(update.entry.outcome);
+      // Another window, or the extension that started the run, reports its own.
+      if (isExpected || !conversation.running || !chat.hasShown(conversation)) return;
+      if (!view.visible || conversation !== chat.current)
+        void reportingErrors(report)(conversation.log.id);
+    });
   });
 }

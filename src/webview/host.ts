@@ -1,7 +1,21 @@
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { FromPanel, ToPanel } from '../protocol';
 
-const vscode = acquireVsCodeApi();
+/** What outlasts the page, which ends whenever the panel is hidden. */
+interface Kept {
+  page?: string;
+  reason?: { question: string; text: string };
+}
+
+const vscode = acquireVsCodeApi<Kept>();
+
+export function kept(): Kept {
+  return vscode.getState() ?? {};
+}
+
+export function keep(change: Kept): void {
+  vscode.setState({ page: kept().page, reason: kept().reason, ...change });
+}
 
 export function post(message: FromPanel): void {
   vscode.postMessage(message);
@@ -9,8 +23,8 @@ export function post(message: FromPanel): void {
 
 /** The editor loads the same page again after it was hidden, when its messages are out of date. */
 export function firstMessages({ dataset }: HTMLElement): ToPanel[] {
-  if (!dataset.first || vscode.getState() === dataset.page) return [];
-  vscode.setState(dataset.page);
+  if (!dataset.first || kept().page === dataset.page) return [];
+  keep({ page: dataset.page });
   return JSON.parse(dataset.first) as ToPanel[];
 }
 

@@ -23,6 +23,26 @@ describe("The panel's transcript", () => {
     assert.equal(await log.innerText(), '');
   });
 
+  it('tells in a folded row what was renamed, where was searched and what went wrong', async () => {
+    const details = { kind: 'command', command: 'sleep 9', durationMs: 1000, changed: [] };
+    const pasted = user({ type: 'text', origin: 'attachment', text: 'a…z' }, 'Read it').message;
+    const { log } = await open({
+      log: [
+        reply(call('a', 'analyze_code', { action: 'rename', symbol: 'rate', new_name: 'levy' })),
+        result('a', 'Edited'),
+        reply(call('b', 'search', { pattern: 'rate', path: 'lib' })),
+        result('b', 'No matches.'),
+        reply(call('c', 'run_command', { command: 'sleep 9' })),
+        result('c', 'Timed out', { status: 'error', details }),
+        { type: 'compaction', strategy: 'window', kept: [pasted], before: 9, after: 1 },
+      ],
+    });
+    assert.match(
+      await log.innerText(),
+      /Rename\s+rate → levy[^]*rate · lib[^]*Failed · 1s[^]*attachment was cut short/,
+    );
+  });
+
   it('shows the rest of a conversation around an entry that cannot be drawn', async () => {
     const { log, faults } = await open({ log: [user('Before'), { type: 'map' }, reply('After')] });
     assert.match(await log.innerText(), /Before\s+This part .* cannot be shown\.\s+After/);

@@ -34,6 +34,13 @@ describe('A conversation in the packaged extension', () => {
     loupe.killExtensionHost();
     await loupe.reload();
   };
+  const secondWindow = async () => {
+    const other = await loupe.openWindow();
+    const tab = other.page.getByRole('tab', { name: 'Loupe' });
+    await tab.waitFor({ timeout: 90_000 });
+    if ((await tab.getAttribute('aria-selected')) !== 'true') await tab.click();
+    return other;
+  };
 
   it('comes back with its draft after the host is killed mid-reply', async () => {
     await loupe.newChat();
@@ -76,6 +83,30 @@ describe('A conversation in the packaged extension', () => {
     assert.ok(!existsSync(join(loupe.folder, leftover)));
   });
 
+  it('learns that another window kept its changes, on Reject or on getting the focus', async () => {
+    const listed = loupe.panel.getByText('1 file changed');
+    const keepElsewhere = async () => {
+      const { page, panel } = await secondWindow();
+      await panel.getByRole('button', { name: 'Keep All' }).click();
+      await panel.getByText('1 file changed').waitFor({ state: 'detached' });
+      await page.close();
+    };
+    await keepElsewhere();
+    await loupe.button('Reject All').click();
+    await loupe.page.locator('.notification-toast', { hasText: 'Nothing was rejected' }).waitFor();
+    await loupe.command('Notifications: Clear All');
+
+    await loupe.run('And one', calling('write_file', { path: 'pie.txt', content: 'Pie\n' }));
+    await listed.waitFor();
+    await keepElsewhere();
+    // Under automation every page has the focus all the time.
+    const recheck = `document.dispatchEvent(new Event('visibilitychange'))`;
+    await loupe.page.evaluate(`document.hasFocus = () => false; ${recheck}`);
+    await loupe.page.locator('.titlebar.inactive').waitFor({ state: 'attached' });
+    await loupe.page.evaluate(`delete document.hasFocus; ${recheck}`);
+    await listed.waitFor({ state: 'detached' });
+  });
+
   it('loses nothing when the panel is hidden or reloaded mid-run', async () => {
     const rest = gate();
     loupe.expect({
@@ -99,6 +130,30 @@ describe('A conversation in the packaged extension', () => {
     await draftIs('Typed just now');
     rest.open();
     await loupe.answered();
+  });
+
+  it('tells of a run that fails out of sight, and leads back to it', async () => {
+    const failure = gate();
+    loupe.server.script({ gate: failure.opened, fault: { status: 400, message: 'Refused.' } });
+    await loupe.say('Doomed');
+    await loupe.page.getByRole('tab', { name: 'Explorer' }).click();
+    await loupe.page.locator('.statusbar-item', { hasText: 'Loupe is working' }).waitFor();
+    failure.open();
+    await loupe.page.getByRole('button', { name: 'Open Loupe' }).waitFor();
+    await loupe.capture('unseen-failure');
+    await loupe.page.getByRole('button', { name: 'Open Loupe' }).click();
+    await loupe.button('Retry').waitFor();
+  });
+
+  it('keeps the reason for a denial while the panel is hidden', async () => {
+    loupe.expect(calling('run_command', { command: 'node other.js' }));
+    await loupe.say('Run the other');
+    const reason = loupe.panel.getByRole('textbox', { name: /Reason/ });
+    await reason.fill('Not that one');
+    await loupe.page.getByRole('tab', { name: 'Explorer' }).click();
+    await loupe.page.locator('.statusbar-item', { hasText: 'Loupe is waiting' }).click();
+    await loupe.button('Deny').click();
+    assert.match((await loupe.answered()).messages.at(-1)!.results[0]!.text, /Not that one/);
   });
 
   it('stops from the status bar while the panel is hidden', async () => {
@@ -147,11 +202,8 @@ describe('A conversation in the packaged extension', () => {
     loupe.server.script({ text: 'Seen from both.', hang: rest.opened });
     await loupe.say('Two windows');
     await loupe.sees('Seen from both.');
-    const { page, panel } = await loupe.openWindow();
+    const { page, panel } = await secondWindow();
     try {
-      const tab = page.getByRole('tab', { name: 'Loupe' });
-      await tab.waitFor({ timeout: 90_000 });
-      if ((await tab.getAttribute('aria-selected')) !== 'true') await tab.click();
       const notice = panel.getByText('another window is running this conversation');
       await notice.waitFor();
       await panel.getByRole('button', { name: 'Fork', exact: true }).waitFor();

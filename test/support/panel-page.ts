@@ -91,7 +91,8 @@ async function openPanel(page: Page, files: Record<string, string>, start: Start
     <link rel="stylesheet" href="webview.css"><div id="root" data-l10n='${bundle}'
       data-page="1" data-first='${JSON.stringify(start.first ?? [])}'></div>
     <script nonce="n">acquireVsCodeApi = () => ({ postMessage: toHost,
-      getState: () => sessionStorage.state, setState: (state) => (sessionStorage.state = state) })</script>
+      getState: () => JSON.parse(sessionStorage.state ?? null),
+      setState: (state) => (sessionStorage.state = JSON.stringify(state)) })</script>
     <script nonce="n" src="formatter.js"></script><script nonce="n" src="webview.js"></script>`;
   await page.route('**', (route) => {
     const name = new URL(route.request().url()).pathname.slice(1);

@@ -30,6 +30,7 @@ export class Chat implements vscode.Disposable {
   /** The status may be different now. */
   readonly onDidChange = this.changed.event;
   private shown?: Conversation;
+  private readonly left = new WeakSet<Conversation>();
   /** The id of the conversation that edited last, until the user opens another with edits. */
   private lastEditor?: string;
   private statusDue = false;
@@ -57,7 +58,12 @@ export class Chat implements vscode.Disposable {
       vscode.workspace.onDidSaveTextDocument(
         ({ uri }) => PROJECT_FILE.test(uri.path) && this.reloadProject(),
       ),
-      vscode.window.onDidChangeWindowState(({ focused }) => focused && this.catchUp()),
+      vscode.window.onDidChangeWindowState(({ focused }) => {
+        if (!focused || !this.shown) return;
+        this.catchUp();
+        // Keeping changes in another window leaves no trace in the log.
+        void this.review.refresh();
+      }),
     );
   }
 
@@ -74,12 +80,17 @@ export class Chat implements vscode.Disposable {
 
   switchTo(conversation: Conversation): void {
     const { shelf } = this.services;
+    if (this.shown) this.left.add(this.shown);
     this.shown = conversation;
     if (conversation.log.entries.some(isEdit)) this.lastEditor = undefined;
     shelf.closeAllBut(conversation);
     this.rebuild();
     this.changed.fire();
     shelf.markLast(conversation);
+  }
+
+  hasShown(conversation: Conversation): boolean {
+    return conversation === this.shown || this.left.has(conversation);
   }
 
   /** The latest edits may be from before New Chat, or from another extension's run. */

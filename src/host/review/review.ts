@@ -175,6 +175,7 @@ export class Review implements vscode.Disposable {
       const reports = await reject(target.journal, openReader(), selection);
       const news = newsOfRejection(reports);
       if (news) target.tell(news);
+      if (reports.length === 0) sayNothingRejected();
       if (!reports.every(succeeded)) await this.report(target, 'reject', reports);
     }
     await this.refresh();
@@ -241,7 +242,8 @@ export class Review implements vscode.Disposable {
     if (path === undefined) return {};
     await this.refresh();
     const file = this.pending.find(({ place }) => place.shown === path);
-    return file && { real: file.place.real };
+    // A path that is no longer pending selects nothing.
+    return { real: file?.place.real ?? path };
   }
 
   private async fileAt(uri?: vscode.Uri): Promise<Selection | undefined> {
@@ -262,5 +264,11 @@ export class Review implements vscode.Disposable {
 function sayRunningElsewhere(): void {
   void vscode.window.showInformationMessage(
     l10n.t('Another window is running this conversation. Review its changes there.'),
+  );
+}
+
+function sayNothingRejected(): void {
+  void vscode.window.showWarningMessage(
+    l10n.t('Nothing was rejected: those changes have been kept or altered since.'),
   );
 }

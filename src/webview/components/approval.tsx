@@ -3,7 +3,7 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { revealed } from '../../common/invisible';
 import type { Answer, Question } from '../../protocol';
-import { post } from '../host';
+import { keep, kept, post } from '../host';
 import { onKeys } from '../keys';
 import { titleOf } from '../labels';
 import { Button, focusInput, Icon, Line, Revealed } from './controls';
@@ -20,7 +20,12 @@ interface ApprovalProps {
 
 /** It never takes focus. The buttons come last, so that nothing is approved unseen. */
 export function Approval({ id, question, waiting, foreign }: ApprovalProps): VNode {
-  const [reason, setReason] = useState('');
+  const typed = kept().reason;
+  const [reason, setReason] = useState(typed?.question === id ? typed.text : '');
+  const type = (text: string) => {
+    setReason(text);
+    keep({ reason: { question: id, text } });
+  };
   const answering = (answer: Answer) => (event?: MouseEvent) => {
     // The second half of a double click would land on the next question.
     if (event && event.detail > 1) return;
@@ -49,7 +54,7 @@ export function Approval({ id, question, waiting, foreign }: ApprovalProps): VNo
           aria-label={l10n.t('Reason, if you deny (optional)')}
           placeholder={l10n.t('Reason, if you deny')}
           value={reason}
-          onInput={(event) => setReason(event.currentTarget.value)}
+          onInput={(event) => type(event.currentTarget.value)}
           onKeyDown={onKeys({ Enter: () => reason.trim() && deny() })}
         />
       )}

@@ -97,6 +97,8 @@ function CompactionView({ strategy, kept, before, after, fallback }: Compaction)
       </span>
     </>
   );
+  const hasAttachment = (message: Message) =>
+    message.blocks.some((block) => block.type === 'text' && block.origin === 'attachment');
   const textOf = (message: Message) =>
     message.blocks.map((block) => (block.type === 'tool_result' ? block.text : '')).join('') +
     replyOf(message).text;
@@ -106,6 +108,9 @@ function CompactionView({ strategy, kept, before, after, fallback }: Compaction)
         <p>{l10n.t('Messages kept word for word: {0}', kept.length - written.length)}</p>
         {written.length > 0 && <Output>{written.map(textOf).filter(Boolean).join('\n\n')}</Output>}
       </Fold>
+      {written.some(hasAttachment) && (
+        <p class="remark">{l10n.t('An attachment was cut short to fit.')}</p>
+      )}
       {fallback && <p class="remark">{fallback}</p>}
     </>
   );

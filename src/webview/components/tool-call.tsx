@@ -38,10 +38,15 @@ export function titleOf(call: ToolCall): { icon: IconName; words: [string, strin
   if (call.name === 'run_command' && input.job && !input.command) {
     return { icon, words: [input.stop ? l10n.t('End job') : l10n.t('Check job'), ''] };
   }
+  if (call.name === 'analyze_code' && input.action === 'rename') {
+    const names = [input.symbol, input.new_name].filter((name) => typeof name === 'string');
+    return { icon, words: [l10n.t('Rename'), names.join(' → ').slice(0, MAX_SUBJECT_CHARS)] };
+  }
   const subject = SUBJECTS.map((field) => input[field]).find((v) => typeof v === 'string') ?? '';
   const offset = call.name === 'read_file' ? Number(input.offset) : 0;
   const line = offset > 1 ? `:${offset}` : '';
-  return { icon, words: [verb, (subject + line).slice(0, MAX_SUBJECT_CHARS)] };
+  const scope = call.name === 'search' && typeof input.path === 'string' ? ` · ${input.path}` : '';
+  return { icon, words: [verb, (subject + line + scope).slice(0, MAX_SUBJECT_CHARS)] };
 }
 
 function stateOf(state: ToolResult['status'] | 'running' | 'pending' | 'asking', own: IconName) {
@@ -72,6 +77,7 @@ export function CallView(props: { call: Call; actions?: ComponentChildren }): VN
   start.asking = asking;
   const elapsed = (now: number) => duration(now - Math.max(running!.since, start.at));
   const [icon, label] = stateOf(state, title?.icon ?? 'tools');
+  const failure = result && result.status !== 'ok' ? label : undefined;
   const summary = (
     <>
       <Icon name={icon} label={label} />
@@ -80,8 +86,8 @@ export function CallView(props: { call: Call; actions?: ComponentChildren }): VN
         {subject}
       </span>
       <span class="aside">
-        {running && (asking ? label : <Clock text={elapsed} />)}
-        {details ? <Figures details={details} /> : result && result.status !== 'ok' && label}
+        {running && (asking ? <span class="optional">{label}</span> : <Clock text={elapsed} />)}
+        {details ? <Figures details={details} failure={failure} /> : failure}
       </span>
     </>
   );
@@ -120,13 +126,14 @@ function Input({ call }: { call: ToolCall }): VNode {
   return <Output>{fields.join('\n') || call.input}</Output>;
 }
 
-function Figures({ details }: { details: ToolDetails }): VNode | null {
+function Figures({ details, failure }: { details: ToolDetails; failure?: string }): VNode | null {
   if (details.kind === 'edit') return <LineCounts files={details.files} />;
   if (details.kind !== 'command') return null;
   const { exitCode, durationMs } = details;
+  const ending = exitCode === undefined ? failure : l10n.t('exit {0}', exitCode);
   return (
     <>
-      {exitCode !== undefined && `${l10n.t('exit {0}', exitCode)} · `}
+      {ending && `${ending} · `}
       {duration(durationMs)}
     </>
   );
