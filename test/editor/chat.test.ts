@@ -1,0 +1,43 @@
+import assert from 'node:assert/strict';
+import { existsSync, mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import * as vscode from 'vscode';
+import { Chat } from '../../src/host/panel/chat';
+import { WindowServices } from '../../src/host/window-services';
+
+describe('The shown conversation', () => {
+  const draft = { text: 'Half a thought', attachments: [] };
+  let storage, services, chat, first;
+
+  beforeEach(() => {
+    storage = mkdtempSync(join(tmpdir(), 'loupe-chat-'));
+    services = new WindowServices({ globalStorageUri: vscode.Uri.file(storage) } as never);
+    chat = new Chat(services, { post() {}, stream() {} } as never);
+    first = chat.current;
+    first.log.append({ type: 'title', title: 'First' });
+  });
+
+  afterEach(async () => {
+    chat.dispose();
+    await services.dispose();
+    rmSync(storage, { recursive: true, force: true });
+  });
+
+  it('gets the draft that arrives just before a switch', async () => {
+    const receiving = chat.receive({ type: 'draft', draft });
+    chat.switchTo(services.shelf.open());
+    await receiving;
+    const drafts = [first, chat.current].map((each) => services.shelf.draftOf(each).read()?.text);
+    assert.deepEqual(drafts, [draft.text, undefined]);
+  });
+
+  it('stays deleted if a draft arrives while recall forgets it', async () => {
+    const forget = services.forget.bind(services);
+    services.forget = (id) => chat.receive({ type: 'draft', draft }).then(() => forget(id));
+    assert.ok(existsSync(first.log.folder));
+    await chat.receive({ type: 'deleteChat', id: first.log.id });
+    assert.ok(!existsSync(first.log.folder));
+    assert.equal(services.shelf.draftOf(chat.current).read()?.text, draft.text);
+  });
+});
