@@ -10,6 +10,7 @@ import type { Update } from '../protocol';
 import { Journal } from '../workspace/journal';
 import type { Home } from './assemble';
 import type { Mode, Queued } from './entry';
+import type { ForcedStop } from './forced-stop';
 import { LiveTail } from './live-tail';
 import type { Log } from './log';
 import { isUnfinished, recover } from './recovery';
@@ -100,8 +101,8 @@ export class Conversation extends EventEmitter<{ update: [Update]; change: [] }>
   }
 
   /** The queue stays as it is. */
-  async stop(): Promise<void> {
-    this.busy?.controller.abort();
+  async stop(reason?: ForcedStop): Promise<void> {
+    this.busy?.controller.abort(reason);
     await this.busy?.done;
   }
 

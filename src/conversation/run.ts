@@ -11,6 +11,7 @@ import { compactorFor, providerFor, type Home, type Scope, type Seat } from './a
 import { chooseAgent } from './choose-agent';
 import { endEntry } from './ending';
 import { fanOut } from './fan-out';
+import { ForcedStop } from './forced-stop';
 import { LogMemory } from './log-memory';
 import { withConsent } from './permissions';
 import { openEntries } from './recovery';
@@ -45,7 +46,9 @@ export async function performRun(home: Home, thread: Thread, signal: AbortSignal
   if (ending.outcome === 'done' && !ending.text.trim()) {
     log.append({ type: 'notice', text: l10n.t('The model ended without an answer.') });
   }
-  log.append({ ...endEntry(ending), ...totalsOf(entries) });
+  const forced = ending.outcome === 'stopped' && signal.reason instanceof ForcedStop;
+  const end = endEntry(forced ? { ...ending, cause: signal.reason } : ending);
+  log.append({ ...end, ...totalsOf(entries) });
   return ending;
 }
 

@@ -1,6 +1,8 @@
 import { join } from 'node:path';
+import * as l10n from '@vscode/l10n';
 import * as vscode from 'vscode';
 import { within } from '../common/within';
+import { ForcedStop } from '../conversation/forced-stop';
 import { Questions } from '../conversation/questions';
 import type { Connection, Services } from '../conversation/services';
 import { Shelf, workspaceKey } from '../conversation/shelf';
@@ -105,7 +107,8 @@ export class WindowServices implements Services {
   }
 
   async dispose(): Promise<void> {
-    const stopping = this.shelf.running.map((conversation) => conversation.stop());
+    const reason = new ForcedStop(l10n.t('Stopped when the window closed or reloaded.'));
+    const stopping = this.shelf.running.map((conversation) => conversation.stop(reason));
     await Promise.all([...stopping, this.shell.dispose(), this.mcp.dispose()]);
   }
 

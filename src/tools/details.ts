@@ -8,6 +8,7 @@ export type ToolDetails =
       command: string;
       /** Absent if it was killed, or still runs in the background. */
       exitCode?: number;
+      timedOut?: true;
       durationMs: number;
       /** Files that changed while it ran, as shown to the user. */
       changed: string[];

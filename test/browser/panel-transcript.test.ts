@@ -33,13 +33,15 @@ describe("The panel's transcript", () => {
         reply(call('b', 'search', { pattern: 'rate', path: 'lib' })),
         result('b', 'No matches.'),
         reply(call('c', 'run_command', { command: 'sleep 9' })),
-        result('c', 'Timed out', { status: 'error', details }),
+        result('c', 'Killed', { status: 'error', details }),
+        reply(call('d', 'run_command', { command: 'sleep 9' })),
+        result('d', 'Too slow', { status: 'error', details: { ...details, timedOut: true } }),
         { type: 'compaction', strategy: 'window', kept: [pasted], before: 9, after: 1 },
       ],
     });
     assert.match(
       await log.innerText(),
-      /Rename\s+rate → levy[^]*rate · lib[^]*Failed · 1s[^]*attachment was cut short/,
+      /Rename\s+rate → levy[^]*rate · lib[^]*Failed · 1s[^]*Timed out · 1s[^]*attachment was cut short/,
     );
   });
 

@@ -156,6 +156,17 @@ describe('A conversation in the packaged extension', () => {
     assert.match((await loupe.answered()).messages.at(-1)!.results[0]!.text, /Not that one/);
   });
 
+  it('says that a reload stopped the run that waited for an answer', async () => {
+    await loupe.run('Be slow', calling('run_command', { command: 'node wait.js', timeout: 1 }));
+    await loupe.panel.getByText('Timed out · 1').waitFor();
+    loupe.server.script(calling('run_command', { command: 'node other.js' }));
+    await loupe.say('Run the other again');
+    await loupe.button('Deny').waitFor();
+    await loupe.reload();
+    await loupe.sees('Stopped when the window closed or reloaded.');
+    await loupe.capture('stopped-by-reload');
+  });
+
   it('stops from the status bar while the panel is hidden', async () => {
     loupe.server.script({ text: 'On and on', hang: true });
     await loupe.say('Go on');

@@ -107,7 +107,7 @@ async function start(
   return {
     text: [unseen(job, options.maxResultChars), ...notes].filter(Boolean).join('\n'),
     status: stopped ? 'stopped' : fine ? 'ok' : 'error',
-    details: commandDetails(job, durationMs, changed),
+    details: { ...commandDetails(job, durationMs, changed), ...(timedOut && { timedOut }) },
   };
 }
 

@@ -129,8 +129,9 @@ function Input({ call }: { call: ToolCall }): VNode {
 function Figures({ details, failure }: { details: ToolDetails; failure?: string }): VNode | null {
   if (details.kind === 'edit') return <LineCounts files={details.files} />;
   if (details.kind !== 'command') return null;
-  const { exitCode, durationMs } = details;
-  const ending = exitCode === undefined ? failure : l10n.t('exit {0}', exitCode);
+  const { exitCode, timedOut, durationMs } = details;
+  const killed = timedOut ? l10n.t('Timed out') : failure;
+  const ending = exitCode === undefined ? killed : l10n.t('exit {0}', exitCode);
   return (
     <>
       {ending && `${ending} · `}

@@ -127,7 +127,7 @@ describeOnPosix('run_command', () => {
 
   it('ends the whole tree on a time-out', async () => {
     const { text, status, details } = await setUp().run({ command: FAMILY, timeout: 2 });
-    assert.deepEqual([status, details.exitCode], ['error', undefined]);
+    assert.deepEqual([status, details.exitCode, details.timedOut], ['error', undefined, true]);
     assert.match(text, /Timed out after 2 s/);
     await assertGone(text);
   });
