@@ -148,9 +148,10 @@ export async function startSession({
     /** With `LOUPE_SCREENSHOTS` set, takes one in each theme, for a person to look at. */
     async capture(name: string) {
       if (!process.env.LOUPE_SCREENSHOTS) return;
+      const showsPanel = await panel.locator('body').isVisible();
       for (const theme of ['high-contrast', 'light', 'dark'] as const) {
         await workbench.setTheme(theme);
-        await panel.locator(`body.vscode-${theme}`).waitFor();
+        if (showsPanel) await panel.locator(`body.vscode-${theme}`).waitFor();
         await workbench.screenshot(`${name}-${theme}`);
       }
     },
