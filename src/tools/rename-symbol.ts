@@ -1,6 +1,6 @@
 import { clip } from '../common/clip';
 import type { ToolContext, ToolOutput } from '../kernel/tool';
-import { isInstalled } from '../workspace/file-kinds';
+import { isInstalled, languageOf } from '../workspace/file-kinds';
 import type { Position, RenameEdits } from '../workspace/language-service';
 import { endedLike } from '../workspace/line-diff';
 import { linesWithEnds } from '../workspace/lines';
@@ -27,6 +27,8 @@ export async function renameSymbol(
   const oldName = wordAt(start);
   if (oldName === newName)
     throw new Error(`It is already called ${newName}. Give another new_name.`);
+  if (/\s/.test(newName) && isScriptIdentifier(start))
+    throw new Error('Nothing was renamed: new_name holds a space. Give one identifier.');
   const files = await workspace.language.rename(start.place, start, newName);
   if (!files) throw new Error('No language server can rename this. Use search and edit_file.');
   // By real path, since a server may know one file under two names.
@@ -67,6 +69,12 @@ async function definitionOf(reader: Reader, use: Match): Promise<Match> {
     (each) => wordAt(each) === wordAt(use) && !isInstalled(each.place.shown),
   );
   return only && !other ? only : use;
+}
+
+/** TypeScript's server writes any text as a name. A quoted key or a heading may hold spaces. */
+function isScriptIdentifier({ place, text, column }: Match): boolean {
+  const isQuoted = /["']/.test(text.slice(Math.max(column - 2, 0), column));
+  return !isQuoted && /^(Type|Java)Script$/.test(languageOf(place.shown));
 }
 
 function aliasNote(name: string, files: string[]): string {

@@ -60,6 +60,10 @@ describe('The packaged extension on several folders, with edits set to auto', ()
         /index.ts:2/,
       ),
     );
+    assert.match(
+      await resultOf('analyze_code', { action: 'rename', ...symbol, new_name: 'the sum' }),
+      /holds a space/,
+    );
     await resultOf('analyze_code', { action: 'rename', ...symbol, new_name: 'sum' });
     assert.equal(loupe.read('api/index.ts'), "import { sum } from './sum';\nconsole.log(sum);\n");
     await loupe.sees('Edited 2 files');

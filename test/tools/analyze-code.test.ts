@@ -94,6 +94,16 @@ describe('analyze_code', () => {
     );
   });
 
+  it('refuses a space in the new name of a TypeScript identifier, and of nothing else', async () => {
+    const { run, put } = open({ outline });
+    put('a.md', 'A');
+    put('quoted.ts', "'A'");
+    const rename = { action: 'rename', symbol: 'A', new_name: 'two words' };
+    await assert.rejects(run({ ...rename, path: 'a.ts' }), /holds a space/);
+    for (const path of ['a.md', 'quoted.ts'])
+      await assert.rejects(run({ ...rename, path }), /No language server can rename/);
+  });
+
   it('names what a call lacks', async () => {
     const { run } = open();
     await assert.rejects(run({ action: 'outline' }), /needs path/);
