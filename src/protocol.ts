@@ -85,6 +85,8 @@ export type ToPanel =
   | { type: 'status'; status: Status }
   /** Replaces the input: on opening a conversation, and when a message is taken up for editing. */
   | { type: 'draft'; draft: Draft }
+  /** Answers `draft`, once this text is on disk. */
+  | { type: 'draftSaved'; text: string }
   /** Answers `send`. Without an error the message is stored, and the input may forget it. */
   | { type: 'sent'; error?: string }
   | { type: 'attach'; attachments: Attachment[] }

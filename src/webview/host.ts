@@ -1,10 +1,16 @@
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { FromPanel, ToPanel } from '../protocol';
 
-/** What outlasts the page, which ends whenever the panel is hidden. */
+const FORMAT = 1;
+
+/** What outlasts the page, which ends whenever the panel is hidden, and the window too. */
 interface Kept {
+  /** Missing counts as 1. */
+  format?: number;
   page?: string;
   reason?: { question: string; text: string };
+  /** The input's text, until the host has stored it. */
+  unsaved?: string;
 }
 
 const vscode = acquireVsCodeApi<Kept>();
@@ -14,7 +20,8 @@ export function kept(): Kept {
 }
 
 export function keep(change: Kept): void {
-  vscode.setState({ page: kept().page, reason: kept().reason, ...change });
+  const { page, reason, unsaved } = kept();
+  vscode.setState({ format: FORMAT, page, reason, unsaved, ...change });
 }
 
 export function post(message: FromPanel): void {

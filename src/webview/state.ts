@@ -39,6 +39,8 @@ export interface State {
   draft: Draft;
   /** The draft as the host last gave it, which need not be sent back. */
   restored?: Draft;
+  /** What an earlier page held in its input, and did not see stored. */
+  rescued?: string;
   /** Posted, and not yet acknowledged. */
   sending?: Draft;
   inputError?: string;
@@ -54,7 +56,7 @@ export interface State {
 
 export type Action =
   | ToPanel
-  | { type: 'type' | 'suggest'; text: string }
+  | { type: 'type' | 'suggest' | 'rescue'; text: string }
   | { type: 'detach'; id: string }
   | { type: 'refuse'; error: string }
   | { type: 'sending' }
@@ -108,15 +110,18 @@ export function reduce(state: State, action: Action): State {
       return announce(next, { id: question.id, text: describeQuestion(question.question) });
     }
     case 'draft': {
-      // What was typed while the panel loaded goes after the stored draft.
+      // What was typed while the panel loaded, or rescued, goes after the stored draft.
       const early = state.restored ? initial.draft : draft;
-      const text = action.draft.text + early.text;
+      const stored = action.draft.text;
+      const text = isKnown(early.text, stored, state) ? stored : bothTexts(stored, early.text);
       const attachments = joined(action.draft.attachments, early.attachments);
       const merged = early === initial.draft ? action.draft : { text, attachments };
       return { ...edited({}), draft: merged, restored: action.draft };
     }
     case 'type':
       return edited({ text: action.text });
+    case 'rescue':
+      return { ...edited({ text: action.text }), rescued: action.text };
     case 'suggest':
       return edited({ text: `${draft.text}\n${action.text}`.trimStart() });
     case 'attach':
@@ -145,6 +150,7 @@ export function reduce(state: State, action: Action): State {
     case 'closeHistory':
       return { ...state, history: false };
     // Whoever needs these listens for them.
+    case 'draftSaved':
     case 'formatter':
     case 'mentions':
     case 'citations':
@@ -154,6 +160,18 @@ export function reduce(state: State, action: Action): State {
       action satisfies never;
       return state;
   }
+}
+
+/** The editor stores the page's state late, so rescued text may since have been saved or sent. */
+function isKnown(text: string, stored: string, { rescued, said, status }: State): boolean {
+  const known = [stored, ...said.slice(-1), ...(status?.queue ?? []).map((item) => item.text)];
+  return text === rescued && known.some((each) => each.startsWith(text));
+}
+
+/** Neither replaces the other, since another window may have written the stored one. */
+function bothTexts(stored: string, typed: string): string {
+  if (typed.startsWith(stored)) return typed;
+  return typed && /\S$/.test(stored) ? `${stored}\n${typed}` : stored + typed;
 }
 
 function joined(old: Attachment[], added: Attachment[]): Attachment[] {

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
 import type { Question } from '../../src/protocol';
 import { usePanel, type Panel } from '../support/panel-page';
 import { reply, user } from '../support/panel-samples';
@@ -54,6 +55,28 @@ describe("The panel's input", () => {
     assert.equal(await panel.input.inputValue(), 'two');
     await panel.input.blur();
     assert.equal((await panel.posted('draft')).at(-1)?.draft.text, 'two');
+  });
+
+  it('takes up the state of format 1, and forgets its text once the host has stored it', async () => {
+    const panel = await open();
+    const load = async () => {
+      await panel.page.reload();
+      await panel.status({ questions: [{ id: 'q1', question: COMMAND }] });
+      await panel.tell({ type: 'draft', draft: { text: '', attachments: [] } });
+      return panel.input.inputValue();
+    };
+    const state = readFileSync('test/fixtures/panel-state-1.json', 'utf8');
+    await panel.page.evaluate((json) => sessionStorage.setItem('state', json), state);
+    const text = 'Typed while the host hung';
+    assert.equal(await load(), text);
+    const reason = panel.page.getByRole('textbox', { name: 'Reason' });
+    assert.equal(await reason.inputValue(), 'Not that file');
+    assert.equal((await panel.posted('draft')).at(-1)?.draft.text, text);
+
+    await panel.tell({ type: 'draftSaved', text: 'Typed while' });
+    assert.equal(await load(), text);
+    await panel.tell({ type: 'draftSaved', text });
+    assert.equal(await load(), '');
   });
 
   it('leaves Enter to an input method in every field', async () => {

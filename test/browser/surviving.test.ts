@@ -61,6 +61,27 @@ describe('A conversation in the packaged extension', () => {
     );
   });
 
+  it('keeps what is typed while the host hangs, and does not bring it back once sent', async () => {
+    await typeDraft('Typed in time');
+    loupe.killExtensionHost('SIGSTOP');
+    try {
+      await loupe.input.pressSequentially(', and too late');
+    } finally {
+      loupe.killExtensionHost();
+    }
+    // The browser's own reload gives the editor no time to write its storage.
+    await loupe.page.getByRole('tab', { name: 'Loupe' }).focus();
+    await Promise.all([loupe.page.waitForEvent('load'), loupe.command('Developer: Reload Window')]);
+    await draftIs('Typed in time, and too late');
+    await eventually(() => assert.match(stored('draft.json').join(), /in time, and too late/));
+    loupe.expect();
+    await loupe.input.press('Enter');
+    await loupe.answered();
+    await loupe.reload();
+    await loupe.sees('Typed in time, and too late');
+    assert.equal(await loupe.input.inputValue(), '');
+  });
+
   it('goes on after the host is killed mid-tool, and does not run the tool again', async () => {
     loupe.server.script(calling('run_command', { command: 'node wait.js' }));
     await loupe.say('Wait for me');

@@ -48,8 +48,8 @@ export interface Workbench {
   reload(): Promise<void>;
   /** The same folder in another window, which has an extension host of its own. */
   openWindow(): Promise<Pick<Workbench, 'page' | 'panel'>>;
-  /** A crash, with no chance to clean up. Follow it with `reload`. */
-  killExtensionHost(): void;
+  /** A crash, with no chance to clean up. Follow it with `reload`. `SIGSTOP` is a hang. */
+  killExtensionHost(signal?: 'SIGKILL' | 'SIGSTOP'): void;
   /** Writes `test-results/<name>.png` and returns its path. */
   screenshot(name: string): Promise<string>;
   close(): Promise<void>;
@@ -174,10 +174,10 @@ export async function startWorkbench(options: WorkbenchOptions): Promise<Workben
       await other.goto(page.url());
       return { page: other, panel: panelIn(other) };
     },
-    killExtensionHost() {
+    killExtensionHost(signal = 'SIGKILL') {
       const hosts = extensionHostsUnder(server.pid);
       if (hosts.length === 0) throw new Error('No extension host is running.');
-      for (const pid of hosts) process.kill(pid, 'SIGKILL');
+      for (const pid of hosts) process.kill(pid, signal);
     },
     async screenshot(name) {
       const path = join(ROOT, 'test-results', `${name}.png`);

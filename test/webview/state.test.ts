@@ -13,6 +13,7 @@ import {
 import {
   call,
   chatter,
+  IDLE,
   live,
   reply,
   result,
@@ -138,6 +139,29 @@ describe("The panel's reducer", () => {
     const state = after({ type: 'type', text: 'new' }, draft('old '));
     assert.equal(state.draft.text, 'old new');
     assert.equal(reduce(state, draft('other')).draft.text, 'other');
+  });
+
+  it('joins text that the host never stored with the stored draft, and loses neither', () => {
+    const joined = (stored: string, text: string) =>
+      after({ type: 'rescue', text }, { type: 'draft', draft: { text: stored, attachments: [] } })
+        .draft.text;
+    assert.equal(joined('Fix', 'Fix'), 'Fix');
+    assert.equal(joined('Fix', 'Fix it'), 'Fix it');
+    assert.equal(joined('Fix it', 'Fix'), 'Fix it');
+    assert.equal(joined('From another window', 'Fix it'), 'From another window\nFix it');
+  });
+
+  it('drops rescued text that has since been sent or queued, but nothing that was just typed', () => {
+    const draft: Action = { type: 'draft', draft: { text: '', attachments: [] } };
+    const updates = stored([user('Fix it')]);
+    const sent: Action = { type: 'show', conversation: 'a', updates, earlier: false };
+    const queue = [{ id: 'q', text: 'Fix it' }];
+    const queued: Action = { type: 'status', status: { ...IDLE, queue } };
+    for (const since of [sent, queued]) {
+      assert.equal(after({ type: 'rescue', text: 'Fix' }, since, draft).draft.text, '');
+      assert.equal(after({ type: 'rescue', text: 'Test' }, since, draft).draft.text, 'Test');
+      assert.equal(after({ type: 'type', text: 'Fix' }, since, draft).draft.text, 'Fix');
+    }
   });
 
   it('keeps a chip that was added while a message was on its way', () => {

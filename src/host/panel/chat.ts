@@ -105,8 +105,10 @@ export class Chat implements vscode.Disposable {
     // At once, since whoever waits for the page is about to add to its draft.
     if (message.type === 'ready') return this.rebuild();
     // At once too, or it could be stored after a switch, as the next conversation's draft.
-    if (message.type === 'draft')
-      return this.services.shelf.draftOf(this.current).write(message.draft);
+    if (message.type === 'draft') {
+      this.services.shelf.draftOf(this.current).write(message.draft);
+      return this.view.post({ type: 'draftSaved', text: message.draft.text });
+    }
     return (await import('./messages')).handleMessage(this, message);
   }
 

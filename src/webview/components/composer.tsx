@@ -1,16 +1,15 @@
 import * as l10n from '@vscode/l10n';
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import type { Attachment, Draft } from '../../protocol';
+import type { Attachment } from '../../protocol';
 import { post } from '../host';
 import { onKeys } from '../keys';
 import type { Dispatch, State } from '../state';
 import { Button, focusInput, Icon, Line } from './controls';
 import { useTransfers } from './paste-and-drop';
 import { Footer, Pickers } from './pickers';
+import { useSavedDraft } from './saved-draft';
 import { CHIP_ICONS, useSuggestions } from './suggestions';
-
-const SAVE_DELAY_MS = 250;
 
 type ComposerProps = { dispatch: Dispatch } & Pick<
   State,
@@ -128,28 +127,4 @@ function Chip({ chip, dispatch }: { chip: Attachment; dispatch: Dispatch }): VNo
       <Button label={l10n.t('Remove {0}', chip.label)} icon="close" does={remove} />
     </span>
   );
-}
-
-/**
- * Gives the host each draft at once, since hiding the panel ends the page without warning. Only one
- * with bulky chips waits for a pause in typing, or for a call of the function returned.
- */
-function useSavedDraft(draft: Draft, restored?: Draft): () => void {
-  const unsaved = useRef<Draft>(undefined);
-  const save = () => {
-    if (unsaved.current) post({ type: 'draft', draft: unsaved.current });
-    unsaved.current = undefined;
-  };
-  useLayoutEffect(() => {
-    // Until the stored draft has arrived, saving would overwrite it.
-    unsaved.current = restored && draft !== restored ? draft : undefined;
-    if (!draft.attachments.some(({ kind }) => kind === 'image' || kind === 'paste')) return save();
-    const timer = setTimeout(save, SAVE_DELAY_MS);
-    return () => clearTimeout(timer);
-  }, [draft]);
-  useLayoutEffect(() => {
-    for (const leaving of ['blur', 'pagehide', 'visibilitychange'])
-      addEventListener(leaving, save, true);
-  }, []);
-  return save;
 }
