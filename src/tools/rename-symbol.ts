@@ -11,6 +11,7 @@ import { sampleMatches } from './search';
 import type { ToolKit } from './tool-kit';
 
 const MAX_LEFTOVERS = 5;
+const SCRIPT_IDENTIFIER = /^#?[\p{ID_Start}$_][\p{ID_Continue}$]*$/u;
 
 /** Renames through the language server, as one change. One file out of reach stops all of it. */
 export async function renameSymbol(
@@ -27,8 +28,12 @@ export async function renameSymbol(
   const oldName = wordAt(start);
   if (oldName === newName)
     throw new Error(`It is already called ${newName}. Give another new_name.`);
-  if (/\s/.test(newName) && isScriptIdentifier(start))
-    throw new Error('Nothing was renamed: new_name holds a space. Give one identifier.');
+  if (isScriptIdentifier(start) && !SCRIPT_IDENTIFIER.test(newName)) {
+    const fault = /\s/.test(newName) ? 'holds a space' : 'is not a valid name';
+    throw new Error(
+      `Nothing was renamed: new_name ${fault}. Give one identifier: letters, digits, _ or $, with no digit first.`,
+    );
+  }
   const files = await workspace.language.rename(start.place, start, newName);
   if (!files) throw new Error('No language server can rename this. Use search and edit_file.');
   // By real path, since a server may know one file under two names.
@@ -42,18 +47,21 @@ export async function renameSymbol(
     const spans = spansOf(before.text, edits);
     for (const { start, end, text } of spans) {
       const replaced = before.text.slice(start, end);
-      if (text === newName) oldNames.add(replaced.toLowerCase());
+      if (text === newName) oldNames.add(replaced);
       else if (replaced === oldName && text.split(/[\s:]+/).includes(oldName))
         aliasedIn.add(target.shown);
     }
     const after = endedLike(before.text, replaceSpans(before.text, spans));
     if (after !== before.text) changes.set(target.real, { place: target, before, after });
   }
-  if (oldNames.size > 1) {
+  if (new Set([...oldNames].map((name) => name.toLowerCase())).size > 1) {
     throw new Error('Nothing was renamed: the language server is behind the files. Try again.');
   }
   if (changes.size === 0) throw new Error('The language server found nothing to rename.');
-  const { text, details } = await applyChanges(kit, workspace, [...changes.values()]);
+  // What the server replaces may be more than a word, as in `main-menu`.
+  const [from = oldName] = oldNames;
+  const all = [...changes.values()].map((each) => ({ ...each, rename: { from, to: newName } }));
+  const { text, details } = await applyChanges(kit, workspace, all);
   // A failed search, or Stop, must not make a written rename look as though it had failed.
   const left = await leftovers(workspace, oldName, call.signal).catch(() => '');
   return {

@@ -1,4 +1,5 @@
 import * as l10n from '@vscode/l10n';
+import { revealed } from '../common/invisible';
 import type { Effects, Question, Usage } from '../protocol';
 import type { End } from './rows';
 
@@ -73,8 +74,12 @@ export function describeLastCommand({ lastCommand }: Effects): string {
 
 export function titleOf(question: Question): string {
   switch (question.kind) {
-    case 'edit':
-      return l10n.t('Edit {0}?', fileCount(question.files.length));
+    case 'edit': {
+      const files = fileCount(question.files.length);
+      if (!question.rename) return l10n.t('Edit {0}?', files);
+      const { from, to } = question.rename;
+      return revealed(l10n.t('Rename {0} to {1} in {2}?', from, to, files)).join('');
+    }
     case 'command':
       return l10n.t('Run this command?');
     case 'save':

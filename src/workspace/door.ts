@@ -85,8 +85,9 @@ function withApproval(write: Write, door: Door): Write {
       before: before?.text ?? '',
       after,
     }));
+    const rename = changes[0]?.rename;
     const answer = await door.ask(
-      { kind: 'edit', files, ...(warning && { warning }) },
+      { kind: 'edit', files, ...(rename && { rename }), ...(warning && { warning }) },
       door.call,
       previews,
     );

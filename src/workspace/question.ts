@@ -15,6 +15,7 @@ export type Question =
   | {
       kind: 'edit';
       files: FileDiff[];
+      rename?: { from: string; to: string };
       /** Why it asks whatever the settings say. With one, "always" is not offered. */
       warning?: string;
     }

@@ -78,6 +78,8 @@ export interface Change {
   after: string;
   /** Makes the change ask, with this reason, even where edits apply by themselves. */
   warning?: string;
+  /** The rename that it is part of, for the question. */
+  rename?: { from: string; to: string };
 }
 
 export interface Writer {

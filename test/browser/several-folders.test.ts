@@ -64,7 +64,18 @@ describe('The packaged extension on several folders, with edits set to auto', ()
       await resultOf('analyze_code', { action: 'rename', ...symbol, new_name: 'the sum' }),
       /holds a space/,
     );
-    await resultOf('analyze_code', { action: 'rename', ...symbol, new_name: 'sum' });
+    assert.match(
+      await resultOf('analyze_code', { action: 'rename', ...symbol, new_name: 'the-sum' }),
+      /not a valid name/,
+    );
+    await loupe.setSettings({ 'loupe.edits': 'ask' });
+    loupe.expect(calling('analyze_code', { action: 'rename', ...symbol, new_name: 'sum' }));
+    await loupe.say('Go.');
+    await loupe.panel.getByRole('group', { name: 'Rename total to sum in 2 files?' }).waitFor();
+    await loupe.capture('rename');
+    await loupe.button('Allow').click();
+    await loupe.answered();
+    await loupe.setSettings({ 'loupe.edits': 'auto' });
     assert.equal(loupe.read('api/index.ts'), "import { sum } from './sum';\nconsole.log(sum);\n");
     await loupe.sees('Edited 2 files');
   });

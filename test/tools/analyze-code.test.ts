@@ -94,12 +94,16 @@ describe('analyze_code', () => {
     );
   });
 
-  it('refuses a space in the new name of a TypeScript identifier, and of nothing else', async () => {
+  it('refuses an invalid new name for a TypeScript identifier, and for nothing else', async () => {
     const { run, put } = open({ outline });
     put('a.md', 'A');
     put('quoted.ts', "'A'");
     const rename = { action: 'rename', symbol: 'A', new_name: 'two words' };
     await assert.rejects(run({ ...rename, path: 'a.ts' }), /holds a space/);
+    for (const new_name of ['a-b', '1st', 'B.c', 'b()', 'a#'])
+      await assert.rejects(run({ ...rename, path: 'a.ts', new_name }), /not a valid name/);
+    for (const new_name of ['$b_1', '#own', '价格', 'größe'])
+      await assert.rejects(run({ ...rename, path: 'a.ts', new_name }), /No language server/);
     for (const path of ['a.md', 'quoted.ts'])
       await assert.rejects(run({ ...rename, path }), /No language server can rename/);
   });

@@ -297,6 +297,13 @@ describe('Renaming a symbol', () => {
     assert.deepEqual(outcomes(await p.undo()), ['restored', 'restored']);
   });
 
+  it('names in its question all that the server replaces', async () => {
+    const p = renaming({ a: '\na-b' }, ['a']);
+    p.permission = 'ask';
+    await p.rename();
+    assert.deepEqual(p.asked[0]!.question.rename, { from: 'a-b', to: 'fresh' });
+  });
+
   it('shows where the server left the old name', async () => {
     const content = { a: '\nold()', b: '\nold()', c: 'older', '.env': 'old' };
     assert.match(
