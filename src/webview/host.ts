@@ -20,6 +20,7 @@ export function kept(): Kept {
 }
 
 export function keep(change: Kept): void {
+  // Field by field, since the stored state may be a bare page id, which would spread into letters.
   const { page, reason, unsaved } = kept();
   vscode.setState({ format: FORMAT, page, reason, unsaved, ...change });
 }
