@@ -62,7 +62,9 @@ export class Registry {
       controller.abort();
     };
     const clock = deadline(limitMs, abort);
-    stop.addEventListener('abort', abort);
+    // Not on `stop` itself, where Node would take a listener for each of many reads for a leak.
+    const ownStop = AbortSignal.any([stop]);
+    ownStop.addEventListener('abort', abort);
 
     const attempt = async (): Promise<ToolResult> => {
       const output = (text: string): void => {
@@ -79,7 +81,7 @@ export class Registry {
       }
     };
     const result = await Promise.race([attempt(), abandoned]);
-    stop.removeEventListener('abort', abort);
+    ownStop.removeEventListener('abort', abort);
     clock.cancel();
     clearTimeout(grace);
     controller.abort('finished');

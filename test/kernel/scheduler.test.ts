@@ -131,6 +131,27 @@ describe('The scheduler', () => {
     assert.equal(sent[2].blocks.map((block) => block.text).join(''), 'abcde');
   });
 
+  it('stops many reads at once, and causes no warning of a listener leak', async () => {
+    const calls = Array.from({ length: 20 }, (_, i) => call(`c${i}`, 'wait'));
+    let started = 0;
+    const wait = tool('wait', true, (input, context) => {
+      if (++started === calls.length) queueMicrotask(() => s.controller.abort());
+      return untilAborted(input, context);
+    });
+    const s = setUp([{ blocks: calls }], [wait]);
+    const warnings = [];
+    const warned = ({ name }) => warnings.push(name);
+    process.on('warning', warned);
+    await s.start();
+    await tick();
+    process.off('warning', warned);
+    assert.deepEqual(
+      s.statuses(),
+      calls.map(({ id }) => `${id} stopped`),
+    );
+    assert.deepEqual(warnings, []);
+  });
+
   it('times a tool out after 30 seconds unless it says otherwise', async () => {
     const { mock } = await import('node:test');
     mock.timers.enable({ apis: ['setTimeout', 'Date'] });
