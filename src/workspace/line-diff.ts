@@ -4,6 +4,9 @@ import { linesWithEnds, toLf, eolOf } from './lines';
 /** Past this many moved lines, all from the first difference to the last counts as one hunk. */
 const MAX_EDIT_LENGTH = 2_000;
 
+/** This much of an unchanged start and end is still compared, since it can decide how lines pair. */
+const MARGIN_LINES = 200;
+
 /** Old lines `start` to `end` became new lines `newStart` to `newEnd`. From 0, ends excluded. */
 export interface Hunk {
   start: number;
@@ -14,10 +17,14 @@ export interface Hunk {
 
 /** Where two lists of lines differ. The kind of a line's end makes no difference. */
 export function hunksBetween(oldLines: readonly string[], newLines: readonly string[]): Hunk[] {
-  const [olds, news] = [oldLines.map(toLf), newLines.map(toLf)];
+  const { head, tail } = sameEnds(oldLines, newLines);
+  const [skip, spare] = [Math.max(head - MARGIN_LINES, 0), Math.max(tail - MARGIN_LINES, 0)];
+  const middle = (lines: readonly string[]) => lines.slice(skip, lines.length - spare).map(toLf);
+  const [olds, news] = [middle(oldLines), middle(newLines)];
   const hunks: Hunk[] = [];
-  let [start, newStart] = [0, 0];
-  for (const [end, newEnd] of [...matches(olds, news), [olds.length, news.length] as const]) {
+  let [start, newStart] = [skip, skip];
+  for (const [old, now] of [...matches(olds, news), [olds.length, news.length] as const]) {
+    const [end, newEnd] = [skip + old, skip + now];
     if (end > start || newEnd > newStart) hunks.push({ start, end, newStart, newEnd });
     [start, newStart] = [end + 1, newEnd + 1];
   }
@@ -65,11 +72,18 @@ function* matches(olds: string[], news: string[]): Generator<readonly [number, n
     }
   }
   if (parts) return;
+  const { head, tail } = sameEnds(olds, news);
+  for (let line = 0; line < head; line++) yield [line, line];
+  for (let back = tail; back > 0; back--) yield [olds.length - back, news.length - back];
+}
+
+/** How many lines are equal at the start, and how many of the rest at the end. */
+function sameEnds(olds: readonly string[], news: readonly string[]) {
   const shorter = Math.min(olds.length, news.length);
   let [head, tail] = [0, 0];
-  for (; head < shorter && olds[head] === news[head]; head++) yield [head, head];
+  while (head < shorter && olds[head] === news[head]) head++;
   while (head + tail < shorter && olds.at(-1 - tail) === news.at(-1 - tail)) tail++;
-  for (; tail > 0; tail--) yield [olds.length - tail, news.length - tail];
+  return { head, tail };
 }
 
 function sharedLines(lines: string[], others: string[]) {
