@@ -1,9 +1,12 @@
+import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, resolve } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import {
   Client,
   ProtocolError,
+  SdkError,
+  SdkErrorCode,
   StreamableHTTPClientTransport,
   type CallToolResult,
   type Tool as ServerTool,
@@ -18,6 +21,8 @@ import type { McpServerConfig } from './config';
 
 /** Long enough for `npx` to install the server. */
 const START_TIMEOUT_MS = 120_000;
+const CALL_TIMEOUT_SECONDS = 300;
+const MAX_MESSAGE_MB = 10;
 const MAX_FAULT_CHARS = 1_000;
 
 /** One life of one server. This module loads the client library, so import it lazily. */
@@ -25,6 +30,8 @@ export class Connection {
   state: 'starting' | 'ready' | 'ended' = 'starting';
   tools: ServerTool[] = [];
   private stderr = '';
+  private fault?: string;
+  private readonly calls = new Set<Promise<unknown>>();
   private readonly client = new Client(
     { name: 'loupe', version: '1' },
     { listChanged: { tools: { onChanged: (_, tools) => (this.tools = tools ?? this.tools) } } },
@@ -41,6 +48,11 @@ export class Connection {
       const transport = await this.transport(environment);
       if (this.state === 'ended') return;
       this.client.onclose = () => this.fail(l10n.t('The server stopped.'));
+      this.client.onerror = ({ message }) => {
+        // The library then closes the connection, which would look like a crash.
+        if (message.startsWith('ReadBuffer exceeded'))
+          this.fail(l10n.t('It sent over {0} MB at once. Ask it for less.', MAX_MESSAGE_MB));
+      };
       await this.client.connect(transport, { timeout: START_TIMEOUT_MS });
       if (this.client.getServerCapabilities()?.tools) {
         this.tools = (await this.client.listTools()).tools;
@@ -54,17 +66,38 @@ export class Connection {
   async call(
     name: string,
     input: Record<string, unknown>,
-    options: { signal: AbortSignal; timeout: number },
+    signal: AbortSignal,
   ): Promise<CallToolResult> {
+    if (this.state === 'ended') {
+      throw new Error(
+        'Not run: the MCP server has stopped, or its settings have changed. It is started again when the user next writes.',
+      );
+    }
+    const options = { signal, timeout: CALL_TIMEOUT_SECONDS * 1000 };
+    const call = this.client.callTool({ name, arguments: input }, options);
+    this.calls.add(call);
     try {
-      return await this.client.callTool({ name, arguments: input }, options);
+      return await call;
     } catch (error) {
-      if (options.signal.aborted || error instanceof ProtocolError) throw error;
+      if (signal.aborted || error instanceof ProtocolError) throw error;
+      if (error instanceof SdkError && error.code === SdkErrorCode.RequestTimeout) {
+        const message = `Timed out after ${CALL_TIMEOUT_SECONDS} s. The MCP server may have acted.`;
+        throw new Error(message, { cause: error });
+      }
       // Over HTTP, a failed request is the only sign that the server or its session is gone.
       if ('url' in this.config) this.fail(error);
-      const fault = this.describe(error);
+      const fault = this.fault ?? this.describe(error);
       throw new Error(`The MCP server failed, perhaps after acting: ${fault}`, { cause: error });
+    } finally {
+      this.calls.delete(call);
     }
+  }
+
+  /** Takes no more calls, and closes when those of other conversations are answered. */
+  async retire(): Promise<void> {
+    this.state = 'ended';
+    await Promise.allSettled(this.calls);
+    await this.close();
   }
 
   async close(): Promise<void> {
@@ -79,12 +112,22 @@ export class Connection {
     }
     // Outside the workspace by default, or a repository could choose what `npx` runs.
     const { command, args, cwd = homedir() } = this.config;
+    // Node would report the program as missing.
+    if (!existsSync(cwd))
+      throw new Error(l10n.t('Its cwd, {0}, does not exist. Give the full path of a folder.', cwd));
     const env = { ...(await environment()), ...this.config.env } as Record<string, string>;
     const path = env.PATH ?? env.Path ?? '';
     const program = basename(command) === command ? command : resolve(cwd, command);
     const found = await which(program, { path, pathExt: env.PATHEXT, nothrow: true });
     if (!found) throw new Error(l10n.t('{0} was not found. PATH is {1}', program, path));
-    const transport = new StdioClientTransport({ command: found, args, cwd, env, stderr: 'pipe' });
+    const transport = new StdioClientTransport({
+      command: found,
+      args,
+      cwd,
+      env,
+      stderr: 'pipe',
+      maxBufferSize: MAX_MESSAGE_MB * 2 ** 20,
+    });
     transport.stderr?.on('data', (chunk: Buffer) => {
       this.stderr = tail(this.stderr + chunk.toString(), MAX_FAULT_CHARS);
     });
@@ -93,8 +136,9 @@ export class Connection {
 
   private fail(error: unknown): void {
     if (this.state === 'ended') return;
+    this.fault = this.describe(error);
     void this.close();
-    this.onFault(this.describe(error));
+    this.onFault(this.fault);
   }
 
   private describe(error: unknown): string {

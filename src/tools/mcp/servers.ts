@@ -10,7 +10,6 @@ import type { Connection } from './connection';
 export type { McpServerConfig };
 
 const START_WAIT_MS = 10_000;
-const CALL_TIMEOUT_MS = 300_000;
 /** Some providers take 128 tools in all. */
 const MAX_TOOLS = 100;
 const MAX_DESCRIPTION_CHARS = 1_024;
@@ -35,6 +34,7 @@ interface Server {
 /** A window's MCP servers. */
 export class McpServers {
   private readonly servers = new Map<string, Server>();
+  private readonly retiring = new Set<Connection>();
   private leftOut = 0;
   private disposed = false;
 
@@ -49,7 +49,8 @@ export class McpServers {
     for (const [name, { config, connection }] of this.servers) {
       if (isDeepStrictEqual(config, configs[name])) continue;
       this.servers.delete(name);
-      void connection.close();
+      this.retiring.add(connection);
+      void connection.retire().then(() => this.retiring.delete(connection));
     }
     await Promise.all(Object.entries(configs).map((entry) => this.prepare(...entry, signal)));
 
@@ -71,11 +72,18 @@ export class McpServers {
         schema: portableSchema(spec.inputSchema),
         // A server's word that a tool only reads is not a permission.
         readOnly: false,
-        timeoutMs: CALL_TIMEOUT_MS,
+        timeoutMs: Infinity,
         async run(input, { signal }) {
-          const options = { signal, timeout: CALL_TIMEOUT_MS };
-          const result = await connection.call(spec.name, { ...(input as object) }, options);
-          return outputOf(result, maxResultChars);
+          try {
+            const result = await connection.call(spec.name, { ...(input as object) }, signal);
+            return outputOf(result, maxResultChars);
+          } catch (error) {
+            if (!signal.aborted) throw error;
+            return {
+              status: 'stopped',
+              text: 'The run was stopped. The MCP server may have acted.',
+            };
+          }
         },
       }));
   }
@@ -91,7 +99,8 @@ export class McpServers {
 
   async dispose(): Promise<void> {
     this.disposed = true;
-    await Promise.all([...this.servers.values()].map(({ connection }) => connection.close()));
+    const current = [...this.servers.values()].map(({ connection }) => connection);
+    await Promise.all([...current, ...this.retiring].map((connection) => connection.close()));
   }
 
   private async prepare(name: string, config: McpServerConfig, signal: AbortSignal): Promise<void> {

@@ -71,7 +71,10 @@ describeOnPosix('MCP servers', function () {
       toolContext({ signal: stop.signal }),
     );
     stop.abort();
-    await assert.rejects(long);
+    assert.deepEqual(await long, {
+      status: 'stopped',
+      text: 'The run was stopped. The MCP server may have acted.',
+    });
     assert.match((await call(tools, 'mcp_z_echo', { message: 'still here' })).text, /still here/);
   });
 
@@ -119,14 +122,34 @@ describeOnPosix('MCP servers', function () {
     await until(() => !isAlive(second) && !isAlive(pid()));
   });
 
+  it('finish a call under way when their settings change, and take no more', async () => {
+    const old = await toolsOf({ z: everything });
+    const long = call(old, 'mcp_z_trigger-long-running-operation', { duration: 3, steps: 1 });
+    const replacing = toolsOf({ z: { ...everything, env: { OWN: 'new' } } });
+    await assert.rejects(call(old, 'mcp_z_echo', { message: 'x' }), /^Error: Not run: .*changed/);
+    assert.match((await long).text, /completed/);
+    assert.match((await call(await replacing, 'mcp_z_get-env', {})).text, /"OWN": "new"/);
+  });
+
+  it('name the size limit when a result is over it, and work again in the next run', async () => {
+    scratch.put('huge.txt', 'x'.repeat(11 * 2 ** 20));
+    const read = async (name: string) =>
+      call(await toolsOf({ fs: files() }), 'mcp_fs_read_text_file', { path: scratch.path(name) });
+    await assert.rejects(read('huge.txt'), /over 10 MB/);
+    assert.match(servers.warnings()[0]!, /over 10 MB/);
+    assert.equal((await read('a.txt')).text, 'hello');
+  });
+
   it('show why they did not start', async () => {
     const tools = await toolsOf({
       lost: { command: 'no-such-program' },
+      astray: { ...everything, cwd: scratch.path('nowhere') },
       bad: files('echo "no token" >&2; exit 1;'),
     });
     const warnings = servers.warnings().join('\n');
     assert.deepEqual(tools, []);
     assert.match(warnings, /no-such-program was not found\. PATH is .*\/usr\/bin/);
+    assert.match(warnings, /cwd, .*nowhere, does not exist/);
     assert.match(warnings, /“bad” is not available\..*\nno token/);
   });
 
