@@ -52,6 +52,6 @@ export function builtInTools(
     recallTool((query, signal) =>
       services.recall(query, Math.min(maxResultChars, MAX_RECALL_CHARS), signal),
     ),
-    rememberTool((note) => services.notes.add(note)),
+    rememberTool((note) => services.notes.add(note, files.editor.unsavedFiles())),
   ];
 }

@@ -1,4 +1,4 @@
-import { appendFile, mkdir, readFile } from 'node:fs/promises';
+import { appendFile, mkdir, readFile, realpath } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import * as l10n from '@vscode/l10n';
 import { refuseNewer } from '../common/stored-format';
@@ -26,13 +26,17 @@ export class Notes {
   }
 
   /** The model reads the refusals. */
-  async add(text: string): Promise<void> {
+  async add(text: string, unsavedFiles: string[] = []): Promise<void> {
     const note = oneLine(text);
     if (!note) throw new Error('Not saved: the note is empty.');
     if (note.length > MAX_NOTE_CHARS) {
       throw new Error(`Not saved: shorten the note to ${MAX_NOTE_CHARS} characters or fewer.`);
     }
     await this.ensureFile();
+    // Saving them would then either fail or drop this note.
+    if (unsavedFiles.includes(await realpath(this.file))) {
+      throw new Error('Not saved: the notes have unsaved changes. Ask the user to save them.');
+    }
     const saved = await this.read();
     const notes = notesIn(saved);
     if (notes.includes(note)) return;
