@@ -58,6 +58,10 @@ export interface Status {
   changes: { path: string; added: number; removed: number }[];
   /** The ids of the runs that were undone and can be redone. */
   undone: string[];
+  /** The ids of the runs that the journal has dropped for room. */
+  expired: string[];
+  /** The ids of all conversations that this window is running. */
+  runningChats: string[];
   jobs: { id: string; command: string; startedAt: number }[];
   /** Faults that do not stop the chat, such as a dead MCP server or a bad agent file. */
   warnings: string[];
@@ -82,6 +86,8 @@ export type ToPanel =
   | { type: 'updates'; updates: Update[] }
   /** Answers `earlier`, with entries that go before those shown. */
   | { type: 'earlier'; updates: Update[]; earlier: boolean }
+  /** Answers `later`, with entries that go after those shown. */
+  | { type: 'later'; updates: Update[]; later: boolean }
   | { type: 'status'; status: Status }
   /** Replaces the input: on opening a conversation, and when a message is taken up for editing. */
   | { type: 'draft'; draft: Draft }
@@ -101,6 +107,7 @@ export type FromPanel =
   /** Asks for `show` again, after paging back has dropped the newest rows. */
   | { type: 'latest' }
   | { type: 'earlier'; before: number }
+  | { type: 'later'; after: number }
   | { type: 'draft'; draft: Draft }
   /** During a run the message is queued. */
   | { type: 'send'; draft: Draft }

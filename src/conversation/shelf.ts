@@ -14,6 +14,7 @@ import { Log } from './log';
 import { recover } from './recovery';
 import { SavedFile } from './saved-file';
 import type { Services } from './services';
+import { titleOfFork } from './title';
 
 /** One key for a workspace, however its path is spelled where case does not count. */
 export function workspaceKey(path: string, platform = process.platform): string {
@@ -85,6 +86,7 @@ export class Shelf extends EventEmitter<{ opened: [Conversation] }> {
         if (entry.type !== 'header' && entry.type !== 'queue') copy.append(entry);
       }
       recover(copy, 'stopped');
+      if (kept.some(isUsers)) copy.append({ type: 'title', title: titleOfFork(state.title) });
       copy.append({ type: 'choices', mode: state.mode, agent: state.agent });
       // The files are as the original left them, so review and undo must go on from there.
       const changes = join(log.folder, JOURNAL_FOLDER);

@@ -12,3 +12,9 @@ export function titleOf(message: Message): string {
   const [first = ''] = text.slice(0, 1000).split(/\n|(?<=[^\n]{12}[.?!])\s|(?<=[。？！])/);
   return clip(first.replace(/\s+/g, ' ').replace(/(?<=.)[.。]$/, ''), MAX_TITLE_CHARS);
 }
+
+/** The mark goes first, where a narrow list cannot cut it off, and only once. */
+export function titleOfFork(title: string): string {
+  const mark = l10n.t('Fork: {0}', '');
+  return title.startsWith(mark) ? title : clip(mark + title, MAX_TITLE_CHARS);
+}

@@ -1,12 +1,15 @@
 import type { Attachment, Draft, Entry, Message, Status, ToPanel, Update } from '../protocol';
 import { describeEnd, describeQuestion } from './labels';
+import {
+  FOLLOWING_ENTRIES,
+  withEarlier,
+  withLater,
+  withoutNewest,
+  withoutOldest,
+  type LogWindow,
+} from './log-window';
 import { callKey, MAIN, replyOf, typedText, type Reply, type Stored } from './rows';
 
-/** Entries held while following the end, and while reading further up. */
-export const FOLLOWING_ENTRIES = 100;
-export const READING_ENTRIES = 600;
-/** A subagent's entries are folded away, so this many count as one. */
-const THREAD_ENTRIES_PER_ENTRY = 10;
 export const OUTPUT_CHARS = 20_000;
 const RECALLED_MESSAGES = 50;
 const ANNOUNCEMENTS = 3;
@@ -22,16 +25,12 @@ export interface Announcement {
   isMarkdown?: boolean;
 }
 
-export interface State {
+export interface State extends LogWindow {
   conversation?: string;
   status?: Status;
-  /** A window on the log. `earlier` and `later` say that there is more on that side. */
-  entries: Stored[];
-  earlier: boolean;
-  later: boolean;
-  /** The run in which the window starts, once its `run` entry has left the window. */
-  firstRun?: string;
   following: boolean;
+  /** The latest run failed or paused while the user was reading further up. */
+  endedUnseen: boolean;
   /** The replies being written, by thread. */
   replies: Record<string, Reply>;
   /** By `callKey`. */
@@ -70,6 +69,7 @@ const emptyTranscript = {
   later: false,
   firstRun: undefined,
   following: true,
+  endedUnseen: false,
   replies: {},
   calls: {},
   said: [],
@@ -103,6 +103,8 @@ export function reduce(state: State, action: Action): State {
       return withUpdates(state, action.updates);
     case 'earlier':
       return withEarlier(state, action.updates, action.earlier);
+    case 'later':
+      return withLater(state, action.updates, action.later);
     case 'status': {
       const [question] = action.status.questions;
       const next = { ...state, status: action.status };
@@ -142,7 +144,11 @@ export function reduce(state: State, action: Action): State {
       return { ...state, draft: rest, restored, sending: undefined, inputError: action.error };
     }
     case 'follow':
-      return { ...state, following: action.following };
+      return {
+        ...state,
+        following: action.following,
+        endedUnseen: state.endedUnseen && !action.following,
+      };
     case 'openHistory':
       return { ...state, history: true };
     case 'focus':
@@ -196,41 +202,7 @@ function withUpdates(state: State, updates: Update[]): State {
     state,
   );
   if (next.entries === state.entries) return next;
-  if (!next.following) return withoutNewest(next);
-  const cut = next.entries.length - fitting(next.entries.toReversed(), FOLLOWING_ENTRIES);
-  if (cut === 0) return next;
-  const firstRun = lastRun(next.entries.slice(0, cut)) ?? next.firstRun;
-  return { ...next, entries: next.entries.slice(cut), earlier: true, firstRun };
-}
-
-function withEarlier(state: State, updates: Update[], earlier: boolean): State {
-  const first = state.entries[0]?.index ?? Infinity;
-  const page = updates.filter((update) => 'entry' in update);
-  // A page that was asked for before the window moved on would leave a gap.
-  if ((page.at(-1)?.index ?? first) < first - 1) return state;
-  const added = page.filter(({ index }) => index < first);
-  const firstRun = lastRun(added) ? undefined : state.firstRun;
-  return withoutNewest({ ...state, entries: [...added, ...state.entries], earlier, firstRun });
-}
-
-function withoutNewest(state: State): State {
-  const count = fitting(state.entries, READING_ENTRIES);
-  if (count === state.entries.length) return state;
-  return { ...state, entries: state.entries.slice(0, count), later: true };
-}
-
-/** How many entries, from the first, fit in the limit. */
-function fitting(entries: Stored[], limit: number): number {
-  let room = limit * THREAD_ENTRIES_PER_ENTRY;
-  const over = entries.findIndex(
-    ({ entry }) => (room -= entry.thread ? 1 : THREAD_ENTRIES_PER_ENTRY) < 0,
-  );
-  return over < 0 ? entries.length : over;
-}
-
-function lastRun(entries: Stored[]): string | undefined {
-  const runs = entries.map(({ entry }) => entry).filter((entry) => entry.type === 'run');
-  return runs.findLast((run) => !run.thread)?.id;
+  return next.following ? withoutOldest(next, FOLLOWING_ENTRIES) : withoutNewest(next);
 }
 
 function withEntry(state: State, { index, entry }: Stored): State {
@@ -244,6 +216,7 @@ function withEntry(state: State, { index, entry }: Stored): State {
 /** Lets a stored entry take the place of what was live. */
 function settle(state: State, entry: Entry): State {
   if (entry.type === 'message') return settleMessage(state, entry.message, entry.thread);
+  if (entry.type === 'run') return { ...state, endedUnseen: false };
   if (entry.type !== 'end') return state;
   if (entry.thread) return { ...state, replies: omit(state.replies, entry.thread) };
   const isMarkdown = entry.outcome === 'done';
@@ -252,7 +225,8 @@ function settle(state: State, entry: Entry): State {
     text: isMarkdown ? state.answer : describeEnd(entry),
     isMarkdown,
   };
-  return announce({ ...state, replies: {}, calls: {}, answer: '' }, spoken);
+  const endedUnseen = !state.following && !['done', 'stopped'].includes(entry.outcome);
+  return announce({ ...state, replies: {}, calls: {}, answer: '', endedUnseen }, spoken);
 }
 
 function settleMessage(state: State, message: Message, thread = MAIN): State {

@@ -48,6 +48,8 @@ export interface Index {
   unreviewed: Unreviewed[];
   /** The folders that were made for new files. */
   folders: string[];
+  /** The runs that were dropped for room. */
+  expired?: string[];
 }
 
 /** What Loupe did to the files in one conversation. */
@@ -117,7 +119,8 @@ export class Ledger {
       );
     }
     const entries = index.entries.filter((entry) => entry.run !== oldest.run);
-    return this.withinQuota({ ...index, entries }, run);
+    const expired = [index.expired ?? [], oldest.run ?? []].flat();
+    return this.withinQuota({ ...index, entries, expired }, run);
   }
 
   /** Deletes the texts that nothing names, those left by a crash included. */

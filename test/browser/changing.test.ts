@@ -223,6 +223,9 @@ describe('Edits and commands in the packaged extension', () => {
     assert.equal(await hint.count(), 0);
     await loupe.newChat();
     await hint.waitFor();
+    await loupe.command('Loupe: History');
+    await loupe.panel.getByRole('button', { name: /^Write it down\s*Running/ }).waitFor();
+    await loupe.button('Back to Chat').click();
     await loupe.button('Allow').click();
     await holds('diary.txt', 'yes ');
     await loupe.page
@@ -238,6 +241,42 @@ describe('Edits and commands in the packaged extension', () => {
     assert.equal(loupe.read('diary.txt'), 'no ');
     await loupe.capture('conflict');
     await loupe.command('Notifications: Clear All Notifications');
+  });
+
+  it('stays in a fork to undo the run that it left out', async () => {
+    await loupe.newChat();
+    await loupe.run('Plan');
+    loupe.expect(calling('write_file', { path: 'draft.txt', content: 'A\n' }));
+    await loupe.say('Draft it');
+    await answer('draft.txt', 'Allow');
+    await loupe.answered();
+    await loupe.transcript.getByText('Draft it').hover();
+    await loupe.button('Edit in a Fork').last().click();
+    await loupe.transcript.getByText('Draft it').waitFor({ state: 'detached' });
+    await loupe.command('Loupe: Undo Run');
+    await loupe.sees('draft.txt: deleted.');
+    const said = JSON.stringify((await loupe.run('Think again')).messages);
+    assert.match(said, /Plan.*Think again/);
+    assert.doesNotMatch(said, /Draft it/);
+  });
+
+  it('saves no note while the notes have unsaved typing', async () => {
+    const remember = async () => {
+      const { messages } = await loupe.run('Note it', calling('remember', { note: 'Use tabs.' }));
+      return messages.at(-1)!.results[0]!.text;
+    };
+    await loupe.command('Loupe: Edit Notes');
+    await loupe.page.locator('.view-line', { hasText: 'loupe-notes' }).click();
+    await loupe.page.keyboard.press('ControlOrMeta+End');
+    await loupe.page.keyboard.type('Mine');
+    const unsaved = loupe.page.locator('.tab.dirty', { hasText: 'notes.md' });
+    await unsaved.waitFor();
+    assert.match(await remember(), /unsaved changes/);
+    await loupe.command('File: Save All');
+    await unsaved.waitFor({ state: 'detached' });
+    assert.equal(await remember(), 'Saved.');
+    await loupe.editorShows(/Use.tabs/);
+    await loupe.editorShows('Mine');
   });
 
   it('shows a background job until the user ends it or closes the window', async () => {

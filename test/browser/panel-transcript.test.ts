@@ -140,6 +140,46 @@ describe("The panel's transcript", () => {
     assert.equal(await toEnd(panel), 0);
   });
 
+  it("reads on from far back to the end, holding the reader's place", async () => {
+    const panel = await open({ log: chatter(2000) });
+    const question = (n: number) => panel.log.getByText(`Question ${n}`, { exact: true });
+    for (const first of [1600, 1300, 1000, 700]) {
+      await panel.log.evaluate((view) => (view.scrollTop = 0));
+      await question(first).waitFor({ state: 'attached' });
+    }
+    for (const last of [1298, 1598, 1898]) {
+      await panel.button('Show Later').waitFor({ state: 'attached' });
+      const before = await question(last).evaluate((element) => {
+        element.closest('[role=log]')!.scrollTop = 1e9;
+        return element.getBoundingClientRect().top;
+      });
+      await question(last + 2).waitFor({ state: 'attached' });
+      const moved = (await question(last).boundingBox())!.y - before;
+      assert.ok(Math.abs(moved) <= 2, `The row moved by ${moved} pixels.`);
+      assert.ok((await panel.log.locator('.row').count()) <= 600);
+    }
+    assert.equal(await panel.button('Show Later').count(), 0);
+    await panel.log.evaluate((view) => (view.scrollTop = 1e9));
+    await panel.button('Jump to Latest').waitFor({ state: 'detached' });
+    await stream(panel, 'More.');
+    assert.equal(await toEnd(panel), 0);
+  });
+
+  it('says that a run failed to someone who is reading further up', async () => {
+    const panel = await open({ log: chatter(2000) });
+    for (const first of [1600, 1300]) {
+      await panel.log.evaluate((view) => (view.scrollTop = 0));
+      await panel.log.getByText(`Question ${first}`).waitFor({ state: 'attached' });
+    }
+    const why = panel.button('The run ended early. Show Why');
+    await panel.append({ type: 'end', outcome: 'done' });
+    assert.equal(await why.count(), 0);
+    await panel.append({ type: 'end', outcome: 'error', message: 'The key was refused.' });
+    await why.click();
+    await panel.log.getByText('The key was refused.').waitFor();
+    assert.equal(await why.count(), 0);
+  });
+
   it('links a real citation, marks a false one, and loads nothing', async () => {
     const text =
       'See `我的 笔记.md:3`, missing.ts:9, ![x](https://example.com/x.png) <img src=y> [run](command:x)';
@@ -188,5 +228,8 @@ describe("The panel's transcript", () => {
     await panel.status({ undone: ['r'] });
     await panel.button('Redo').click();
     assert.deepEqual(await panel.posted('redo'), [{ type: 'redo', run: 'r' }]);
+    await panel.status({ expired: ['r'] });
+    await panel.log.getByText('Too old to undo').waitFor();
+    assert.equal(await panel.log.locator('.effects button').count(), 0);
   });
 });

@@ -221,6 +221,10 @@ describe('Stored conversations', () => {
     );
     assert.equal(rig.shelf.draftOf(edited).read().text, 'Two.');
     await edited.send(said('Deux.'));
+    const titles = [rig.conversation, edited, rig.shelf.fork(edited)].map(
+      ({ state }) => state.title,
+    );
+    assert.deepEqual(titles, ['One', 'Fork: One', 'Fork: One']);
     const texts = rig.server.requests.at(-1).messages.map(({ text }) => text);
     assert.deepEqual(texts, ['One.', 'Fine 😀.', 'Deux.']);
     await rig.shelf

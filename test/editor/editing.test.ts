@@ -235,7 +235,7 @@ describe('Editing in the real editor', function () {
       assert.deepEqual(noticed, []);
       running = false;
       await review.undo();
-      assert.deepEqual(review.summary, { changes: [], undone: ['run-1'] });
+      assert.deepEqual(review.summary, { changes: [], undone: ['run-1'], expired: [] });
       assert.match(noticed[0]!, /^Undid the run\.\n.*f\.txt: restored\.$/);
       await review.redo();
       assert.deepEqual(

@@ -75,6 +75,10 @@ async function openPanel(page: Page, files: Record<string, string>, start: Start
   const answerTo = (message: FromPanel): ToPanel | undefined => {
     if (message.type === 'latest') return newest();
     if (message.type === 'earlier') return { type: 'earlier', ...pageBefore(message.before) };
+    if (message.type === 'later') {
+      const end = message.after + 1 + PAGE_ENTRIES;
+      return { type: 'later', updates: log.slice(message.after + 1, end), later: end < log.length };
+    }
     if (message.type !== 'checkCitations') return undefined;
     const exists = message.citations.map((citation) => [citation, !citation.includes('missing')]);
     return { type: 'citations', exists: Object.fromEntries(exists) };

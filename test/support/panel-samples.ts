@@ -24,6 +24,8 @@ export const IDLE: Status = {
   queue: [],
   changes: [],
   undone: [],
+  expired: [],
+  runningChats: [],
   jobs: [],
   warnings: [],
   sendKey: 'enter',

@@ -1,15 +1,9 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import type { Update } from '../../src/protocol';
+import { FOLLOWING_ENTRIES, READING_ENTRIES } from '../../src/webview/log-window';
 import { rowsOf, type Reply, type Thread } from '../../src/webview/rows';
-import {
-  FOLLOWING_ENTRIES,
-  initial,
-  OUTPUT_CHARS,
-  READING_ENTRIES,
-  reduce,
-  type Action,
-} from '../../src/webview/state';
+import { initial, OUTPUT_CHARS, reduce, type Action } from '../../src/webview/state';
 import {
   call,
   chatter,
@@ -103,7 +97,7 @@ describe("The panel's reducer", () => {
   it('holds a bounded window without gaps, whatever the order of paging and new entries', () => {
     const all = stored(chatter(9000));
     const step = fc.tuple(
-      fc.constantFrom('append', 'earlier', 'stale', 'follow', 'read'),
+      fc.constantFrom('append', 'earlier', 'stale', 'later', 'staleLater', 'follow', 'read'),
       fc.integer({ min: 1, max: 300 }),
     );
     const property = fc.property(fc.array(step, { maxLength: 20 }), (steps) => {
@@ -119,7 +113,11 @@ describe("The panel's reducer", () => {
         if (kind === 'append') state = reduce(state, updates(all.slice(end - 1, (end += size))));
         else if (kind === 'follow' || kind === 'read')
           state = reduce(state, { type: 'follow', following: kind === 'follow' });
-        else
+        else if (kind === 'later' || kind === 'staleLater') {
+          const from = state.entries.at(-1)!.index + 1 + (kind === 'later' ? 0 : size - 150);
+          const to = Math.min(from + size, end);
+          state = reduce(state, { type: 'later', updates: all.slice(from, to), later: to < end });
+        } else
           state = reduce(state, {
             type: 'earlier',
             updates: all.slice(Math.max(0, before - size), before),
@@ -131,7 +129,7 @@ describe("The panel's reducer", () => {
         assert.equal(later, entries.at(-1)!.index < end - 1);
       }
     });
-    fc.assert(property, { seed: 1, numRuns: 40 });
+    fc.assert(property, { seed: 1, numRuns: 100 });
   });
 
   it('keeps what was typed before the stored draft arrived, but not across conversations', () => {

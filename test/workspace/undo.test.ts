@@ -306,6 +306,7 @@ describe('The journal', () => {
     assert.equal(fs.readdirSync(join(p.storage, 'texts')).length, 3);
     assert.deepEqual(await p.journal.open(async (open) => runsTo('undo', open.index)), ['c', 'd']);
     await assert.rejects(p.write('big', 'x'.repeat(400)), /journal is full/);
+    assert.deepEqual(await p.journal.open(async (open) => open.index.expired), ['b']);
     assert.equal(fs.existsSync(p.path('big')), false);
   });
 

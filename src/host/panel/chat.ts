@@ -31,7 +31,7 @@ export class Chat implements vscode.Disposable {
   readonly onDidChange = this.changed.event;
   private shown?: Conversation;
   private readonly left = new WeakSet<Conversation>();
-  /** The id of the conversation that edited last, until the user opens another with edits. */
+  /** The id of the conversation that edited last, until the user opens one that can undo. */
   private lastEditor?: string;
   private statusDue = false;
   private following?: NodeJS.Timeout;
@@ -82,7 +82,7 @@ export class Chat implements vscode.Disposable {
     const { shelf } = this.services;
     if (this.shown) this.left.add(this.shown);
     this.shown = conversation;
-    if (conversation.log.entries.some(isEdit)) this.lastEditor = undefined;
+    if (conversation.log.entries.some(bringsUndo)) this.lastEditor = undefined;
     shelf.closeAllBut(conversation);
     this.rebuild();
     this.changed.fire();
@@ -129,11 +129,13 @@ export class Chat implements vscode.Disposable {
 
   pageBefore(end: number): { updates: Update[]; earlier: boolean } {
     const start = Math.max(end - ENTRIES_PER_PAGE, 0);
-    const entries = this.current.log.entries.slice(start, end);
-    return {
-      updates: entries.map((entry, offset) => ({ entry, index: start + offset })),
-      earlier: start > 0,
-    };
+    return { updates: this.entriesBetween(start, end), earlier: start > 0 };
+  }
+
+  pageFrom(start: number): { updates: Update[]; later: boolean } {
+    const end = start + ENTRIES_PER_PAGE;
+    const later = end < this.current.log.entries.length;
+    return { updates: this.entriesBetween(start, end), later };
   }
 
   /** Keeps the draft, and sends nothing. */
@@ -146,6 +148,11 @@ export class Chat implements vscode.Disposable {
   dispose(): void {
     clearTimeout(this.following);
     this.resources.dispose();
+  }
+
+  private entriesBetween(start: number, end: number): Update[] {
+    const entries = this.current.log.entries.slice(start, end);
+    return entries.map((entry, offset) => ({ entry, index: start + offset }));
   }
 
   private latest(): ToPanel {
@@ -211,6 +218,11 @@ export class Chat implements vscode.Disposable {
     this.project = await load().catch(emptyProject);
     this.statusChanged();
   }
+}
+
+/** A fork can also undo the edits of the runs that it left out. */
+function bringsUndo(entry: Entry): boolean {
+  return isEdit(entry) || (entry.type === 'header' && entry.forkOf !== undefined);
 }
 
 function isEdit(entry: Entry): boolean {

@@ -37,6 +37,8 @@ export async function handleMessage(
       return chat.showLatest();
     case 'earlier':
       return view.post({ type: 'earlier', ...chat.pageBefore(message.before) });
+    case 'later':
+      return view.post({ type: 'later', ...chat.pageFrom(message.after + 1) });
     case 'send':
       return sendDraft(chat, message.draft);
     case 'stop':

@@ -10,7 +10,7 @@ export function statusOf(
   conversation: Conversation,
   services: WindowServices,
   project: Project,
-  review: Pick<Status, 'changes' | 'undone'>,
+  review: Pick<Status, 'changes' | 'undone' | 'expired'>,
 ): Status {
   const { state, log, running, compacting, queue, fault } = conversation;
   const { title, mode, agent, usage } = state;
@@ -50,6 +50,7 @@ export function statusOf(
       question,
       callId,
     })),
+    runningChats: services.shelf.running.map((each) => each.log.id),
     jobs: services.shell.jobs(),
     warnings: [...(fault ? [fault] : []), ...project.warnings, ...services.warnings],
     sendKey: configuration().get('sendKey') === 'ctrlEnter' ? 'ctrlEnter' : 'enter',

@@ -29,9 +29,13 @@ export interface ReviewTarget {
   elsewhere: boolean;
 }
 
+type Runs = Pick<Status, 'undone' | 'expired'>;
+
+const NO_RUNS: Runs = { undone: [], expired: [] };
+
 /** Keeping, rejecting, undoing and redoing the agent's changes. Paths are as shown to the user. */
 export class Review implements vscode.Disposable {
-  summary: Pick<Status, 'changes' | 'undone'> = { changes: [], undone: [] };
+  summary: Runs & Pick<Status, 'changes'> = { changes: [], ...NO_RUNS };
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changed.event;
   private readonly diffs: DiffViews;
@@ -121,7 +125,8 @@ export class Review implements vscode.Disposable {
     const { openReader, pendingChanges, runsTo } = await import('./changes');
     // A write that the other window is in the middle of would look like one cut short.
     if (!elsewhere) await this.recover(journal);
-    await this.show(await pendingChanges(journal, openReader()), runsTo('redo', index));
+    const runs = { undone: runsTo('redo', index), expired: index.expired ?? [] };
+    await this.show(await pendingChanges(journal, openReader()), runs);
   }
 
   private async recover(journal: Journal) {
@@ -131,8 +136,8 @@ export class Review implements vscode.Disposable {
     for (const file of await tornFiles(journal, openReader())) void this.offerRecovery(file);
   }
 
-  private async show(pending: Pending[], undone: string[]) {
-    if (!pending.length) return this.clear(undone);
+  private async show(pending: Pending[], runs: Runs) {
+    if (!pending.length) return this.clear(runs);
     const { fileDiff, HunkMarks } = await import('./changes');
     if (this.disposed) return;
     for (const { place, baseline } of pending) this.diffs.updateBaseline(place, baseline.text);
@@ -147,13 +152,13 @@ export class Review implements vscode.Disposable {
       const { path, added, removed } = fileDiff(place.shown, baseline.text, file.text);
       return { path, added, removed };
     });
-    this.summarize({ changes, undone });
+    this.summarize({ changes, ...runs });
   }
 
-  private clear(undone: string[] = []) {
+  private clear(runs = NO_RUNS) {
     this.marks?.dispose();
     [this.pending, this.marks] = [[], undefined];
-    this.summarize({ changes: [], undone });
+    this.summarize({ changes: [], ...runs });
   }
 
   private summarize(summary: Review['summary']) {

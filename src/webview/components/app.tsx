@@ -48,7 +48,11 @@ export function App({ start }: { start: State }): VNode {
         {dock}
       </div>
       {history && (
-        <History current={state.conversation} close={() => dispatch({ type: 'closeHistory' })} />
+        <History
+          current={state.conversation}
+          running={status?.runningChats ?? []}
+          close={() => dispatch({ type: 'closeHistory' })}
+        />
       )}
       <div class="unseen" aria-live="polite">
         {state.announcements.map((announcement) => (

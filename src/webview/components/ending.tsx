@@ -12,6 +12,7 @@ export function EndingView({ end, run, last }: Ending): VNode {
   const status = useContext(CurrentStatus);
   const idle = !status?.running && !status?.elsewhere;
   const undone = run !== undefined && status?.undone.includes(run);
+  const expired = run !== undefined && status?.expired.includes(run);
   const { effects, usage } = end;
   return (
     <>
@@ -26,7 +27,8 @@ export function EndingView({ end, run, last }: Ending): VNode {
                   ? l10n.t('Undid the edits to {0}', fileCount(effects.edited.length))
                   : l10n.t('Edited {0}', fileCount(effects.edited.length))}
               </span>
-              {run && (
+              {expired && <span class="aside">{l10n.t('Too old to undo')}</span>}
+              {run && !expired && (
                 <Button
                   label={undone ? l10n.t('Redo') : l10n.t('Undo')}
                   look="secondary"

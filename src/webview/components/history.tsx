@@ -22,7 +22,13 @@ function ago(time: number, format: Intl.RelativeTimeFormat): string {
   return unit ? format.format(-Math.floor(minutes / unit[1]), unit[0]) : l10n.t('just now');
 }
 
-export function History({ current, close }: { current?: string; close: () => void }): VNode {
+interface HistoryProps {
+  current?: string;
+  running: string[];
+  close: () => void;
+}
+
+export function History({ current, running, close }: HistoryProps): VNode {
   const page = useRef<HTMLDivElement>(null);
   const [query, setQuery] = useState('');
   const [items, setItems] = useState<HistoryItem[]>();
@@ -76,7 +82,7 @@ export function History({ current, close }: { current?: string; close: () => voi
           <Item
             key={item.id}
             item={item}
-            when={ago(item.updatedAt, format)}
+            when={running.includes(item.id) ? l10n.t('Running') : ago(item.updatedAt, format)}
             current={item.id === current}
             {...{ close, rename, remove }}
           />

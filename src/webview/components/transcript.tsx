@@ -1,6 +1,7 @@
 import * as l10n from '@vscode/l10n';
 import type { VNode } from 'preact';
 import { useLayoutEffect, useMemo, useRef } from 'preact/hooks';
+import type { FromPanel } from '../../protocol';
 import { post } from '../host';
 import { MAIN, rowsOf } from '../rows';
 import type { Dispatch, State } from '../state';
@@ -8,11 +9,11 @@ import { Button, Line } from './controls';
 import { Rows } from './row';
 import { Welcome } from './welcome';
 
-/** How near the top the next page is asked for. */
+/** How near the top or the bottom the next page is asked for. */
 const PAGE_AHEAD_PIXELS = 400;
 
 export function Transcript({ state, dispatch }: { state: State; dispatch: Dispatch }): VNode {
-  const { entries, firstRun, earlier, later, following, status, sending } = state;
+  const { entries, firstRun, earlier, later, following, endedUnseen, status, sending } = state;
   const rows = useMemo(() => rowsOf(entries, firstRun), [entries, firstRun]);
   const empty = rows.length === 0 && !earlier && !status?.running;
   // A run may wait for MCP servers or the router before its first step.
@@ -20,18 +21,22 @@ export function Transcript({ state, dispatch }: { state: State; dispatch: Dispat
   const { log, follow, onScroll } = useFollowing(following, later || empty, dispatch);
 
   const asked = useRef<State['entries']>(undefined);
-  const pageBack = () => {
-    if (!entries[0] || asked.current === entries) return;
+  const ask = (request: FromPanel) => {
+    if (asked.current === entries) return;
     asked.current = entries;
     follow(false);
-    post({ type: 'earlier', before: entries[0].index });
+    post(request);
   };
+  const pageBack = () => entries[0] && ask({ type: 'earlier', before: entries[0].index });
+  const pageOn = () => ask({ type: 'later', after: entries.at(-1)!.index });
   const scrolled = () => {
+    if (onScroll()) return;
     const view = log.current!;
-    if (onScroll() || !earlier || view.scrollTop > PAGE_AHEAD_PIXELS) return;
-    // The browser holds the reader's place as rows are added above, except at the very top.
-    view.scrollTop ||= 1;
-    pageBack();
+    if (earlier && view.scrollTop <= PAGE_AHEAD_PIXELS) {
+      // The browser holds the reader's place as rows are added above, except at the very top.
+      view.scrollTop ||= 1;
+      pageBack();
+    } else if (later && pixelsToEnd(view) <= PAGE_AHEAD_PIXELS) pageOn();
   };
   const jump = () => (later ? post({ type: 'latest' }) : follow(true));
   useLayoutEffect(() => void (sending && jump()), [sending]);
@@ -57,6 +62,11 @@ export function Transcript({ state, dispatch }: { state: State; dispatch: Dispat
           )}
           {empty && status && <Welcome status={status} dispatch={dispatch} />}
           <Rows rows={rows} thread={MAIN} partial={later} />
+          {later && (
+            <div class="pager">
+              <Button label={l10n.t('Show Later')} does={pageOn} />
+            </div>
+          )}
           {status?.compacting ? (
             <Line icon="loading">{l10n.t('Compacting the context…')}</Line>
           ) : (
@@ -66,11 +76,24 @@ export function Transcript({ state, dispatch }: { state: State; dispatch: Dispat
       </div>
       {(later || !following) && !empty && (
         <div class="jump">
-          <Button label={l10n.t('Jump to Latest')} icon="arrowDown" look="secondary" does={jump} />
+          {endedUnseen ? (
+            <Button label={l10n.t('The run ended early. Show Why')} look="primary" does={jump} />
+          ) : (
+            <Button
+              label={l10n.t('Jump to Latest')}
+              icon="arrowDown"
+              look="secondary"
+              does={jump}
+            />
+          )}
         </div>
       )}
     </div>
   );
+}
+
+function pixelsToEnd({ scrollHeight, scrollTop, clientHeight }: Element): number {
+  return scrollHeight - scrollTop - clientHeight;
 }
 
 /** Keeps the end in view until the user scrolls up, by however little. `loose` suspends that. */
@@ -83,8 +106,7 @@ function useFollowing(following: boolean, loose: boolean, dispatch: Dispatch) {
   const follow = (next: boolean) => {
     if (next !== now.following) dispatch({ type: 'follow', following: (now.following = next) });
   };
-  const atEnd = ({ scrollHeight, scrollTop, clientHeight }: Element) =>
-    !now.loose && scrollHeight - scrollTop - clientHeight < 1;
+  const atEnd = (view: Element) => !now.loose && pixelsToEnd(view) < 1;
   const settle = () => {
     const view = log.current!;
     if (now.following && !now.loose) view.scrollTop = view.scrollHeight;
