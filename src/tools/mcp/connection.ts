@@ -16,12 +16,16 @@ import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import * as l10n from '@vscode/l10n';
 import which from 'which';
 import { clip, tail } from '../../common/clip';
+import { within } from '../../common/within';
 import { messageOf } from '../../kernel/events';
+import { family, terminate, terminateOnWindows } from '../shell/processes';
 import type { McpServerConfig } from './config';
 
 /** Long enough for `npx` to install the server. */
 const START_TIMEOUT_MS = 120_000;
 const CALL_TIMEOUT_SECONDS = 300;
+/** Less than the 2 s after which the library signals the program, which orphans its children. */
+const EXIT_GRACE_MS = 1_500;
 const MAX_MESSAGE_MB = 10;
 const MAX_FAULT_CHARS = 1_000;
 
@@ -31,6 +35,8 @@ export class Connection {
   tools: ServerTool[] = [];
   private stderr = '';
   private fault?: string;
+  private program?: StdioClientTransport;
+  private closing?: Promise<void>;
   private readonly calls = new Set<Promise<unknown>>();
   private readonly client = new Client(
     { name: 'loupe', version: '1' },
@@ -100,9 +106,27 @@ export class Connection {
     await this.close();
   }
 
-  async close(): Promise<void> {
+  close(): Promise<void> {
     this.state = 'ended';
-    await this.client.close().catch(() => undefined);
+    return (this.closing ??= this.end());
+  }
+
+  /** Behind `npx` or a script, the server is a child of the program. */
+  private async end(): Promise<void> {
+    const root = this.program?.pid;
+    const closed = this.client.close().then(
+      () => true,
+      () => true,
+    );
+    if (root && !(await within(EXIT_GRACE_MS, closed))) {
+      if (process.platform === 'win32') return terminateOnWindows(root, closed);
+      const members = await family(({ pid }) => pid === root);
+      await terminate(
+        members.map(({ pid }) => pid),
+        closed,
+      );
+    }
+    await closed;
   }
 
   private async transport(environment: () => Promise<NodeJS.ProcessEnv>): Promise<Transport> {
@@ -131,7 +155,7 @@ export class Connection {
     transport.stderr?.on('data', (chunk: Buffer) => {
       this.stderr = tail(this.stderr + chunk.toString(), MAX_FAULT_CHARS);
     });
-    return transport;
+    return (this.program = transport);
   }
 
   private fail(error: unknown): void {

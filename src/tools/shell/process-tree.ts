@@ -1,12 +1,7 @@
-import { execFile, spawn, type ChildProcess } from 'node:child_process';
-import { win32 } from 'node:path';
+import { spawn, type ChildProcess } from 'node:child_process';
 import type { Duplex } from 'node:stream';
-import { promisify } from 'node:util';
 import { within } from '../../common/within';
-
-/** How long a tree has to end by itself. Twice this must fit the kernel's grace after Stop. */
-const TERM_GRACE_MS = 500;
-const LIST_TIMEOUT_MS = 400;
+import { family, TERM_GRACE_MS, terminate, terminateOnWindows } from './processes';
 
 /**
  * Runs its arguments as a program. Descriptor 3 is a socket to us: it carries the exit code, and
@@ -80,43 +75,11 @@ export class ProcessTree {
     const { pid, stdio, exitCode } = this.child;
     if (!this.running || pid === undefined) return;
     if (process.platform !== 'win32') {
-      const groups = await groupsUnder(pid);
-      signal(groups, 'SIGTERM');
-      await within(TERM_GRACE_MS, this.closed);
-      signal(groups, 'SIGKILL');
-    } else if (exitCode === null) {
-      const taskkill = win32.join(process.env.SystemRoot ?? 'C:\\Windows', 'System32/taskkill.exe');
-      execFile(taskkill, ['/pid', String(pid), '/t', '/f'], { windowsHide: true });
-      await within(2 * TERM_GRACE_MS, this.closed);
-    }
+      // Also the groups that its descendants made, as `timeout` and test runners do.
+      const members = await family(({ group }) => group === pid);
+      await terminate([-pid, ...members.map(({ group }) => -group)], this.closed);
+    } else if (exitCode === null) await terminateOnWindows(pid, this.closed);
     for (const stream of stdio) stream?.destroy();
     await within(TERM_GRACE_MS, this.closed);
-  }
-}
-
-/** A process group, and those that its descendants made, as `timeout` and test runners do. */
-async function groupsUnder(leader: number): Promise<Set<number>> {
-  const { stdout } = await promisify(execFile)('ps', ['-A', '-opid=', '-oppid=', '-opgid='], {
-    timeout: LIST_TIMEOUT_MS,
-  }).catch(() => ({ stdout: '' }));
-  const rows = [...stdout.matchAll(/(\d+) +(\d+) +(\d+)/g)].map(([, pid, parent, group]) => ({
-    pid: Number(pid),
-    parent: Number(parent),
-    group: Number(group),
-  }));
-  const members = new Set(rows.filter((row) => row.group === leader));
-  for (const member of members) {
-    for (const row of rows) if (row.parent === member.pid) members.add(row);
-  }
-  return new Set([leader, ...[...members].map((row) => row.group)]);
-}
-
-function signal(groups: Set<number>, name: NodeJS.Signals): void {
-  for (const group of groups) {
-    try {
-      process.kill(-group, name);
-    } catch {
-      // It has ended already, or belongs to another user.
-    }
   }
 }

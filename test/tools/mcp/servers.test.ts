@@ -131,6 +131,16 @@ describeOnPosix('MCP servers', function () {
     assert.match((await call(await replacing, 'mcp_z_get-env', {})).text, /"OWN": "new"/);
   });
 
+  it('end with the window when a wrapper started them and they will not exit', async () => {
+    const stubborn = `require('fs').writeFileSync('pid', String(process.pid));
+      process.on('SIGTERM', () => {}); setTimeout(() => {}, 100_000);`;
+    scratch.put('stubborn.cjs', stubborn);
+    const args = ['-c', 'node -r ./stubborn.cjs "$0" .; true', entry('filesystem')];
+    assert.notDeepEqual(await toolsOf({ fs: { ...files(), args } }), []);
+    await servers.dispose();
+    await until(() => !isAlive(pid()));
+  });
+
   it('name the size limit when a result is over it, and work again in the next run', async () => {
     scratch.put('huge.txt', 'x'.repeat(11 * 2 ** 20));
     const read = async (name: string) =>
