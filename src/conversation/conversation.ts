@@ -90,6 +90,7 @@ export class Conversation extends EventEmitter<{ update: [Update]; change: [] }>
   async compact(): Promise<void> {
     if (this.running) throw new Error(l10n.t('Stop the run first.'));
     if (!this.state.context.setup) throw new Error(l10n.t('There is nothing to compact yet.'));
+    const onHold = new Set(this.state.queue.map(({ id }) => id));
     const { outcome } = await this.occupy(async (signal) => {
       const { compactNow } = await import('./run');
       const failure = await compactNow(this, this.thread, signal).catch(messageOf);
@@ -97,7 +98,8 @@ export class Conversation extends EventEmitter<{ update: [Update]; change: [] }>
       this.deliverQueue(isNews);
       return { outcome: signal.aborted ? 'stopped' : 'done', text: '' };
     });
-    if (outcome === 'done' && this.state.queue.length > 0) await this.resume();
+    const wasSentMeanwhile = this.state.queue.some(({ id }) => !onHold.has(id));
+    if (outcome === 'done' && wasSentMeanwhile) await this.resume();
   }
 
   /** The queue stays as it is. */

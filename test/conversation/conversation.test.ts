@@ -119,6 +119,22 @@ describe('A conversation', () => {
     );
   });
 
+  it('leaves a queue on hold when it compacts, unless a message is sent meanwhile', async () => {
+    rig.server.script({ text: 'Wait.', hang: true });
+    rig.server.respond(() => ({ text: 'Done.' }));
+    void send();
+    await streaming(rig.conversation);
+    void send('Later.');
+    await rig.conversation.stop();
+    await rig.conversation.compact();
+    assert.equal(rig.conversation.queue[0]?.text, 'Later.');
+    const compacted = rig.conversation.compact();
+    void send('Now.');
+    await compacted;
+    assert.deepEqual(rig.conversation.queue, []);
+    assert.match(lastTurn().text, /Later\.\s+Now\.$/);
+  });
+
   it('never takes typed text for an approval', async () => {
     rig.settings.edits = 'ask';
     await new Promise((asked) => {
