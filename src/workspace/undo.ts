@@ -87,11 +87,19 @@ function reversible(direction: Direction, entries: JournalEntry[], run: string):
   for (const entry of entries.filter((entry) => entry.run === run)) {
     const earlier = byFile.get(entry.place.real) ?? [];
     const continues = entry.kind !== 'undo' && earlier[0]?.kind !== 'undo';
-    byFile.set(entry.place.real, continues ? [...earlier, entry] : [entry]);
+    byFile.set(entry.place.real, continues ? [...earlier, entry] : meaningOf(entry, earlier));
   }
   return [...byFile.values()].filter(
     ([first]) => (first?.kind === 'undo') === (direction === 'redo'),
   );
+}
+
+/** An undo or redo finds nothing to do if the user or a fork did it first. It stands for that. */
+function meaningOf(entry: JournalEntry, reversed: JournalEntry[]): JournalEntry[] {
+  if (entry.kind === 'edit' || entry.before !== entry.after || !reversed.length) return [entry];
+  return reversed
+    .toReversed()
+    .map(({ before, after }) => ({ ...entry, before: after, after: before }));
 }
 
 async function reverseFile(ledger: Ledger, files: Files, entries: JournalEntry[], cause: Cause) {

@@ -63,6 +63,23 @@ describe('Undo', () => {
     assert.equal(p.text('f'), 'later\nmine\nA\nbetween\nC\nafter\n');
   });
 
+  it('redoes and undoes a run also after it found that done by someone else', async () => {
+    const p = project({ f: 'a\nb\n-\n' });
+    await p.edit('f', 'a', 'A');
+    await p.edit('f', 'b', 'B');
+    await p.write('new', 'x\n');
+    p.put('f', 'a\nb\n-\nmine\n');
+    fs.rmSync(p.path('new'));
+    assert.deepEqual(outcomes(await p.undo()), ['unchanged', 'unchanged']);
+    assert.deepEqual(outcomes(await p.redo()), ['restored', 'restored']);
+    assert.deepEqual(['f', 'new'].map(p.text), ['A\nB\n-\nmine\n', 'x\n']);
+    await p.undo();
+    p.put('f', 'A\nB\n-\nmine\n');
+    assert.deepEqual(outcomes(await p.redo()), ['unchanged', 'restored']);
+    await p.undo();
+    assert.equal(p.text('f'), 'a\nb\n-\nmine\n');
+  });
+
   it('takes back an older run from under a newer one', async () => {
     const p = project({ f: 'a\nb\n' });
     await p.edit('f', 'a', 'A');
