@@ -32,6 +32,15 @@ export interface Draft {
 export type Update =
   { index: number; entry: Entry } | { live: RunEvent; at: number; thread?: string };
 
+/** A part of the log. */
+export interface Page {
+  updates: Update[];
+  /** There is more before it. */
+  earlier: boolean;
+  /** The last run that began before it. */
+  firstRun?: string;
+}
+
 /** All that the panel shows and the log does not hold. Always sent whole. */
 export interface Status {
   title: string;
@@ -82,10 +91,10 @@ export type ToPanel =
   /** The code for Markdown, before the first updates, for a page that started without it. */
   | { type: 'formatter'; script: string }
   /** Replaces the transcript with the newest entries, and what is streaming after them. */
-  | { type: 'show'; conversation: string; updates: Update[]; earlier: boolean }
+  | ({ type: 'show'; conversation: string } & Page)
   | { type: 'updates'; updates: Update[] }
   /** Answers `earlier`, with entries that go before those shown. */
-  | { type: 'earlier'; updates: Update[]; earlier: boolean }
+  | ({ type: 'earlier' } & Page)
   /** Answers `later`, with entries that go after those shown. */
   | { type: 'later'; updates: Update[]; later: boolean }
   | { type: 'status'; status: Status }

@@ -67,7 +67,7 @@ export class Shelf extends EventEmitter<{ opened: [Conversation] }> {
     for (const [id, each] of this.inUse) if (each !== shown && !each.running) this.inUse.delete(id);
   }
 
-  /** All conversations without a message share one draft, so that none is orphaned. */
+  /** All conversations without a title share one draft, so that none is orphaned. */
   draftOf({ log, state }: Conversation): SavedFile<Draft> {
     return new SavedFile(join(state.title ? log.folder : this.folder, 'draft.json'));
   }
@@ -86,7 +86,7 @@ export class Shelf extends EventEmitter<{ opened: [Conversation] }> {
         if (entry.type !== 'header' && entry.type !== 'queue') copy.append(entry);
       }
       recover(copy, 'stopped');
-      if (kept.some(isUsers)) copy.append({ type: 'title', title: titleOfFork(state.title) });
+      if (state.title) copy.append({ type: 'title', title: titleOfFork(state.title) });
       copy.append({ type: 'choices', mode: state.mode, agent: state.agent });
       // The files are as the original left them, so review and undo must go on from there.
       const changes = join(log.folder, JOURNAL_FOLDER);
@@ -96,7 +96,7 @@ export class Shelf extends EventEmitter<{ opened: [Conversation] }> {
       release();
     }
     const fork = this.open(copy.id);
-    if (edited) this.draftOf(fork).write(draftFrom(edited, this.draftOf(fork).read()));
+    if (edited) this.draftOf(fork).write(draftFrom(edited));
     return fork;
   }
 
@@ -125,15 +125,12 @@ function startsStep(entry: Entry): boolean {
   return replies || isUsers(entry);
 }
 
-function draftFrom(message: Message, waiting: Draft | undefined): Draft {
+function draftFrom(message: Message): Draft {
   const attachments = message.blocks.flatMap((block): Attachment[] => {
     const id = randomUUID();
     if (block.type === 'image') return [{ ...block, id, kind: 'image', label: l10n.t('Image') }];
     if (block.type !== 'text' || isTyped(block)) return [];
     return [{ id, kind: 'selection', label: block.label ?? '', text: block.text }];
   });
-  return {
-    text: [typedText(message), waiting?.text].filter(Boolean).join('\n\n'),
-    attachments: [...attachments, ...(waiting?.attachments ?? [])],
-  };
+  return { text: typedText(message), attachments };
 }

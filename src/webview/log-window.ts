@@ -1,4 +1,4 @@
-import type { Update } from '../protocol';
+import type { Page, Update } from '../protocol';
 import type { Stored } from './rows';
 
 /** Entries held while following the end, and while reading further up. */
@@ -13,17 +13,17 @@ export interface LogWindow {
   entries: Stored[];
   earlier: boolean;
   later: boolean;
-  /** The run in which the window starts, once its `run` entry has left the window. */
+  /** The run in which the window starts, if its `run` entry is before the window. */
   firstRun?: string;
 }
 
-export function withEarlier<W extends LogWindow>(held: W, updates: Update[], earlier: boolean): W {
+export function withEarlier<W extends LogWindow>(held: W, { updates, earlier, firstRun }: Page): W {
   const first = held.entries[0]?.index ?? Infinity;
   const page = updates.filter((update) => 'entry' in update);
   // A page that was asked for before the window moved on would leave a gap.
   if ((page.at(-1)?.index ?? first) < first - 1) return held;
   const added = page.filter(({ index }) => index < first);
-  const firstRun = lastRun(added) ? undefined : held.firstRun;
+  if (added.length === 0) return held;
   return withoutNewest({ ...held, entries: [...added, ...held.entries], earlier, firstRun });
 }
 

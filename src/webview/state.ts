@@ -67,7 +67,6 @@ export type Dispatch = (action: Action) => void;
 const emptyTranscript = {
   entries: [],
   later: false,
-  firstRun: undefined,
   following: true,
   endedUnseen: false,
   replies: {},
@@ -94,15 +93,15 @@ export function reduce(state: State, action: Action): State {
   });
   switch (action.type) {
     case 'show': {
-      const { conversation, earlier, updates } = action;
+      const { conversation, earlier, firstRun, updates } = action;
       const history = state.history && conversation === (state.conversation ?? conversation);
-      const blank = { ...state, ...emptyTranscript, conversation, earlier, history };
+      const blank = { ...state, ...emptyTranscript, conversation, earlier, firstRun, history };
       return { ...withUpdates(blank, updates), announcements: state.announcements };
     }
     case 'updates':
       return withUpdates(state, action.updates);
     case 'earlier':
-      return withEarlier(state, action.updates, action.earlier);
+      return withEarlier(state, action);
     case 'later':
       return withLater(state, action.updates, action.later);
     case 'status': {

@@ -1,4 +1,5 @@
 import { hash } from 'node:crypto';
+import { existsSync } from 'node:fs';
 import { readdir, readFile, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as l10n from '@vscode/l10n';
@@ -60,6 +61,18 @@ export class Journal {
     private readonly folder: string,
     private readonly quotaBytes = JOURNAL_QUOTA_BYTES,
   ) {}
+
+  /** From the first edit on. */
+  get exists(): boolean {
+    return existsSync(this.folder);
+  }
+
+  /** Leaves the review to a copy of this journal. Undo still works here. */
+  giveUpReview(): Promise<void> {
+    return this.open(async (ledger) => {
+      if (ledger.index.unreviewed.length > 0) await ledger.save({ unreviewed: [] });
+    });
+  }
 
   /** Runs `work` alone, on what is stored now: another window may have had the conversation. */
   open<T>(work: (ledger: Ledger) => Promise<T>): Promise<T> {

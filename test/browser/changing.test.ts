@@ -260,6 +260,47 @@ describe('Edits and commands in the packaged extension', () => {
     assert.doesNotMatch(said, /Draft it/);
   });
 
+  it('redoes from a new chat what was undone from one, past a fork without edits', async () => {
+    loupe.expect(calling('write_file', { path: 'late.txt', content: 'A\n' }));
+    await loupe.say('Write late');
+    await answer('late.txt', 'Allow');
+    await loupe.answered();
+    await loupe.newChat();
+    await loupe.run('Only talk');
+    await loupe.transcript.getByText('Only talk').hover();
+    await loupe.button('Edit in a Fork').click();
+    await loupe.transcript.getByText('Only talk').waitFor({ state: 'detached' });
+    await loupe.command('Loupe: Undo Run');
+    await loupe.sees('late.txt: deleted.');
+    await loupe.newChat();
+    await loupe.command('Loupe: Redo Run');
+    await holds('late.txt', 'A\n');
+  });
+
+  it('moves the review to a fork, and offers Undo on a run longer than a page', async () => {
+    const { panel } = loupe;
+    const reads = Array.from({ length: 210 }, (_, offset) => ({
+      name: 'read_file',
+      input: { path: 'long.txt', offset: offset + 1, limit: 1 },
+    }));
+    await loupe.newChat();
+    loupe.expect(calling('write_file', { path: 'long.txt', content: 'A\n'.repeat(210) }), {
+      calls: reads,
+    });
+    await loupe.say('Write at length');
+    await answer('long.txt', 'Allow');
+    await loupe.answered();
+    await loupe.button('Fork from Here').last().click();
+    await loupe.command('Loupe: History');
+    await panel.getByRole('button', { name: /^Fork: Write at length\s*Current/ }).click();
+    await panel.getByText('1 file changed').waitFor();
+    await loupe.command('Loupe: History');
+    await panel.getByRole('button', { name: /^Write at length/ }).click();
+    await panel.getByText('1 file changed').waitFor({ state: 'detached' });
+    await loupe.button('Undo').click();
+    await loupe.sees('long.txt: deleted.');
+  });
+
   it('saves no note while the notes have unsaved typing', async () => {
     const remember = async () => {
       const { messages } = await loupe.run('Note it', calling('remember', { note: 'Use tabs.' }));

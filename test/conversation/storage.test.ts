@@ -237,6 +237,15 @@ describe('Stored conversations', () => {
     assert.deepEqual(fs.readFileSync(fileOf(rig.conversation)), before);
   });
 
+  it('list a fork from the first message, which may hold an undo', async () => {
+    await rig.conversation.send(said('One.'));
+    const first = rig.conversation.log.entries.findIndex(({ message }) => message);
+    const fork = rig.shelf.fork(rig.conversation, first);
+    assert.equal(rig.shelf.draftOf(fork).read().text, 'One.');
+    const titles = (await rig.shelf.history.find()).map(({ title }) => title);
+    assert.deepEqual(titles.sort(), ['Fork: One', 'One']);
+  });
+
   it('export to Markdown in which results stay text', async () => {
     rig.scratch.put('a.txt', '```\n</details>\n');
     rig.server.script({ calls: [READ] });

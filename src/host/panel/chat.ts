@@ -3,7 +3,7 @@ import { emptyProject } from '../../agents/project';
 import type { Conversation } from '../../conversation/conversation';
 import { detailsOf } from '../../conversation/totals';
 import { messageOf } from '../../kernel/events';
-import type { Attachment, Entry, FromPanel, Status, ToPanel, Update } from '../../protocol';
+import type { Attachment, Entry, FromPanel, Page, Status, ToPanel, Update } from '../../protocol';
 import { Review } from '../review/review';
 import type { WindowServices } from '../window-services';
 import { statusOf } from './status';
@@ -31,7 +31,7 @@ export class Chat implements vscode.Disposable {
   readonly onDidChange = this.changed.event;
   private shown?: Conversation;
   private readonly left = new WeakSet<Conversation>();
-  /** The id of the conversation that edited last, until the user opens one that can undo. */
+  /** The id of the conversation that edited last, until the user opens another that can undo. */
   private lastEditor?: string;
   private statusDue = false;
   private following?: NodeJS.Timeout;
@@ -82,11 +82,22 @@ export class Chat implements vscode.Disposable {
     const { shelf } = this.services;
     if (this.shown) this.left.add(this.shown);
     this.shown = conversation;
-    if (conversation.log.entries.some(bringsUndo)) this.lastEditor = undefined;
+    if (conversation.log.id !== this.lastEditor && conversation.journal.exists)
+      this.lastEditor = undefined;
     shelf.closeAllBut(conversation);
     this.rebuild();
     this.changed.fire();
     shelf.markLast(conversation);
+  }
+
+  /** Only one of the two goes on reviewing, or it could reject what the other has kept. */
+  fork(index?: number): Promise<void> {
+    const original = this.current;
+    const fork = this.services.shelf.fork(original, index);
+    const isBusy = original.running || original.log.elsewhere;
+    const givenUp = (isBusy ? fork : original).journal.giveUpReview();
+    this.switchTo(fork);
+    return givenUp;
   }
 
   hasShown(conversation: Conversation): boolean {
@@ -127,9 +138,11 @@ export class Chat implements vscode.Disposable {
     this.view.post(this.latest());
   }
 
-  pageBefore(end: number): { updates: Update[]; earlier: boolean } {
+  pageBefore(end: number): Page {
     const start = Math.max(end - ENTRIES_PER_PAGE, 0);
-    return { updates: this.entriesBetween(start, end), earlier: start > 0 };
+    const before = this.current.log.entries.slice(0, start).filter((each) => each.type === 'run');
+    const firstRun = before.findLast(({ thread }) => !thread)?.id;
+    return { updates: this.entriesBetween(start, end), earlier: start > 0, firstRun };
   }
 
   pageFrom(start: number): { updates: Update[]; later: boolean } {
@@ -157,9 +170,9 @@ export class Chat implements vscode.Disposable {
 
   private latest(): ToPanel {
     const { log, live } = this.current;
-    const { updates, earlier } = this.pageBefore(log.entries.length);
-    updates.push(...live.updates);
-    return { type: 'show', conversation: log.id, updates, earlier };
+    const page = this.pageBefore(log.entries.length);
+    page.updates.push(...live.updates);
+    return { type: 'show', conversation: log.id, ...page };
   }
 
   private status(): Status {
@@ -218,11 +231,6 @@ export class Chat implements vscode.Disposable {
     this.project = await load().catch(emptyProject);
     this.statusChanged();
   }
-}
-
-/** A fork can also undo the edits of the runs that it left out. */
-function bringsUndo(entry: Entry): boolean {
-  return isEdit(entry) || (entry.type === 'header' && entry.forkOf !== undefined);
 }
 
 function isEdit(entry: Entry): boolean {

@@ -55,7 +55,7 @@ export async function handleMessage(
     case 'editQueued':
       return current.editQueued(message.id, message.text);
     case 'fork':
-      return chat.switchTo(shelf.fork(current, message.index));
+      return chat.fork(message.index);
     case 'choose':
       return current.choose(message.mode, message.agent);
     case 'chooseProfile':
