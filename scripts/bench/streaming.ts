@@ -33,7 +33,9 @@ export async function streaming(): Promise<Row[]> {
 async function streamAfter(messages: number, browser: Browser, dist: string) {
   const page = await browser.newPage({ viewport: { width: 360, height: 720 } });
   await page.setContent('<!doctype html><div id="root"></div>');
-  await page.evaluate('acquireVsCodeApi = () => ({ postMessage() {} })');
+  await page.evaluate(
+    'acquireVsCodeApi = () => ({ postMessage() {}, getState() {}, setState() {} })',
+  );
   await page.addStyleTag({ path: join(dist, 'webview.css') });
   await page.addScriptTag({ path: join(dist, 'formatter.js') });
   await page.addScriptTag({ path: join(dist, 'webview.js') });
