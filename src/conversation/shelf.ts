@@ -1,6 +1,6 @@
 import { hash, randomUUID } from 'node:crypto';
 import { EventEmitter } from 'node:events';
-import { cpSync, existsSync } from 'node:fs';
+import { cpSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as l10n from '@vscode/l10n';
@@ -73,7 +73,7 @@ export class Shelf extends EventEmitter<{ opened: [Conversation] }> {
   }
 
   /** From a user's message, the fork ends before it and it becomes the draft. */
-  fork({ log, state }: Conversation, index = log.entries.length - 1): Conversation {
+  fork({ log, state, journal }: Conversation, index = log.entries.length - 1): Conversation {
     const from = log.entries[index];
     const edited = from?.type === 'message' && isUsers(from) ? from.message : undefined;
     const next = log.entries.findIndex((entry, at) => at > index && startsStep(entry));
@@ -89,9 +89,8 @@ export class Shelf extends EventEmitter<{ opened: [Conversation] }> {
       if (state.title) copy.append({ type: 'title', title: titleOfFork(state.title) });
       copy.append({ type: 'choices', mode: state.mode, agent: state.agent });
       // The files are as the original left them, so review and undo must go on from there.
-      const changes = join(log.folder, JOURNAL_FOLDER);
-      if (existsSync(changes))
-        cpSync(changes, join(copy.folder, JOURNAL_FOLDER), { recursive: true });
+      if (journal.exists)
+        cpSync(journal.folder, join(copy.folder, JOURNAL_FOLDER), { recursive: true });
     } finally {
       release();
     }

@@ -38,11 +38,7 @@ export function withJournal(writer: FileWriter, ledger: Ledger, cause: Cause): F
       } catch (error) {
         // Only an error from the system can have left part of a write behind.
         const torn = error instanceof Error && 'errno' in error ? risk : [];
-        await ledger.save({
-          ...earlier,
-          entries: [...earlier.entries, ...torn],
-          expired: earlier.expired,
-        });
+        await ledger.save({ ...earlier, entries: [...earlier.entries, ...torn] });
         throw error;
       }
       if (inPlace) await ledger.save({ entries: ledger.index.entries.with(-1, entry) });

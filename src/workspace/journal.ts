@@ -50,7 +50,7 @@ export interface Index {
   /** The folders that were made for new files. */
   folders: string[];
   /** The runs that were dropped for room. */
-  expired?: string[];
+  expired: string[];
 }
 
 /** What Loupe did to the files in one conversation. */
@@ -58,7 +58,7 @@ export class Journal {
   private readonly inTurn = pLimit(1);
 
   constructor(
-    private readonly folder: string,
+    readonly folder: string,
     private readonly quotaBytes = JOURNAL_QUOTA_BYTES,
   ) {}
 
@@ -132,7 +132,7 @@ export class Ledger {
       );
     }
     const entries = index.entries.filter((entry) => entry.run !== oldest.run);
-    const expired = [index.expired ?? [], oldest.run ?? []].flat();
+    const expired = index.expired.concat(oldest.run ?? []);
     return this.withinQuota({ ...index, entries, expired }, run);
   }
 
@@ -150,10 +150,11 @@ async function readIndex(folder: string): Promise<Index> {
   const path = join(folder, 'index.json');
   const json = await readFile(path, 'utf8').catch(unlessMissing);
   if (json === undefined)
-    return { format: JOURNAL_FORMAT, entries: [], unreviewed: [], folders: [] };
+    return { format: JOURNAL_FORMAT, entries: [], unreviewed: [], folders: [], expired: [] };
   const index = tryParse(json) as Index | undefined;
   refuseNewer(path, index?.format, JOURNAL_FORMAT);
-  if (index?.format === JOURNAL_FORMAT) return index;
+  // A stored index may lack `expired`.
+  if (index?.format === JOURNAL_FORMAT) return { ...index, expired: index.expired ?? [] };
   throw new Error(
     l10n.t('The undo journal {0} is damaged. Start a new chat to go on editing.', path),
   );

@@ -125,7 +125,7 @@ export class Review implements vscode.Disposable {
     const { openReader, pendingChanges, runsTo } = await import('./changes');
     // A write that the other window is in the middle of would look like one cut short.
     if (!elsewhere) await this.recover(journal);
-    const runs = { undone: runsTo('redo', index), expired: index.expired ?? [] };
+    const runs = { undone: runsTo('redo', index), expired: index.expired };
     await this.show(await pendingChanges(journal, openReader()), runs);
   }
 
