@@ -154,3 +154,14 @@ export type FromPanel =
 export function needsFormatter(message: ToPanel): boolean {
   return 'updates' in message && message.updates.length > 0;
 }
+
+/** The id of the last run that begins among `entries`, subagents aside. */
+export function lastRunIn(entries: Entry[]): string | undefined {
+  const last = entries.findLast((entry) => entry.type === 'run' && !entry.thread);
+  return last?.type === 'run' ? last.id : undefined;
+}
+
+/** The work is not done, and the user did not ask for that. */
+export function endedEarly({ outcome }: Extract<Entry, { type: 'end' }>): boolean {
+  return outcome !== 'done' && outcome !== 'stopped';
+}

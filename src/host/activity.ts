@@ -1,5 +1,6 @@
 import * as l10n from '@vscode/l10n';
 import * as vscode from 'vscode';
+import { endedEarly } from '../protocol';
 import type { Chat } from './panel/chat';
 import { View } from './panel/view';
 import { reportingErrors } from './report-errors';
@@ -44,9 +45,9 @@ export function reportUnseenEndings(chat: Chat): void {
   services.shelf.on('opened', (conversation) => {
     conversation.on('update', (update) => {
       if (!('entry' in update) || update.entry.type !== 'end' || update.entry.thread) return;
-      const isExpected = ['done', 'stopped'].includes(update.entry.outcome);
       // Another window, or the extension that started the run, reports its own.
-      if (isExpected || !conversation.running || !chat.hasShown(conversation)) return;
+      if (!endedEarly(update.entry) || !conversation.running || !chat.hasShown(conversation))
+        return;
       if (!view.visible || conversation !== chat.current)
         void reportingErrors(report)(conversation.log.id);
     });

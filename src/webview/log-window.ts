@@ -1,4 +1,4 @@
-import type { Page, Update } from '../protocol';
+import { lastRunIn, type Page, type Update } from '../protocol';
 import type { Stored } from './rows';
 
 /** Entries held while following the end, and while reading further up. */
@@ -43,7 +43,7 @@ export function withoutNewest<W extends LogWindow>(held: W): W {
 export function withoutOldest<W extends LogWindow>(held: W, limit: number): W {
   const cut = held.entries.length - fitting(held.entries.toReversed(), limit);
   if (cut === 0) return held;
-  const firstRun = lastRun(held.entries.slice(0, cut)) ?? held.firstRun;
+  const firstRun = lastRunIn(held.entries.slice(0, cut).map(({ entry }) => entry)) ?? held.firstRun;
   return { ...held, entries: held.entries.slice(cut), earlier: true, firstRun };
 }
 
@@ -54,9 +54,4 @@ function fitting(entries: Stored[], limit: number): number {
     ({ entry }) => (room -= entry.thread ? 1 : THREAD_ENTRIES_PER_ENTRY) < 0,
   );
   return over < 0 ? entries.length : over;
-}
-
-function lastRun(entries: Stored[]): string | undefined {
-  const runs = entries.map(({ entry }) => entry).filter((entry) => entry.type === 'run');
-  return runs.findLast((run) => !run.thread)?.id;
 }

@@ -1,4 +1,13 @@
-import type { Attachment, Draft, Entry, Message, Status, ToPanel, Update } from '../protocol';
+import {
+  endedEarly,
+  type Attachment,
+  type Draft,
+  type Entry,
+  type Message,
+  type Status,
+  type ToPanel,
+  type Update,
+} from '../protocol';
 import { describeEnd, describeQuestion } from './labels';
 import {
   FOLLOWING_ENTRIES,
@@ -224,7 +233,7 @@ function settle(state: State, entry: Entry): State {
     text: isMarkdown ? state.answer : describeEnd(entry),
     isMarkdown,
   };
-  const endedUnseen = !state.following && !['done', 'stopped'].includes(entry.outcome);
+  const endedUnseen = !state.following && endedEarly(entry);
   return announce({ ...state, replies: {}, calls: {}, answer: '', endedUnseen }, spoken);
 }
 

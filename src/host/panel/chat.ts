@@ -3,7 +3,16 @@ import { emptyProject } from '../../agents/project';
 import type { Conversation } from '../../conversation/conversation';
 import { detailsOf } from '../../conversation/totals';
 import { messageOf } from '../../kernel/events';
-import type { Attachment, Entry, FromPanel, Page, Status, ToPanel, Update } from '../../protocol';
+import {
+  lastRunIn,
+  type Attachment,
+  type Entry,
+  type FromPanel,
+  type Page,
+  type Status,
+  type ToPanel,
+  type Update,
+} from '../../protocol';
 import { Review } from '../review/review';
 import type { WindowServices } from '../window-services';
 import { statusOf } from './status';
@@ -140,8 +149,7 @@ export class Chat implements vscode.Disposable {
 
   pageBefore(end: number): Page {
     const start = Math.max(end - ENTRIES_PER_PAGE, 0);
-    const before = this.current.log.entries.slice(0, start).filter((each) => each.type === 'run');
-    const firstRun = before.findLast(({ thread }) => !thread)?.id;
+    const firstRun = lastRunIn(this.current.log.entries.slice(0, start));
     return { updates: this.entriesBetween(start, end), earlier: start > 0, firstRun };
   }
 
