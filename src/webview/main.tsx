@@ -16,5 +16,5 @@ if (root.dataset.l10n) l10n.config({ contents: root.dataset.l10n });
 options.debounceRendering = (draw) => queueMicrotask(() => keepingSelection(draw));
 acceptFormatter();
 const { unsaved } = kept();
-const typed = unsaved ? reduce(initial, { type: 'rescue', text: unsaved }) : initial;
-render(<App start={firstMessages(root).reduce(reduce, typed)} />, root);
+const shown = firstMessages(root).reduce(reduce, initial);
+render(<App start={unsaved ? reduce(shown, { type: 'rescue', text: unsaved }) : shown} />, root);

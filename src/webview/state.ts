@@ -130,8 +130,10 @@ export function reduce(state: State, action: Action): State {
     }
     case 'type':
       return edited({ text: action.text });
-    case 'rescue':
-      return { ...edited({ text: action.text }), rescued: action.text };
+    case 'rescue': {
+      const next = { ...edited({ text: action.text }), rescued: action.text };
+      return isKnown(action.text, '', next) ? state : next;
+    }
     case 'suggest':
       return edited({ text: `${draft.text}\n${action.text}`.trimStart() });
     case 'attach':

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import type { Question } from '../../src/protocol';
 import { usePanel, type Panel } from '../support/panel-page';
-import { reply, user } from '../support/panel-samples';
+import { reply, stored, user } from '../support/panel-samples';
 
 const COMMAND: Question = {
   kind: 'command',
@@ -77,6 +77,21 @@ describe("The panel's input", () => {
     assert.equal(await load(), text);
     await panel.tell({ type: 'draftSaved', text });
     assert.equal(await load(), '');
+  });
+
+  it('does not show text that was sent while it waits for the stored draft', async () => {
+    const updates = stored([user('Sent since')]);
+    const panel = await open({
+      first: [{ type: 'show', conversation: 'a', updates, earlier: false }],
+    });
+    const loadWith = async (unsaved: string) => {
+      const state = JSON.stringify({ format: 1, unsaved });
+      await panel.page.evaluate((json) => sessionStorage.setItem('state', json), state);
+      await panel.page.reload();
+      return panel.input.inputValue();
+    };
+    assert.equal(await loadWith('Sent since'), '');
+    assert.equal(await loadWith('Never sent'), 'Never sent');
   });
 
   it('leaves Enter to an input method in every field', async () => {
