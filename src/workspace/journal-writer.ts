@@ -1,10 +1,9 @@
 import { rmdir, stat } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { unlessMissing } from '../common/missing';
-import { baselineOf, unreviewedWith } from './baseline';
+import { baselineOf, unreviewedWith, withoutRun } from './baseline';
 import { isHardLinked, type FileChange, type FileWriter } from './file-writer';
 import { draftIdOf, type Cause, type Index, type JournalEntry, type Ledger } from './journal';
-import { merge } from './merge';
 
 /**
  * Records each change before it is made. If a crash comes in between, the file looks as though the
@@ -47,12 +46,14 @@ export function withJournal(writer: FileWriter, ledger: Ledger, cause: Cause): F
   };
 }
 
-async function unreviewedAfter(ledger: Ledger, change: FileChange, { kind }: Cause) {
+async function unreviewedAfter(ledger: Ledger, change: FileChange, { kind, run }: Cause) {
   const { place, before, after } = change;
   const baseline = await baselineOf(ledger, place, before?.text);
-  // An undo leaves nothing new to review, even when it takes back changes that had been kept.
-  if (kind === 'undo') baseline.text = merge(before?.text ?? '', after ?? '', baseline.text);
-  return unreviewedWith(ledger, place, after, baseline);
+  const next =
+    kind === 'undo'
+      ? withoutRun(baseline, ledger.index, run, change)
+      : { ...baseline, runs: baseline.runs?.concat(run ?? []) };
+  return unreviewedWith(ledger, place, after, next);
 }
 
 async function missingFolders(path: string): Promise<string[]> {

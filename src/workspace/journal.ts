@@ -40,6 +40,8 @@ export interface Unreviewed {
   /** Lines that the user wrote inside them. */
   typed: string[];
   created: boolean;
+  /** The run of each edit among them. Absent if that is unknown, as after keeping one hunk. */
+  runs?: string[];
 }
 
 export interface Index {

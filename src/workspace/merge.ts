@@ -13,6 +13,8 @@ interface Edit {
   start: number;
   end: number;
   lines: string[];
+  /** The new lines of the whole hunk, if this is one line of it. */
+  block?: string[];
 }
 
 interface Region {
@@ -78,7 +80,12 @@ function editsOf(bases: string[], rows: string[]): Edit[] {
   return hunksBetween(bases, rows).flatMap(({ start, end, newStart, newEnd }: Hunk) => {
     const lines = rows.slice(newStart, newEnd);
     if (lines.length !== end - start) return [{ start, end, lines }];
-    return lines.map((line, at) => ({ start: start + at, end: start + at + 1, lines: [line] }));
+    return lines.map((line, at) => ({
+      start: start + at,
+      end: start + at + 1,
+      lines: [line],
+      block: lines,
+    }));
   });
 }
 
@@ -104,10 +111,17 @@ function regionsOf(current: Edit[], wanted: Edit[]): Region[] {
   return regions;
 }
 
-/** Lines are to be inserted just where others have been, so their order is anyone's guess. */
+/**
+ * Lines are to be inserted just where others have been, so their order is anyone's guess, or beside
+ * a change that has brought one of them already.
+ */
 function collide(current: Edit | undefined, wanted: Edit | undefined): boolean {
   if (!current || !wanted || wanted.start !== wanted.end) return false;
-  return growth(current) > 0 && current.start <= wanted.start && wanted.start <= current.end;
+  if (wanted.start < current.start || current.end < wanted.start) return false;
+  const brought = new Set(
+    (current.block ?? current.lines).map((line) => line.trim()).filter(Boolean),
+  );
+  return growth(current) > 0 || wanted.lines.some((line) => brought.has(line.trim()));
 }
 
 function growth({ start, end, lines }: Edit): number {

@@ -41,7 +41,7 @@ export function keep(
       const rows = rowsOf(file.text);
       const kept = spliced(rowsOf(baseline.text), hunks, (hunk) => newRows(rows, hunk));
       const text = selection.hunk ? textOfRows(kept) : file.text;
-      const next = { ...baseline, text, created: false };
+      const next = { ...baseline, text, created: false, runs: undefined };
       await ledger.save({ unreviewed: await unreviewedWith(ledger, place, file.text, next) });
       baselines.push({ place, text });
     }
