@@ -10,7 +10,7 @@ export interface Loupe {
   registerProvider(name: string, provider: Provider): Disposable;
   /** The user picks it by setting `loupe.context.strategy` to `name`. */
   registerMemory(name: string, factory: () => Memory): Disposable;
-  /** Starts a conversation of its own, under the same permissions as the panel. */
+  /** Starts a conversation of its own, in Agent mode and with the user's approval settings. */
   run(options: RunOptions): Promise<RunResult>;
 }
 

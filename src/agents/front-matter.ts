@@ -22,7 +22,7 @@ export class FrontMatter {
       throw new Malformed(1, l10n.t('Start the file with its fields between two --- lines.'));
     }
     this.body = text.slice(all.length).trim();
-    this.fields = parseDocument(yaml, { lineCounter: this.lines, prettyErrors: false });
+    this.fields = parseDocument(withQuotes(yaml), { lineCounter: this.lines, prettyErrors: false });
     const [error] = this.fields.errors;
     if (error) throw new Malformed(this.lines.linePos(error.pos[0]).line, error.message);
   }
@@ -54,4 +54,13 @@ export class FrontMatter {
     const offset = isNode(node) ? node.range?.[0] : undefined;
     return new Malformed(offset ? this.lines.linePos(offset).line : 1, message);
   }
+}
+
+/** Other agents take `description: Use for: x` and `hint: [a] [b]`, which YAML does not. */
+function withQuotes(yaml: string): string {
+  const isValid = (text: string) => parseDocument(text).errors.length === 0;
+  if (isValid(yaml)) return yaml;
+  return yaml.replace(/^(?!tools:)([\w-]+): +(.+)/gm, (line, key: string, value: string) =>
+    isValid(line) ? line : `${key}: ${JSON.stringify(value)}`,
+  );
 }

@@ -90,7 +90,8 @@ function agentFrom(fields: FrontMatter, path: string, others: Agent[]): Agent {
   if (name === AUTO || [DEFAULT_AGENT, ...others].some((other) => other.name === name)) {
     throw fields.fault('name', l10n.t('The name {0} is taken. Choose another.', name));
   }
-  const tools = fields.list('tools');
+  const listed = fields.list('tools');
+  const tools = listed?.includes('*') ? undefined : listed;
   // Tools of servers and extensions come and go, so only the names of other products are faults.
   const foreign = tools?.find((tool) => /^[A-Z]/.test(tool));
   if (foreign) {

@@ -4,8 +4,12 @@ import type { Reader } from '../workspace/workspace';
 import { readInstructions } from './load-project';
 import { projectInstructions } from './prompt';
 
-/** Adds each `AGENTS.md` above a call's path to its result, once. `told` holds their paths. */
-export function withNestedInstructions(tool: Tool, reader: Reader, told: Set<string>): Tool {
+/** Adds each `AGENTS.md` above a call's path to its result, unless `told` has it as it is. */
+export function withNestedInstructions(
+  tool: Tool,
+  reader: Reader,
+  told: Map<string, string>,
+): Tool {
   return {
     ...tool,
     async run(input, call) {
@@ -18,10 +22,9 @@ export function withNestedInstructions(tool: Tool, reader: Reader, told: Set<str
       let { text } = output;
       for (let depth = 1; depth <= folders.length; depth++) {
         const file = posix.join(...folders.slice(0, depth), 'AGENTS.md');
-        if (told.has(file)) continue;
         const found = await readInstructions(reader, file).catch(() => undefined);
-        if (!found || told.has(file)) continue;
-        told.add(file);
+        if (!found || told.get(file) === found) continue;
+        told.set(file, found);
         text += `\n\n${projectInstructions(file, found)}`;
       }
       return { ...output, text };

@@ -4,12 +4,14 @@ import type { Project } from '../agents/project';
 import { instructionsOf, roleOf, systemOf } from '../agents/prompt';
 import { abortable } from '../common/within';
 import type { RunEvent } from '../kernel/events';
+import type { Message } from '../kernel/message';
 import type { Provider } from '../kernel/provider';
 import { Registry } from '../kernel/registry';
 import type { Run } from '../kernel/scheduler';
 import type { Tool } from '../kernel/tool';
 import { withCompaction, type Compactor } from '../memory/compaction';
 import { importanceStrategy } from '../memory/importance';
+import { isNews } from '../memory/news';
 import { withRunawayGuard } from '../memory/runaway-guard';
 import type { Strategy } from '../memory/strategy';
 import { summaryStrategy } from '../memory/summary';
@@ -38,7 +40,7 @@ export interface Home {
   readonly journal: Journal;
   /** The user said "Allow edits in this conversation". It is never stored. */
   editsAllowed: boolean;
-  deliverQueue(): void;
+  deliverQueue(which?: (message: Message) => boolean): void;
   showLive(event: RunEvent, thread?: string): void;
   whileCompacting<T>(work: Promise<T>): Promise<T>;
 }
@@ -52,6 +54,8 @@ export interface Scope {
   project: Project;
   notes: string[];
   outsideTools: Tool[];
+  /** The user has selected another model since the run began. */
+  isModelChanged(): boolean;
 }
 
 /** One agent's part in a run. */
@@ -90,7 +94,9 @@ export function assemble(scope: Scope, seat: Seat, delegate: Tool[]): Omit<Run, 
     system: systemOf(role, instructions, scope.notes),
     tools: tools.map(({ name, description, schema }) => ({ name, description, schema })),
   };
-  const betweenSteps = thread.id ? undefined : () => home.deliverQueue();
+  // What was typed for another model waits for the next run, and never reaches this one.
+  const deliver = () => home.deliverQueue(scope.isModelChanged() ? isNews : undefined);
+  const betweenSteps = thread.id ? undefined : deliver;
   const memory = new LogMemory(home.log, thread.context, thread.id, betweenSteps);
   memory.adopt(setup);
   const provider = providerFor(home, seat);
@@ -112,7 +118,10 @@ export function providerFor(home: Home, seat: Pick<Seat, 'connection' | 'trace'>
   const { provider, profile } = seat.connection;
   // One from another extension may ignore Stop.
   const stoppable: Provider = {
-    reply: (request, options) => abortable(provider.reply(request, options), options.signal),
+    reply(request, { signal, emit }) {
+      const untilStopped: typeof emit = (event) => void (signal.aborted || emit(event));
+      return abortable(provider.reply(request, { signal, emit: untilStopped }), signal);
+    },
   };
   const priced = withCost(stoppable, profile);
   const traced = seat.trace?.provider(priced, profile) ?? priced;
@@ -171,7 +180,7 @@ function toolsFor(scope: Scope, seat: Seat, delegate: Tool[]): Tool[] {
         onAlways: () => (home.editsAllowed = true),
       }),
   };
-  for (const { path } of project.instructions) thread.told.add(path);
+  for (const { path, text } of project.instructions) thread.told.set(path, text);
   const builtIn = builtInTools(services, files, kit, services.trusted() ? thread.told : undefined);
   return [...builtIn, ...delegate, ...scope.outsideTools]
     .filter((tool) => (allowed?.includes(tool.name) ?? true) && (tool.readOnly || !readOnly()))

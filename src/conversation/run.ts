@@ -90,7 +90,8 @@ async function lead(home: Home, id: string, start: Pick<Seat, 'thread' | 'signal
     ...(state.agent === AUTO && { routed: true }),
   });
 
-  const scope: Scope = { id, home, settings, files, project, notes, outsideTools };
+  const isModelChanged = () => services.activeProfile() !== active.profile.name;
+  const scope: Scope = { id, home, settings, files, project, notes, outsideTools, isModelChanged };
   const team = new Team(scope);
   const seat = team.narrowed({ ...start, connection, readOnly, allowed: settings.tools }, agent);
   await fanOut(home, team, seat);

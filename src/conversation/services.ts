@@ -33,6 +33,7 @@ export interface Services {
   /** Saves an "always allow" answer in the user's settings. */
   allow(setting: 'commands.allow' | 'allowedTools', items: string[]): Promise<void>;
   trusted(): boolean;
+  activeProfile(): string | undefined;
   /** Without a name, to the active profile. */
   connect(profile?: string): Promise<Connection>;
   files(): Promise<Files>;

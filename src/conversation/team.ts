@@ -14,12 +14,15 @@ import { delegateTool, type Delegate } from '../tools/delegate';
 import { assemble, onlyReading, type Scope, type Seat } from './assemble';
 import { Context } from './context';
 import { endEntry } from './ending';
+import type { Entry } from './entry';
 import { Thread } from './thread';
 import { maxResultChars } from './toolset';
+import { totalsOf } from './totals';
 
 const MAX_DEPTH = 2;
 const MAX_AT_ONCE = 4;
 const MAX_PER_RUN = 24;
+const MAX_LISTED_CHARS = 1_000;
 
 interface Errand {
   agent: Agent;
@@ -66,6 +69,8 @@ export class Team {
     if (!limit || this.started.length >= MAX_PER_RUN) {
       throw new Error(`This run has used its ${MAX_PER_RUN} subagents. Do the rest yourself.`);
     }
+    const { entries } = this.scope.home.log;
+    const start = entries.length;
     const running = limit(() => this.runBelow(parent, errand));
     this.started.push(running);
     const { outcome, text, cause } = await running;
@@ -73,7 +78,9 @@ export class Team {
     if (outcome === 'done') return { text: answer || 'The agent gave no answer.' };
     const why = cause ? messageOf(cause) : outcome;
     const status = outcome === 'stopped' ? 'stopped' : 'error';
-    return { status, text: `The agent did not finish (${why}). ${answer}`.trim() };
+    // One that may write runs alone, so the entries are its own.
+    const acts = this.narrowed(parent, errand.agent).readOnly() ? '' : actsIn(entries.slice(start));
+    return { status, text: `The agent did not finish (${why}). ${acts}${answer}`.trim() };
   }
 
   private delegateTool(seat: Seat): Tool[] {
@@ -120,4 +127,11 @@ export class Team {
       unfollow();
     }
   }
+}
+
+function actsIn(entries: Entry[]): string {
+  const { edited = [], changedByCommands = [] } = totalsOf(entries).effects ?? {};
+  const changed = [...new Set([...edited, ...changedByCommands])].join(', ');
+  const files = changed && `It changed ${clip(changed, MAX_LISTED_CHARS)}. `;
+  return `${files}It may have done part of the task: check before repeating it. `;
 }

@@ -4,8 +4,8 @@ import type { Context } from './context';
 /** One agent's line of work in a log: the main one, or a subagent's. */
 export class Thread {
   readonly readings = new Readings();
-  /** The nested instruction files that the agent has been given. */
-  readonly told = new Set<string>();
+  /** The nested instruction files that the agent has been given, by path. */
+  readonly told = new Map<string, string>();
 
   constructor(
     readonly context: Context,

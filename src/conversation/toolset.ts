@@ -28,7 +28,7 @@ export function builtInTools(
   services: Services,
   files: Files,
   kit: ToolKit,
-  told?: Set<string>,
+  told?: Map<string, string>,
 ): Tool[] {
   const { maxResultChars } = kit;
   const fileTools = [

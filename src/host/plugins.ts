@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import type { Tool as ApiTool } from '../../api/loupe';
 import { clip } from '../common/clip';
+import { messageOf } from '../kernel/events';
 import type { Tool } from '../kernel/tool';
 import type { Strategy } from '../memory/strategy';
 
@@ -35,15 +36,28 @@ export class Plugins {
       description: tool.description,
       schema: tool.schema,
       readOnly: tool.readOnly === true,
-      run: async (input, { signal }) => ({
-        text: clip(String(await tool.run(input, { signal })), maxResultChars),
-      }),
+      run: async (input, { signal }) => {
+        if (this.registeredTools.get(tool.name) !== tool)
+          throw new Error('Not run: its extension has withdrawn this tool.');
+        try {
+          return { text: clip(asText(await tool.run(input, { signal })), maxResultChars) };
+        } catch (cause) {
+          throw new Error(clip(asText(cause), maxResultChars), { cause });
+        }
+      },
     }));
   }
 
   memory(name: string): Strategy | undefined {
     return this.memories.get(name)?.();
   }
+}
+
+/** Plain JavaScript may return or throw anything. */
+function asText(value: unknown): string {
+  return typeof value !== 'object' || value instanceof Error
+    ? messageOf(value)
+    : JSON.stringify(value);
 }
 
 function register<T>(all: Map<string, T>, reserved: RegExp, name: string, item: T) {

@@ -76,6 +76,10 @@ export class WindowServices implements Services {
     return (await import('./open-reader')).openReader();
   }
 
+  activeProfile(): string | undefined {
+    return this.models.active()?.name;
+  }
+
   async connect(name?: string): Promise<Connection> {
     if (!name) return this.models.connect();
     await this.consent.checkProfile(await this.models.profile(name), await this.models.profile());
@@ -93,7 +97,8 @@ export class WindowServices implements Services {
     const loaded = await within(Infinity, this.consent.mcpConfigs(), signal);
     if (!loaded) return registered;
     this.mcpWarnings = loaded.warnings;
-    return [...registered, ...(await this.mcp.tools(loaded.configs, signal, maxChars))];
+    const { tools: allowed } = this.settings();
+    return [...registered, ...(await this.mcp.tools(loaded.configs, signal, maxChars, allowed))];
   }
 
   async recall(query: string, maxChars: number, signal: AbortSignal): Promise<string> {

@@ -60,7 +60,7 @@ export async function compact(
 
   const attempt = async (chosen: Strategy): Promise<Omit<Compaction, 'strategy'>> => {
     const kept = await abortable(
-      chosen.compact(request.messages, { targetTokens, estimate, signal }),
+      chosen.compact([...request.messages], { targetTokens, estimate, signal }),
       signal,
     );
     checkKept(request.messages, kept);

@@ -45,6 +45,13 @@ describe('Agents', () => {
     assert.deepEqual(places, ['a.md:4', 'b.md:1', 'c.md:3', 'd.md:4', 'e.md:1']);
   });
 
+  it('load with the loose fields that other agents take', async () => {
+    define('a', 'description: Ships. Use for: releases\r\nargument-hint: [a] [b]\ntools: ["*"]');
+    const { agents, warnings } = await loadProject(rig.scratch.reader);
+    const { description, tools } = agents.at(-1);
+    assert.deepEqual([description, tools, warnings], ['Ships. Use for: releases', undefined, []]);
+  });
+
   it('load although a folder of skills cannot be read', async () => {
     define('mine', 'description: Fine.');
     rig.scratch.put('.claude/skills/s/SKILL.md', '---\ndescription: Fine.\n---\n');
@@ -119,6 +126,9 @@ describe('Agents', () => {
     const undoable = await journal.open(async ({ index }) => runsTo('undo', index));
     assert.deepEqual(undoable, [log.entries.find(({ type }) => type === 'run').id]);
     assert.deepEqual(log.entries.at(-1).effects.edited, ['new.md']);
+    rig.server.script({ text: 'Done.' });
+    await rig.conversation.resume();
+    assert.match(results()[0], /did not finish \(stopped\)\. It changed new\.md\. .*check before/);
   });
 
   it("share the parent's spending cap, and may use a profile of their own", async () => {
@@ -173,6 +183,10 @@ describe('Agents', () => {
     assert.doesNotMatch(system, /Web rule|Secret steps/);
     const told = messages.flatMap(({ results }) => results.map(({ text }) => /rule/.test(text)));
     assert.deepEqual(told, [false, true, false]);
+    rig.scratch.put('web/AGENTS.md', 'New rule.');
+    rig.server.script(read('web/ui/x.ts'), { text: 'Done.' });
+    await send();
+    assert.match(results()[0], /New rule/);
 
     rig.services.trusted = () => false;
     rig.server.script(read('web/ui/x.ts'), { text: 'Done.' });

@@ -104,6 +104,56 @@ describe('A conversation', () => {
     assert.throws(() => rig.conversation.editQueued(first.id, 'Late.'), /already been sent/);
   });
 
+  it('holds a queued message for the next run once another model is selected', async () => {
+    let release;
+    const hang = new Promise((resolve) => (release = resolve));
+    rig.server.script({ text: 'Wait.', calls: [READ], hang }, { text: 'One.' }, { text: 'Two.' });
+    const done = send();
+    await streaming(rig.conversation);
+    rig.profile = rig.server.profile('openai');
+    void send('Private.');
+    release();
+    await done;
+    const told = rig.server.requests.filter(({ body }) => JSON.stringify(body).includes('Private'));
+    assert.deepEqual(
+      told.map(({ format }) => format),
+      ['openai'],
+    );
+  });
+
+  it('shows nothing that a provider emits after Stop', async () => {
+    const texts = [];
+    rig.conversation.on('update', ({ live }) => live?.type === 'text' && texts.push(live.text));
+    let emit;
+    const reply = (_, options) => {
+      (emit = options.emit)({ type: 'text', text: 'early' });
+      void rig.conversation.stop();
+      return new Promise(() => {});
+    };
+    rig.services.connect = async () => ({
+      profile: rig.profile,
+      provider: { reply },
+      contextWindow: 9e4,
+    });
+    await send();
+    emit({ type: 'text', text: 'late' });
+    assert.deepEqual(texts, ['early']);
+  });
+
+  it('stores what a memory kept, although it changed the list that it was given', async () => {
+    rig.server.script({ text: 'First.' }, { text: 'Second.' });
+    await send();
+    await send();
+    rig.settings.strategy = 'mine';
+    rig.services.strategy = () => ({ compact: async (all) => (all.splice(1, 2), all) });
+    await rig.conversation.compact();
+    const { messages } = rig.another().shelf.open(rig.conversation.log.id).state.context;
+    assert.deepEqual(
+      messages.map(({ blocks }) => blocks[0].text),
+      ['Go.', 'Second.'],
+    );
+  });
+
   it('keeps the queue on Stop and over a reload, and sends it on Continue', async () => {
     rig.server.script({ text: 'Wait.', hang: true }, { text: 'Done.' });
     void send();

@@ -49,6 +49,7 @@ export function openWindow(storage: string, files: Files, profile: Profile) {
       (setting === 'allowedTools' ? settings.allowedTools : settings.commands.allow).push(...items);
     },
     trusted: () => true,
+    activeProfile: () => window.profile.name,
     async connect(name) {
       const profile = name ? window.others.find((other) => other.name === name)! : window.profile;
       const contextWindow = profile.contextWindow ?? 128_000;

@@ -1,6 +1,7 @@
 import * as l10n from '@vscode/l10n';
 import type { Provider } from '../../kernel/provider';
 import type { Finding } from '../../providers/check-connection';
+import { withCheckedReplies } from '../../providers/checked-replies';
 import { connect } from '../../providers/connect';
 import { describeModel, type Abilities } from '../../providers/discovery';
 import { originOf, usesHttp, type Endpoint } from '../../providers/endpoint';
@@ -97,7 +98,10 @@ export class Connector {
       return { profile, provider: withSafeCalls(editorProvider(profile, model)) };
     }
     const provider = this.registered.get(written.provider);
-    if (provider) return { profile: written, provider: withSafeCalls(provider) };
+    if (provider) {
+      const checked = withCheckedReplies(provider, written.provider);
+      return { profile: written, provider: withSafeCalls(checked) };
+    }
     const message = l10n.t(
       'No provider is named "{0}". Enable the extension that adds it, or select another model.',
       written.provider,

@@ -29,13 +29,27 @@ export function named<T extends { server: string; tool: string }>(
  */
 export function portableSchema(schema: Schema): Schema {
   const { oneOf, anyOf, allOf, ...rest } = schema;
-  const parts = [oneOf, anyOf, allOf, schema].flat() as (Schema | undefined)[];
-  const properties = parts.flatMap((part) => Object.entries(part?.properties ?? {}));
+  const parts = ([oneOf, anyOf, allOf, schema].flat() as (Schema | undefined)[]).flatMap((part) => [
+    part,
+    referenced(schema, part),
+  ]);
+  const all = parts.flatMap((part) => Object.entries<unknown>(part?.properties ?? {}));
+  const properties = all.map(([name]) => {
+    const versions = all.filter(([other]) => other === name).map(([, version]) => version);
+    const distinct = [...new Map(versions.map((each) => [JSON.stringify(each), each])).values()];
+    return [name, distinct.length > 1 ? { anyOf: distinct } : distinct[0]] as const;
+  });
   const root: Schema = { ...rest, type: 'object', properties: Object.fromEntries(properties) };
-  for (const keyword of ['$schema', 'enum', 'not']) delete root[keyword];
+  for (const keyword of ['$schema', '$ref', 'enum', 'not']) delete root[keyword];
   return JSON.parse(JSON.stringify(root), (_, value: Schema | null) =>
     [value?.type].flat().includes('array') ? { items: {}, ...value } : value,
   ) as Schema;
+}
+
+/** What `part` points to among the schema's own definitions. */
+function referenced(schema: Schema, part?: Schema): Schema | undefined {
+  const [, group = '', name = ''] = /^#\/(\$defs|definitions)\/(.+)/.exec(String(part?.$ref)) ?? [];
+  return (schema[group] as Record<string, Schema> | undefined)?.[name];
 }
 
 export function outputOf(result: CallToolResult, maxChars: number): ToolOutput {

@@ -7,7 +7,6 @@ import {
   ProtocolError,
   SdkError,
   SdkErrorCode,
-  StreamableHTTPClientTransport,
   type CallToolResult,
   type Tool as ServerTool,
   type Transport,
@@ -16,10 +15,11 @@ import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import * as l10n from '@vscode/l10n';
 import which from 'which';
 import { clip, tail } from '../../common/clip';
-import { within } from '../../common/within';
+import { abortable, within } from '../../common/within';
 import { messageOf } from '../../kernel/events';
 import { family, terminate, terminateOnWindows } from '../shell/processes';
 import type { McpServerConfig } from './config';
+import { HttpTransport, statusOf } from './http';
 
 /** Long enough for `npx` to install the server. */
 const START_TIMEOUT_MS = 120_000;
@@ -38,22 +38,21 @@ export class Connection {
   private program?: StdioClientTransport;
   private closing?: Promise<void>;
   private readonly calls = new Set<Promise<unknown>>();
-  private readonly client = new Client(
-    { name: 'loupe', version: '1' },
-    { listChanged: { tools: { onChanged: (_, tools) => (this.tools = tools ?? this.tools) } } },
-  );
+  private client = this.newClient();
+  private renewing?: Promise<void>;
 
   constructor(
     private readonly config: McpServerConfig,
+    private readonly environment: () => Promise<NodeJS.ProcessEnv>,
     private readonly onFault: (fault: string) => void,
   ) {}
 
   /** Never rejects: a failure goes to `onFault`. */
-  async open(environment: () => Promise<NodeJS.ProcessEnv>): Promise<void> {
+  async open(): Promise<void> {
     try {
-      const transport = await this.transport(environment);
+      const transport = await this.transport();
       if (this.state === 'ended') return;
-      this.client.onclose = () => this.fail(l10n.t('The server stopped.'));
+      if (this.program) this.client.onclose = () => this.fail(l10n.t('The server stopped.'));
       this.client.onerror = ({ message }) => {
         // The library then closes the connection, which would look like a crash.
         if (message.startsWith('ReadBuffer exceeded'))
@@ -80,7 +79,10 @@ export class Connection {
       );
     }
     const options = { signal, timeout: CALL_TIMEOUT_SECONDS * 1000 };
-    const call = this.client.callTool({ name, arguments: input }, options);
+    const calling = this.inSession((client) =>
+      client.callTool({ name, arguments: input }, options),
+    );
+    const call = abortable(calling, signal);
     this.calls.add(call);
     try {
       return await call;
@@ -90,7 +92,12 @@ export class Connection {
         const message = `Timed out after ${CALL_TIMEOUT_SECONDS} s. The MCP server may have acted.`;
         throw new Error(message, { cause: error });
       }
-      // Over HTTP, a failed request is the only sign that the server or its session is gone.
+      if (error instanceof SdkError && error.code === SdkErrorCode.InvalidResult) {
+        throw new Error('The MCP server gave a malformed result. It may have acted.', {
+          cause: error,
+        });
+      }
+      // Over HTTP, a failed request is the only sign that the server is gone.
       if ('url' in this.config) this.fail(error);
       const fault = this.fault ?? this.describe(error);
       throw new Error(`The MCP server failed, perhaps after acting: ${fault}`, { cause: error });
@@ -111,6 +118,33 @@ export class Connection {
     return (this.closing ??= this.end());
   }
 
+  private newClient(): Client {
+    return new Client(
+      { name: 'loupe', version: '1' },
+      { listChanged: { tools: { onChanged: (_, tools) => (this.tools = tools ?? this.tools) } } },
+    );
+  }
+
+  /** A server that has forgotten its session refuses the request, so it is safe to send again. */
+  private async inSession<T>(request: (client: Client) => Promise<T>): Promise<T> {
+    await this.renewing;
+    const { client } = this;
+    try {
+      return await request(client);
+    } catch (error) {
+      // The protocol says 404, and many servers answer 400.
+      const status = statusOf(error);
+      if (!client.transport?.sessionId || (status !== 404 && status !== 400)) throw error;
+    }
+    if (client === this.client) {
+      void Promise.allSettled(this.calls).then(() => client.close());
+      this.client = this.newClient();
+      this.renewing = this.open();
+    }
+    await this.renewing;
+    return request(this.client);
+  }
+
   /** Behind `npx` or a script, the server is a child of the program. */
   private async end(): Promise<void> {
     const root = this.program?.pid;
@@ -129,17 +163,17 @@ export class Connection {
     await closed;
   }
 
-  private async transport(environment: () => Promise<NodeJS.ProcessEnv>): Promise<Transport> {
+  private async transport(): Promise<Transport> {
     if ('url' in this.config) {
       const { url, headers } = this.config;
-      return new StreamableHTTPClientTransport(new URL(url), { requestInit: { headers } });
+      return new HttpTransport(new URL(url), { requestInit: { headers } });
     }
     // Outside the workspace by default, or a repository could choose what `npx` runs.
     const { command, args, cwd = homedir() } = this.config;
     // Node would report the program as missing.
     if (!existsSync(cwd))
       throw new Error(l10n.t('Its cwd, {0}, does not exist. Give the full path of a folder.', cwd));
-    const env = { ...(await environment()), ...this.config.env } as Record<string, string>;
+    const env = { ...(await this.environment()), ...this.config.env } as Record<string, string>;
     const path = env.PATH ?? env.Path ?? '';
     const program = basename(command) === command ? command : resolve(cwd, command);
     const found = await which(program, { path, pathExt: env.PATHEXT, nothrow: true });
@@ -167,7 +201,13 @@ export class Connection {
 
   private describe(error: unknown): string {
     const cause = error instanceof Error && error.cause ? ` (${messageOf(error.cause)})` : '';
-    const message = clip(messageOf(error) + cause, MAX_FAULT_CHARS);
+    const status = statusOf(error);
+    if (status === 401 || status === 403)
+      return l10n.t('It refused access (HTTP {0}). Check the token in its headers.', status);
+    const message = clip(
+      `${status ? `HTTP ${status}. ` : ''}${messageOf(error)}${cause}`,
+      MAX_FAULT_CHARS,
+    );
     return `${message}\n${stripVTControlCharacters(this.stderr)}`.trim();
   }
 }

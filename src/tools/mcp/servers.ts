@@ -10,6 +10,8 @@ import type { Connection } from './connection';
 export type { McpServerConfig };
 
 const START_WAIT_MS = 10_000;
+/** For one that failed to start, and may be back. */
+const RETRY_WAIT_MS = 1_000;
 /** Some providers take 128 tools in all. */
 const MAX_TOOLS = 100;
 const MAX_DESCRIPTION_CHARS = 1_024;
@@ -35,7 +37,8 @@ interface Server {
 export class McpServers {
   private readonly servers = new Map<string, Server>();
   private readonly retiring = new Set<Connection>();
-  private leftOut = 0;
+  /** The server of each tool past the limit. */
+  private leftOut: string[] = [];
   private disposed = false;
 
   constructor(private readonly options: McpOptions) {}
@@ -45,6 +48,7 @@ export class McpServers {
     configs: Record<string, McpServerConfig>,
     signal: AbortSignal,
     maxResultChars: number,
+    allowed?: string[],
   ): Promise<Tool[]> {
     for (const [name, { config, connection }] of this.servers) {
       if (isDeepStrictEqual(config, configs[name])) continue;
@@ -61,39 +65,44 @@ export class McpServers {
           .filter((spec, index, all) => all.findIndex(({ name }) => name === spec.name) === index)
           .map((spec) => ({ server, tool: spec.name, spec, connection })),
       );
-    this.leftOut = offered.length - MAX_TOOLS;
+    const wanted = named(offered)
+      .filter(({ name }) => allowed?.includes(name) ?? true)
+      .sort((a, b) => (a.name < b.name ? -1 : 1));
+    this.leftOut = wanted.slice(MAX_TOOLS).map(({ server }) => server);
     this.options.onChange();
-    return named(offered)
-      .sort((a, b) => (a.name < b.name ? -1 : 1))
-      .slice(0, MAX_TOOLS)
-      .map(({ name, spec, connection }) => ({
-        name,
-        description: clip(spec.description || spec.name, MAX_DESCRIPTION_CHARS),
-        schema: portableSchema(spec.inputSchema),
-        // A server's word that a tool only reads is not a permission.
-        readOnly: false,
-        timeoutMs: Infinity,
-        async run(input, { signal }) {
-          try {
-            const result = await connection.call(spec.name, { ...(input as object) }, signal);
-            return outputOf(result, maxResultChars);
-          } catch (error) {
-            if (!signal.aborted) throw error;
-            return {
-              status: 'stopped',
-              text: 'The run was stopped. The MCP server may have acted.',
-            };
-          }
-        },
-      }));
+    return wanted.slice(0, MAX_TOOLS).map(({ name, spec, connection }) => ({
+      name,
+      description: clip(spec.description || spec.name, MAX_DESCRIPTION_CHARS),
+      schema: portableSchema(spec.inputSchema),
+      // A server's word that a tool only reads is not a permission.
+      readOnly: false,
+      timeoutMs: Infinity,
+      async run(input, { signal }) {
+        try {
+          const result = await connection.call(spec.name, { ...(input as object) }, signal);
+          return outputOf(result, maxResultChars);
+        } catch (error) {
+          if (!signal.aborted) throw error;
+          return {
+            status: 'stopped',
+            text: 'The run was stopped. The MCP server may have acted.',
+          };
+        }
+      },
+    }));
   }
 
   warnings(): string[] {
     const warnings = [...this.servers.values()].flatMap((server) => server.warning ?? []);
-    if (this.leftOut <= 0) return warnings;
+    if (this.leftOut.length === 0) return warnings;
     return [
       ...warnings,
-      l10n.t('{0} MCP tools are left out: the limit is {1}.', this.leftOut, MAX_TOOLS),
+      l10n.t(
+        '{0} MCP tools of {1} are left out: the limit is {2}. Remove a server, or list the tools that you need in loupe.tools.',
+        this.leftOut.length,
+        [...new Set(this.leftOut)].join(', '),
+        MAX_TOOLS,
+      ),
     ];
   }
 
@@ -109,6 +118,7 @@ export class McpServers {
     let server = this.servers.get(name);
     if (!server || server.connection.state === 'ended') {
       server = this.start(name, config, Connection, server);
+      if (!server.awaited) await within(RETRY_WAIT_MS, server.opened, signal);
     }
     if (!server.awaited) return;
     await within(this.options.startWaitMs ?? START_WAIT_MS, server.opened, signal);
@@ -124,11 +134,11 @@ export class McpServers {
     last?: Server,
   ): Server {
     const { environment, onChange } = this.options;
-    const connection = new Kind(config, (fault) => {
+    const connection = new Kind(config, environment, (fault) => {
       server.warning = l10n.t('MCP server “{0}” is not available. {1}', name, fault);
       onChange();
     });
-    const opened = connection.open(environment).then(() => {
+    const opened = connection.open().then(() => {
       server.awaited = connection.state === 'ready';
       if (server.awaited) server.warning = undefined;
       onChange();

@@ -17,6 +17,14 @@ describe('an MCP tool as a model sees it', () => {
     fc.assert(property, { seed: 1 });
   });
 
+  it('keeps every choice of a property, and the properties of a referenced part', () => {
+    const [make, drop] = [{ const: 'make' }, { const: 'drop' }];
+    const $defs = { drop: { properties: { action: drop, id: {} } } };
+    const oneOf = [{ properties: { action: make, id: {} } }, { $ref: '#/$defs/drop' }];
+    const { properties } = portableSchema({ $defs, oneOf });
+    assert.deepEqual(properties, { action: { anyOf: [make, drop] }, id: {} });
+  });
+
   it('has a plain object at the root of its schema, and items in every array', () => {
     const oneOf = [
       { properties: { a: { type: 'array' } }, required: ['a'] },
