@@ -2,6 +2,7 @@ import * as l10n from '@vscode/l10n';
 import { clip, linesThatFit } from '../common/clip';
 import type { ToolOutput } from '../kernel/tool';
 import { fileDiff } from '../workspace/file-diff';
+import { ChangedMeanwhile } from '../workspace/file-writer';
 import type { Problem } from '../workspace/language-service';
 import { toLf } from '../workspace/lines';
 import { isNotebook } from '../workspace/notebook';
@@ -15,25 +16,25 @@ const MAX_STORED_DIFF_CHARS = 20_000;
 const MAX_CHECKED_FILES = 5;
 const MAX_LISTED_ERRORS = 10;
 const MAX_ERROR_CHARS = 300;
+const MAX_ATTEMPTS = 6;
 const BIG_SHRINK_LINES = 20;
 const PLACEHOLDER =
   /^\+\W*(\.\.\.|…)\W*$|^\+\s*(\/\/|#|\{?\/\*|\*|<!--|--|;|%|\[|\(|\.\.\.|…).*(\b(unchanged|omitted|rest of|remains?|remaining|existing|same as|as before|previous)\b|\.\.\.|…)/im;
+
+/** Gives the same changes for the files as they are now. */
+type Replan = () => Promise<Change[]>;
 
 /** Writes the changes, and tells the model what came of them. */
 export async function applyChanges(
   kit: ToolKit,
   workspace: Workspace,
-  changes: readonly Change[],
+  planned: readonly Change[],
+  replan?: Replan,
 ): Promise<ToolOutput> {
-  const diffs = changes.map(({ place, before, after }) =>
-    fileDiff(place.shown, before?.text, after),
-  );
   const errors = () =>
-    Promise.all(changes.slice(0, MAX_CHECKED_FILES).map(({ place }) => errorsIn(workspace, place)));
+    Promise.all(planned.slice(0, MAX_CHECKED_FILES).map(({ place }) => errorsIn(workspace, place)));
   const earlier = await errors();
-  await workspace.write(
-    changes.map((change, at) => ({ ...change, warning: warningFor(diffs[at]!) })),
-  );
+  const { changes, diffs } = await write(workspace, planned, replan);
   const later = await errors();
   const reports = changes.map(async (change, at) => {
     const { place, before, after } = change;
@@ -53,6 +54,24 @@ export async function applyChanges(
     text: clip((await Promise.all(reports)).join('\n'), kit.maxResultChars),
     details: { kind: 'edit', files } satisfies ToolDetails,
   };
+}
+
+/** The user may be typing elsewhere in the file. */
+async function write(workspace: Workspace, changes: readonly Change[], replan?: Replan) {
+  for (let attempt = 1; ; attempt++) {
+    const diffs = changes.map(({ place, before, after }) =>
+      fileDiff(place.shown, before?.text, after),
+    );
+    try {
+      await workspace.write(
+        changes.map((change, at) => ({ ...change, warning: warningFor(diffs[at]!) })),
+      );
+      return { changes, diffs };
+    } catch (error) {
+      if (!(error instanceof ChangedMeanwhile) || !replan || attempt === MAX_ATTEMPTS) throw error;
+      changes = await replan();
+    }
+  }
 }
 
 function warningFor({ path, diff, added, removed }: FileDiff): string | undefined {

@@ -47,23 +47,27 @@ export function editFileTool(kit: ToolKit): Tool {
     example: { path: 'src/app.ts', old_text: 'const limit = 1;', new_text: 'const limit = 2;' },
     async run({ path, ...edit }, call) {
       const workspace = kit.workspace(call);
-      const place = await workspace.resolve(path);
-      const before = await workspace.read(place);
-      if (!before) {
-        const { message } = await missingFile(workspace, place, call.signal);
-        throw new Error(message + (await whereElse(workspace, edit, call.signal)));
-      }
-      if (edit.old_text === '') {
-        throw new Error(
-          'old_text is empty. To insert, quote a nearby line and repeat it in new_text.',
-        );
-      }
-      const cells = isNotebook(place.path) ? parseCells(before.text) : undefined;
-      const parts = cells?.map(({ source }, at) => ({ text: source, label: `cell ${at + 1} ` }));
-      const texts = edited(parts ?? [{ text: before.text, label: '' }], edit, kit);
-      const after = cells ? replaceCellSources(before.text, texts) : texts.get(0)!;
-      if (after === before.text) throw new Error('Nothing to do: the file already reads that way.');
-      return applyChanges(kit, workspace, [{ place, before, after }]);
+      const plan = async () => {
+        const place = await workspace.resolve(path);
+        const before = await workspace.read(place);
+        if (!before) {
+          const { message } = await missingFile(workspace, place, call.signal);
+          throw new Error(message + (await whereElse(workspace, edit, call.signal)));
+        }
+        if (edit.old_text === '') {
+          throw new Error(
+            'old_text is empty. To insert, quote a nearby line and repeat it in new_text.',
+          );
+        }
+        const cells = isNotebook(place.path) ? parseCells(before.text) : undefined;
+        const parts = cells?.map(({ source }, at) => ({ text: source, label: `cell ${at + 1} ` }));
+        const texts = edited(parts ?? [{ text: before.text, label: '' }], edit, kit);
+        const after = cells ? replaceCellSources(before.text, texts) : texts.get(0)!;
+        if (after === before.text)
+          throw new Error('Nothing to do: the file already reads that way.');
+        return [{ place, before, after }];
+      };
+      return applyChanges(kit, workspace, await plan(), plan);
     },
   });
 }

@@ -4,7 +4,7 @@ import { merge } from './merge';
 import type { Place } from './workspace';
 
 /** A file as it would be without the changes that await review. */
-export interface Baseline extends Pick<Unreviewed, 'typed' | 'created' | 'runs'> {
+export interface Baseline extends Pick<Unreviewed, 'typed' | 'displaced' | 'created' | 'runs'> {
   text: string;
 }
 
@@ -19,15 +19,25 @@ export async function baselineOf(
     return { text: current ?? '', typed: [], created: current === undefined, runs: [] };
   }
   const [seen, base] = await Promise.all([ledger.load(record.seen), ledger.load(record.base)]);
-  const typed = new Set(record.typed);
+  const [typed, displaced] = [new Set(record.typed), new Set(record.displaced)];
+  const returned = new Set(displaced);
+  let { runs } = record;
   const text = merge(seen, current, base, (conflict) => {
-    const known = new Set(conflict.base);
-    for (const line of conflict.current) if (!known.has(line)) typed.add(line.trimEnd());
+    const [known, now] = [new Set(bare(conflict.base)), new Set(bare(conflict.current))];
+    for (const line of now) if (!known.has(line) && !returned.has(line)) typed.add(line);
+    for (const line of known) if (!now.has(line)) displaced.add(line);
+    for (const line of bare(conflict.wanted)) displaced.add(line);
+    if (conflict.current.length > 0) return conflict.wanted;
     // Once the user has deleted all of a change, nothing of it is left to review.
-    return conflict.current.length > 0 ? conflict.wanted : [];
+    runs = undefined;
+    return [];
   });
-  typed.delete('');
-  return { text, typed: [...typed], created: record.created, runs: record.runs };
+  return { text, typed: [...typed], displaced: [...displaced], created: record.created, runs };
+}
+
+/** Lines as `typed` and `displaced` hold them. */
+export function bare(rows: string[]): string[] {
+  return rows.map((row) => row.trimEnd()).filter(Boolean);
 }
 
 /** An undo leaves nothing new to review, even when it takes back changes that had been kept. */
@@ -40,7 +50,8 @@ export function withoutRun(
   const { place, before, after = '' } = undo;
   const { runs: all = [] } = baseline;
   const runs = baseline.runs?.filter((each) => each !== run);
-  if (runs?.length === 0) return { ...baseline, runs, text: after };
+  if (runs?.length === 0 || baseline.text === before?.text)
+    return { ...baseline, runs, text: after };
   const made = entries.filter((entry) => entry.run === run && entry.place.real === place.real);
   // None of it was kept. The lines that come back may be another run's, and so for review.
   if (runs && all.length - runs.length === made.length) return { ...baseline, runs };
@@ -56,10 +67,10 @@ export async function unreviewedWith(
   ledger: Ledger,
   place: Place,
   current: string | undefined,
-  { text, typed, created, runs }: Baseline,
+  { text, ...about }: Baseline,
 ): Promise<Unreviewed[]> {
   const others = ledger.index.unreviewed.filter((file) => file.place.real !== place.real);
-  if (current === undefined || (current === text && !created)) return others;
+  if (current === undefined || (current === text && !about.created)) return others;
   const [seen, base] = [await ledger.store(current), await ledger.store(text)];
-  return [...others, { place, seen, base, typed, created, runs }];
+  return [...others, { place, seen, base, ...about }];
 }

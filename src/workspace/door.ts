@@ -4,6 +4,7 @@ import { messageOf } from '../kernel/events';
 import { Denied, type ToolContext } from '../kernel/tool';
 import { fileDiff } from './file-diff';
 import {
+  ChangedMeanwhile,
   createFileWriter,
   sameBytes,
   type FileChange,
@@ -93,7 +94,10 @@ function withApproval(write: Write, door: Door): Write {
     );
     if (!answer.allow) throw denial('edit', answer.reason);
     if (answer.always && !warning) door.onAlways();
-    return write(changes);
+    // No longer a `ChangedMeanwhile`, on which a tool would try again with a diff not yet seen.
+    return write(changes).catch((cause) => {
+      throw cause instanceof ChangedMeanwhile ? new Error(cause.message) : cause;
+    });
   };
 }
 
@@ -133,6 +137,7 @@ async function applyAll(changes: FileChange[], writer: FileWriter, { reader }: D
       done.push(change);
     }
   } catch (cause) {
+    if (done.length === 0) throw cause;
     let message = messageOf(cause);
     for (const change of done) {
       await takeBack(change).catch(() => (message += ` ${change.place.shown} keeps its edit.`));

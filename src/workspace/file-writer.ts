@@ -28,6 +28,12 @@ export interface Files {
   editor: Editor;
 }
 
+export class ChangedMeanwhile extends Error {
+  constructor({ shown }: Place) {
+    super(l10n.t('{0} changed in the meantime, so it was not written. Read it again.', shown));
+  }
+}
+
 export function createFileWriter(files: Files): FileWriter {
   return {
     async check(change) {
@@ -41,7 +47,7 @@ export function createFileWriter(files: Files): FileWriter {
       await check();
       if (before?.unsaved) {
         const done = await files.editor.editUnsaved(place.real, before.text, after ?? '');
-        if (!done) throw changedMeanwhile(place);
+        if (!done) throw new ChangedMeanwhile(place);
       } else if (after === undefined) await unlink(place.real);
       else if (await isHardLinked(place)) await overwrite(place, bytes);
       else await replaceFile(place.real, bytes, { draftId, lastCheck: check });
@@ -109,7 +115,7 @@ async function exactBytes(editor: Editor, change: FileChange): Promise<Uint8Arra
 /** The path still leads where it did, to a writable file that is just as it was read. */
 async function checkTarget({ reader, editor }: Files, { place, before }: FileChange) {
   const { real, shown } = place;
-  if ((await reader.resolve(place.path)).real !== real) throw changedMeanwhile(place);
+  if ((await reader.resolve(place.path)).real !== real) throw new ChangedMeanwhile(place);
   const stats = await stat(real).catch(unlessMissing);
   if (stats && !(stats.mode & 0o222 && (await mayWrite(real)))) {
     throw new Error(l10n.t('{0} is read-only.', shown));
@@ -119,7 +125,7 @@ async function checkTarget({ reader, editor }: Files, { place, before }: FileCha
   const same = before?.unsaved
     ? buffer === before.text
     : buffer === undefined && sameBytes(bytes, before?.bytes);
-  if (!same) throw changedMeanwhile(place);
+  if (!same) throw new ChangedMeanwhile(place);
   if (buffer === undefined && editor.unsavedFiles().includes(real)) {
     throw new Error(l10n.t('{0} has unsaved changes in a special editor. Save it first.', shown));
   }
@@ -129,11 +135,5 @@ function mayWrite(path: string): Promise<boolean> {
   return access(path, constants.W_OK).then(
     () => true,
     () => false,
-  );
-}
-
-function changedMeanwhile({ shown }: Place): Error {
-  return new Error(
-    l10n.t('{0} changed in the meantime, so it was not written. Read it again.', shown),
   );
 }

@@ -39,6 +39,8 @@ export interface Unreviewed {
   base: TextId;
   /** Lines that the user wrote inside them. */
   typed: string[];
+  /** Lines that gave way where the user wrote: the agent's, and those from before it. */
+  displaced?: string[];
   created: boolean;
   /** The run of each edit among them. Absent if that is unknown, as after keeping one hunk. */
   runs?: string[];

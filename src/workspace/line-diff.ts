@@ -15,12 +15,18 @@ export interface Hunk {
   newEnd: number;
 }
 
+/** The indexes of one line on the two sides. */
+type Pair = readonly [number, number];
+
 /** Where two lists of lines differ. The kind of a line's end makes no difference. */
 export function hunksBetween(oldLines: readonly string[], newLines: readonly string[]): Hunk[] {
   const { head, tail } = sameEnds(oldLines, newLines);
   const [skip, spare] = [Math.max(head - MARGIN_LINES, 0), Math.max(tail - MARGIN_LINES, 0)];
   const middle = (lines: readonly string[]) => lines.slice(skip, lines.length - spare).map(toLf);
   const [olds, news] = [middle(oldLines), middle(newLines)];
+  // The empty row after a last line end is no blank line, and must not pair with one.
+  if (olds.at(-1) !== news.at(-1))
+    for (const lines of [olds, news]) if (lines.at(-1) === '\n') lines[lines.length - 1] = '';
   const hunks: Hunk[] = [];
   let [start, newStart] = [skip, skip];
   for (const [old, now] of [...matches(olds, news), [olds.length, news.length] as const]) {
@@ -57,10 +63,49 @@ export function spliced<Range extends { start: number; end: number }>(
   return [...parts, lines.slice(ranges.at(-1)?.end)].flat();
 }
 
-/** The index pairs of the lines that stay. */
-function* matches(olds: string[], news: string[]): Generator<readonly [number, number]> {
+/**
+ * The lines that stay. Those that each side holds once are paired first: the shortest diff would
+ * pair the braces and bodies of different functions, and a merge would move lines between them.
+ */
+function* matches(olds: string[], news: string[]): Generator<Pair> {
+  const [onceOld, onceNew] = [singleLines(olds), singleLines(news)];
+  const anchors = shortest(olds, news, (line) => onceOld.has(line) && onceNew.has(line));
+  let [start, newStart] = [0, 0];
+  for (const [end, newEnd] of [...anchors, [olds.length, news.length] as const]) {
+    if (end > start && newEnd > newStart) {
+      for (const [old, now] of matchesInGap(olds.slice(start, end), news.slice(newStart, newEnd)))
+        yield [start + old, newStart + now];
+    }
+    if (end < olds.length) yield [end, newEnd];
+    [start, newStart] = [end + 1, newEnd + 1];
+  }
+}
+
+/** The lines next to an anchor belong with it. */
+function* matchesInGap(olds: string[], news: string[]): Generator<Pair> {
+  const { head, tail } = sameEnds(olds, news);
+  const [left, right] = [
+    olds.slice(head, olds.length - tail),
+    news.slice(head, news.length - tail),
+  ];
+  const [inLeft, inRight] = [new Set(left), new Set(right)];
+  for (let line = 0; line < head; line++) yield [line, line];
   // A line on one side only cannot match, and leaving those out keeps a rewrite quick.
-  const [left, right] = [sharedLines(olds, news), sharedLines(news, olds)];
+  for (const [old, now] of shortest(left, right, (line) => inLeft.has(line) && inRight.has(line)))
+    yield [head + old, head + now];
+  for (let back = tail; back > 0; back--) yield [olds.length - back, news.length - back];
+}
+
+/** The pairs of the shortest diff among the lines that count. None, if that is too long. */
+function* shortest(
+  olds: string[],
+  news: string[],
+  counts: (line: string) => boolean,
+): Generator<Pair> {
+  const counted = (lines: string[]) =>
+    lines.map((line, index) => ({ line, index })).filter(({ line }) => counts(line));
+  const [left, right] = [counted(olds), counted(news)];
+  if (left.length === 0) return;
   const same = (a?: { line: string }, b?: { line: string }) => a?.line === b?.line;
   const parts = diffArrays(left, right, { comparator: same, maxEditLength: MAX_EDIT_LENGTH });
   let [l, r] = [0, 0];
@@ -71,10 +116,6 @@ function* matches(olds: string[], news: string[]): Generator<readonly [number, n
       else yield [left[l++]!.index, right[r++]!.index];
     }
   }
-  if (parts) return;
-  const { head, tail } = sameEnds(olds, news);
-  for (let line = 0; line < head; line++) yield [line, line];
-  for (let back = tail; back > 0; back--) yield [olds.length - back, news.length - back];
 }
 
 /** How many lines are equal at the start, and how many of the rest at the end. */
@@ -86,7 +127,13 @@ function sameEnds(olds: readonly string[], news: readonly string[]) {
   return { head, tail };
 }
 
-function sharedLines(lines: string[], others: string[]) {
-  const known = new Set(others);
-  return lines.map((line, index) => ({ line, index })).filter(({ line }) => known.has(line));
+/** A blank line tells nothing apart. */
+function singleLines(lines: string[]): Set<string> {
+  const [once, seen] = [new Set<string>(), new Set(['\n'])];
+  for (const line of lines) {
+    if (seen.has(line)) once.delete(line);
+    else once.add(line);
+    seen.add(line);
+  }
+  return once;
 }

@@ -111,17 +111,19 @@ function regionsOf(current: Edit[], wanted: Edit[]): Region[] {
   return regions;
 }
 
-/**
- * Lines are to be inserted just where others have been, so their order is anyone's guess, or beside
- * a change that has brought one of them already.
- */
+/** Edits that only touch are merged, unless that needs a guess or would write a line twice. */
 function collide(current: Edit | undefined, wanted: Edit | undefined): boolean {
-  if (!current || !wanted || wanted.start !== wanted.end) return false;
-  if (wanted.start < current.start || current.end < wanted.start) return false;
-  const brought = new Set(
-    (current.block ?? current.lines).map((line) => line.trim()).filter(Boolean),
-  );
-  return growth(current) > 0 || wanted.lines.some((line) => brought.has(line.trim()));
+  if (!current || !wanted || wanted.end < current.start || current.end < wanted.start) return false;
+  const among = ({ lines, block = lines }: Edit) => {
+    const brought = new Set(block.map((line) => line.trim()));
+    return (line: string) => brought.has(line.trim());
+  };
+  const filled = ({ lines }: Edit) => lines.filter((line) => line.trim());
+  // Where both sides put lines in, their order is anyone's guess.
+  if (wanted.start === wanted.end)
+    return growth(current) > 0 || filled(wanted).some(among(current));
+  const inserted = current.start === current.end ? filled(current) : [];
+  return inserted.length > 0 && inserted.every(among(wanted));
 }
 
 function growth({ start, end, lines }: Edit): number {

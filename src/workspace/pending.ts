@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { baselineOf, unreviewedWith, type Baseline } from './baseline';
+import { bare, baselineOf, unreviewedWith, type Baseline } from './baseline';
 import type { Files } from './file-writer';
 import type { Journal, Ledger } from './journal';
 import { hunksBetween, spliced, type Hunk } from './line-diff';
@@ -57,16 +57,16 @@ export function reject(journal: Journal, files: Files, selection: Selection): Pr
   return journal.open(async (ledger) => {
     const reports = [];
     for (const { place, file, baseline, hunks } of await selected(ledger, files, selection)) {
-      const [rows, typed] = [rowsOf(file.text), new Set(baseline.typed)];
-      const free = hunks.filter(
-        (hunk) => !newRows(rows, hunk).some((row) => typed.has(row.trimEnd())),
-      );
+      const free = untouched(hunks, file, baseline);
       const conflict = free.length < hunks.length;
       const text = selection.hunk || conflict ? without(free, file, baseline) : baseline.text;
       const after = baseline.created && text === '' && !file.unsaved ? undefined : text;
       const encoding = await files.editor.encodingOf(place.path);
       const change = { place, before: { ...file, encoding }, after, encoding };
-      let report = await reporting(place, restore(ledger, files, change, { kind: 'reject' }));
+      // If nothing is rejected nothing is recorded: the file may be another branch's just now.
+      let report: FileReport = { place, outcome: 'unchanged' };
+      if (free.length > 0 || !conflict)
+        report = await reporting(place, restore(ledger, files, change, { kind: 'reject' }));
       const failed = report.outcome === 'failed';
       if (conflict && !failed) {
         report = { place, outcome: 'conflict', proposal: without(hunks, file, baseline) };
@@ -92,6 +92,19 @@ async function selected(ledger: Ledger, { reader }: Files, { real, hunk }: Selec
       return hunks.length > 0 || emptyNewFile ? [{ place, file, baseline, hunks }] : [];
     });
   return (await Promise.all(found)).flat();
+}
+
+/** A diff may cut the place where the user wrote into several hunks. None of those is safe alone. */
+function untouched(hunks: Hunk[], file: Pending['file'], baseline: Baseline): Hunk[] {
+  const [rows, olds] = [rowsOf(file.text), rowsOf(baseline.text)];
+  const [typed, displaced] = [new Set(baseline.typed), new Set(baseline.displaced)];
+  const holdsTyped = (some: string[]) => bare(some).some((line) => typed.has(line));
+  if (!holdsTyped(rows)) return hunks;
+  return hunks.filter((hunk) => {
+    const returning = bare(olds.slice(hunk.start, hunk.end));
+    const isPiece = returning.length > 0 && returning.every((line) => displaced.has(line));
+    return !isPiece && !holdsTyped(newRows(rows, hunk));
+  });
 }
 
 function newRows(rows: string[], { newStart, newEnd }: Hunk): string[] {

@@ -215,6 +215,27 @@ describe('Editing in the real editor', function () {
       assert.deepEqual([review.summary.changes, await lenses()], [[], []]);
     });
 
+    it('shows the changes again when they come back to the file', async () => {
+      const editor = await window.showTextDocument(Uri.file(path('f.txt')));
+      await until(() => editor.document.getText().startsWith('y'));
+      const all = new vscode.Range(0, 0, 6, 0);
+      await editor.edit((edit) => edit.replace(all, 'x\na\nb\nx\nc\nx\n'));
+      await until(() => review.summary.changes.length === 0);
+      await editor.edit((edit) => edit.replace(all, 'y\na\nb\ny\nc\ny\nmine\n'));
+      await until(() => review.summary.changes[0]?.added === 3);
+      await review.reject();
+      assert.match(noticed[0]!, /left unsaved/);
+    });
+
+    it('follows a file that is renamed in the editor', async () => {
+      const rename = new vscode.WorkspaceEdit();
+      rename.renameFile(Uri.file(path('f.txt')), Uri.file(path('g.txt')));
+      await workspace.applyEdit(rename);
+      await until(() => review.summary.changes[0]?.path.endsWith('g.txt'));
+      await review.undo();
+      assert.equal(text('g.txt'), 'x\na\nb\nx\nc\nx\n');
+    });
+
     it('opens one diff, all of them, or a preview, only when asked', async () => {
       await agent.write(path('new.txt'), 'new\n');
       await review.refresh();

@@ -204,6 +204,17 @@ describe('edit_file', () => {
     assert.match((await project({ f: 'a' }).edit('f', 'a', 'b')).text, /Not checked/);
   });
 
+  it('edits around what the user typed while it was being prepared', async () => {
+    const typing = ['typed\na\n'];
+    const problems: LanguageService['problems'] = async ({ real }) => {
+      for (const text of typing.splice(0)) p.editor.buffers.set(real, text);
+      return [];
+    };
+    const p = project({ f: 'a\n' }, serving({ problems }));
+    assert.match((await p.edit('f', 'a', 'b')).text, /\(\+1 -1\)/);
+    assert.deepEqual([p.editor.unsavedText(p.path('f')), p.text('f')], ['typed\nb\n', 'a\n']);
+  });
+
   it('tells what a formatter then did, and can still be undone', async () => {
     const problems: LanguageService['problems'] = async ({ real }) => {
       const text = readFileSync(real, 'utf8');

@@ -96,9 +96,12 @@ describe('Keep, Reject, Undo and Redo together', () => {
     });
     const seen = new Set<string>();
     const steps = fc.array(step, { minLength: 4, maxLength: 14, size: 'max' });
-    const property = fc.asyncProperty(steps, async (steps) => {
+    const property = fc.asyncProperty(steps, fc.boolean(), async (steps, unsaved) => {
       const p = project({ f: 'old0\nold1\nold2\nold3\nend\n' });
-      const lines = () => linesWithEnds(p.text('f'));
+      const text = () => p.editor.unsavedText(p.path('f')) ?? p.text('f');
+      const lines = () => linesWithEnds(text());
+      const write = (text: string) =>
+        unsaved ? p.editor.buffers.set(p.path('f'), text) : p.put('f', text);
       const [kept, removedByAgent] = [new Set<string>(), new Set<string>()];
 
       for (const [n, { kind, does, at, apart }] of steps.entries()) {
@@ -109,7 +112,7 @@ describe('Keep, Reject, Undo and Redo together', () => {
           const how = old === 'end\n' ? 'insert' : does;
           const next = { change: fresh, insert: fresh + old, delete: '' }[how];
           if (apart) p.run = `run-${n}`;
-          if (kind === 'user') p.put('f', p.text('f').replace(old, next));
+          if (kind === 'user') write(text().replace(old, next));
           else await p.edit('f', old, next);
           if (kind === 'agent' && how !== 'insert') removedByAgent.add(old);
           continue;

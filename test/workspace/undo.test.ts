@@ -33,6 +33,7 @@ describe('A three-way merge', () => {
       'a\nb\nc\n',
       'a\nCONFLICT\n',
     ],
+    ['does not double a line pasted back beside it', 'A\n', 'a\nA\n', 'a\n', 'CONFLICT\n'],
     ['counts indentation as work', 'a\nb\n', 'a\n  b\n', 'a\nB\n', 'a\nCONFLICT\n'],
   ];
   for (const [title, base, current, wanted, result] of cases) {

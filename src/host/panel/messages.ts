@@ -114,6 +114,11 @@ export async function handleMessage(
 
 async function deleteChat(chat: Chat, id: string): Promise<void> {
   const { services, view } = chat;
+  if (id === chat.current.log.id) {
+    // The end of a run has the review read the journal, which must not vanish under it.
+    await chat.current.stop();
+    await chat.review.refresh();
+  }
   await services.shelf.remove(id);
   // First, since a write to a deleted conversation would bring its folder back.
   if (id === chat.current.log.id) {

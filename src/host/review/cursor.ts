@@ -3,10 +3,10 @@ import type { Hunk } from '../../workspace/line-diff';
 import type { Pending } from '../../workspace/pending';
 
 /** The changes to a document, by default the active one. */
-export function pendingIn(
-  files: readonly Pending[],
+export function pendingIn<File extends Pick<Pending, 'place'>>(
+  files: readonly File[],
   uri = vscode.window.activeTextEditor?.document.uri,
-): Pending | undefined {
+): File | undefined {
   const isIt = (path: string) =>
     uri?.scheme === 'file' && vscode.Uri.file(path).fsPath === uri.fsPath;
   return files.find(({ place }) => isIt(place.path) || isIt(place.real));

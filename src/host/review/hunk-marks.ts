@@ -12,6 +12,8 @@ interface Source {
   /** The first part of the commands' ids. */
   prefix: string;
   pendingIn(uri: vscode.Uri): Pending | undefined;
+  /** Also true of a file whose changes are away, as after Ctrl+Z or `git stash`. */
+  isUnderReview(uri: vscode.Uri): boolean;
   /** A file under review may have changed. */
   onStale(): void;
 }
@@ -37,7 +39,7 @@ export class HunkMarks implements vscode.CodeLensProvider, vscode.Disposable {
 
   constructor(private readonly source: Source) {
     const stale = (uri: vscode.Uri) => {
-      if (!source.pendingIn(uri)) return;
+      if (!source.isUnderReview(uri)) return;
       clearTimeout(this.pause);
       this.pause = setTimeout(() => source.onStale(), TYPING_PAUSE_MS);
     };
@@ -53,7 +55,6 @@ export class HunkMarks implements vscode.CodeLensProvider, vscode.Disposable {
       }),
       vscode.workspace.onDidChangeTextDocument(({ document }) => stale(document.uri)),
       vscode.workspace.onDidDeleteFiles(() => source.onStale()),
-      vscode.workspace.onDidRenameFiles(() => source.onStale()),
     );
   }
 

@@ -4,7 +4,7 @@ import * as l10n from '@vscode/l10n';
 import * as vscode from 'vscode';
 import { messageOf } from '../../kernel/events';
 import type { Status } from '../../protocol';
-import type { Journal } from '../../workspace/journal';
+import type { Journal, Unreviewed } from '../../workspace/journal';
 import type { Hunk } from '../../workspace/line-diff';
 import type { Pending, Selection } from '../../workspace/pending';
 import type { Preview } from '../../workspace/question';
@@ -42,6 +42,7 @@ export class Review implements vscode.Disposable {
   private readonly resources: vscode.Disposable;
   private readonly warned = new Set<string>();
   private pending: Pending[] = [];
+  private unreviewed: Unreviewed[] = [];
   private marks: HunkMarks | undefined;
   private opened: Journal | undefined;
   private refreshing = Promise.resolve();
@@ -64,6 +65,7 @@ export class Review implements vscode.Disposable {
     this.resources = vscode.Disposable.from(
       this.changed,
       this.diffs,
+      vscode.workspace.onDidRenameFiles(reportingErrors((event) => this.follow(event))),
       ...Object.entries(commands).map(([name, run]) =>
         vscode.commands.registerCommand(`${prefix}.${name}`, reportingErrors(run)),
       ),
@@ -126,7 +128,17 @@ export class Review implements vscode.Disposable {
     // A write that the other window is in the middle of would look like one cut short.
     if (!elsewhere) await this.recover(journal);
     const runs = { undone: runsTo('redo', index), expired: index.expired };
+    this.unreviewed = index.unreviewed;
     await this.show(await pendingChanges(journal, openReader()), runs);
+  }
+
+  private async follow({ files }: vscode.FileRenameEvent) {
+    const { journal, elsewhere } = this.target();
+    if (!journal.exists || elsewhere) return;
+    const { followMoves, openReader } = await import('./changes');
+    const moves = files.map(({ oldUri, newUri }) => ({ from: oldUri.fsPath, to: newUri.fsPath }));
+    await followMoves(journal, openReader().reader, moves);
+    await this.refresh();
   }
 
   private async recover(journal: Journal) {
@@ -137,7 +149,7 @@ export class Review implements vscode.Disposable {
   }
 
   private async show(pending: Pending[], runs: Runs) {
-    if (!pending.length) return this.clear(runs);
+    if (!pending.length && !this.unreviewed.length) return this.clear(runs);
     const { fileDiff, HunkMarks } = await import('./changes');
     if (this.disposed) return;
     for (const { place, baseline } of pending) this.diffs.updateBaseline(place, baseline.text);
@@ -145,6 +157,7 @@ export class Review implements vscode.Disposable {
     this.marks ??= new HunkMarks({
       prefix: this.prefix,
       pendingIn: (uri) => pendingIn(this.pending, uri),
+      isUnderReview: (uri) => Boolean(pendingIn(this.unreviewed, uri)),
       onStale: () => void this.refresh(),
     });
     this.marks.draw();
@@ -181,7 +194,8 @@ export class Review implements vscode.Disposable {
       const news = newsOfRejection(reports);
       if (news) target.tell(news);
       if (reports.length === 0) sayNothingRejected();
-      if (!reports.every(succeeded)) await this.report(target, 'reject', reports);
+      const isUnsaved = reports.some(({ outcome }) => outcome === 'unsaved');
+      if (isUnsaved || !reports.every(succeeded)) await this.report(target, 'reject', reports);
     }
     await this.refresh();
   }

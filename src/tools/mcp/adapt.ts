@@ -33,7 +33,7 @@ export function portableSchema(schema: Schema): Schema {
     part,
     referenced(schema, part),
   ]);
-  const all = parts.flatMap((part) => Object.entries<unknown>(part?.properties ?? {}));
+  const all = parts.flatMap((part) => Object.entries((part?.properties ?? {}) as Schema));
   const properties = all.map(([name]) => {
     const versions = all.filter(([other]) => other === name).map(([, version]) => version);
     const distinct = [...new Map(versions.map((each) => [JSON.stringify(each), each])).values()];

@@ -142,7 +142,7 @@ function Item({ item, when, current, close, rename, remove }: ItemProps): VNode 
       {deleting && (
         <div class="buttons">
           <p class="reasons">
-            {l10n.t('Any run of it stops, and its edits can no longer be undone.')}
+            {l10n.t('Any run of it stops, and its edits can no longer be rejected or undone.')}
           </p>
           <Button label={l10n.t('Delete for Good')} look="primary" does={() => remove(id)} />
           <Button label={l10n.t('Cancel')} look="secondary" does={() => setDeleting(false)} />
