@@ -19,7 +19,8 @@ export function fileCount(files: number): string {
 }
 
 export function describeCost({ cost }: Usage): string {
-  if (cost === undefined) return l10n.t('cost unknown');
+  // A log may hold what another extension's provider gave as the cost.
+  if (typeof cost !== 'number') return l10n.t('cost unknown');
   if (cost > 0 && cost < 0.001) return '<$0.001';
   return `$${cost.toFixed(cost > 0 && cost < 0.1 ? 3 : 2)}`;
 }

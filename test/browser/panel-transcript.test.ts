@@ -54,6 +54,13 @@ describe("The panel's transcript", () => {
     );
   });
 
+  it('shows a conversation whose stored cost is not a number', async () => {
+    const usage = { input: 1, output: 1, cost: '0.01' as never };
+    const { page, log } = await open({ log: [user('Before')], status: { usage } });
+    await page.getByText('cost unknown').waitFor();
+    assert.match(await log.innerText(), /Before/);
+  });
+
   it('follows the stream until the user scrolls up by 3 pixels, and again after a jump', async () => {
     const panel = await open({ log: chatter(40) });
     await stream(panel, 'More.\n\n'.repeat(9));
