@@ -103,6 +103,13 @@ describe('Models', () => {
     await assert.rejects(models.connect(), { fix: 'selectModel' });
   });
 
+  it('refuses a malformed reply of a registered provider', async () => {
+    await set('loupe.profiles', [{ name: 'mine', provider: 'bad', model: 'm' }]);
+    const registration = models.register('bad', { reply: async () => ({}) as never });
+    await assert.rejects(ask((await models.connect()).provider), /"bad" gave a malformed reply/);
+    registration.dispose();
+  });
+
   it('goes through the proxy in the editor’s settings', async () => {
     const port = Number(new URL(server.url).port);
     let tunnels = 0;
