@@ -10,7 +10,7 @@ const block = z.discriminatedUnion('type', [
 const reply = z.object({ blocks: z.array(block) });
 
 const amount = z.catch(z.optional(z.number()), undefined);
-const counts = { input: z.number(), output: z.number() };
+const counts = { input: z.catch(z.number(), 0), output: z.catch(z.number(), 0) };
 const usage = z.object({ ...counts, cacheRead: amount, cacheWrite: amount, cost: amount });
 
 /** For a provider from another extension, whose replies are stored for good. */

@@ -20,11 +20,13 @@ export async function baselineOf(
   }
   const [seen, base] = await Promise.all([ledger.load(record.seen), ledger.load(record.base)]);
   const [typed, displaced] = [new Set(record.typed), new Set(record.displaced)];
-  const returned = new Set(displaced);
   let { runs } = record;
   const text = merge(seen, current, base, (conflict) => {
     const [known, now] = [new Set(bare(conflict.base)), new Set(bare(conflict.current))];
-    for (const line of now) if (!known.has(line) && !returned.has(line)) typed.add(line);
+    // The user may be taking their typing back, and then the agent's line returns.
+    const wasTyped = [...known].some((line) => typed.has(line) && !now.has(line));
+    for (const line of now)
+      if (line && !known.has(line) && !(wasTyped && displaced.has(line))) typed.add(line);
     for (const line of known) if (!now.has(line)) displaced.add(line);
     for (const line of bare(conflict.wanted)) displaced.add(line);
     if (conflict.current.length > 0) return conflict.wanted;
@@ -37,7 +39,7 @@ export async function baselineOf(
 
 /** Lines as `typed` and `displaced` hold them. */
 export function bare(rows: string[]): string[] {
-  return rows.map((row) => row.trimEnd()).filter(Boolean);
+  return rows.map((row) => row.trimEnd());
 }
 
 /** An undo leaves nothing new to review, even when it takes back changes that had been kept. */

@@ -48,8 +48,6 @@ export function withJournal(writer: FileWriter, ledger: Ledger, cause: Cause): F
 
 async function unreviewedAfter(ledger: Ledger, change: FileChange, { kind, run }: Cause) {
   const { place, before, after } = change;
-  // As if taken back by hand, so that the review returns if the buffer is discarded.
-  if (kind === 'reject' && before?.unsaved) return ledger.index.unreviewed;
   const baseline = await baselineOf(ledger, place, before?.text);
   const next =
     kind === 'undo'

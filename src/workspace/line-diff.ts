@@ -24,9 +24,6 @@ export function hunksBetween(oldLines: readonly string[], newLines: readonly str
   const [skip, spare] = [Math.max(head - MARGIN_LINES, 0), Math.max(tail - MARGIN_LINES, 0)];
   const middle = (lines: readonly string[]) => lines.slice(skip, lines.length - spare).map(toLf);
   const [olds, news] = [middle(oldLines), middle(newLines)];
-  // The empty row after a last line end is no blank line, and must not pair with one.
-  if (olds.at(-1) !== news.at(-1))
-    for (const lines of [olds, news]) if (lines.at(-1) === '\n') lines[lines.length - 1] = '';
   const hunks: Hunk[] = [];
   let [start, newStart] = [skip, skip];
   for (const [old, now] of [...matches(olds, news), [olds.length, news.length] as const]) {

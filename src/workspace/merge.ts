@@ -62,6 +62,12 @@ export function rowsOf(text: string): string[] {
   return [...rows, unended + (eolOf(text) ?? '\n')];
 }
 
+/** The empty row after a last line end is no blank line, and must not pair with one. */
+export function hunksOfRows(olds: string[], news: string[]): Hunk[] {
+  const marked = (rows: string[]) => (toLf(rows.at(-1)!) === '\n' ? rows.with(-1, '') : rows);
+  return hunksBetween(marked(olds), marked(news));
+}
+
 export function textOfRows(rows: readonly string[]): string {
   return rows.slice(0, -1).join('') + (rows.at(-1) ?? '').replace(/[\r\n]/g, '');
 }
@@ -77,7 +83,7 @@ function followingEnds(base: string, current: string, wanted: string): string {
 
 /** A block that kept its length is taken line by line, so that only the shared lines conflict. */
 function editsOf(bases: string[], rows: string[]): Edit[] {
-  return hunksBetween(bases, rows).flatMap(({ start, end, newStart, newEnd }: Hunk) => {
+  return hunksOfRows(bases, rows).flatMap(({ start, end, newStart, newEnd }: Hunk) => {
     const lines = rows.slice(newStart, newEnd);
     if (lines.length !== end - start) return [{ start, end, lines }];
     return lines.map((line, at) => ({
@@ -119,9 +125,9 @@ function collide(current: Edit | undefined, wanted: Edit | undefined): boolean {
     return (line: string) => brought.has(line.trim());
   };
   const filled = ({ lines }: Edit) => lines.filter((line) => line.trim());
-  // Where both sides put lines in, their order is anyone's guess.
-  if (wanted.start === wanted.end)
-    return growth(current) > 0 || filled(wanted).some(among(current));
+  // Where lines came, or were replaced by fewer, the right place for more is anyone's guess.
+  const reshaped = current.lines.length > 0 && growth(current) !== 0;
+  if (wanted.start === wanted.end) return reshaped || filled(wanted).some(among(current));
   const inserted = current.start === current.end ? filled(current) : [];
   return inserted.length > 0 && inserted.every(among(wanted));
 }

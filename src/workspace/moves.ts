@@ -9,29 +9,35 @@ export interface Move {
   to: string;
 }
 
-/** Lets review and undo go on in files that the user has renamed or moved. */
+/**
+ * Lets review and undo go on in files that the user has renamed or moved. One that the agent created
+ * is not followed: it may now stand in for a file of the user's, and undo would delete it.
+ */
 export function followMoves(journal: Journal, reader: Reader, moves: Move[]): Promise<void> {
   return journal.open(async (ledger) => {
     const { entries, unreviewed } = ledger.index;
+    const known = new Map([...entries, ...unreviewed].map(({ place }) => [place.real, place.path]));
+    const created = [
+      ...entries.filter(({ before }) => !before),
+      ...unreviewed.filter(({ created }) => created),
+    ];
     const moved = new Map<string, Place>();
-    for (const { real, path } of [...entries, ...unreviewed].map(({ place }) => place)) {
+    for (const [real, path] of known) {
+      if (created.some(({ place }) => place.real === real)) continue;
       for (const { from, to } of moves) {
         const name = nameInside(from, path);
         if (name === undefined) continue;
         // It may have left the workspace, or have a secret's name now.
         const place = await reader.resolve(join(to, name)).catch(() => undefined);
-        if (place) moved.set(real, place);
+        // The histories of two files must not mix.
+        if (place && !known.has(place.real)) moved.set(real, place);
       }
     }
-    if (moved.size === 0) return;
-    const taken = new Set([...moved.values()].map(({ real }) => real));
     const follow = <T extends { place: Place }>(item: T): T => ({
       ...item,
       place: moved.get(item.place.real) ?? item.place,
     });
-    const standing = unreviewed.filter(
-      ({ place }) => moved.has(place.real) || !taken.has(place.real),
-    );
-    await ledger.save({ entries: entries.map(follow), unreviewed: standing.map(follow) });
+    if (moved.size > 0)
+      await ledger.save({ entries: entries.map(follow), unreviewed: unreviewed.map(follow) });
   });
 }

@@ -2,8 +2,8 @@ import { isDeepStrictEqual } from 'node:util';
 import { bare, baselineOf, unreviewedWith, type Baseline } from './baseline';
 import type { Files } from './file-writer';
 import type { Journal, Ledger } from './journal';
-import { hunksBetween, spliced, type Hunk } from './line-diff';
-import { rowsOf, textOfRows } from './merge';
+import { spliced, type Hunk } from './line-diff';
+import { hunksOfRows, rowsOf, textOfRows } from './merge';
 import { reporting, restore, type FileReport } from './undo';
 import type { Place, TextFile } from './workspace';
 
@@ -86,7 +86,7 @@ async function selected(ledger: Ledger, { reader }: Files, { real, hunk }: Selec
       const file = await reader.peek(place).catch(() => undefined);
       if (!file) return [];
       const baseline = await baselineOf(ledger, place, file.text);
-      const all = hunksBetween(rowsOf(baseline.text), rowsOf(file.text));
+      const all = hunksOfRows(rowsOf(baseline.text), rowsOf(file.text));
       const hunks = all.filter((one) => !hunk || isDeepStrictEqual(one, hunk));
       const emptyNewFile = baseline.created && file.text === '' && !hunk;
       return hunks.length > 0 || emptyNewFile ? [{ place, file, baseline, hunks }] : [];
@@ -96,15 +96,24 @@ async function selected(ledger: Ledger, { reader }: Files, { real, hunk }: Selec
 
 /** A diff may cut the place where the user wrote into several hunks. None of those is safe alone. */
 function untouched(hunks: Hunk[], file: Pending['file'], baseline: Baseline): Hunk[] {
+  if (baseline.typed.length === 0) return hunks;
   const [rows, olds] = [rowsOf(file.text), rowsOf(baseline.text)];
   const [typed, displaced] = [new Set(baseline.typed), new Set(baseline.displaced)];
-  const holdsTyped = (some: string[]) => bare(some).some((line) => typed.has(line));
-  if (!holdsTyped(rows)) return hunks;
-  return hunks.filter((hunk) => {
-    const returning = bare(olds.slice(hunk.start, hunk.end));
-    const isPiece = returning.length > 0 && returning.every((line) => displaced.has(line));
-    return !isPiece && !holdsTyped(newRows(rows, hunk));
-  });
+  const places: Hunk[][] = [];
+  for (const hunk of hunksOfRows(olds, rows)) {
+    const last = places.at(-1);
+    const between = bare(olds.slice(last?.at(-1)?.end, hunk.start));
+    if (last && between.every((line) => displaced.has(line))) last.push(hunk);
+    else places.push([hunk]);
+  }
+  const isTyped = (hunk: Hunk) => bare(newRows(rows, hunk)).some((line) => typed.has(line));
+  const held = new Set(
+    places
+      .filter((place) => place.some(isTyped))
+      .flat()
+      .map(({ start }) => start),
+  );
+  return hunks.filter(({ start }) => !held.has(start));
 }
 
 function newRows(rows: string[], { newStart, newEnd }: Hunk): string[] {

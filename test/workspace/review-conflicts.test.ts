@@ -64,13 +64,41 @@ describe("Review beside the user's own work", () => {
     assert.deepEqual([await rejectAll(p), p.text('f')], [['restored'], 'a\nb\nc\n']);
   });
 
-  it('returns when a rejection in an unsaved buffer is discarded', async () => {
-    const p = project({ f: 'a\nb\n' });
-    await p.edit('f', 'a', 'A');
-    p.editor.buffers.set(p.path('f'), 'A\nb\ntyped\n');
-    assert.deepEqual([await rejectAll(p), await pending(p)], [['unsaved'], []]);
-    p.editor.buffers.clear();
-    assert.deepEqual([await rejectAll(p), p.text('f')], [['restored'], 'a\nb\n']);
+  it('takes a rejected line that the user writes again for their own', async () => {
+    const p = project({ f: 'a\n' });
+    await p.edit('f', 'a\n', 'a\nb\nc\n');
+    p.editor.buffers.set(p.path('f'), 'typed\na\nb\nc\n');
+    assert.deepEqual(await rejectAll(p), ['unsaved']);
+    p.editor.buffers.set(p.path('f'), 'typed\na\nb\n');
+    assert.deepEqual(await pending(p), []);
+  });
+
+  it('rejects the other places of a repeated replacement, beside one with typing', async () => {
+    const p = project({ f: 'x\na\nx\n' });
+    await p.edit('f', 'x', 'y', true);
+    p.put('f', 'y // mine\na\ny\n');
+    assert.deepEqual([await rejectAll(p), p.text('f')], [['conflict'], 'y // mine\na\nx\n']);
+  });
+
+  it('restores no line into another function after the user has swapped two', async () => {
+    const [order, item] = [getter('order'), getter('item')];
+    const quiet = item.replace('  log(row);\n', '');
+    const p = project({ f: order + item });
+    await p.edit('f', item, quiet);
+    const mine = quiet + getter('order', '  mine();\n');
+    p.put('f', mine);
+    assert.deepEqual([outcomes(await p.undo()), p.text('f')], [['conflict'], mine]);
+  });
+
+  it("does not delete a new file that has taken the place of the user's", async () => {
+    const p = project({ config: 'mine\n' });
+    await p.write('draft', 'new\n');
+    const move = { from: p.path('draft'), to: p.path('config') };
+    renameSync(move.from, move.to);
+    await followMoves(p.journal, p.files.reader, [move]);
+    await rejectAll(p);
+    await p.undo();
+    assert.equal(p.text('config'), 'new\n');
   });
 
   it('follows a moved folder, and no file whose name only starts like it', async () => {

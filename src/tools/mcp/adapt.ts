@@ -28,7 +28,7 @@ export function named<T extends { server: string; tool: string }>(
  * Loosening is safe, because the server checks its own input.
  */
 export function portableSchema(schema: Schema): Schema {
-  const { oneOf, anyOf, allOf, ...rest } = schema;
+  const { oneOf, anyOf, allOf, ...rest } = { ...referenced(schema, schema), ...schema };
   const parts = ([oneOf, anyOf, allOf, schema].flat() as (Schema | undefined)[]).flatMap((part) => [
     part,
     referenced(schema, part),

@@ -19,7 +19,7 @@ import { abortable, within } from '../../common/within';
 import { messageOf } from '../../kernel/events';
 import { family, terminate, terminateOnWindows } from '../shell/processes';
 import type { McpServerConfig } from './config';
-import { HttpTransport, statusOf } from './http';
+import { HttpTransport, isSessionLost, statusOf } from './http';
 
 /** Long enough for `npx` to install the server. */
 const START_TIMEOUT_MS = 120_000;
@@ -39,6 +39,8 @@ export class Connection {
   private closing?: Promise<void>;
   private readonly calls = new Set<Promise<unknown>>();
   private client = this.newClient();
+  /** Those of lost sessions, until their calls have ended. */
+  private readonly replaced = new Set<Client>();
   private renewing?: Promise<void>;
 
   constructor(
@@ -132,12 +134,13 @@ export class Connection {
     try {
       return await request(client);
     } catch (error) {
-      // The protocol says 404, and many servers answer 400.
-      const status = statusOf(error);
-      if (!client.transport?.sessionId || (status !== 404 && status !== 400)) throw error;
+      if (!client.transport?.sessionId || !isSessionLost(error)) throw error;
     }
     if (client === this.client) {
-      void Promise.allSettled(this.calls).then(() => client.close());
+      this.replaced.add(client);
+      void Promise.allSettled(this.calls)
+        .then(() => client.close())
+        .then(() => this.replaced.delete(client));
       this.client = this.newClient();
       this.renewing = this.open();
     }
@@ -147,6 +150,7 @@ export class Connection {
 
   /** Behind `npx` or a script, the server is a child of the program. */
   private async end(): Promise<void> {
+    for (const client of this.replaced) void client.close();
     const root = this.program?.pid;
     const closed = this.client.close().then(
       () => true,

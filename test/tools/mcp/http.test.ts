@@ -75,6 +75,15 @@ describe('An MCP server over HTTP', () => {
     assert.equal((await tools())[1]!.name, 'mcp_web_new');
   });
 
+  it('is not sent a call again after an error that does not name the session', async () => {
+    const [echo] = await tools();
+    let posts = 0;
+    server.http.on('request', ({ method }) => method === 'POST' && posts++);
+    server.refusal = 400;
+    await assert.rejects(echo!.run({}, toolContext()), /perhaps after acting: HTTP 400/);
+    assert.equal(posts, 1);
+  });
+
   for (const [status, warning] of [
     [401, /refused access \(HTTP 401\)\. Check the token/],
     [404, /not available\. HTTP 404/],
