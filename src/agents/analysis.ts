@@ -28,10 +28,13 @@ export function analysisRequest(map: FolderMap): Message {
   return { role: 'user', blocks };
 }
 
-export function analyserTask(paths: string[], words: number): string {
+export function named(paths: string[]): string {
   const more = paths.length - MAX_PATHS_NAMED;
-  const named = paths.slice(0, MAX_PATHS_NAMED).join(', ') + (more > 0 ? ` and ${more} more` : '');
-  return `Analyse ${named}. Read a few key files. Report purpose, data flow, risks and what you did not read, in at most ${words} words, citing path:line.`;
+  return paths.slice(0, MAX_PATHS_NAMED).join(', ') + (more > 0 ? ` and ${more} more` : '');
+}
+
+export function analyserTask(paths: string[], words: number): string {
+  return `Analyse ${named(paths)}. Read a few key files. Report purpose, data flow, risks and what you did not read, in at most ${words} words, citing path:line.`;
 }
 
 export function mergedReports(reports: string[], tokensEach: number): Message {

@@ -54,8 +54,8 @@ export interface Scope {
   project: Project;
   notes: string[];
   outsideTools: Tool[];
-  /** The user has selected another model since the run began. */
-  isModelChanged(): boolean;
+  /** What the user sends now is meant for this run's model and agent. */
+  takesMessages(): boolean;
 }
 
 /** One agent's part in a run. */
@@ -94,8 +94,7 @@ export function assemble(scope: Scope, seat: Seat, delegate: Tool[]): Omit<Run, 
     system: systemOf(role, instructions, scope.notes),
     tools: tools.map(({ name, description, schema }) => ({ name, description, schema })),
   };
-  // What was typed for another model waits for the next run, and never reaches this one.
-  const deliver = () => home.deliverQueue(scope.isModelChanged() ? isNews : undefined);
+  const deliver = () => home.deliverQueue(scope.takesMessages() ? undefined : isNews);
   const betweenSteps = thread.id ? undefined : deliver;
   const memory = new LogMemory(home.log, thread.context, thread.id, betweenSteps);
   memory.adopt(setup);

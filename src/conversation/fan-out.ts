@@ -1,5 +1,5 @@
 import { CODE_ANALYZER } from '../agents/agent';
-import { ANALYSER_STEPS, analyserTask, mergedReports } from '../agents/analysis';
+import { ANALYSER_STEPS, analyserTask, mergedReports, named } from '../agents/analysis';
 import { isSpoken } from '../memory/news';
 import type { Home, Seat } from './assemble';
 import type { Team } from './team';
@@ -16,9 +16,13 @@ export async function fanOut({ log }: Home, team: Team, seat: Seat): Promise<voi
   const tokens = Math.min(share, MAX_REPORT_TOKENS);
   const errand = { agent: CODE_ANALYZER, signal: seat.signal, maxSteps: ANALYSER_STEPS };
   const settled = await Promise.allSettled(
-    parts.map((paths) =>
-      team.delegate(seat, { ...errand, task: analyserTask(paths, Math.round(tokens / 2)) }),
-    ),
+    parts.map(async (paths) => {
+      const task = analyserTask(paths, Math.round(tokens / 2));
+      const report = await team.delegate(seat, { ...errand, task });
+      return report.status
+        ? { ...report, text: `Not analysed: ${named(paths)}. ${report.text}` }
+        : report;
+    }),
   );
   seat.signal.throwIfAborted();
   const reports = settled.flatMap((one) => (one.status === 'fulfilled' ? one.value : []));

@@ -10,7 +10,10 @@ export function toMarkdown(title: string, entries: readonly Entry[]): string {
   const heading = (name: string): string[] => (name === speaker ? [] : [`## ${(speaker = name)}`]);
   const agents = new Map<string | undefined, string>([[undefined, 'Loupe']]);
   const parts = entries.flatMap((entry): string[] => {
-    if (entry.type === 'delegation') agents.set(entry.id, entry.agent);
+    if (entry.type === 'delegation') {
+      const isRepeat = [...agents.values()].includes(entry.agent);
+      agents.set(entry.id, isRepeat ? `${entry.agent} ${agents.size}` : entry.agent);
+    }
     if (entry.type === 'notice') return [quoted(entry.text)];
     if (entry.type === 'end') return entry.message ? [quoted(entry.message)] : [];
     if (entry.type === 'compaction') return [quoted(l10n.t('The context was compacted here.'))];

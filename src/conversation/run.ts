@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import * as l10n from '@vscode/l10n';
-import { AUTO } from '../agents/agent';
+import { AUTO, DEFAULT_AGENT } from '../agents/agent';
 import { loadProject } from '../agents/load-project';
 import { emptyProject } from '../agents/project';
 import { abortable } from '../common/within';
@@ -74,6 +74,7 @@ async function lead(home: Home, id: string, start: Pick<Seat, 'thread' | 'signal
       return [];
     }),
   ]);
+  const chosen = { mode: state.mode, agent: state.agent };
   const agent = await chooseAgent(home, project.agents, { ...start, connection: active });
   const connection = agent.profile
     ? await abortable(services.connect(agent.profile), signal)
@@ -90,8 +91,13 @@ async function lead(home: Home, id: string, start: Pick<Seat, 'thread' | 'signal
     ...(state.agent === AUTO && { routed: true }),
   });
 
-  const isModelChanged = () => services.activeProfile() !== active.profile.name;
-  const scope: Scope = { id, home, settings, files, project, notes, outsideTools, isModelChanged };
+  const takesMessages = () =>
+    services.activeProfile() === active.profile.name &&
+    state.agent === chosen.agent &&
+    // A run gains no tools, and the router may pick another agent for another task.
+    (chosen.mode === 'agent' || state.mode === 'ask') &&
+    (chosen.agent !== AUTO || agent === DEFAULT_AGENT);
+  const scope: Scope = { id, home, settings, files, project, notes, outsideTools, takesMessages };
   const team = new Team(scope);
   const seat = team.narrowed({ ...start, connection, readOnly, allowed: settings.tools }, agent);
   await fanOut(home, team, seat);

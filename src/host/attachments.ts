@@ -45,10 +45,17 @@ export async function selectionAttachment(
     .slice(0, MAX_PROBLEMS)
     .map((each) => `${path}:${each.range.start.line + 1}: ${each.message}`);
   const text = [
-    `Selection ${path}:${span}${document.isDirty ? ' (with unsaved changes)' : ''}:`,
+    `Selection ${path}:${span}${remarkOn(document)}:`,
     ...selected.split(/\r?\n/).map((line, offset) => `${first + offset + 1}|${line}`),
     ...(problems.length ? ['Problems in it:', ...problems] : []),
   ].join('\n');
   const id = `${String(document.uri)}:${span}`;
   return { kind: 'selection', id, label: `${posix.basename(path)}:${span}`, text };
+}
+
+function remarkOn({ uri, isDirty }: vscode.TextDocument): string {
+  if (uri.scheme === 'vscode-notebook-cell') return ' (lines are counted within one cell)';
+  if (uri.scheme === 'file' || uri.scheme === 'untitled')
+    return isDirty ? ' (with unsaved changes)' : '';
+  return ` (from a ${uri.scheme} view, which may differ from the file)`;
 }

@@ -1,11 +1,14 @@
 import { realpathSync } from 'node:fs';
 import { diffLines } from 'diff';
 import * as vscode from 'vscode';
+import { within } from '../common/within';
 import type { Editor } from '../workspace/editor';
 import { openDocument, tabsOf, inLineEndsOf } from './documents';
 
 /** Past this, an edit replaces the document whole instead of line by line. */
 const DIFF_TIMEOUT_MS = 500;
+/** The editor never loads a file that it does not watch. */
+const RELOAD_MS = 1_000;
 
 export function createEditor(): Editor {
   const { workspace, Uri } = vscode;
@@ -42,8 +45,36 @@ export function createEditor(): Editor {
       if (document?.getText() !== before) return false;
       return workspace.applyEdit(editTo(document, inLineEndsOf(document, after)));
     },
+    typedDuring,
     save: async (real) => (await unsaved().get(real)?.save()) ?? true,
   };
+}
+
+async function typedDuring(
+  real: string,
+  text: string,
+  write: () => Promise<void>,
+): Promise<boolean> {
+  const document = vscode.window.activeTextEditor?.document;
+  const isShown = document?.uri.scheme === 'file' && realPathOf(document.uri) === real;
+  if (!isShown) return write().then(() => false);
+  let listener: vscode.Disposable | undefined;
+  const typedFirst = new Promise<boolean>((resolve) => {
+    const look = () => {
+      if (document.getText() === inLineEndsOf(document, text)) resolve(false);
+      else if (document.isDirty) resolve(true);
+    };
+    listener = vscode.workspace.onDidChangeTextDocument(
+      (event) => event.document === document && look(),
+    );
+    look();
+  });
+  try {
+    await write();
+    return (await within(RELOAD_MS, typedFirst)) ?? false;
+  } finally {
+    listener?.dispose();
+  }
 }
 
 /** By real path, since a file may have been opened through a link. */

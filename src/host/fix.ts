@@ -15,7 +15,8 @@ export async function fix(chat: Chat, uri?: vscode.Uri, given?: vscode.Range): P
   const attachment = await selectionAttachment(document, lines, openReader().reader);
   // Such as the one that a folder's analysis leaves open, in which nothing could be fixed.
   const { state, log } = chat.current;
-  if (state.mode === 'ask' || log.elsewhere) chat.switchTo(chat.services.shelf.open());
+  const cannotEdit = state.mode === 'ask' || chat.agent?.tools?.includes('edit_file') === false;
+  if (cannotEdit || log.elsewhere) chat.switchTo(chat.services.shelf.open());
   await send(chat, l10n.t('Fix the problems in this code.'), [attachment]);
   await chat.view.reveal(true);
 }

@@ -11,7 +11,7 @@ const MAX_CITATION_CHARS = 500;
 const PLACE = /^(.+?)(?::|#L)(\d+)(?::\d+)?(?:[-–]L?(\d+))?$/;
 /** A run of path characters, with `[id]` and `(group)` as whole parts, and then a line number. */
 const IN_PROSE =
-  /(?:\b[A-Za-z]:(?=[\\/]))?(?:[\p{L}\p{N}\p{M}_.@+$~\\/-]|(?<=\/)[[(][\w.-]+[\])])+(:\d+(?::\d+)?(?:[-–]\d+)?(?!\w|\.\d))?/gu;
+  /(?:\b[A-Za-z]:(?=[\\/]))?(?:[\p{L}\p{N}\p{M}_.@+$~\\/-]|(?<=\/)[[(]{1,2}[\w.-]+[\])]{1,2})+(:\d+(?::\d+)?(?:[-–]\d+)?(?!\w|\.\d))?/gu;
 const FILE = /\.[A-Za-z][\w-]*$|[\\/]\p{L}[^\\/]*$|^(?:[A-Z][a-z]+file|LICENSE|README)$/u;
 const HOST = /^\/\/|:\/\/|^[\w.-]+\.(?:com|org|net|io|dev|ai|cn|internal)$/;
 /** Chinese and Japanese prose runs straight into a path, with no space between. */

@@ -28,6 +28,7 @@ export interface Parsed {
 }
 
 const WEB_LINK = /^(?:https?:\/\/|mailto:)/i;
+const DUNDER = /__[a-z][a-z\d_]{0,40}?__/y;
 const TASK = /^\[([ xX])\] /;
 /** More text can change the last block, or join it to the one before, as in a list. */
 const OPEN_BLOCKS = 2;
@@ -40,6 +41,15 @@ function createParser(): MarkdownIt {
   // Without link references, a block means the same whatever follows it.
   const created = markdownIt({ html: false, linkify: true }).disable('reference');
   created.linkify.set({ fuzzyLink: false, fuzzyEmail: false });
+  // In a reply about code, `__init__` is a name and not bold.
+  created.inline.ruler.before('emphasis', 'dunder', (state, silent) => {
+    DUNDER.lastIndex = state.pos;
+    const [name] = DUNDER.exec(state.src) ?? [];
+    if (!name || state.pos + name.length > state.posMax) return false;
+    if (!silent) state.pending += name;
+    state.pos += name.length;
+    return true;
+  });
   // `link` below decides what a target becomes.
   created.validateLink = () => true;
   return created;

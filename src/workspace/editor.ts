@@ -16,4 +16,6 @@ export interface Editor {
   /** Changes the open document and leaves it unsaved. False if it no longer holds `before`. */
   editUnsaved(real: string, before: string, after: string): Promise<boolean>;
   save(real: string): Promise<boolean>;
+  /** Runs `write`. True if the user typed in the file before the editor had loaded its new `text`. */
+  typedDuring(real: string, text: string, write: () => Promise<void>): Promise<boolean>;
 }

@@ -48,9 +48,19 @@ export function createFileWriter(files: Files): FileWriter {
       if (before?.unsaved) {
         const done = await files.editor.editUnsaved(place.real, before.text, after ?? '');
         if (!done) throw new ChangedMeanwhile(place);
-      } else if (after === undefined) await unlink(place.real);
-      else if (await isHardLinked(place)) await overwrite(place, bytes);
-      else await replaceFile(place.real, bytes, { draftId, lastCheck: check });
+        return;
+      }
+      if (after === undefined) return unlink(place.real);
+      const put = async (content: Uint8Array, lastCheck?: () => Promise<void>) =>
+        (await isHardLinked(place))
+          ? overwrite(place, content)
+          : replaceFile(place.real, content, { draftId, lastCheck });
+      const isMissed = await files.editor.typedDuring(place.real, after, () => put(bytes, check));
+      // Otherwise the editor could save the typing only by overwriting the change.
+      if (isMissed && before && sameBytes(await readFile(place.real), bytes)) {
+        await put(before.bytes);
+        throw new ChangedMeanwhile(place);
+      }
     },
   };
 }

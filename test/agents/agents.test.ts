@@ -167,6 +167,26 @@ describe('Agents', () => {
     );
   });
 
+  it('get a message that was queued for them, and the running agent does not', async () => {
+    let release;
+    const hang = new Promise((resolve) => (release = resolve));
+    const read = { name: 'read_file', input: { path: 'a.txt' } };
+    rig.server.script({ text: 'Wait.', calls: [read], hang }, { text: 'One.' }, { text: 'Two.' });
+    const done = send();
+    await streaming(rig.conversation);
+    rig.conversation.choose('agent', 'file_reader');
+    void send('For the reader.');
+    release();
+    await done;
+    const told = rig.server.requests.filter(({ messages }) =>
+      messages.at(-1).text.includes('For the'),
+    );
+    assert.deepEqual(
+      told.map(({ tools }) => tools),
+      [['read_file', 'list_directory', 'search']],
+    );
+  });
+
   it('follow AGENTS.md, nested ones once when beneath them, and see skills by name', async () => {
     rig.scratch.put('AGENTS.md', 'Root rule.');
     rig.scratch.put('web/AGENTS.md', 'Web rule.');

@@ -142,11 +142,18 @@ describe("The panel's input", () => {
     await panel.input.pressSequentially('看@my no');
     assert.equal((await panel.posted('findMentions')).at(-1)?.query, 'my no');
     const attachment = { id: 'n', kind: 'file', label: 'my notes.md', uri: 'file:///n' } as const;
-    await panel.tell({ type: 'mentions', query: 'my no', items: [{ attachment, detail: '' }] });
+    await panel.tell({
+      type: 'mentions',
+      query: 'my no',
+      items: [{ attachment, detail: 'docs/my notes.md' }],
+    });
     await panel.input.press('Enter');
     await panel.input.press('Enter');
     assert.deepEqual(await panel.posted('send'), [
-      { type: 'send', draft: { text: '/code_analyzer 看', attachments: [attachment] } },
+      {
+        type: 'send',
+        draft: { text: '/code_analyzer 看docs/my notes.md ', attachments: [attachment] },
+      },
     ]);
   });
 

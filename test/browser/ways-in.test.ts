@@ -184,6 +184,16 @@ describe('From nothing to an answer, by each way in', () => {
     assert.match((await loupe.answered()).messages.at(-1)!.text, /not assignable[^]*Fix the/);
   });
 
+  it('leaves an agent that cannot edit to make a fix', async () => {
+    await loupe.run('/code_analyzer Explain');
+    loupe.expect();
+    await loupe.contextMenu(
+      loupe.page.locator('.view-line', { hasText: 'const tax' }).getByText('tax'),
+      'Fix with Loupe',
+    );
+    assert.ok((await loupe.answered()).tools.includes('edit_file'));
+  });
+
   it('edits that file in its buffer, and tells the model what the edit broke', async () => {
     const change = { path: 'src/cart.ts', old_text: 'sum + price', new_text: 'sum + cost' };
     loupe.expect(calling('edit_file', change));

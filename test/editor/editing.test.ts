@@ -103,6 +103,19 @@ describe('Editing in the real editor', function () {
     assert.equal(text('f.txt'), 'a\r\nb\r\n');
   });
 
+  it('keeps both the edit and a key pressed before the editor has loaded it', async () => {
+    put('f.txt', 'a\nb\n');
+    const { document } = await window.showTextDocument(Uri.file(path('f.txt')));
+    const editing = agent.edit(path('f.txt'), 'b', 'longer');
+    while (!text('f.txt').includes('longer')) await delay(1);
+    await commands.executeCommand('type', { text: 'x' });
+    await editing;
+    assert.equal(await document.save(), true);
+    assert.equal(text('f.txt'), 'xa\nlonger\n');
+    await agent.undo();
+    assert.equal(text('f.txt'), 'xa\nb\n');
+  });
+
   it('reports the TypeScript error that it caused, and leaves the active editor', async () => {
     put('mine.txt', '');
     put('a.ts', "export const old: number = 'a';\nexport const flag: boolean = true;\n");

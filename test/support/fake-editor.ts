@@ -60,6 +60,11 @@ export class FakeEditor implements Editor {
     return true;
   }
 
+  async typedDuring(_real: string, _text: string, write: () => Promise<void>): Promise<boolean> {
+    await write();
+    return false;
+  }
+
   async save(real: string): Promise<boolean> {
     const text = this.buffers.get(real);
     if (text !== undefined)

@@ -11,6 +11,7 @@ describe('Citations', () => {
       '(a.py:3-9, b.py:4–5)': ['a.py:3-9', 'b.py:4-5'],
       'at C:\\src\\a.cs:7:21': ['C:\\src\\a.cs:7'],
       'app/(shop)/[id]/page.tsx:2': ['app/(shop)/[id]/page.tsx:2'],
+      'app/[[...path]]/page.tsx:2': ['app/[[...path]]/page.tsx:2'],
       '.gitignore:1 Makefile:2 bin/run:3': ['.gitignore:1', 'Makefile:2', 'bin/run:3'],
       '入口在src/main.ts:10，见 文档/说明.md:3。': ['src/main.ts:10', '文档/说明.md:3'],
     };

@@ -7,7 +7,7 @@ const TAGS =
   /^(?:p|h[1-6]|ul|ol|li|blockquote|hr|br|table|thead|tbody|tr|th|td|em|strong|s|code|a|span)$/;
 const PIECES = [
   ...['\n', '\n\n', '\r\n', ' ', '    ', 'word', '# ', '- ', '1. ', '> ', '---', '===', '[ ] '],
-  ...['*', '**', '~~', '`', '```', '```html\n', '|a|b|\n', '|-|:-:|\n', '\\', '&lt;', '"'],
+  ...['__a__', '*', '**', '~~', '`', '```', '```html\n', '|a|b|\n', '|-|:-:|\n', '\\', '&lt;', '"'],
   ...['[', '![', '](', ')', ']', '<', '>', '[a]: ', '[a]', 'a.ts:1', 'https://example.com/a.png'],
   ...['<script>', '<img src=x onerror=y>', '[x](javascript:y)', '[x](command:y)', '<data:x>'],
   ...['![x](https://example.com)', '[x](//example.com)', '[x](mailto:a@example.com)'],
@@ -74,6 +74,14 @@ describe('Markdown', () => {
     );
     assert.deepEqual(read, [true, 'a.ts:1', false, 'my b.ts:2', 'c.ts:3', 'd.ts:4', '说 明.md:5']);
     assert.ok(!nodes.some((node) => node.kind === 'element' && node.tag === 'a'));
+  });
+
+  it("keeps the underscores of Python's special names", () => {
+    const nodes = nodesOf('See pkg/__init__.py:2 and __two words__.');
+    assert.deepEqual(
+      nodes.map((node) => ('citation' in node ? node.citation : 'tag' in node && node.tag)),
+      ['p', 'pkg/__init__.py:2', 'strong'],
+    );
   });
 
   it('is read aloud without its marks', () => {

@@ -40,11 +40,11 @@ export class Models {
     return this.store.find();
   }
 
-  /** The active profile's abilities, with what its server has said so far. It asks nothing. */
-  abilities(): { contextWindow: number; vision?: boolean } {
-    const active = this.active();
-    const learned = active && this.described.get(identityOf(active));
-    return { contextWindow: ASSUMED_WINDOW, ...learned, ...active };
+  /** Without a name, the active profile's. With what its server has said so far: it asks nothing. */
+  abilities(name?: string): { contextWindow: number; vision?: boolean } {
+    const profile = this.store.find(name || undefined);
+    const learned = profile && this.described.get(identityOf(profile));
+    return { contextWindow: ASSUMED_WINDOW, ...learned, ...profile };
   }
 
   choose(name: string): Promise<void> {

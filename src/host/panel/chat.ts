@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import type { Agent } from '../../agents/agent';
 import { emptyProject } from '../../agents/project';
 import type { Conversation } from '../../conversation/conversation';
 import { detailsOf } from '../../conversation/totals';
@@ -85,6 +86,11 @@ export class Chat implements vscode.Disposable {
       void vscode.window.showErrorMessage(messageOf(error));
       return (this.shown = shelf.open());
     }
+  }
+
+  /** The one chosen by name, if any. */
+  get agent(): Agent | undefined {
+    return this.project.agents.find(({ name }) => name === this.current.state.agent);
   }
 
   switchTo(conversation: Conversation): void {

@@ -16,7 +16,11 @@ function parse(citation: string): { path: string; first?: number; last?: number 
 async function locate(path: string, reader: Reader): Promise<Place | undefined> {
   const place = await reader.resolve(path).catch(() => undefined);
   if (place && (await reader.stat(place))) return place;
-  const matches = (await workspaceFiles(reader)).filter(({ shown }) => shown.endsWith(`/${path}`));
+  const files = await workspaceFiles(reader);
+  const endingIn = (end: string) => files.filter(({ shown }) => shown.endsWith(end));
+  const whole = endingIn(`/${path}`);
+  // In prose, a path with a space is read only from its last one.
+  const matches = whole.length > 0 ? whole : endingIn(` ${path}`);
   return matches.length === 1 ? matches[0] : undefined;
 }
 

@@ -43,9 +43,9 @@ async function sendWithSlash(chat: Chat, { text, attachments }: Draft): Promise<
 
 export async function send(chat: Chat, text: string, attachments: Attachment[]): Promise<void> {
   const { current, services } = chat;
-  const { contextWindow, vision } = services.models.abilities();
+  const { contextWindow, vision } = services.models.abilities(chat.agent?.profile);
   if (vision === false && attachments.some(({ kind }) => kind === 'image')) {
-    const model = services.models.active()?.model ?? '';
+    const model = chat.agent?.profile ?? services.models.active()?.model ?? '';
     throw new Error(l10n.t('{0} cannot see images. Choose a model that can.', model));
   }
   const { blocksFor } = await import('../attachment-blocks');

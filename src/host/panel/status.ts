@@ -15,7 +15,8 @@ export function statusOf(
   const { state, log, running, compacting, queue, fault } = conversation;
   const { title, mode, agent, usage } = state;
   const active = services.models.active();
-  const { contextWindow: window, vision } = services.models.abilities();
+  const agentsOwn = project.agents.find(({ name }) => name === agent)?.profile;
+  const { contextWindow: window, vision } = services.models.abilities(agentsOwn);
   const agents = project.agents.map((each) => ({
     name: each.name,
     description: shownDescription(each),

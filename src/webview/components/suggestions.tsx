@@ -144,7 +144,8 @@ function mentionItems(found: { attachment: Attachment; detail: string }[] = []):
     icon: CHIP_ICONS[attachment.kind],
     label: attachment.label,
     detail,
-    text: '',
+    // The sentence may need it, as in "copy @a over @b".
+    text: `${attachment.kind === 'file' || attachment.kind === 'folder' ? detail : attachment.label} `,
     attachment,
   }));
 }
