@@ -60,7 +60,10 @@ export class FrontMatter {
 function withQuotes(yaml: string): string {
   const isValid = (text: string) => parseDocument(text).errors.length === 0;
   if (isValid(yaml)) return yaml;
-  return yaml.replace(/^(?!tools:)([\w-]+): +(.+)/gm, (line, key: string, value: string) =>
-    isValid(line) ? line : `${key}: ${JSON.stringify(value)}`,
+  // An unclosed quote or bracket stays a fault.
+  return yaml.replace(
+    /^(?!tools:)([\w-]+): +(\[.*\].*|[^\s"'[{].*)/gm,
+    (line, key: string, value: string) =>
+      isValid(line) ? line : `${key}: ${JSON.stringify(value)}`,
   );
 }

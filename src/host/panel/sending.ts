@@ -61,6 +61,8 @@ export async function send(chat: Chat, text: string, attachments: Attachment[]):
       ),
     );
   }
+  // The message may be about what the user has just rejected or undone.
+  await chat.review.told;
   if (current === chat.current) services.shelf.markLast(current);
   void current.send({ role: 'user', blocks });
 }

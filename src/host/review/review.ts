@@ -36,6 +36,8 @@ const NO_RUNS: Runs = { undone: [], expired: [] };
 /** Keeping, rejecting, undoing and redoing the agent's changes. Paths are as shown to the user. */
 export class Review implements vscode.Disposable {
   summary: Runs & Pick<Status, 'changes'> = { changes: [], ...NO_RUNS };
+  /** Settles once the model has the news of what is being taken back. */
+  told: Promise<unknown> = Promise.resolve();
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changed.event;
   private readonly diffs: DiffViews;
@@ -190,9 +192,8 @@ export class Review implements vscode.Disposable {
         this.diffs.updateBaseline(place, text);
       }
     } else {
-      const reports = await reject(target.journal, openReader(), selection);
-      const news = newsOfRejection(reports);
-      if (news) target.tell(news);
+      const rejecting = reject(target.journal, openReader(), selection);
+      const reports = await this.tellOf(rejecting, newsOfRejection, target);
       if (reports.length === 0) sayNothingRejected();
       const isUnsaved = reports.some(({ outcome }) => outcome === 'unsaved');
       if (isUnsaved || !reports.every(succeeded)) await this.report(target, 'reject', reports);
@@ -218,11 +219,24 @@ export class Review implements vscode.Disposable {
       };
       return void vscode.window.showInformationMessage(nothing[direction]);
     }
-    const reports = await reverse(direction, run, target.journal, openReader());
-    const news = newsOfReversal(direction, reports);
-    if (news) target.tell(news);
+    const reversing = reverse(direction, run, target.journal, openReader());
+    const reports = await this.tellOf(reversing, (all) => newsOfReversal(direction, all), target);
     await this.report(target, direction, reports);
     await this.refresh();
+  }
+
+  private tellOf<T>(
+    work: Promise<T>,
+    newsOf: (done: T) => string | undefined,
+    target: ReviewTarget,
+  ) {
+    const telling = work.then((done) => {
+      const news = newsOf(done);
+      if (news) target.tell(news);
+      return done;
+    });
+    this.told = telling.catch(() => undefined);
+    return telling;
   }
 
   private async report(target: ReviewTarget, action: Direction | 'reject', reports: FileReport[]) {
