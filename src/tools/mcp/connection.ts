@@ -3,11 +3,11 @@ import { homedir } from 'node:os';
 import { basename, resolve } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import {
-  Client,
   ProtocolError,
   SdkError,
   SdkErrorCode,
   type CallToolResult,
+  type Client,
   type Tool as ServerTool,
   type Transport,
 } from '@modelcontextprotocol/client';
@@ -20,6 +20,7 @@ import { messageOf } from '../../kernel/events';
 import { family, terminate, terminateOnWindows } from '../shell/processes';
 import type { McpServerConfig } from './config';
 import { HttpTransport, isSessionLost, statusOf } from './http';
+import { TolerantClient } from './tolerant-client';
 
 /** Long enough for `npx` to install the server. */
 const START_TIMEOUT_MS = 120_000;
@@ -121,7 +122,7 @@ export class Connection {
   }
 
   private newClient(): Client {
-    return new Client(
+    return new TolerantClient(
       { name: 'loupe', version: '1' },
       { listChanged: { tools: { onChanged: (_, tools) => (this.tools = tools ?? this.tools) } } },
     );

@@ -5,6 +5,7 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
+import { ListToolsRequestSchema } from '@modelcontextprotocol/sdk/types.js';
 import { McpServers } from '../../../src/tools/mcp/servers';
 import { toolContext } from '../../support/fake-editor';
 
@@ -12,7 +13,7 @@ import { toolContext } from '../../support/fake-editor';
 async function startServer() {
   const sessions = new Map<string, StreamableHTTPServerTransport>();
   const calls = new EventEmitter();
-  const state = { names: ['echo', 'slow'], refusal: 0, acted: 0 };
+  const state = { names: ['echo', 'slow'], refusal: 0, acted: 0, listed: [] as object[] };
   const openSession = async () => {
     const transport: StreamableHTTPServerTransport = new StreamableHTTPServerTransport({
       sessionIdGenerator: randomUUID,
@@ -26,6 +27,8 @@ async function startServer() {
         return { content: [{ type: 'text', text: `call ${++state.acted}` }] };
       });
     }
+    if (state.listed.length > 0)
+      server.server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: state.listed }));
     await server.connect(transport);
     return transport;
   };
@@ -63,6 +66,24 @@ describe('An MCP server over HTTP', () => {
     server.http.closeAllConnections();
     await assert.rejects(call, /connection .* broke\. It may have acted/);
     assert.equal((await echo!.run({}, toolContext())).text, 'call 2');
+  });
+
+  it('keeps its tools although some are described against the specification', async () => {
+    const properties = { a: { type: 'string' } };
+    server.listed = [
+      { name: 'echo', description: null, inputSchema: {}, outputSchema: null },
+      { name: 'missing' },
+      { name: 'nulls', inputSchema: { type: 'object', properties: [], required: null } },
+      { name: 'sound', inputSchema: { type: 'object', properties, required: ['a'] } },
+    ];
+    const offered = await tools();
+    const empty = { type: 'object', properties: {} };
+    assert.deepEqual(servers.warnings(), []);
+    assert.deepEqual(
+      offered.map(({ schema }) => schema),
+      [empty, empty, empty, { type: 'object', properties, required: ['a'] }],
+    );
+    assert.equal((await offered[0]!.run({}, toolContext())).text, 'call 1');
   });
 
   it('gets a new session when it has forgotten the old one, and acts once', async () => {
