@@ -56,8 +56,8 @@ export interface Status {
   /** What `/` offers. Each is sent as ordinary text that starts with `/name`. */
   slashes: { name: string; description: string; kind: 'command' | 'agent' | 'skill' }[];
   profiles: string[];
-  /** Unset until a model is chosen. */
-  model?: { profile: string; id: string; effort?: Effort; vision?: boolean };
+  /** Unset until a model is chosen. With `isAgents`, the chosen agent names it. */
+  model?: { profile: string; id: string; effort?: Effort; vision?: boolean; isAgents?: boolean };
   context?: { used: number; window: number };
   /** The whole conversation's. */
   usage?: Usage;

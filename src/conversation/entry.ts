@@ -68,6 +68,8 @@ export type EntryBody =
       outcome: Outcome | 'interrupted';
       message?: string;
       fix?: Fix;
+      /** The name of the profile that `fix` is for, if the agent has its own. */
+      fixFor?: string;
       /** The whole run's, subagents included. `cost` is absent if any part's price is unknown. */
       usage?: Usage;
       effects?: Effects;

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import * as l10n from '@vscode/l10n';
-import { AUTO, DEFAULT_AGENT } from '../agents/agent';
+import { AUTO, DEFAULT_AGENT, type Agent } from '../agents/agent';
 import { loadProject } from '../agents/load-project';
-import { emptyProject } from '../agents/project';
+import { emptyProject, type Project } from '../agents/project';
 import { abortable } from '../common/within';
 import { messageOf } from '../kernel/events';
 import type { Ending } from '../kernel/scheduler';
@@ -28,9 +28,10 @@ export async function performRun(home: Home, thread: Thread, signal: AbortSignal
   const id = randomUUID();
   let trace: Trace | undefined;
   let ending: Ending;
+  let fixFor: string | undefined;
   try {
     trace = await startTracing(home);
-    ending = await lead(home, id, { thread, signal, trace });
+    ending = await lead(home, id, { thread, signal, trace }, (agent) => (fixFor = agent.profile));
   } catch (cause) {
     ending = { outcome: 'stopped', text: '' };
     if (!signal.aborted) {
@@ -48,19 +49,30 @@ export async function performRun(home: Home, thread: Thread, signal: AbortSignal
   }
   const forced = ending.outcome === 'stopped' && signal.reason instanceof ForcedStop;
   const end = endEntry(forced ? { ...ending, cause: signal.reason } : ending);
-  log.append({ ...end, ...totalsOf(entries) });
+  log.append({ ...end, ...(end.fix && fixFor && { fixFor }), ...totalsOf(entries) });
   return ending;
 }
 
 export async function compactNow(home: Home, thread: Thread, signal: AbortSignal): Promise<void> {
-  const connection = await abortable(home.services.connect(), signal);
+  const { agents } = await projectOf(home);
+  const profile = agents.find(({ name }) => name === home.state.agent)?.profile;
+  const connection = await abortable(home.services.connect(profile), signal);
   const memory = new LogMemory(home.log, thread.context);
   const provider = providerFor(home, { connection });
   const compactor = compactorFor(home, { thread, connection }, provider, memory);
   await compactor.record(compact(thread.context.request(home.log.id), compactor, signal));
 }
 
-async function lead(home: Home, id: string, start: Pick<Seat, 'thread' | 'signal' | 'trace'>) {
+async function projectOf({ services }: Home): Promise<Project> {
+  return services.trusted() ? loadProject((await services.files()).reader) : emptyProject();
+}
+
+async function lead(
+  home: Home,
+  id: string,
+  start: Pick<Seat, 'thread' | 'signal' | 'trace'>,
+  onChosen: (agent: Agent) => void,
+) {
   const { services, state, log } = home;
   const { signal } = start;
   const settings = services.settings();
@@ -68,7 +80,7 @@ async function lead(home: Home, id: string, start: Pick<Seat, 'thread' | 'signal
   const readOnly = () => state.mode === 'ask' || !services.trusted();
   const [active, project, notes] = await Promise.all([
     abortable(services.connect(), signal),
-    services.trusted() ? loadProject(files.reader) : emptyProject(),
+    projectOf(home),
     services.notes.list().catch((error) => {
       log.append({ type: 'notice', text: messageOf(error) });
       return [];
@@ -76,6 +88,7 @@ async function lead(home: Home, id: string, start: Pick<Seat, 'thread' | 'signal
   ]);
   const chosen = { mode: state.mode, agent: state.agent };
   const agent = await chooseAgent(home, project.agents, { ...start, connection: active });
+  onChosen(agent);
   const connection = agent.profile
     ? await abortable(services.connect(agent.profile), signal)
     : active;

@@ -42,8 +42,8 @@ export function registerCommands(chat: Chat): vscode.Disposable {
     compact: () => chat.current.compact(),
     exportChat: async () => (await import('./export')).exportChat(chat.current),
     selectModel: () => models.select(),
-    setKey: () => models.setKey(),
-    checkConnection: () => models.check(),
+    setKey: (profile?: unknown) => models.setKey(textOf(profile)),
+    checkConnection: (profile?: unknown) => models.check(textOf(profile)),
     async inspectRequest(index?: unknown) {
       const { inspectRequest } = await import('./inspect-request');
       await inspectRequest(chat.current.log, typeof index === 'number' ? index : undefined);
@@ -63,4 +63,9 @@ export function registerCommands(chat: Chat): vscode.Disposable {
       vscode.commands.registerCommand(`loupe.${name}`, reportingErrors(run)),
     ),
   );
+}
+
+/** A menu passes its own context to a command. */
+function textOf(input: unknown): string | undefined {
+  return typeof input === 'string' ? input : undefined;
 }

@@ -145,6 +145,19 @@ describe('Agents', () => {
     );
   });
 
+  it('are compacted by their own profile', async () => {
+    define('private', 'description: Stays here.\nprofile: local');
+    rig.others = [rig.server.profile('openai', { name: 'local', contextWindow: 8192 })];
+    rig.conversation.choose('agent', 'private');
+    rig.server.respond(() => ({ text: 'Noted.' }));
+    for (const word of ['one', 'two', 'six']) await send(`${word} `.repeat(1200));
+    await rig.conversation.compact();
+    assert.deepEqual(
+      rig.server.requests.map(({ format }) => format),
+      ['openai', 'openai', 'openai', 'openai'],
+    );
+  });
+
   it('are chosen by Auto from their descriptions, once for each task', async () => {
     rig.conversation.choose('agent', 'auto');
     rig.server.script(

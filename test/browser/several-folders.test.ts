@@ -107,6 +107,39 @@ describe('The packaged extension on several folders, with edits set to auto', ()
     }
   });
 
+  it("shows an agent's own model, and sets the key and the effort of that one", async () => {
+    const far = await startModelServer({ key: 'far-key' });
+    const picker = (name: string) => loupe.panel.getByRole('combobox', { name, exact: true });
+    try {
+      const profiles = [loupe.server.profile(), far.profile('openai', { name: 'far' })];
+      await loupe.setSettings({ 'loupe.profiles': profiles });
+      await picker('Agent').selectOption('far');
+      await loupe.panel.getByTitle('The agent far names this model.').getByText('far').waitFor();
+      await picker('Reasoning effort').selectOption('High effort');
+      await eventually(() =>
+        assert.deepEqual(loupe.saved()['loupe.profiles'], [
+          profiles[0],
+          { ...profiles[1], effort: 'high' },
+        ]),
+      );
+
+      far.script({ text: 'From afar.' });
+      await loupe.say('Go.');
+      const dialog = loupe.page.locator('.monaco-dialog-box', { hasText: far.url });
+      await dialog.getByRole('button', { name: 'Allow' }).click();
+      await loupe.button('Set API Key').waitFor();
+      await loupe.capture('agents-model');
+      await loupe.button('Set API Key').click();
+      await loupe.enter(`API key for ${far.url}`, 'far-key');
+      await loupe.sees('From afar.');
+      await loupe.idle();
+      await picker('Agent').selectOption('General');
+      await picker('Model').waitFor();
+    } finally {
+      await far.close();
+    }
+  });
+
   it('keeps the chips in the input over a slash command', async () => {
     await loupe.input.fill('@sum.ts');
     await loupe.panel.getByRole('option', { name: 'sum.ts' }).first().click();

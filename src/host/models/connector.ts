@@ -33,10 +33,10 @@ export class Connector {
     return { profile, provider: withRetry(provider) };
   }
 
-  /** Tries the active profile. Nothing, if the user cancels. */
-  async findings(): Promise<Finding[] | undefined> {
+  /** Tries a profile, by default the active one. Nothing, if the user cancels. */
+  async findings(name?: string): Promise<Finding[] | undefined> {
     const { runChecks } = await import('./connection-report');
-    return this.open()
+    return this.open(name)
       .then(({ provider, ...endpoint }) => runChecks(endpoint, provider))
       .catch((error: unknown): Finding[] => {
         if (!(error instanceof ProviderError)) throw error;

@@ -40,9 +40,14 @@ export class Models {
     return this.store.find();
   }
 
+  /** Unchecked. Without a name, the active one. */
+  find(name?: string): Profile | undefined {
+    return this.store.find(name || undefined);
+  }
+
   /** Without a name, the active profile's. With what its server has said so far: it asks nothing. */
   abilities(name?: string): { contextWindow: number; vision?: boolean } {
-    const profile = this.store.find(name || undefined);
+    const profile = this.find(name);
     const learned = profile && this.described.get(identityOf(profile));
     return { contextWindow: ASSUMED_WINDOW, ...learned, ...profile };
   }
@@ -51,8 +56,8 @@ export class Models {
     return this.store.choose(name);
   }
 
-  async setEffort(effort?: Effort): Promise<void> {
-    const profile = this.active();
+  async setEffort(effort?: Effort, name?: string): Promise<void> {
+    const profile = this.find(name);
     if (profile) await this.store.change(profile.name, { effort });
   }
 
@@ -69,10 +74,10 @@ export class Models {
     return Boolean(name);
   }
 
-  async setKey(): Promise<boolean> {
-    const active = this.active();
-    if (!active || !usesHttp(active)) return this.select();
-    const profile = await this.profile();
+  async setKey(name?: string): Promise<boolean> {
+    const written = this.find(name);
+    if (!written || !usesHttp(written)) return this.select();
+    const profile = await this.profile(name);
     if (!(await this.store.askKey(profile))) return false;
     // The variable would win over the key that was just typed.
     if (profile.apiKeyEnv && process.env[profile.apiKeyEnv]) {
@@ -81,15 +86,17 @@ export class Models {
     return true;
   }
 
-  async check(): Promise<void> {
+  async check(name?: string): Promise<void> {
     const { showReport } = await import('./connection-report');
-    const findings = await (await this.connector()).findings();
+    const findings = await (await this.connector()).findings(name);
     this.described.clear();
     const { fix, contextWindow } = (findings && (await showReport(findings))) ?? {};
-    const active = this.active();
-    if (contextWindow && active) await this.store.change(active.name, { contextWindow });
-    else if (fix === 'setKey' || fix === 'selectModel') {
-      if (await (fix === 'setKey' ? this.setKey() : this.select())) await this.check();
+    const checked = this.find(name);
+    if (contextWindow && checked) await this.store.change(checked.name, { contextWindow });
+    else if (fix === 'setKey') {
+      if (await this.setKey(name)) await this.check(name);
+    } else if (fix === 'selectModel') {
+      if (await this.select()) await this.check();
     } else if (fix) {
       await vscode.commands.executeCommand('workbench.action.openSettings', 'loupe.profiles');
     }

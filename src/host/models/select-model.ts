@@ -180,7 +180,10 @@ function pickModel(ids: string[]): Promise<string | undefined> {
   const picker = vscode.window.createQuickPick();
   const listed = ids.map((label) => ({ label }));
   picker.title = l10n.t('Select Model');
-  picker.placeholder = l10n.t('Choose a model, or type its id');
+  picker.placeholder =
+    ids.length > 0
+      ? l10n.t('Choose a model, or type its id')
+      : l10n.t('No models are listed. Type an id, or press Escape and check the address');
   picker.ignoreFocusOut = true;
   picker.items = listed;
   picker.onDidChangeValue((value) => {

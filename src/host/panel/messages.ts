@@ -61,7 +61,7 @@ export async function handleMessage(
     case 'chooseProfile':
       return models.choose(message.name);
     case 'chooseEffort':
-      return models.setEffort(message.effort);
+      return models.setEffort(message.effort, chat.agent?.profile);
     case 'command':
       return runCommand(chat, message.name);
     case 'inspect':
@@ -132,7 +132,9 @@ async function runCommand({ current }: Chat, name: CommandName): Promise<void> {
   if (!Object.hasOwn(COMMANDS, name)) return;
   const [only, other] = vscode.workspace.workspaceFolders ?? [];
   const folder = name === 'analyzeFolder' && !other ? only?.uri : undefined;
-  const done = await vscode.commands.executeCommand(`loupe.${name}`, folder);
+  const failure = current.log.entries.findLast((entry) => entry.type === 'end');
+  const profile = failure?.fix === name ? failure.fixFor : undefined;
+  const done = await vscode.commands.executeCommand(`loupe.${name}`, folder ?? profile);
   const last = current.log.entries.at(-1);
   if (done === true && COMMANDS[name].resumes && last?.type === 'end' && last.fix) {
     await current.resume();

@@ -14,8 +14,9 @@ export function statusOf(
 ): Status {
   const { state, log, running, compacting, queue, fault } = conversation;
   const { title, mode, agent, usage } = state;
-  const active = services.models.active();
   const agentsOwn = project.agents.find(({ name }) => name === agent)?.profile;
+  const own = agentsOwn ? services.models.find(agentsOwn) : undefined;
+  const used = own ?? services.models.active();
   const { contextWindow: window, vision } = services.models.abilities(agentsOwn);
   const agents = project.agents.map((each) => ({
     name: each.name,
@@ -39,11 +40,12 @@ export function statusOf(
       ...project.skills.map(({ name, description }) => slash('skill', { name, description })),
     ],
     profiles: services.models.profiles().map(({ name }) => name),
-    model: active && {
-      profile: active.name,
-      id: active.model,
-      effort: active.effort,
+    model: used && {
+      profile: used.name,
+      id: used.model,
+      effort: used.effort,
       vision,
+      isAgents: Boolean(own),
     },
     context: state.context.setup && { used: state.context.measure().tokens, window },
     questions: services.questions.waiting.map(({ id, question, callId }) => ({

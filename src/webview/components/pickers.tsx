@@ -56,7 +56,11 @@ export function Pickers({ status }: { status: Status }): VNode {
           message: { type: 'choose', mode: value, agent },
         }))}
       />
-      {model ? (
+      {model?.isAgents ? (
+        <span class="agents-model" title={l10n.t('The agent {0} names this model.', agent!)}>
+          {model.profile}
+        </span>
+      ) : model ? (
         <Picker
           label={l10n.t('Model')}
           choices={[
