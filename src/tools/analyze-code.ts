@@ -1,11 +1,13 @@
 import * as z from 'zod/mini';
 import { clip, linesThatFit, NOTE_CHARS } from '../common/clip';
 import type { Tool } from '../kernel/tool';
+import { languageOf } from '../workspace/file-kinds';
 import type { CodeSymbol, Location, Problem } from '../workspace/language-service';
 import { holds } from '../workspace/paths';
+import { resolveAll } from '../workspace/reader';
 import type { Match, Place, Reader } from '../workspace/workspace';
 import { defineTool } from './define-tool';
-import { confined, findSymbol, quoteLines } from './find-symbol';
+import { confined, findSymbol, quoteLines, wholeWord, withoutAliases, wordAt } from './find-symbol';
 import { resolveExisting } from './missing-file';
 import { renameSymbol } from './rename-symbol';
 import { describeMatch } from './search';
@@ -13,6 +15,7 @@ import type { ToolKit } from './tool-kit';
 
 const MAX_LOCATIONS = 200;
 const MAX_CHOICES = 10;
+const MAX_UNLISTED = 10;
 const MAX_ROW_CHARS = 500;
 const WITHOUT_PATH = 'Or call again without path and line: symbol is enough.';
 
@@ -24,13 +27,14 @@ export function analyzeCodeTool(kit: ToolKit): Tool {
     return shown.join('\n');
   };
 
-  const pageOfLocations = async (reader: Reader, locations: Location[]) => {
+  const pageOfLocations = async (reader: Reader, locations: Location[], after: string[] = []) => {
     const inside = await confined(reader, locations);
     const rows = (await quoteLines(reader, inside.slice(0, MAX_LOCATIONS))).map(describeMatch);
     const hidden = locations.length - inside.length;
     if (hidden > 0) rows.unshift(`[${hidden} outside the workspace or withheld.]`);
+    const total = inside.length + Math.sign(hidden) + after.length;
     return (
-      page(rows, 'Use search with a path.', inside.length + Math.sign(hidden)) ||
+      page([...rows, ...after], 'Use search with a path.', total) ||
       'No language server knows of any, which does not prove that there are none. Use search.'
     );
   };
@@ -60,7 +64,8 @@ export function analyzeCodeTool(kit: ToolKit): Tool {
         if (!symbol)
           throw new Error(`${action} needs symbol, a name such as "parse" or "Parser.parse".`);
         const found = await findSymbol(reader, { symbol, place: file, line }, call.signal);
-        const [first, ...others] = found.filter(({ place }) => isUnder(places, place));
+        const within = found.filter(({ place }) => isUnder(places, place));
+        const [first, ...others] = await withoutAliases(reader, within);
         if (first) return [first, ...others] as const;
         if (found.length > 0) {
           throw new Error(
@@ -96,7 +101,9 @@ export function analyzeCodeTool(kit: ToolKit): Tool {
         }
         case 'references': {
           const at = only(await find());
-          return pageOfLocations(reader, await reader.language.references(at.place, at));
+          const locations = await reader.language.references(at.place, at);
+          const unlisted = await unlistedUses(reader, at, locations, call.signal);
+          return pageOfLocations(reader, locations, unlisted);
         }
         case 'rename': {
           if (!new_name) throw new Error('rename needs new_name.');
@@ -106,6 +113,23 @@ export function analyzeCodeTool(kit: ToolKit): Tool {
       }
     },
   });
+}
+
+/** JavaScript's server does not follow every `require`, and a short list would pass for all. */
+async function unlistedUses(reader: Reader, at: Match, listed: Location[], signal: AbortSignal) {
+  if (languageOf(at.place.shown) !== 'JavaScript' || !wordAt(at)) return [];
+  const known = new Set((await confined(reader, listed)).map(({ place }) => place.real));
+  const query = {
+    pattern: wholeWord(wordAt(at)),
+    glob: '*.{js,jsx,mjs,cjs,ts,tsx}',
+    limit: listed.length + MAX_LOCATIONS,
+  };
+  const rows: string[] = [];
+  for await (const match of reader.search(await resolveAll(reader), query, signal)) {
+    if (!known.has(match.place.real) && rows.push(describeMatch(match)) === MAX_UNLISTED) break;
+  }
+  const heading = '[The server can miss uses in JavaScript. The name is also in lines such as:]';
+  return rows.length > 0 ? [heading, ...rows.sort()] : [];
 }
 
 function isUnder(places: Place[], inner: Place): boolean {

@@ -56,6 +56,22 @@ export async function findSymbol(
   return distinctMeanings(reader, uses.filter(isOnLine).slice(0, MAX_USES_ASKED));
 }
 
+/** Drops each that is defined by another of them, as are CommonJS exports and imports. */
+export async function withoutAliases(reader: Reader, found: readonly Match[]): Promise<Match[]> {
+  if (found.length === 1 || found.length > MAX_USES_ASKED) return [...found];
+  const origins = new Map<Match, Match>();
+  for (const match of found) {
+    const targets = await confined(reader, await reader.language.definitions(match.place, match));
+    const defining = found.filter(({ place, line }) =>
+      targets.some((target) => target.place.real === place.real && target.line === line),
+    );
+    let [origin] = defining;
+    while (origin && origins.has(origin)) origin = origins.get(origin);
+    if (origin && origin !== match && !defining.includes(match)) origins.set(match, origin);
+  }
+  return found.filter((match) => !origins.has(match));
+}
+
 /** Drops what a server found outside the workspace or in a secret file. */
 export async function confined<T extends Location>(
   reader: Reader,
@@ -85,6 +101,10 @@ export async function quoteLines(reader: Reader, spots: Omit<Match, 'text'>[]): 
   }));
 }
 
+export function wordAt({ text, column }: Match): string {
+  return /^[\p{L}\p{N}_$#]*/u.exec(text.slice(column - 1))![0];
+}
+
 /** A pattern for `Reader.search`. */
 export function wholeWord(name: string): string {
   return `(^|\\W)${escapeRegExp(name)}(\\W|$)`;
@@ -96,7 +116,9 @@ function declarations(symbols: CodeSymbol[], parts: string[], outer: string[] = 
     const plain = name.replace(/(?<=\w)[(<].*/, '').split(/[^\p{L}\p{N}_$#-]+/u);
     const trail = [...outer, ...plain.filter(Boolean)];
     const isWanted = parts.every((part, index) => trail.at(index - parts.length) === part);
-    return [...(isWanted ? [at] : []), ...declarations(children, parts, trail)];
+    const inner = declarations(children, parts, trail);
+    // `exports.run = () => {}` is listed again inside itself.
+    return isWanted ? [at, ...inner.filter(({ line }) => line !== at.line)] : inner;
   });
 }
 

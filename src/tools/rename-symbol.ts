@@ -6,7 +6,7 @@ import { endedLike } from '../workspace/line-diff';
 import { linesWithEnds } from '../workspace/lines';
 import type { Change, Match, Place, Reader } from '../workspace/workspace';
 import { applyChanges } from './apply-changes';
-import { confined, quoteLines, wholeWord } from './find-symbol';
+import { confined, quoteLines, wholeWord, wordAt } from './find-symbol';
 import { sampleMatches } from './search';
 import type { ToolKit } from './tool-kit';
 
@@ -98,10 +98,6 @@ async function leftovers(reader: Reader, name: string, signal: AbortSignal): Pro
   return (
     rows && `\n${name} is still written, perhaps for something else, in lines such as:\n${rows}`
   );
-}
-
-function wordAt({ text, column }: Match): string {
-  return /^[\p{L}\p{N}_$#]*/u.exec(text.slice(column - 1))![0];
 }
 
 function spansOf(file: string, edits: RenameEdits['edits']) {

@@ -148,6 +148,21 @@ describe('reading in a real editor', function () {
       assert.deepEqual(tabs(), []);
     });
 
+    it('takes a CommonJS function, its export and its import for one, and misses no use', async () => {
+      await put('sum.js', 'function total() {}\nmodule.exports = { total };\n');
+      await put('tax.js', 'exports.flatRate = () => 2;\n');
+      await put(
+        'main.js',
+        "const { total } = require('./sum');\ntotal(require('./tax').flatRate());\n",
+      );
+      assert.equal(
+        await analyze({ action: 'definition', symbol: 'total' }),
+        'reading/sum.js:1:function total() {}',
+      );
+      for (const symbol of ['total', 'flatRate'])
+        assert.match(await analyze({ action: 'references', symbol }), /^reading\/main\.js:2:/m);
+    });
+
     it('outlines a file', async () => {
       const outline = await analyze({ action: 'outline', path: 'reading/shape.ts' });
       assert.equal(outline, 'class Shape 1-5\n  method area 2-4');
