@@ -157,6 +157,14 @@ describe("The panel's input", () => {
     ]);
   });
 
+  it('takes an @ in a path for a part of it', async () => {
+    const panel = await open();
+    await panel.input.pressSequentially('See src/@types/a.ts.');
+    assert.deepEqual(await panel.posted('findMentions'), []);
+    await panel.input.pressSequentially(' @app/@modal');
+    assert.equal((await panel.posted('findMentions')).at(-1)?.query, 'app/@modal');
+  });
+
   it('makes chips of a huge paste and of an image, which it scales', async () => {
     const panel = await open();
     await paste(panel, 'line\n'.repeat(2000));

@@ -18,8 +18,8 @@ export const CHIP_ICONS: Record<Attachment['kind'], IconName> = {
 };
 const SLASH_ICONS = { command: 'terminal', agent: 'agent', skill: 'book' } as const;
 
-/** A mention may hold spaces, but `@` inside an address or before a space does not start one. */
-const TRIGGER = /^\/[^\s/]*$|(?<![\w@])@(?! )[^@\n]{0,80}$/;
+/** A mention may hold spaces, but `@` inside an address or a path, or before a space, starts none. */
+const TRIGGER = /^\/[^\s/]*$|(?<![\w@/])@(?! )(?:[^@\n]|(?<=\/)@){0,80}$/;
 
 interface Suggestion {
   icon: IconName;
