@@ -51,14 +51,17 @@ export function createFileWriter(files: Files): FileWriter {
         return;
       }
       if (after === undefined) return unlink(place.real);
-      const put = async (content: Uint8Array, lastCheck?: () => Promise<void>) =>
+      const put = async (content: Uint8Array, lastCheck: () => Promise<void>) =>
         (await isHardLinked(place))
           ? overwrite(place, content)
           : replaceFile(place.real, content, { draftId, lastCheck });
       const isMissed = await files.editor.typedDuring(place.real, after, () => put(bytes, check));
       // Otherwise the editor could save the typing only by overwriting the change.
-      if (isMissed && before && sameBytes(await readFile(place.real), bytes)) {
-        await put(before.bytes);
+      const isAsWritten = async () => sameBytes(await readFile(place.real), bytes);
+      if (isMissed && before && (await isAsWritten())) {
+        await put(before.bytes, async () => {
+          if (!(await isAsWritten())) throw new ChangedMeanwhile(place);
+        });
         throw new ChangedMeanwhile(place);
       }
     },
