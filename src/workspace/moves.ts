@@ -10,34 +10,42 @@ export interface Move {
 }
 
 /**
- * Lets review and undo go on in files that the user has renamed or moved. One that the agent created
- * is not followed: it may now stand in for a file of the user's, and undo would delete it.
+ * Lets review and undo go on in files that the user has renamed or moved. A file's creation is not
+ * followed: it may now stand in for a file of the user's, and undo would delete it.
  */
 export function followMoves(journal: Journal, reader: Reader, moves: Move[]): Promise<void> {
   return journal.open(async (ledger) => {
     const { entries, unreviewed } = ledger.index;
     const known = new Map([...entries, ...unreviewed].map(({ place }) => [place.real, place.path]));
-    const created = [
-      ...entries.filter(({ before }) => !before),
-      ...unreviewed.filter(({ created }) => created),
-    ];
     const moved = new Map<string, Place>();
+    const replaced = new Set<string>();
     for (const [real, path] of known) {
-      if (created.some(({ place }) => place.real === real)) continue;
       for (const { from, to } of moves) {
+        if (nameInside(to, path) !== undefined) replaced.add(real);
         const name = nameInside(from, path);
         if (name === undefined) continue;
         // It may have left the workspace, or have a secret's name now.
         const place = await reader.resolve(join(to, name)).catch(() => undefined);
-        // The histories of two files must not mix.
-        if (place && !known.has(place.real)) moved.set(real, place);
+        if (!place) continue;
+        moved.set(real, place);
+        replaced.add(place.real);
       }
     }
-    const follow = <T extends { place: Place }>(item: T): T => ({
-      ...item,
-      place: moved.get(item.place.real) ?? item.place,
+    if (replaced.size === 0) return;
+
+    const follow = <T extends { place: Place }>(items: T[], isCreation: (item: T) => boolean) =>
+      items.flatMap((item) => {
+        const place = moved.get(item.place.real);
+        if (place && !isCreation(item)) return { ...item, place };
+        // What is known of the file that had the name must not be applied to the one that has it.
+        return replaced.has(item.place.real) ? [] : item;
+      });
+    const creations = entries.filter(({ before }) => !before);
+    await ledger.save({
+      entries: follow(entries, ({ run, place }) =>
+        creations.some((first) => first.run === run && first.place.real === place.real),
+      ),
+      unreviewed: follow(unreviewed, ({ created }) => created),
     });
-    if (moved.size > 0)
-      await ledger.save({ entries: entries.map(follow), unreviewed: unreviewed.map(follow) });
   });
 }

@@ -101,6 +101,46 @@ describe("Review beside the user's own work", () => {
     assert.equal(p.text('config'), 'new\n');
   });
 
+  const move = async (p: Project, from: string, to: string) => {
+    renameSync(p.path(from), p.path(to));
+    await followMoves(p.journal, p.files.reader, [{ from: p.path(from), to: p.path(to) }]);
+  };
+
+  for (const isEdited of [true, false]) {
+    it(`keeps ${isEdited ? 'an edited' : 'an untouched'} file that takes the name of a new one`, async () => {
+      const p = project({ util: 'one\ntwo\n' });
+      await p.write('helpers', 'one\ntwo\n');
+      if (isEdited) await p.edit('util', 'one\n', '// moved\none\n');
+      await move(p, 'util', 'helpers');
+      await rejectAll(p);
+      assert.equal(p.text('helpers'), 'one\ntwo\n');
+      await p.undo();
+      assert.equal(p.text('helpers'), 'one\ntwo\n');
+    });
+  }
+
+  it('reviews the file that has a name, and not the one that had it', async () => {
+    const p = project({ v1: 'head\nold\ntail\n', v2: 'head\nimport x\nold\ntail\n' });
+    await p.edit('v1', 'head\n', 'head\nimport x\n');
+    await p.edit('v2', 'tail', 'TAIL');
+    await move(p, 'v2', 'v1');
+    await rejectAll(p);
+    assert.equal(p.text('v1'), 'head\nimport x\nold\ntail\n');
+  });
+
+  it('follows a later edit of a file that the agent created and the user kept', async () => {
+    const p = project({});
+    await p.write('n', '1\n2\n');
+    await keep(p.journal, p.files, {});
+    p.run = 'run-2';
+    await p.edit('n', '2', 'wrong');
+    await move(p, 'n', 'm');
+    assert.equal((await pending(p))[0]?.place.shown, 'm');
+    await p.undo('run-2');
+    await p.undo('run-1');
+    assert.equal(p.text('m'), '1\n2\n');
+  });
+
   it('follows a moved folder, and no file whose name only starts like it', async () => {
     const p = project({ 'src/f': 'a\n', src2: 'a\n' });
     for (const name of ['src/f', 'src2']) await p.edit(name, 'a', 'b');
