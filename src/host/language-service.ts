@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import * as vscode from 'vscode';
 import { within } from '../common/within';
 import type { Editor } from '../workspace/editor';
@@ -8,6 +9,7 @@ import type {
   Position,
 } from '../workspace/language-service';
 import type { Place } from '../workspace/workspace';
+import { openDocument } from './documents';
 import { DiagnosticsWatch, problemsIn } from './language/diagnostics';
 import { catchUp, currentDocument, hasServer, symbolsOf } from './language/servers';
 import { isTypeScript, typeScriptProblems } from './language/typescript';
@@ -37,11 +39,14 @@ export function createLanguageService(editor: Editor): LanguageService {
 
   async function locations(command: string, place: Place, at: Position): Promise<Location[]> {
     const found = await askAt<(vscode.Location | vscode.LocationLink)[]>(command, place, at);
-    return (found ?? []).map((each) =>
-      'uri' in each
-        ? locationOf(each.uri, each.range)
-        : locationOf(each.targetUri, each.targetSelectionRange ?? each.targetRange),
-    );
+    return (found ?? [])
+      .map((each) =>
+        'uri' in each
+          ? each
+          : { uri: each.targetUri, range: each.targetSelectionRange ?? each.targetRange },
+      )
+      .filter(({ uri }) => isThere(uri))
+      .map(({ uri, range }) => locationOf(uri, range));
   }
 
   /**
@@ -59,14 +64,12 @@ export function createLanguageService(editor: Editor): LanguageService {
         },
       );
       if (!edit) return undefined;
-      const paths = edit
-        .entries()
-        .map(([uri]) => uri.fsPath)
-        .sort();
+      const files = edit.entries().filter(([uri]) => isThere(uri));
+      const paths = files.map(([uri]) => uri.fsPath).sort();
       const documents = await Promise.all(paths.map((path) => currentDocument(editor, path)));
       if (documents.includes(undefined)) break;
       const now = JSON.stringify([paths, documents.map((document) => document?.version)]);
-      if (now === before) return edit;
+      if (now === before) return files;
       before = now;
     }
     throw new Error('Nothing was renamed: the editor is behind the files on disk. Try again.');
@@ -87,6 +90,7 @@ export function createLanguageService(editor: Editor): LanguageService {
       // Servers match loosely, and decorate names as in `run()` and `Server.run`.
       return ((await within(ANSWER_MS, asking)) ?? [])
         .filter((symbol) => symbol.name.split(/[\s.:(<]/).includes(name))
+        .filter(({ location }) => isThere(location.uri))
         .map(({ location }) => locationOf(location.uri, location.range));
     },
     definitions: (place, at) => locations('vscode.executeDefinitionProvider', place, at),
@@ -95,7 +99,7 @@ export function createLanguageService(editor: Editor): LanguageService {
       return locations('vscode.executeReferenceProvider', place, at);
     },
     async rename(place, at, newName) {
-      return (await renameEdit(place, at, newName))?.entries().map(([uri, edits]) => ({
+      return (await renameEdit(place, at, newName))?.map(([uri, edits]) => ({
         path: uri.fsPath,
         edits: edits.map(({ range, newText }) => ({
           start: positionOf(range.start),
@@ -124,6 +128,11 @@ export function createLanguageService(editor: Editor): LanguageService {
           problemsIn(diagnostics).map((problem) => ({ ...problem, path: uri.fsPath })),
         ),
   };
+}
+
+/** The editor keeps a deleted file's document open for minutes, and servers go on reading it. */
+function isThere({ scheme, fsPath }: vscode.Uri): boolean {
+  return scheme !== 'file' || existsSync(fsPath) || Boolean(openDocument(fsPath)?.isDirty);
 }
 
 function codeSymbolOf(document: vscode.TextDocument, symbol: vscode.DocumentSymbol): CodeSymbol {

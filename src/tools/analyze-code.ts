@@ -7,7 +7,15 @@ import { holds } from '../workspace/paths';
 import { resolveAll } from '../workspace/reader';
 import type { Match, Place, Reader } from '../workspace/workspace';
 import { defineTool } from './define-tool';
-import { confined, findSymbol, quoteLines, wholeWord, withoutAliases, wordAt } from './find-symbol';
+import {
+  confined,
+  findSymbol,
+  quoteLines,
+  unrelated,
+  wholeWord,
+  withoutAliases,
+  wordAt,
+} from './find-symbol';
 import { resolveExisting } from './missing-file';
 import { renameSymbol } from './rename-symbol';
 import { describeMatch } from './search';
@@ -100,14 +108,14 @@ export function analyzeCodeTool(kit: ToolKit): Tool {
           return pageOfLocations(reader, locations.flat());
         }
         case 'references': {
-          const at = only(await find());
+          const at = await only(reader, await find());
           const locations = await reader.language.references(at.place, at);
           const unlisted = await unlistedUses(reader, at, locations, call.signal);
           return pageOfLocations(reader, locations, unlisted);
         }
         case 'rename': {
           if (!new_name) throw new Error('rename needs new_name.');
-          const { place, ...at } = only(await find());
+          const { place, ...at } = await only(reader, await find());
           return renameSymbol(kit, call, place, at, new_name);
         }
       }
@@ -136,8 +144,9 @@ function isUnder(places: Place[], inner: Place): boolean {
   return places.some((place) => holds(place, inner));
 }
 
-function only(found: readonly [Match, ...Match[]]): Match {
-  if (found.length === 1) return found[0];
+async function only(reader: Reader, all: readonly [Match, ...Match[]]): Promise<Match> {
+  const found = await unrelated(reader, all);
+  if (found.length === 1) return all[0];
   throw new Error(
     `${found.length} things have that name. Give the path and line of one:\n${choicesOf(found)}`,
   );

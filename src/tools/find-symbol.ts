@@ -27,10 +27,11 @@ export async function findSymbol(
   const name = parts.at(-1) ?? symbol;
   const declaredIn = async (file: Place) => {
     const spots = declarations((await reader.language.outline(file)) ?? [], parts);
-    return quoteLines(
+    const lines = await quoteLines(
       reader,
       spots.map((at) => ({ ...at, place: file })),
     );
+    return lines.flatMap((line) => onName(line, name) ?? []);
   };
   if (!place) {
     const found: Match[] = [];
@@ -44,14 +45,8 @@ export async function findSymbol(
   const isOnLine = (match: Match) => line === undefined || match.line === line;
   const declared = (await declaredIn(place)).filter(isOnLine);
   if (declared.length > 0) return declared;
-  const word = new RegExp(`(?<![\\p{L}\\p{N}_$])${escapeRegExp(name)}(?![\\p{L}\\p{N}_$])`, 'gu');
   const uses = splitLines(file.text).flatMap((text, index) =>
-    [...text.matchAll(word)].map((use) => ({
-      place,
-      text,
-      line: index + 1,
-      column: use.index + 1,
-    })),
+    occurrences({ place, text, line: index + 1 }, name),
   );
   return distinctMeanings(reader, uses.filter(isOnLine).slice(0, MAX_USES_ASKED));
 }
@@ -70,6 +65,16 @@ export async function withoutAliases(reader: Reader, found: readonly Match[]): P
     if (origin && origin !== match && !defining.includes(match)) origins.set(match, origin);
   }
   return found.filter((match) => !origins.has(match));
+}
+
+/** Drops each that is a reference of the first, as are overloads, overrides and setters. */
+export async function unrelated(reader: Reader, found: readonly Match[]): Promise<Match[]> {
+  const [first, ...others] = found;
+  if (!first || others.length === 0 || found.length > MAX_USES_ASKED) return [...found];
+  const uses = await confined(reader, await reader.language.references(first.place, first));
+  const isUse = ({ place, line, column }: Match) =>
+    uses.some((use) => use.place.real === place.real && use.line === line && use.column === column);
+  return [first, ...others.filter((other) => !isUse(other))];
 }
 
 /** Drops what a server found outside the workspace or in a secret file. */
@@ -108,6 +113,18 @@ export function wordAt({ text, column }: Match): string {
 /** A pattern for `Reader.search`. */
 export function wholeWord(name: string): string {
   return `(^|\\W)${escapeRegExp(name)}(\\W|$)`;
+}
+
+function occurrences(line: Omit<Match, 'column'>, name: string): Match[] {
+  const letter = `[\\p{L}\\p{N}_$${name.includes('-') ? '-' : ''}]`;
+  const word = new RegExp(`(?<!${letter})${escapeRegExp(name)}(?!${letter})`, 'gu');
+  return [...line.text.matchAll(word)].map(({ index }) => ({ ...line, column: index + 1 }));
+}
+
+/** An outline can point beside the name, as at the value of `utils.double = n => n * 2`. */
+function onName(spot: Match, name: string): Match | undefined {
+  const distance = ({ column }: Match) => Math.abs(column - spot.column);
+  return occurrences(spot, name).sort((a, b) => distance(a) - distance(b))[0];
 }
 
 /** Servers decorate names, as in `run()` and `(*Server).run`. */

@@ -12,6 +12,7 @@ import type { ToolKit } from './tool-kit';
 
 const MAX_LEFTOVERS = 5;
 const SCRIPT_IDENTIFIER = /^#?[\p{ID_Start}$_][\p{ID_Continue}$]*$/u;
+const STYLE_PREFIX = /^(--|[.#$@%])/;
 
 /** Renames through the language server, as one change. One file out of reach stops all of it. */
 export async function renameSymbol(
@@ -60,10 +61,18 @@ export async function renameSymbol(
   if (changes.size === 0) throw new Error('The language server found nothing to rename.');
   // What the server replaces may be more than a word, as in `main-menu`.
   const [from = oldName] = oldNames;
+  const [prefix = ''] = isStylesheet(start) ? (STYLE_PREFIX.exec(from) ?? []) : [];
+  if (!newName.startsWith(prefix)) {
+    throw new Error(`Nothing was renamed: it is ${from}, so start new_name with "${prefix}".`);
+  }
   const all = [...changes.values()].map((each) => ({ ...each, rename: { from, to: newName } }));
   const { text, details } = await applyChanges(kit, workspace, all);
   // A failed search, or Stop, must not make a written rename look as though it had failed.
-  const left = await leftovers(workspace, oldName, call.signal).catch(() => '');
+  const left = await leftovers(
+    workspace,
+    prefix ? from.replace(/^[.#]/, '') : oldName,
+    call.signal,
+  ).catch(() => '');
   return {
     text: clip(text + aliasNote(oldName, [...aliasedIn]) + left, kit.maxResultChars),
     details,
@@ -83,6 +92,10 @@ async function definitionOf(reader: Reader, use: Match): Promise<Match> {
 function isScriptIdentifier({ place, text, column }: Match): boolean {
   const isQuoted = /["']/.test(text.slice(Math.max(column - 2, 0), column));
   return !isQuoted && /^(Type|Java)Script$/.test(languageOf(place.shown));
+}
+
+function isStylesheet({ place }: Match): boolean {
+  return /\.(css|s[ac]ss|less)$/i.test(place.shown);
 }
 
 function aliasNote(name: string, files: string[]): string {

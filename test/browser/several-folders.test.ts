@@ -80,6 +80,21 @@ describe('The packaged extension on several folders, with edits set to auto', ()
     await loupe.sees('Edited 2 files');
   });
 
+  it('keeps the prefix of a name in a stylesheet, and lists what the server missed', async () => {
+    loupe.write('web/a.css', ':root { --gap-large: 8px; --gap: 4px }\n.side { top: var(--gap) }\n');
+    loupe.write('web/a.html', '<p class="side">\n');
+    const rename = (symbol: string, new_name: string, line: number) =>
+      resultOf('analyze_code', { action: 'rename', path: 'web/a.css', symbol, new_name, line });
+    assert.match(await rename('side', 'aside', 2), /start new_name with "\."/);
+    assert.match(await rename('--gap', 'space', 1), /start new_name with "--"/);
+    await rename('--gap', '--space', 1);
+    assert.match(await rename('.side', '.aside', 2), /still written[^]*web\/a\.html:1/);
+    assert.equal(
+      loupe.read('web/a.css'),
+      ':root { --gap-large: 8px; --space: 4px }\n.aside { top: var(--space) }\n',
+    );
+  });
+
   it("asks about a dangerous command despite a rule, and ignores the workspace's rules", async () => {
     const command = (command: string) => calling('run_command', { command, folder: 'web' });
     loupe.expect(command('rm -r .loupe'), command('touch x'));

@@ -163,6 +163,41 @@ describe('reading in a real editor', function () {
         assert.match(await analyze({ action: 'references', symbol }), /^reading\/main\.js:2:/m);
     });
 
+    it('aims at the name of an assigned function, and not at its parameter', async () => {
+      await put('utils.js', 'const utils = {};\nutils.double = n => n * 2;\nutils.double(2);\n');
+      assert.match(await analyze({ action: 'references', symbol: 'double' }), /utils\.js:3:/);
+    });
+
+    it('takes overloads, and a getter with its setter, for one thing', async () => {
+      const overloads = ['number', 'string'].map(
+        (type) => `export function show(a: ${type}): void;\n`,
+      );
+      const accessors = 'export class Box {\n  get depth() { return 1; }\n  set depth(_) {}\n}\n';
+      await put('show.ts', `${overloads.join('')}export function show() {}\n${accessors}`);
+      const { shown: path } = await put(
+        'both.ts',
+        "import { show } from './show';\nshow(1), show('a');\n",
+      );
+      assert.match(
+        await analyze({ action: 'references', symbol: 'show', path, line: 2 }),
+        /show\.ts:3:/,
+      );
+      assert.match(await analyze({ action: 'references', symbol: 'depth' }), /:5:.*\n.*:6:/);
+    });
+
+    it('leaves out a file that has been deleted', async () => {
+      const place = await put('kept.ts', 'export const kept = 1;\n');
+      const gone = await put('gone.ts', "import { kept } from './kept';\nexport default kept;\n");
+      await checked(gone.shown);
+      rmSync(gone.real);
+      const files = await reader.language.rename(place, { line: 1, column: 14 }, 'held');
+      assert.deepEqual(
+        files?.map(({ path }) => path),
+        [place.path],
+      );
+      assert.doesNotMatch(await analyze({ action: 'references', symbol: 'kept' }), /gone/);
+    });
+
     it('outlines a file', async () => {
       const outline = await analyze({ action: 'outline', path: 'reading/shape.ts' });
       assert.equal(outline, 'class Shape 1-5\n  method area 2-4');
