@@ -17,6 +17,7 @@ import type { Strategy } from '../memory/strategy';
 import { summaryStrategy } from '../memory/summary';
 import { windowStrategy } from '../memory/window';
 import { withCost } from '../providers/cost';
+import { ProviderError } from '../providers/errors';
 import type { ToolKit } from '../tools/tool-kit';
 import { openWorkspace } from '../workspace/door';
 import type { Files } from '../workspace/file-writer';
@@ -154,6 +155,9 @@ export function compactorFor(
     strategy,
     window,
     measure: () => thread.context.measure(),
+    // A refusal or a passing failure may be down to the summary's own request.
+    isHopeless: (error) =>
+      error instanceof ProviderError && !error.transient && error.fix !== 'openSettings',
     async record(work) {
       memory.compacted(await home.whileCompacting(work), setup);
       thread.forget();

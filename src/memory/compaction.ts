@@ -26,6 +26,8 @@ export interface Compactor {
   window: number;
   /** The estimated size of the next request, and the server's count for each estimated token. */
   measure(): { tokens: number; scale: number };
+  /** No request can pass after this error, so trimming would lose context for nothing. */
+  isHopeless(error: unknown): boolean;
   /** Shows that work is going on until `work` settles, then stores it. */
   record(work: Promise<Compaction>): Promise<void>;
 }
@@ -74,7 +76,7 @@ export async function compact(
   try {
     return { strategy: name, ...(await attempt(strategy)) };
   } catch (error) {
-    if (signal.aborted || error instanceof Pause) throw error;
+    if (signal.aborted || error instanceof Pause || compactor.isHopeless(error)) throw error;
     const fallback =
       error instanceof ContextTooSmall ? l10n.t('It freed too little.') : messageOf(error);
     return { strategy: 'trim', ...(await attempt(windowStrategy)), fallback };

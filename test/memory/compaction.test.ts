@@ -110,6 +110,14 @@ describe('Compaction in an 8k window', () => {
     });
   }
 
+  it('keeps the context whole when the key is refused, and summarises on Retry', async () => {
+    assert.equal((await readFiles(15, { fault: { status: 401 } })).outcome, 'error');
+    assert.deepEqual([entries('compaction'), entries('end')[0].fix], [[], 'setKey']);
+    rig.server.respond(() => ({ text: 'Many files were read.' }));
+    await rig.conversation.resume();
+    assert.equal(entries('compaction')[0].strategy, 'summary');
+  });
+
   it('trims when a registered memory is missing or loses the task', async () => {
     rig.settings.strategy = 'mine';
     await readFiles(15);
