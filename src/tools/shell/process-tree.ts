@@ -23,6 +23,7 @@ export class ProcessTree {
   /** Absent while the program runs, and if it was stopped. */
   exitCode?: number;
   running = true;
+  wasStopped = false;
   /** The program itself has ended. */
   readonly exited: Promise<void>;
   /** So has all that it started, and the output is complete. */
@@ -74,6 +75,7 @@ export class ProcessTree {
   private async end(): Promise<void> {
     const { pid, stdio, exitCode } = this.child;
     if (!this.running || pid === undefined) return;
+    this.wasStopped = true;
     if (process.platform !== 'win32') {
       // Also the groups that its descendants made, as `timeout` and test runners do.
       const members = await family(({ group }) => group === pid);

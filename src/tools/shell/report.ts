@@ -49,8 +49,9 @@ function outputRoom(maxResultChars: number): number {
   return Math.max(maxResultChars - NOTES_CHARS, Math.floor(maxResultChars / 2));
 }
 
-export function stateOf({ id, tree: { running, exitCode } }: Job): string {
-  if (!running) return exitCode === undefined ? 'Stopped.' : `Exit code ${exitCode}.`;
+export function stateOf({ id, tree: { running, exitCode, wasStopped } }: Job): string {
+  if (!running && exitCode === undefined) return 'Stopped.';
+  if (!running) return `Exit code ${exitCode}.${wasStopped ? ' What it started was stopped.' : ''}`;
   const state =
     exitCode === undefined ? 'Still running' : `Exit code ${exitCode}. What it started still runs`;
   return `${state}. Read new output with {"job":"${id}"}; add "timeout" to wait or "stop":true to end it.`;

@@ -125,6 +125,13 @@ describeOnPosix('run_command', () => {
     assert.match((await run({ command: 'true' })).text, /closing/);
   });
 
+  it('does not report a left-over process that was stopped as a plain success', async () => {
+    const { run, shell } = setUp();
+    const { job } = await run({ command: 'sleep 600 & echo left' });
+    await shell.stop(job);
+    assert.match((await run({ job })).text, /Exit code 0\. What it started was stopped\.$/);
+  });
+
   it('ends the whole tree on a time-out', async () => {
     const { text, status, details } = await setUp().run({ command: FAMILY, timeout: 2 });
     assert.deepEqual([status, details.exitCode, details.timedOut], ['error', undefined, true]);
