@@ -26,6 +26,8 @@ export type JournalEntry = Cause & {
   /** Absent where there was, or is, no file. */
   before?: TextId;
   after?: TextId;
+  /** The real path at which it created a file that the user has moved since. */
+  createdAt?: string;
   /** A write in place began and is not known to have ended. */
   unfinished?: true;
 };

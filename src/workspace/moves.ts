@@ -10,8 +10,8 @@ export interface Move {
 }
 
 /**
- * Lets review and undo go on in files that the user has renamed or moved. A file's creation is not
- * followed: it may now stand in for a file of the user's, and undo would delete it.
+ * Lets review and undo go on in files that the user has renamed or moved. Neither deletes one that the
+ * agent created, since it may now stand in for a file of the user's.
  */
 export function followMoves(journal: Journal, reader: Reader, moves: Move[]): Promise<void> {
   return journal.open(async (ledger) => {
@@ -33,19 +33,20 @@ export function followMoves(journal: Journal, reader: Reader, moves: Move[]): Pr
     }
     if (replaced.size === 0) return;
 
-    const follow = <T extends { place: Place }>(items: T[], isCreation: (item: T) => boolean) =>
-      items.flatMap((item) => {
-        const place = moved.get(item.place.real);
-        if (place && !isCreation(item)) return { ...item, place };
-        // What is known of the file that had the name must not be applied to the one that has it.
-        return replaced.has(item.place.real) ? [] : item;
-      });
-    const creations = entries.filter(({ before }) => !before);
+    // What is known of the file that had a name must not be applied to the one that has it.
+    const stays = <T extends { place: Place }>(item: T) =>
+      replaced.has(item.place.real) ? [] : item;
     await ledger.save({
-      entries: follow(entries, ({ run, place }) =>
-        creations.some((first) => first.run === run && first.place.real === place.real),
-      ),
-      unreviewed: follow(unreviewed, ({ created }) => created),
+      entries: entries.flatMap((entry) => {
+        const place = moved.get(entry.place.real);
+        if (!place) return stays(entry);
+        return { ...(!entry.before && { createdAt: entry.place.real }), ...entry, place };
+      }),
+      unreviewed: unreviewed.flatMap((record) => {
+        const place = moved.get(record.place.real);
+        if (!place) return stays(record);
+        return record.created ? [] : { ...record, place };
+      }),
     });
   });
 }

@@ -11,7 +11,7 @@ export type Direction = 'undo' | 'redo';
 
 /** What came of taking changes back in one file. */
 export type FileReport = { place: Place } & (
-  | { outcome: 'restored' | 'unsaved' | 'deleted' | 'unchanged' }
+  | { outcome: 'restored' | 'unsaved' | 'deleted' | 'unchanged' | 'moved' }
   /** `proposal` is the file as it would be if the user's lines gave way. */
   | { outcome: 'conflict'; proposal: string }
   | { outcome: 'failed'; reason: string }
@@ -99,7 +99,7 @@ function meaningOf(entry: JournalEntry, reversed: JournalEntry[]): JournalEntry[
   if (entry.kind === 'edit' || entry.before !== entry.after || !reversed.length) return [entry];
   return reversed
     .toReversed()
-    .map(({ before, after }) => ({ ...entry, before: after, after: before }));
+    .map(({ before, after, createdAt }) => ({ ...entry, before: after, after: before, createdAt }));
 }
 
 async function reverseFile(ledger: Ledger, files: Files, entries: JournalEntry[], cause: Cause) {
@@ -107,6 +107,10 @@ async function reverseFile(ledger: Ledger, files: Files, entries: JournalEntry[]
   const { place, encoding } = last;
   const load = async (id?: string) => id && ledger.load(id);
   const before = await asLeft(files, place, await load(last.after), encoding);
+  if (before && entries.some(isMovedCreation)) {
+    await restore(ledger, files, { place, before, after: before.text, encoding }, cause);
+    return { place, outcome: 'moved' as const };
+  }
   // A crash can come between recording the last change and making it.
   const made = before?.text === (await load(last.before)) ? entries.slice(0, -1) : entries;
   const steps = await stepsOf(made, load);
@@ -129,6 +133,10 @@ async function reverseFile(ledger: Ledger, files: Files, entries: JournalEntry[]
     { place, before, after, encoding: before?.encoding ?? encoding },
     cause,
   );
+}
+
+function isMovedCreation({ before, createdAt, place }: JournalEntry): boolean {
+  return !before && createdAt !== undefined && createdAt !== place.real;
 }
 
 /** Entries with nothing between them become one step, so that passing states cannot conflict. */

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { renameSync } from 'node:fs';
+import { existsSync, renameSync } from 'node:fs';
 import { followMoves } from '../../src/workspace/moves';
 import { keep, pendingChanges, reject } from '../../src/workspace/pending';
 import { outcomes, useProjects } from '../support/editing';
@@ -139,6 +139,20 @@ describe("Review beside the user's own work", () => {
     await p.undo('run-2');
     await p.undo('run-1');
     assert.equal(p.text('m'), '1\n2\n');
+  });
+
+  it('says that it left a new file which the user moved, and never copies it', async () => {
+    const p = project({ 'd/old': 'a\n' });
+    await p.edit('d/old', 'a', 'b');
+    await p.write('d/new', 'new\n');
+    await move(p, 'd', 'e');
+    for (let round = 0; round < 2; round++) {
+      assert.deepEqual(outcomes(await p.undo()), ['restored', 'moved']);
+      assert.deepEqual(outcomes(await p.redo()), ['restored', 'unchanged']);
+      assert.deepEqual([p.text('e/new'), existsSync(p.path('d'))], ['new\n', false]);
+    }
+    await move(p, 'e', 'd');
+    assert.deepEqual(outcomes(await p.undo()), ['restored', 'deleted']);
   });
 
   it('follows a moved folder, and no file whose name only starts like it', async () => {

@@ -7,7 +7,7 @@ import type { Direction, FileReport } from '../../workspace/undo';
 const MAX_NEWS_CHARS = 4_000;
 
 export function succeeded({ outcome }: FileReport): boolean {
-  return outcome !== 'conflict' && outcome !== 'failed';
+  return outcome !== 'conflict' && outcome !== 'failed' && outcome !== 'moved';
 }
 
 /** For the user: a heading that claims no more than is true, then a line for each file. */
@@ -53,6 +53,8 @@ function describe(report: FileReport): string {
       return l10n.t('{0}: deleted.', path);
     case 'unchanged':
       return l10n.t('{0}: was already that way.', path);
+    case 'moved':
+      return l10n.t('{0}: not deleted, because you moved it.', path);
     case 'conflict':
       return l10n.t('{0}: conflicts with later changes, which were left as they are.', path);
     case 'failed':
