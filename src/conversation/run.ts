@@ -9,7 +9,7 @@ import type { Ending } from '../kernel/scheduler';
 import { compact } from '../memory/compaction';
 import { compactorFor, providerFor, type Home, type Scope, type Seat } from './assemble';
 import { chooseAgent } from './choose-agent';
-import { endEntry } from './ending';
+import { endEntry, withFixFor } from './ending';
 import { fanOut } from './fan-out';
 import { ForcedStop } from './forced-stop';
 import { LogMemory } from './log-memory';
@@ -28,10 +28,10 @@ export async function performRun(home: Home, thread: Thread, signal: AbortSignal
   const id = randomUUID();
   let trace: Trace | undefined;
   let ending: Ending;
-  let fixFor: string | undefined;
+  let agent: Agent | undefined;
   try {
     trace = await startTracing(home);
-    ending = await lead(home, id, { thread, signal, trace }, (agent) => (fixFor = agent.profile));
+    ending = await lead(home, id, { thread, signal, trace }, (chosen) => (agent = chosen));
   } catch (cause) {
     ending = { outcome: 'stopped', text: '' };
     if (!signal.aborted) {
@@ -49,7 +49,7 @@ export async function performRun(home: Home, thread: Thread, signal: AbortSignal
   }
   const forced = ending.outcome === 'stopped' && signal.reason instanceof ForcedStop;
   const end = endEntry(forced ? { ...ending, cause: signal.reason } : ending);
-  log.append({ ...end, ...(end.fix && fixFor && { fixFor }), ...totalsOf(entries) });
+  log.append({ ...withFixFor(agent, end), ...totalsOf(entries) });
   return ending;
 }
 

@@ -5,6 +5,9 @@ import { reportingErrors } from './report-errors';
 export function registerCommands(chat: Chat): vscode.Disposable {
   const { services, view } = chat;
   const { models, shelf, notes } = services;
+  // A menu passes its own context to a command.
+  const namedOrShown = (profile: unknown) =>
+    typeof profile === 'string' ? profile : chat.agent?.profile;
   const commands: Record<string, (...input: never[]) => unknown> = {
     async analyzeFolder(uri?: unknown) {
       const { analyzeFolder } = await import('./analyze-folder');
@@ -42,8 +45,8 @@ export function registerCommands(chat: Chat): vscode.Disposable {
     compact: () => chat.current.compact(),
     exportChat: async () => (await import('./export')).exportChat(chat.current),
     selectModel: () => models.select(),
-    setKey: (profile?: unknown) => models.setKey(textOf(profile)),
-    checkConnection: (profile?: unknown) => models.check(textOf(profile)),
+    setKey: (profile?: unknown) => models.setKey(namedOrShown(profile)),
+    checkConnection: (profile?: unknown) => models.check(namedOrShown(profile)),
     async inspectRequest(index?: unknown) {
       const { inspectRequest } = await import('./inspect-request');
       await inspectRequest(chat.current.log, typeof index === 'number' ? index : undefined);
@@ -63,9 +66,4 @@ export function registerCommands(chat: Chat): vscode.Disposable {
       vscode.commands.registerCommand(`loupe.${name}`, reportingErrors(run)),
     ),
   );
-}
-
-/** A menu passes its own context to a command. */
-function textOf(input: unknown): string | undefined {
-  return typeof input === 'string' ? input : undefined;
 }

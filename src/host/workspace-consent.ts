@@ -37,7 +37,12 @@ export class WorkspaceConsent {
     if (serverOf(wanted) === serverOf(active)) return;
     if (await this.toProfile([`${wanted.name}: ${serverOf(wanted)}`, ...folders()].join('\n')))
       return;
-    throw new Error(l10n.t('You did not allow this agent to use the profile "{0}".', wanted.name));
+    throw new Error(
+      l10n.t(
+        'You did not allow this agent to use the profile "{0}". Reload the window to be asked again.',
+        wanted.name,
+      ),
+    );
   }
 }
 

@@ -145,6 +145,17 @@ describe('Agents', () => {
     );
   });
 
+  it('do not offer Select Model for a profile of their own', async () => {
+    define('dear', 'description: Costs.\nprofile: dear');
+    rig.others = [rig.server.profile('openai', { name: 'dear' })];
+    rig.conversation.choose('agent', 'dear');
+    rig.server.script({ fault: { status: 402 } });
+    await send();
+    const { fix, message } = rig.conversation.log.entries.at(-1);
+    assert.equal(fix, undefined);
+    assert.match(message, /used up.*The agent dear names this profile/);
+  });
+
   it('are compacted by their own profile', async () => {
     define('private', 'description: Stays here.\nprofile: local');
     rig.others = [rig.server.profile('openai', { name: 'local', contextWindow: 8192 })];

@@ -91,6 +91,8 @@ describe('Models', () => {
     await assert.rejects(models.connect('malformed'), { fix: 'selectModel', message: /baseUrl/ });
     await assert.rejects(models.connect('unknown'), { fix: 'selectModel', message: /"other"/ });
     assert.ok(models.keyVariables().includes('LOUPE_TEST_UNSET'));
+    await set('loupe.profile', 'gone');
+    await assert.rejects(models.connect(), /No profile is named "gone"/);
   });
 
   it('uses a registered provider until it is disposed', async () => {

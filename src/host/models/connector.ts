@@ -60,7 +60,7 @@ export class Connector {
   }
 
   /** Checked. Without a name, the active one. */
-  profile(name?: string): Profile {
+  profile(name = this.store.chosen): Profile {
     const profile = this.store.find(name);
     if (profile) return parseProfile(profile);
     const message = name

@@ -16,8 +16,13 @@ export class ProfileStore {
     );
   }
 
+  /** The name of the active profile. Without one, the first is active. */
+  get chosen(): string | undefined {
+    return configuration().get<string>('profile');
+  }
+
   /** A name that matches nothing never falls back to another profile, and so another server. */
-  find(name = configuration().get<string>('profile')): Profile | undefined {
+  find(name = this.chosen): Profile | undefined {
     return name ? this.all().find((profile) => profile.name === name) : this.all()[0];
   }
 
