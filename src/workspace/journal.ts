@@ -26,7 +26,7 @@ export type JournalEntry = Cause & {
   /** Absent where there was, or is, no file. */
   before?: TextId;
   after?: TextId;
-  /** The real path at which it created a file that the user has moved since. */
+  /** Where it created a file that has been moved since. Empty if another may be in its place. */
   createdAt?: string;
   /** A write in place began and is not known to have ended. */
   unfinished?: true;

@@ -16,37 +16,42 @@ export interface Move {
 export function followMoves(journal: Journal, reader: Reader, moves: Move[]): Promise<void> {
   return journal.open(async (ledger) => {
     const { entries, unreviewed } = ledger.index;
-    const known = new Map([...entries, ...unreviewed].map(({ place }) => [place.real, place.path]));
-    const moved = new Map<string, Place>();
-    const replaced = new Set<string>();
-    for (const [real, path] of known) {
-      for (const { from, to } of moves) {
-        if (nameInside(to, path) !== undefined) replaced.add(real);
-        const name = nameInside(from, path);
-        if (name === undefined) continue;
-        // It may have left the workspace, or have a secret's name now.
-        const place = await reader.resolve(join(to, name)).catch(() => undefined);
-        if (!place) continue;
-        moved.set(real, place);
-        replaced.add(place.real);
-      }
-    }
-    if (replaced.size === 0) return;
+    const moved = await destinations(reader, [...entries, ...unreviewed], moves);
+    const taken = new Set([...moved.values()].map(({ real }) => real));
+    const isTarget = ({ path }: Place) =>
+      moves.some(({ to }) => nameInside(to, path) !== undefined);
+    if (moved.size === 0 && !entries.some(({ place }) => isTarget(place))) return;
 
-    // What is known of the file that had a name must not be applied to the one that has it.
-    const stays = <T extends { place: Place }>(item: T) =>
-      replaced.has(item.place.real) ? [] : item;
-    await ledger.save({
-      entries: entries.flatMap((entry) => {
-        const place = moved.get(entry.place.real);
-        if (!place) return stays(entry);
-        return { ...(!entry.before && { createdAt: entry.place.real }), ...entry, place };
-      }),
-      unreviewed: unreviewed.flatMap((record) => {
-        const place = moved.get(record.place.real);
-        if (!place) return stays(record);
-        return record.created ? [] : { ...record, place };
-      }),
+    const followed = entries.flatMap((entry) => {
+      const place = moved.get(entry.place.real);
+      if (place) return { ...(!entry.before && { createdAt: entry.place.real }), ...entry, place };
+      // The histories of two files must not mix.
+      if (taken.has(entry.place.real)) return [];
+      // An unknown file may be this one coming back, or one of the user's.
+      return !entry.before && isTarget(entry.place) ? { ...entry, createdAt: '' } : entry;
     });
+    const records = unreviewed.flatMap((record) => {
+      const place = moved.get(record.place.real);
+      // Reject would delete whatever has its name later.
+      if (record.created && (place || isTarget(record.place))) return [];
+      if (place) return { ...record, place };
+      return taken.has(record.place.real) ? [] : record;
+    });
+    await ledger.save({ entries: followed, unreviewed: records });
   });
+}
+
+/** Where each of `items` that was moved is now, by its old real path. */
+async function destinations(reader: Reader, items: { place: Place }[], moves: Move[]) {
+  const moved = new Map<string, Place>();
+  for (const [real, path] of new Map(items.map(({ place }) => [place.real, place.path]))) {
+    for (const { from, to } of moves) {
+      const name = nameInside(from, path);
+      if (name === undefined) continue;
+      // It may have left the workspace, or have a secret's name now.
+      const place = await reader.resolve(join(to, name)).catch(() => undefined);
+      if (place) moved.set(real, place);
+    }
+  }
+  return moved;
 }

@@ -155,6 +155,16 @@ describe("Review beside the user's own work", () => {
     assert.deepEqual(outcomes(await p.undo()), ['restored', 'deleted']);
   });
 
+  it('goes on in a file that comes back from where it could not be followed', async () => {
+    const p = project({ f: 'mine\n' });
+    await p.edit('f', 'mine', 'theirs');
+    await move(p, 'f', '.env');
+    await move(p, '.env', 'f');
+    assert.equal((await pending(p)).length, 1);
+    await p.undo();
+    assert.equal(p.text('f'), 'mine\n');
+  });
+
   it('follows a moved folder, and no file whose name only starts like it', async () => {
     const p = project({ 'src/f': 'a\n', src2: 'a\n' });
     for (const name of ['src/f', 'src2']) await p.edit(name, 'a', 'b');
