@@ -155,9 +155,7 @@ export function compactorFor(
     strategy,
     window,
     measure: () => thread.context.measure(),
-    // A refusal or a passing failure may be down to the summary's own request.
-    isHopeless: (error) =>
-      error instanceof ProviderError && !error.transient && error.fix !== 'openSettings',
+    isHopeless: (error) => error instanceof ProviderError && error.blocksAll === true,
     async record(work) {
       memory.compacted(await home.whileCompacting(work), setup);
       thread.forget();

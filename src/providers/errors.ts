@@ -27,6 +27,8 @@ interface Remedy {
   fix?: Fix;
   /** The same request may succeed later. */
   transient?: boolean;
+  /** Any other request would fail too. */
+  blocksAll?: boolean;
   retryAfterMs?: number;
 }
 
@@ -34,6 +36,7 @@ interface Remedy {
 export class ProviderError extends Error implements Remedy {
   declare readonly fix?: Remedy['fix'];
   declare readonly transient?: boolean;
+  declare readonly blocksAll?: boolean;
   declare readonly retryAfterMs?: number;
 
   constructor(message: string, remedy: Remedy = {}) {
@@ -73,6 +76,7 @@ export function serverError(endpoint: Endpoint, body: unknown, response?: Respon
   if (status === 401 || BAD_KEY.test(raw)) {
     return error(l10n.t('{0} did not accept the API key. Set a valid key.', host), {
       fix: 'setKey',
+      blocksAll: true,
     });
   }
   if (status === 402 || NO_QUOTA.test(raw)) {
@@ -142,7 +146,7 @@ export function explained(endpoint: Endpoint, error: unknown): Error {
       host,
       detail,
     );
-    return new ProviderError(message, { fix: 'checkConnection' });
+    return new ProviderError(message, { fix: 'checkConnection', blocksAll: true });
   }
   const transient = DROPPED.test(kind);
   const message = transient
@@ -152,7 +156,7 @@ export function explained(endpoint: Endpoint, error: unknown): Error {
         host,
         detail,
       );
-  return new ProviderError(message, { transient, fix: 'checkConnection' });
+  return new ProviderError(message, { transient, blocksAll: !transient, fix: 'checkConnection' });
 }
 
 /** Servers put their message at different depths, and Gemini wraps it in an array. */

@@ -96,6 +96,7 @@ describe('Compaction in an 8k window', () => {
   const failures = {
     empty: { text: '' },
     rejected: { fault: { status: 400 } },
+    forbidden: { fault: { status: 403 } },
     'too long': { text: 'word '.repeat(4500) },
   };
   for (const [name, summary] of Object.entries(failures)) {
