@@ -137,16 +137,25 @@ function isThere({ scheme, fsPath }: vscode.Uri): boolean {
 
 function codeSymbolOf(document: vscode.TextDocument, symbol: vscode.DocumentSymbol): CodeSymbol {
   const { name, kind, range, selectionRange, children } = symbol;
-  // Some servers select the whole declaration, or its keyword too, instead of the name.
-  const nameAt = Math.max(0, document.getText(selectionRange).indexOf(name));
   return {
     name,
     kind: vscode.SymbolKind[kind].toLowerCase(),
-    at: positionOf(document.positionAt(document.offsetAt(selectionRange.start) + nameAt)),
+    at: positionOf(nameNear(document, selectionRange, name)),
     startLine: range.start.line + 1,
     endLine: range.end.line + 1,
     children: children.map((child) => codeSymbolOf(document, child)),
   };
+}
+
+/** Some servers select the whole declaration, or the value in `utils.double = n => n * 2`. */
+function nameNear(document: vscode.TextDocument, selection: vscode.Range, name: string) {
+  const { start } = selection;
+  const lead = document.getText(new vscode.Range(start.with({ character: 0 }), start)).trimEnd();
+  const assigned = lead.endsWith('=') ? lead.slice(0, -1).trimEnd() : '';
+  if (assigned.endsWith(`.${name}`))
+    return start.with({ character: assigned.length - name.length });
+  const offset = Math.max(0, document.getText(selection).indexOf(name));
+  return document.positionAt(document.offsetAt(start) + offset);
 }
 
 function locationOf(uri: vscode.Uri, range: vscode.Range): Location {

@@ -7,19 +7,12 @@ import { holds } from '../workspace/paths';
 import { resolveAll } from '../workspace/reader';
 import type { Match, Place, Reader } from '../workspace/workspace';
 import { defineTool } from './define-tool';
-import {
-  confined,
-  findSymbol,
-  quoteLines,
-  unrelated,
-  wholeWord,
-  withoutAliases,
-  wordAt,
-} from './find-symbol';
+import { confined, findSymbol, quoteLines, unrelated, withoutAliases } from './find-symbol';
 import { resolveExisting } from './missing-file';
 import { renameSymbol } from './rename-symbol';
 import { describeMatch } from './search';
 import type { ToolKit } from './tool-kit';
+import { wholeWord, wordAt } from './words';
 
 const MAX_LOCATIONS = 200;
 const MAX_CHOICES = 10;

@@ -1,9 +1,9 @@
-import { escapeRegExp } from '../common/escapes';
 import type { CodeSymbol, Location, Position } from '../workspace/language-service';
 import { splitLines } from '../workspace/lines';
 import { resolveAll } from '../workspace/reader';
 import type { Match, Place, Reader } from '../workspace/workspace';
 import { missingFile } from './missing-file';
+import { isShorthand, occurrences, onName, wholeWord } from './words';
 
 /** Each costs a question to a language server. */
 const MAX_FILES_ASKED = 10;
@@ -55,7 +55,7 @@ export async function findSymbol(
 export async function withoutAliases(reader: Reader, found: readonly Match[]): Promise<Match[]> {
   if (found.length === 1 || found.length > MAX_USES_ASKED) return [...found];
   const origins = new Map<Match, Match>();
-  for (const match of found) {
+  for (const match of found.filter((each) => !isShorthand(each))) {
     const targets = await confined(reader, await reader.language.definitions(match.place, match));
     const defining = found.filter(({ place, line }) =>
       targets.some((target) => target.place.real === place.real && target.line === line),
@@ -70,7 +70,7 @@ export async function withoutAliases(reader: Reader, found: readonly Match[]): P
 /** Drops each that is a reference of the first, as are overloads, overrides and setters. */
 export async function unrelated(reader: Reader, found: readonly Match[]): Promise<Match[]> {
   const [first, ...others] = found;
-  if (!first || others.length === 0 || found.length > MAX_USES_ASKED) return [...found];
+  if (!first || others.length === 0 || found.some(isShorthand)) return [...found];
   const uses = await confined(reader, await reader.language.references(first.place, first));
   const isUse = ({ place, line, column }: Match) =>
     uses.some((use) => use.place.real === place.real && use.line === line && use.column === column);
@@ -104,27 +104,6 @@ export async function quoteLines(reader: Reader, spots: Omit<Match, 'text'>[]): 
     ...spot,
     text: files.get(spot.place.real)?.[spot.line - 1] ?? '',
   }));
-}
-
-export function wordAt({ text, column }: Match): string {
-  return /^[\p{L}\p{N}_$#]*/u.exec(text.slice(column - 1))![0];
-}
-
-/** A pattern for `Reader.search`. */
-export function wholeWord(name: string): string {
-  return `(^|\\W)${escapeRegExp(name)}(\\W|$)`;
-}
-
-function occurrences(line: Omit<Match, 'column'>, name: string): Match[] {
-  const letter = `[\\p{L}\\p{N}_$${name.includes('-') ? '-' : ''}]`;
-  const word = new RegExp(`(?<!${letter})${escapeRegExp(name)}(?!${letter})`, 'gu');
-  return [...line.text.matchAll(word)].map(({ index }) => ({ ...line, column: index + 1 }));
-}
-
-/** An outline can point beside the name, as at the value of `utils.double = n => n * 2`. */
-function onName(spot: Match, name: string): Match | undefined {
-  const distance = ({ column }: Match) => Math.abs(column - spot.column);
-  return occurrences(spot, name).sort((a, b) => distance(a) - distance(b))[0];
 }
 
 /** Servers decorate names, as in `run()` and `(*Server).run`. */

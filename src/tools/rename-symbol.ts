@@ -1,14 +1,15 @@
 import { clip } from '../common/clip';
 import type { ToolContext, ToolOutput } from '../kernel/tool';
-import { isInstalled, languageOf } from '../workspace/file-kinds';
+import { isInstalled, isStylesheet, languageOf } from '../workspace/file-kinds';
 import type { Position, RenameEdits } from '../workspace/language-service';
 import { endedLike } from '../workspace/line-diff';
 import { linesWithEnds } from '../workspace/lines';
 import type { Change, Match, Place, Reader } from '../workspace/workspace';
 import { applyChanges } from './apply-changes';
-import { confined, quoteLines, wholeWord, wordAt } from './find-symbol';
+import { confined, quoteLines } from './find-symbol';
 import { sampleMatches } from './search';
 import type { ToolKit } from './tool-kit';
+import { wholeWord, wordAt } from './words';
 
 const MAX_LEFTOVERS = 5;
 const SCRIPT_IDENTIFIER = /^#?[\p{ID_Start}$_][\p{ID_Continue}$]*$/u;
@@ -61,7 +62,7 @@ export async function renameSymbol(
   if (changes.size === 0) throw new Error('The language server found nothing to rename.');
   // What the server replaces may be more than a word, as in `main-menu`.
   const [from = oldName] = oldNames;
-  const [prefix = ''] = isStylesheet(start) ? (STYLE_PREFIX.exec(from) ?? []) : [];
+  const [prefix = ''] = isStylesheet(start.place.shown) ? (STYLE_PREFIX.exec(from) ?? []) : [];
   if (!newName.startsWith(prefix)) {
     throw new Error(`Nothing was renamed: it is ${from}, so start new_name with "${prefix}".`);
   }
@@ -92,10 +93,6 @@ async function definitionOf(reader: Reader, use: Match): Promise<Match> {
 function isScriptIdentifier({ place, text, column }: Match): boolean {
   const isQuoted = /["']/.test(text.slice(Math.max(column - 2, 0), column));
   return !isQuoted && /^(Type|Java)Script$/.test(languageOf(place.shown));
-}
-
-function isStylesheet({ place }: Match): boolean {
-  return /\.(css|s[ac]ss|less)$/i.test(place.shown);
 }
 
 function aliasNote(name: string, files: string[]): string {

@@ -84,3 +84,7 @@ export function isEntryPoint(path: string): boolean {
 export function isInstalled(path: string): boolean {
   return /(^|\/)(node_modules|site-packages|__pycache__|\.venv)\//.test(path);
 }
+
+export function isStylesheet(path: string): boolean {
+  return /\.(css|s[ac]ss|less)$/i.test(path);
+}

@@ -185,6 +185,20 @@ describe('reading in a real editor', function () {
       assert.match(await analyze({ action: 'references', symbol: 'depth' }), /:5:.*\n.*:6:/);
     });
 
+    it('asks which is meant of a key and a variable, or of a function and a member', async () => {
+      await put(
+        'keys.ts',
+        'export const settings = { retries: 3 };\nconst { retries } = settings;\n',
+      );
+      await put('store.js', 'function load() {}\nconst store = {};\nstore.load = () => load();\n');
+      for (const symbol of ['retries', 'load'])
+        await assert.rejects(
+          analyze({ action: 'rename', symbol, new_name: 'z' }),
+          /2 things/,
+          symbol,
+        );
+    });
+
     it('leaves out a file that has been deleted', async () => {
       const place = await put('kept.ts', 'export const kept = 1;\n');
       const gone = await put('gone.ts', "import { kept } from './kept';\nexport default kept;\n");
