@@ -1,6 +1,7 @@
 import * as l10n from '@vscode/l10n';
 import { AUTO, DEFAULT_AGENT, type Agent } from '../agents/agent';
 import { route } from '../agents/router';
+import { abortable } from '../common/within';
 import { typedText } from '../memory/news';
 import { providerFor, type Home, type Seat } from './assemble';
 import { openEntries } from './recovery';
@@ -9,7 +10,7 @@ import { withUsageRecorded } from './spending';
 export async function chooseAgent(
   home: Home,
   agents: Agent[],
-  seat: Pick<Seat, 'connection' | 'signal' | 'trace'>,
+  seat: Pick<Seat, 'signal' | 'trace'>,
 ): Promise<Agent> {
   const { log, state } = home;
   let name = state.agent ?? DEFAULT_AGENT.name;
@@ -20,7 +21,8 @@ export async function chooseAgent(
     const last = log.entries.findLast((entry) => entry.type === 'run');
     // Continuing is no new task, so the agent that began it goes on.
     if (task.trim() || !last?.routed) {
-      const provider = withUsageRecorded(providerFor(home, seat), (usage) =>
+      const connection = await abortable(home.services.connect(), seat.signal);
+      const provider = withUsageRecorded(providerFor(home, { ...seat, connection }), (usage) =>
         log.append({ type: 'usage', usage }),
       );
       const latest = state.context.messages.map(typedText).findLast(Boolean) ?? '';

@@ -78,8 +78,8 @@ async function lead(
   const settings = services.settings();
   const files = await services.files();
   const readOnly = () => state.mode === 'ask' || !services.trusted();
-  const [active, project, notes] = await Promise.all([
-    abortable(services.connect(), signal),
+  const activeProfile = services.activeProfile();
+  const [project, notes] = await Promise.all([
     projectOf(home),
     services.notes.list().catch((error) => {
       log.append({ type: 'notice', text: messageOf(error) });
@@ -87,11 +87,9 @@ async function lead(
     }),
   ]);
   const chosen = { mode: state.mode, agent: state.agent };
-  const agent = await chooseAgent(home, project.agents, { ...start, connection: active });
+  const agent = await chooseAgent(home, project.agents, start);
   onChosen(agent);
-  const connection = agent.profile
-    ? await abortable(services.connect(agent.profile), signal)
-    : active;
+  const connection = await abortable(services.connect(agent.profile), signal);
   const resultChars = maxResultChars(connection.contextWindow);
   const outside = await services.outsideTools(readOnly(), resultChars, signal);
   const outsideTools = outside.map((tool) => withConsent(tool, services));
@@ -105,7 +103,7 @@ async function lead(
   });
 
   const takesMessages = () =>
-    services.activeProfile() === active.profile.name &&
+    services.activeProfile() === activeProfile &&
     state.agent === chosen.agent &&
     // A run gains no tools, and the router may pick another agent for another task.
     (chosen.mode === 'agent' || state.mode === 'ask') &&

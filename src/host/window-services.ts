@@ -82,7 +82,8 @@ export class WindowServices implements Services {
 
   async connect(name?: string): Promise<Connection> {
     if (!name) return this.models.connect();
-    await this.consent.checkProfile(await this.models.profile(name), await this.models.profile());
+    const active = await this.models.profile().catch(() => undefined);
+    await this.consent.checkProfile(await this.models.profile(name), active);
     return this.models.connect(name);
   }
 

@@ -33,8 +33,8 @@ export class WorkspaceConsent {
   }
 
   /** An agent may name another of the user's profiles, but not lead to another server unasked. */
-  async checkProfile(wanted: Profile, active: Profile): Promise<void> {
-    if (serverOf(wanted) === serverOf(active)) return;
+  async checkProfile(wanted: Profile, active?: Profile): Promise<void> {
+    if (active && serverOf(wanted) === serverOf(active)) return;
     if (await this.toProfile([`${wanted.name}: ${serverOf(wanted)}`, ...folders()].join('\n')))
       return;
     throw new Error(

@@ -95,6 +95,17 @@ describe('The packaged extension on several folders, with edits set to auto', ()
     );
   });
 
+  it('renames a Less mixin from its use, and a CSS variable without its dashes', async () => {
+    loupe.write('web/b.less', '.mix() { top: 0 }\n.a { .mix(); }\n');
+    loupe.write('web/b.css', 'p { --main-bg: red; color: var(--main-bg) }\n');
+    const rename = (input: object) => resultOf('analyze_code', { action: 'rename', ...input });
+    await rename({ path: 'web/b.less', symbol: '.mix', new_name: '.y' });
+    await rename({ path: 'web/b.less', symbol: '.y', line: 2, new_name: '.z' });
+    assert.equal(loupe.read('web/b.less'), '.z() { top: 0 }\n.a { .z(); }\n');
+    await rename({ path: 'web/b.css', symbol: 'main-bg', new_name: '--bg' });
+    assert.equal(loupe.read('web/b.css'), 'p { --bg: red; color: var(--bg) }\n');
+  });
+
   it("asks about a dangerous command despite a rule, and ignores the workspace's rules", async () => {
     const command = (command: string) => calling('run_command', { command, folder: 'web' });
     loupe.expect(command('rm -r .loupe'), command('touch x'));
@@ -126,8 +137,9 @@ describe('The packaged extension on several folders, with edits set to auto', ()
     const far = await startModelServer({ key: 'far-key' });
     const picker = (name: string) => loupe.panel.getByRole('combobox', { name, exact: true });
     try {
-      const profiles = [loupe.server.profile(), far.profile('openai', { name: 'far' })];
-      await loupe.setSettings({ 'loupe.profiles': profiles });
+      const keyless = loupe.server.profile('openai', { name: 'keyless', apiKeyEnv: 'UNSET' });
+      const profiles = [keyless, far.profile('openai', { name: 'far' })];
+      await loupe.setSettings({ 'loupe.profiles': profiles, 'loupe.profile': 'keyless' });
       await picker('Agent').selectOption('far');
       await loupe.panel.getByTitle('The agent far names this model.').getByText('far').waitFor();
       await picker('Reasoning effort').selectOption('High effort');
@@ -150,6 +162,8 @@ describe('The packaged extension on several folders, with edits set to auto', ()
       await loupe.idle();
       await picker('Agent').selectOption('General');
       await picker('Model').waitFor();
+      const profile = loupe.server.profile();
+      await loupe.setSettings({ 'loupe.profiles': [profile], 'loupe.profile': profile.name });
     } finally {
       await far.close();
     }
