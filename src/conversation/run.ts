@@ -7,6 +7,7 @@ import { abortable } from '../common/within';
 import { messageOf } from '../kernel/events';
 import type { Ending } from '../kernel/scheduler';
 import { compact } from '../memory/compaction';
+import type { Files } from '../workspace/file-writer';
 import { compactorFor, providerFor, type Home, type Scope, type Seat } from './assemble';
 import { chooseAgent } from './choose-agent';
 import { endEntry, withFixFor } from './ending';
@@ -54,7 +55,7 @@ export async function performRun(home: Home, thread: Thread, signal: AbortSignal
 }
 
 export async function compactNow(home: Home, thread: Thread, signal: AbortSignal): Promise<void> {
-  const { agents } = await projectOf(home);
+  const { agents } = await projectOf(home, await home.services.files());
   const profile = agents.find(({ name }) => name === home.state.agent)?.profile;
   const connection = await abortable(home.services.connect(profile), signal);
   const memory = new LogMemory(home.log, thread.context);
@@ -63,8 +64,8 @@ export async function compactNow(home: Home, thread: Thread, signal: AbortSignal
   await compactor.record(compact(thread.context.request(home.log.id), compactor, signal));
 }
 
-async function projectOf({ services }: Home): Promise<Project> {
-  return services.trusted() ? loadProject((await services.files()).reader) : emptyProject();
+async function projectOf({ services }: Home, { reader }: Files): Promise<Project> {
+  return services.trusted() ? loadProject(reader) : emptyProject();
 }
 
 async function lead(
@@ -80,7 +81,7 @@ async function lead(
   const readOnly = () => state.mode === 'ask' || !services.trusted();
   const activeProfile = services.activeProfile();
   const [project, notes] = await Promise.all([
-    projectOf(home),
+    projectOf(home, files),
     services.notes.list().catch((error) => {
       log.append({ type: 'notice', text: messageOf(error) });
       return [];

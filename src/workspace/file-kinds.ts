@@ -86,5 +86,5 @@ export function isInstalled(path: string): boolean {
 }
 
 export function isStylesheet(path: string): boolean {
-  return /\.(css|s[ac]ss|less)$/i.test(path);
+  return languageOf(path) === 'CSS';
 }

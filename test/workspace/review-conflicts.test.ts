@@ -13,6 +13,10 @@ describe("Review beside the user's own work", () => {
   type Project = ReturnType<typeof project>;
   const pending = (p: Project) => pendingChanges(p.journal, p.files);
   const rejectAll = async (p: Project) => outcomes(await reject(p.journal, p.files, {}));
+  const move = async (p: Project, from: string, to: string) => {
+    renameSync(p.path(from), p.path(to));
+    await followMoves(p.journal, p.files.reader, [{ from: p.path(from), to: p.path(to) }]);
+  };
 
   for (const [action, takeBack] of [
     ['Reject', rejectAll],
@@ -93,18 +97,11 @@ describe("Review beside the user's own work", () => {
   it("does not delete a new file that has taken the place of the user's", async () => {
     const p = project({ config: 'mine\n' });
     await p.write('draft', 'new\n');
-    const move = { from: p.path('draft'), to: p.path('config') };
-    renameSync(move.from, move.to);
-    await followMoves(p.journal, p.files.reader, [move]);
+    await move(p, 'draft', 'config');
     await rejectAll(p);
     await p.undo();
     assert.equal(p.text('config'), 'new\n');
   });
-
-  const move = async (p: Project, from: string, to: string) => {
-    renameSync(p.path(from), p.path(to));
-    await followMoves(p.journal, p.files.reader, [{ from: p.path(from), to: p.path(to) }]);
-  };
 
   for (const isEdited of [true, false]) {
     it(`keeps ${isEdited ? 'an edited' : 'an untouched'} file that takes the name of a new one`, async () => {
@@ -168,9 +165,7 @@ describe("Review beside the user's own work", () => {
   it('follows a moved folder, and no file whose name only starts like it', async () => {
     const p = project({ 'src/f': 'a\n', src2: 'a\n' });
     for (const name of ['src/f', 'src2']) await p.edit(name, 'a', 'b');
-    const move = { from: p.path('src'), to: p.path('lib') };
-    renameSync(move.from, move.to);
-    await followMoves(p.journal, p.files.reader, [move]);
+    await move(p, 'src', 'lib');
     assert.deepEqual(
       (await pending(p)).map(({ place }) => place.shown),
       ['lib/f', 'src2'],
