@@ -16,11 +16,12 @@ export interface Move {
 export function followMoves(journal: Journal, reader: Reader, moves: Move[]): Promise<void> {
   return journal.open(async (ledger) => {
     const { entries, unreviewed } = ledger.index;
-    const moved = await destinations(reader, [...entries, ...unreviewed], moves);
+    const known = [...entries, ...unreviewed].map(({ place }) => place);
+    const moved = await destinations(reader, known, moves);
     const taken = new Set([...moved.values()].map(({ real }) => real));
     const isTarget = ({ path }: Place) =>
       moves.some(({ to }) => nameInside(to, path) !== undefined);
-    if (moved.size === 0 && !entries.some(({ place }) => isTarget(place))) return;
+    if (moved.size === 0 && !known.some(isTarget)) return;
 
     const followed = entries.flatMap((entry) => {
       const place = moved.get(entry.place.real);
@@ -41,10 +42,10 @@ export function followMoves(journal: Journal, reader: Reader, moves: Move[]): Pr
   });
 }
 
-/** Where each of `items` that was moved is now, by its old real path. */
-async function destinations(reader: Reader, items: { place: Place }[], moves: Move[]) {
+/** Where each of `places` that was moved is now, by its old real path. */
+async function destinations(reader: Reader, places: Place[], moves: Move[]) {
   const moved = new Map<string, Place>();
-  for (const [real, path] of new Map(items.map(({ place }) => [place.real, place.path]))) {
+  for (const [real, path] of new Map(places.map(({ real, path }) => [real, path]))) {
     for (const { from, to } of moves) {
       const name = nameInside(from, path);
       if (name === undefined) continue;

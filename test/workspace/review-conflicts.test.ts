@@ -116,6 +116,15 @@ describe("Review beside the user's own work", () => {
     });
   }
 
+  it('keeps a file that takes the name of a new one whose run is too old to undo', async () => {
+    const p = project({ util: 'one\n' });
+    await p.write('helpers', 'one\n');
+    await p.journal.open((ledger) => ledger.save({ entries: [], expired: ['run-1'] }));
+    await move(p, 'util', 'helpers');
+    await rejectAll(p);
+    assert.equal(p.text('helpers'), 'one\n');
+  });
+
   it('reviews the file that has a name, and not the one that had it', async () => {
     const p = project({ v1: 'head\nold\ntail\n', v2: 'head\nimport x\nold\ntail\n' });
     await p.edit('v1', 'head\n', 'head\nimport x\n');
