@@ -1,5 +1,4 @@
-import { hash } from 'node:crypto';
-import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { build, type BuildOptions, type Plugin } from 'esbuild';
 import { build as split, type InputOptions, type RolldownOutput } from 'rolldown';
@@ -52,20 +51,25 @@ export function bundleHost(dir: string, options: InputOptions): Promise<Rolldown
   });
 }
 
+/** The pages' scripts and styles. What `import()` names is fetched on first use. */
 export async function bundlePanel(outdir: string): Promise<void> {
-  const forPage = { ...common, outdir, target: 'es2023' };
-  await Promise.all([
-    build({ ...forPage, entryPoints: { webview: 'src/webview/main.tsx' }, plugins: [smallIcons] }),
-    build({ ...forPage, entryPoints: ['src/webview/formatter.ts'], globalName: 'formatter' }),
-  ]);
-  // For the page's content policy.
-  const formatter = readFileSync(join(outdir, 'formatter.js'));
-  writeFileSync(join(outdir, 'formatter.sha256'), hash('sha256', formatter, 'base64'));
+  await build({
+    ...common,
+    outdir,
+    entryPoints: { panel: 'src/webview/main.tsx' },
+    format: 'esm',
+    splitting: true,
+    target: 'es2023',
+    plugins: [smallIcons],
+  });
 }
 
 export async function bundle(outdir: string): Promise<void> {
   rmSync(outdir, { recursive: true, force: true });
-  await Promise.all([bundleHost(outdir, { input: 'src/extension.ts' }), bundlePanel(outdir)]);
+  await Promise.all([
+    bundleHost(outdir, { input: 'src/extension.ts' }),
+    bundlePanel(join(outdir, 'webview')),
+  ]);
 }
 
 if (require.main === module) runScript(() => bundle(join(ROOT, 'dist')));

@@ -1,14 +1,21 @@
 import * as l10n from '@vscode/l10n';
 import * as vscode from 'vscode';
 import type { Loupe } from '../api/loupe';
-import { reportUnseenEndings, showActivity } from './host/activity';
 import { createApi } from './host/api';
-import { registerCommands } from './host/commands';
+import { registerAttachCommands } from './host/attachments/commands';
+import { registerConversationCommands } from './host/commands/conversation';
+import { registerFix } from './host/commands/fix';
+import { withErrorsShown } from './host/commands/register';
+import { registerAnalyzeFolder } from './host/map/analyze-folder';
+import { registerModelCommands } from './host/models/commands';
 import { logRuns } from './host/output-log';
-import { Chat } from './host/panel/chat';
+import { ActiveConversation } from './host/panel/active-conversation';
+import { reportUnseenEndings, showActivity } from './host/panel/activity';
+import { handleMessage } from './host/panel/messages';
+import { Presenter } from './host/panel/presenter';
+import { Sender } from './host/panel/sender';
 import { View } from './host/panel/view';
-import { registerQuickFix } from './host/quick-fix';
-import { reportingErrors } from './host/report-errors';
+import { createReview, registerReview } from './host/review/register';
 import { WindowServices } from './host/window-services';
 
 let services: WindowServices | undefined;
@@ -17,17 +24,26 @@ export function activate(context: vscode.ExtensionContext): Loupe {
   if (vscode.l10n.bundle) l10n.config({ contents: vscode.l10n.bundle });
   services = new WindowServices(context);
   const view = new View(vscode.Uri.joinPath(context.extensionUri, 'dist'));
-  const chat = new Chat(services, view);
+  const active = new ActiveConversation(services.conversations);
+  const review = createReview(active);
+  const presenter = new Presenter(active, view, services, review);
+  const sender = new Sender(active, view, services, review);
+  const panel = { active, view, presenter, sender, review, services };
   context.subscriptions.push(
-    chat,
+    active,
+    presenter,
     vscode.window.registerWebviewViewProvider(View.id, view),
-    view.onMessage(reportingErrors((message) => chat.receive(message))),
-    registerCommands(chat),
-    registerQuickFix(),
-    showActivity(chat),
-    logRuns(services.shelf),
+    view.onMessage(withErrorsShown((message) => handleMessage(panel, message))),
+    registerConversationCommands(active, view, services),
+    registerAttachCommands(view),
+    registerModelCommands(services.models, () => active.agent?.profile),
+    registerAnalyzeFolder(active, view, services),
+    registerReview(review, active, services),
+    registerFix(active, sender, view),
+    showActivity(active, view, services),
+    logRuns(services.conversations),
   );
-  reportUnseenEndings(chat);
+  reportUnseenEndings(active, view, services);
   return createApi(services);
 }
 

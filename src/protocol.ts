@@ -1,36 +1,42 @@
-import type { Entry, Mode } from './conversation/entry';
-import type { RunEvent } from './kernel/events';
-import type { ImageBlock, Usage } from './kernel/message';
-import type { Fix } from './providers/errors';
+import type { ReviewRequest, ReviewStatus } from './changes/summary';
+import type { Answer } from './common/question';
+import type { Entry, Mode } from './conversation/log/entry';
+import type { Attachment, Draft, Revision, StoredDraft } from './conversation/store/draft';
+import type { HistoryItem } from './conversation/store/history';
+import type { Update } from './conversation/updates';
+import type { Usage } from './kernel/message';
 import type { Effort } from './providers/profile';
-import type { Answer, Question } from './workspace/question';
+import type { Fix } from './providers/transport/errors';
+import type { Question } from './tools/details';
+import type { JobStatus } from './tools/shell/details';
 
-export type { Effects, Entry, Mode } from './conversation/entry';
-export type { Block, Message, ToolCall, ToolResult, Usage } from './kernel/message';
-export type { Compaction } from './memory/strategy';
-export type { Fix } from './providers/errors';
-export type { Effort } from './providers/profile';
-export type { ToolDetails } from './tools/details';
-export type { FolderMap } from './workspace/folder-map';
-export type { Answer, FileDiff, Question } from './workspace/question';
-
-/** A chip in the input. */
-export type Attachment = { id: string; label: string } & (
-  | { kind: 'file' | 'folder'; uri: string }
-  | { kind: 'symbol'; uri: string; startLine: number; endLine: number }
-  | { kind: 'problems' }
-  | { kind: 'selection' | 'paste'; text: string }
-  | ({ kind: 'image' } & Pick<ImageBlock, 'mediaType' | 'base64'>)
-);
-
-export interface Draft {
-  text: string;
-  attachments: Attachment[];
-}
-
-/** `index` is the entry's place in the log. Live events are never stored. */
-export type Update =
-  { index: number; entry: Entry } | { live: RunEvent; at: number; thread?: string };
+export type {
+  Answer,
+  Attachment,
+  Draft,
+  Effort,
+  Entry,
+  Fix,
+  HistoryItem,
+  Mode,
+  Question,
+  Revision,
+  StoredDraft,
+  Update,
+  Usage,
+};
+export type * from './changes/summary';
+export type { EditDetails, EditQuestion } from './changes/change';
+export type { FileDiff } from './changes/file-diff';
+export type { Effects } from './conversation/log/entry';
+export type { EntryUpdate } from './conversation/updates';
+export type { Block, Message, ToolCall, ToolResult } from './kernel/message';
+export type { FolderMap } from './map/folder-map';
+export type { Compaction } from './memory/compaction/strategy';
+export type { ToolDetails, ToolQuestion } from './tools/details';
+export type * from './tools/shell/details';
+export { getTypedText } from './memory/news';
+export type { CallTitle } from './tools/table';
 
 /** A part of the log. */
 export interface Page {
@@ -42,7 +48,7 @@ export interface Page {
 }
 
 /** All that the panel shows and the log does not hold. Always sent whole. */
-export interface Status {
+export interface Status extends ReviewStatus {
   title: string;
   running: boolean;
   compacting: boolean;
@@ -63,33 +69,15 @@ export interface Status {
   usage?: Usage;
   questions: { id: string; question: Question; callId?: string }[];
   queue: { id: string; text: string }[];
-  /** The agent's edits that have been neither kept nor rejected. */
-  changes: { path: string; added: number; removed: number }[];
-  /** The ids of the runs that were undone and can be redone. */
-  undone: string[];
-  /** The ids of the runs that the journal has dropped for room. */
-  expired: string[];
   /** The ids of all conversations that this window is running. */
   runningChats: string[];
-  jobs: { id: string; command: string; startedAt: number }[];
+  jobs: JobStatus[];
   /** Faults that do not stop the chat, such as a dead MCP server or a bad agent file. */
   warnings: string[];
   sendKey: 'enter' | 'ctrlEnter';
 }
 
-export interface HistoryItem {
-  id: string;
-  title: string;
-  updatedAt: number;
-  /** The text around a search hit. */
-  excerpt?: string;
-  /** Why it cannot be opened. */
-  problem?: string;
-}
-
 export type ToPanel =
-  /** The code for Markdown, before the first updates, for a page that started without it. */
-  | { type: 'formatter'; script: string }
   /** Replaces the transcript with the newest entries, and what is streaming after them. */
   | ({ type: 'show'; conversation: string } & Page)
   | { type: 'updates'; updates: Update[] }
@@ -99,9 +87,9 @@ export type ToPanel =
   | { type: 'later'; updates: Update[]; later: boolean }
   | { type: 'status'; status: Status }
   /** Replaces the input: on opening a conversation, and when a message is taken up for editing. */
-  | { type: 'draft'; draft: Draft }
-  /** Answers `draft`, once this text is on disk. */
-  | { type: 'draftSaved'; text: string }
+  | { type: 'draft'; draft: StoredDraft; writer: string }
+  /** Answers `draft`, once this revision is on disk. */
+  | { type: 'draftSaved'; revision: Revision }
   /** Answers `send`. Without an error the message is stored, and the input may forget it. */
   | { type: 'sent'; error?: string }
   | { type: 'attach'; attachments: Attachment[] }
@@ -112,12 +100,12 @@ export type ToPanel =
   | { type: 'history'; query: string; items: HistoryItem[] };
 
 export type FromPanel =
-  | { type: 'ready'; hasFormatter: boolean }
+  | { type: 'ready' }
   /** Asks for `show` again, after paging back has dropped the newest rows. */
   | { type: 'latest' }
   | { type: 'earlier'; before: number }
   | { type: 'later'; after: number }
-  | { type: 'draft'; draft: Draft }
+  | { type: 'draft'; draft: Required<StoredDraft> }
   /** During a run the message is queued. */
   | { type: 'send'; draft: Draft }
   | { type: 'stop' }
@@ -142,21 +130,14 @@ export type FromPanel =
   /** Takes a citation, or a path alone. */
   | { type: 'open'; citation: string }
   | { type: 'copy' | 'insert' | 'saveMarkdown'; text: string }
-  /** Without a path, acts on every changed file. */
-  | { type: 'review'; action: 'open' | 'keep' | 'reject'; path?: string }
-  | { type: 'undo' | 'redo'; run: string }
+  | ReviewRequest
   | { type: 'stopJob'; id: string }
   | { type: 'searchHistory'; query: string }
   | { type: 'openChat' | 'deleteChat' | 'exportChat'; id: string }
   | { type: 'renameChat'; id: string; title: string };
 
-/** Only a transcript holds Markdown, so an empty conversation opens without the code for it. */
-export function needsFormatter(message: ToPanel): boolean {
-  return 'updates' in message && message.updates.length > 0;
-}
-
 /** The id of the last run that begins among `entries`, subagents aside. */
-export function lastRunIn(entries: Entry[]): string | undefined {
+export function findLastRun(entries: Entry[]): string | undefined {
   const last = entries.findLast((entry) => entry.type === 'run' && !entry.thread);
   return last?.type === 'run' ? last.id : undefined;
 }

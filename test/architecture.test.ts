@@ -2,21 +2,24 @@ import assert from 'node:assert/strict';
 import { readdirSync, readFileSync } from 'node:fs';
 import { posix } from 'node:path';
 
-const BELOW_CONVERSATION = ['kernel', 'providers', 'workspace', 'tools', 'memory', 'agents'];
+const BELOW_TOOLS = ['kernel', 'files', 'changes', 'map'];
+const BELOW_CONVERSATION = [...BELOW_TOOLS, 'providers', 'tools', 'memory', 'agents'];
 
 /** What each part of `src` may import from the others, besides `common`. */
 const MAY_IMPORT = {
   kernel: [],
-  common: [],
+  common: ['kernel'],
   providers: ['kernel'],
-  workspace: ['kernel'],
-  memory: ['kernel'],
-  tools: ['kernel', 'workspace'],
-  agents: ['kernel', 'workspace', 'memory'],
-  conversation: [...BELOW_CONVERSATION, 'protocol'],
+  files: ['kernel'],
+  changes: ['kernel', 'files'],
+  map: ['kernel', 'files'],
+  tools: BELOW_TOOLS,
+  memory: ['kernel', 'tools'],
+  agents: [...BELOW_TOOLS, 'tools', 'memory'],
+  conversation: BELOW_CONVERSATION,
+  protocol: [...BELOW_CONVERSATION, 'conversation'],
   host: [...BELOW_CONVERSATION, 'conversation', 'protocol', 'api'],
   webview: ['protocol', 'media'],
-  protocol: [...BELOW_CONVERSATION, 'conversation'],
   extension: ['host', 'api'],
 };
 
@@ -51,6 +54,37 @@ describe('The source', () => {
         .map((to) => `${path} imports ${to}`),
     );
     assert.deepEqual(wrong, []);
+  });
+
+  it('has no circle of imports, even of types', () => {
+    const bare = (path: string) => path.replace(/\.tsx?$/, '');
+    const graph = new Map(
+      files.map(({ path, imports }) => [
+        bare(path),
+        imports.filter((to) => to.startsWith('.')).map((to) => posix.join(posix.dirname(path), to)),
+      ]),
+    );
+    const cleared = new Set<string>();
+    const visit = (file: string, trail: string[]) => {
+      assert.ok(!trail.includes(file), [...trail.slice(trail.indexOf(file)), file].join(' → '));
+      if (cleared.has(file)) return;
+      for (const next of graph.get(file) ?? []) visit(next, [...trail, file]);
+      cleared.add(file);
+    };
+    for (const file of graph.keys()) visit(file, []);
+  });
+
+  it('has at most 16 source files in a folder', () => {
+    const folders = files.map(({ path }) => posix.dirname(path));
+    const isCrowded = (folder: string) => folders.filter((each) => each === folder).length > 16;
+    assert.deepEqual([...new Set(folders)].filter(isCrowded), []);
+  });
+
+  it('loads late in at most 14 places', () => {
+    const late = files.flatMap(
+      ({ path, text }) => text.match(/\bimport\(/g)?.map(() => path) ?? [],
+    );
+    assert.ok(late.length <= 14, late.join(', '));
   });
 
   it('reaches the editor only from the host', () => {

@@ -1,13 +1,13 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { FrontMatter, Malformed } from '../src/agents/front-matter';
-import { formatEntry, parseLog } from '../src/conversation/log-format';
-import { titleOf } from '../src/conversation/title';
-import { withMarkup } from '../src/providers/markup';
-import { exactMatches, indentedMatches, replaced } from '../src/tools/match-text';
+import { formatEntry, parseLog } from '../src/conversation/log/log-format';
+import { createTitle } from '../src/conversation/title';
+import { toLf } from '../src/files/lines';
+import { describeCells, parseCells } from '../src/files/notebook';
+import { withMarkup } from '../src/providers/wire/markup';
+import { exactMatches, indentedMatches, replaced } from '../src/tools/edit/match-text';
 import { judge } from '../src/tools/shell/permission';
-import { toLf } from '../src/workspace/lines';
-import { describeCells, parseCells } from '../src/workspace/notebook';
 import { said } from './support/conversations';
 
 const OPTIONS = { seed: 11, numRuns: Number(process.env.LOUPE_RUNS ?? 500) };
@@ -155,7 +155,7 @@ describe('Our parsers, on random input', () => {
 
   it('make a short title of one line from any message', () => {
     const property = fc.property(soup('\n', '. ', '。', '😀'.repeat(30), 'word ', '.'), (text) => {
-      assert.match(titleOf(said(text)), /^.{1,80}$/);
+      assert.match(createTitle(said(text)), /^.{1,80}$/);
     });
     fc.assert(property, OPTIONS);
   });

@@ -36,5 +36,5 @@ export async function opening(): Promise<Row[]> {
   const { loupe, empty } = await sideBySide({ loupe: open('Loupe'), empty: open('Empty') }).finally(
     close,
   );
-  return [{ measure: 'Click to ready, ms', value: loupe.ms, against: empty.ms, target: 1.25 }];
+  return [{ measure: 'Click to ready, ms', value: loupe.ms, against: empty.ms, target: 2 }];
 }

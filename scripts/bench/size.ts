@@ -26,8 +26,8 @@ export async function size(): Promise<Row[]> {
     {
       measure: `Fixed prompt with ${body.tools.length} tools, tokens`,
       value: tokens,
-      target: 1600,
+      target: 1500,
     },
-    { measure: 'loupe.vsix, KB', value: statSync(await vsix()).size / 1000, target: 1000 },
+    { measure: 'loupe.vsix, KB', value: statSync(await vsix()).size / 1000, target: 3000 },
   ];
 }

@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { LOG_FORMAT, type EntryBody } from '../../src/conversation/entry';
-import { formatEntry, LOG_FILE } from '../../src/conversation/log-format';
+import { LOG_FORMAT, type EntryBody } from '../../src/conversation/log/entry';
+import { formatEntry, LOG_FILE } from '../../src/conversation/log/log-format';
 import { call, reply, result, user } from '../../test/support/panel-samples';
 import { scratchFolder } from '../programs';
 

@@ -36,9 +36,9 @@ async function streamAfter(messages: number, browser: Browser, dist: string) {
   await page.evaluate(
     'acquireVsCodeApi = () => ({ postMessage() {}, getState() {}, setState() {} })',
   );
-  await page.addStyleTag({ path: join(dist, 'webview.css') });
-  await page.addScriptTag({ path: join(dist, 'formatter.js') });
-  await page.addScriptTag({ path: join(dist, 'webview.js') });
+  await page.addStyleTag({ path: join(dist, 'panel.css') });
+
+  await page.addScriptTag({ path: join(dist, 'panel.js'), type: 'module' });
   const oneEachFrame = (all: ToPanel[]) =>
     page.evaluate(async (json) => {
       for (const data of JSON.parse(json)) {

@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { RunResult } from '../../api/loupe';
-import type { Entry } from '../../src/conversation/entry';
-import { LOG_FILE } from '../../src/conversation/log-format';
+import type { Entry } from '../../src/conversation/log/entry';
+import { LOG_FILE } from '../../src/conversation/log/log-format';
 import { eventually } from '../../test/support/session';
 import { startWorkbench } from '../../test/support/workbench';
 import { packageExtension } from '../package';

@@ -1,4 +1,5 @@
 import * as l10n from '@vscode/l10n';
+import type { ToolName } from '../tools/table';
 
 /** A definition can only narrow what the conversation allows. */
 export interface Agent {
@@ -20,14 +21,14 @@ export const DEFAULT_AGENT: Agent = {
   prompt: '',
 };
 
-const READ_TOOLS = ['read_file', 'list_directory', 'search'];
+const READ_TOOLS: ToolName[] = ['read_file', 'list_directory', 'search'];
 
 export const CODE_ANALYZER: Agent = {
   name: 'code_analyzer',
   description: 'Explains structure, data flow and risks.',
   prompt:
     'You analyse code. Follow definitions and references instead of guessing. Report structure, data flow and risks, and say what you did not read.',
-  tools: [...READ_TOOLS, 'analyze_code'],
+  tools: [...READ_TOOLS, 'analyze_code'] satisfies ToolName[],
 };
 
 export const BUILT_IN_AGENTS: Agent[] = [
@@ -43,12 +44,12 @@ export const BUILT_IN_AGENTS: Agent[] = [
     description: 'Writes documentation.',
     prompt:
       'You write documentation and comments. Check every claim against the code, match the style of the project, and change no behaviour.',
-    tools: [...READ_TOOLS, 'analyze_code', 'edit_file', 'write_file'],
+    tools: [...READ_TOOLS, 'analyze_code', 'edit_file', 'write_file'] satisfies ToolName[],
   },
 ];
 
 /** The model reads the built-in descriptions in English; people read them in their language. */
-export function shownDescription({ name, description }: Agent): string {
+export function localizeDescription({ name, description }: Agent): string {
   const translated = new Map([
     ['file_reader', l10n.t('Finds and quotes facts in files.')],
     ['code_analyzer', l10n.t('Explains structure, data flow and risks.')],

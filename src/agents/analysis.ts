@@ -1,7 +1,7 @@
 import * as l10n from '@vscode/l10n';
 import type { Block, Message } from '../kernel/message';
+import { describeMap, type FolderMap } from '../map/folder-map';
 import { abridge } from '../memory/estimate';
-import { describeMap, type FolderMap } from '../workspace/folder-map';
 
 /** A folder with more files than this is shared among analysers. */
 export const FAN_OUT_FILES = 500;
@@ -10,7 +10,7 @@ export const ANALYSER_STEPS = 10;
 const MAX_PATHS_NAMED = 40;
 
 /** The request is in the user's language, so the answer is too. */
-export function analysisRequest(map: FolderMap): Message {
+export function buildAnalysisRequest(map: FolderMap): Message {
   const request = l10n.t(
     'Analyze this folder. Read its key files, then report its purpose, its structure, how data flows, the risks, and what you did not read. Cite path:line.',
   );
@@ -28,16 +28,16 @@ export function analysisRequest(map: FolderMap): Message {
   return { role: 'user', blocks };
 }
 
-export function named(paths: string[]): string {
+export function listPaths(paths: string[]): string {
   const more = paths.length - MAX_PATHS_NAMED;
   return paths.slice(0, MAX_PATHS_NAMED).join(', ') + (more > 0 ? ` and ${more} more` : '');
 }
 
-export function analyserTask(paths: string[], words: number): string {
-  return `Analyse ${named(paths)}. Read a few key files. Report purpose, data flow, risks and what you did not read, in at most ${words} words, citing path:line.`;
+export function describeAnalyserTask(paths: string[], words: number): string {
+  return `Analyse ${listPaths(paths)}. Read a few key files. Report purpose, data flow, risks and what you did not read, in at most ${words} words, citing path:line.`;
 }
 
-export function mergedReports(reports: string[], tokensEach: number): Message {
+export function mergeReports(reports: string[], tokensEach: number): Message {
   const parts = reports.map((text) => `<report>\n${abridge(text, tokensEach)}\n</report>`);
   const text = `Analysers have each read a part. Merge their reports into one answer.\n${parts.join('\n')}`;
   const label = l10n.t('Reports of {0} analysers', reports.length);

@@ -1,12 +1,12 @@
 import { posix } from 'node:path';
 import * as l10n from '@vscode/l10n';
 import { clip } from '../common/clip';
-import { messageOf } from '../kernel/events';
-import { placeBelow } from '../workspace/paths';
-import { resolveAll } from '../workspace/reader';
-import type { Place, Reader } from '../workspace/workspace';
+import { placeBelow, type Place } from '../files/paths';
+import { resolveAll } from '../files/reader';
+import type { Reader } from '../files/types';
+import { getErrorMessage } from '../kernel/events';
 import { AUTO, DEFAULT_AGENT, type Agent } from './agent';
-import type { FrontMatter } from './front-matter';
+import { FrontMatter } from './front-matter';
 import { emptyProject, type Project } from './project';
 
 const AGENT_FOLDER = '.loupe/agents';
@@ -18,36 +18,35 @@ const MAX_INSTRUCTION_CHARS = 32_000;
 /** A bad file or folder becomes a warning, and the rest still load. */
 export async function loadProject(reader: Reader): Promise<Project> {
   const project = emptyProject();
-  const load = async (place: Place, take: (text: string) => Promise<void> | void) => {
+  const load = async (place: Place, take: (text: string) => void) => {
     try {
       const text = await readInstructions(reader, place.path);
-      if (text !== undefined) await take(text);
+      if (text !== undefined) take(text);
     } catch (error) {
       const { line = 1 } = error as { line?: number };
-      project.warnings.push(`${place.shown}:${line}: ${messageOf(error)}`);
+      project.warnings.push(`${place.shown}:${line}: ${getErrorMessage(error)}`);
     }
   };
   const list = (folder: Place, only?: 'folders') =>
-    placesIn(reader, folder, only).catch((error: unknown) => {
-      project.warnings.push(`${folder.shown}: ${messageOf(error)}`);
+    listFolder(reader, folder, only).catch((error: unknown) => {
+      project.warnings.push(`${folder.shown}: ${getErrorMessage(error)}`);
       return [];
     });
-  const parse = async (text: string) => new (await import('./front-matter')).FrontMatter(text);
 
   for (const root of reader.roots.length ? await resolveAll(reader) : []) {
     const main = placeBelow(root, 'AGENTS.md');
     await load(main, (text) => void project.instructions.push({ path: main.shown, text }));
     for (const place of await list(placeBelow(root, AGENT_FOLDER))) {
       if (!/\.md$/i.test(place.shown)) continue;
-      await load(place, async (text) => {
-        project.agents.push(agentFrom(await parse(text), place.shown, project.agents));
+      await load(place, (text) => {
+        project.agents.push(parseAgent(new FrontMatter(text), place.shown, project.agents));
       });
     }
     for (const folder of SKILL_FOLDERS) {
       for (const below of await list(placeBelow(root, folder), 'folders')) {
         const place = placeBelow(below, 'SKILL.md');
-        await load(place, async (text) => {
-          const skill = { ...identity(await parse(text), below.shown), path: place.shown };
+        await load(place, (text) => {
+          const skill = { ...readIdentity(new FrontMatter(text), below.shown), path: place.shown };
           if (!project.skills.some(({ name }) => name === skill.name)) project.skills.push(skill);
         });
       }
@@ -64,7 +63,7 @@ export async function readInstructions(reader: Reader, path: string): Promise<st
   );
 }
 
-async function placesIn(reader: Reader, folder: Place, only?: 'folders'): Promise<Place[]> {
+async function listFolder(reader: Reader, folder: Place, only?: 'folders'): Promise<Place[]> {
   const place = await reader.resolve(folder.path).catch(() => undefined);
   if (!place || !(await reader.stat(place))?.isFolder) return [];
   const names = (await reader.list(place))
@@ -76,7 +75,7 @@ async function placesIn(reader: Reader, folder: Place, only?: 'folders'): Promis
     .map((name) => placeBelow(folder, name));
 }
 
-function identity(fields: FrontMatter, path: string) {
+function readIdentity(fields: FrontMatter, path: string) {
   const name = fields.text('name') || posix.basename(path).replace(/\.md$/i, '');
   if (!/^[\p{L}\p{N}_-]{1,64}$/u.test(name)) {
     throw fields.fault('name', l10n.t('A name may hold only letters, digits, _ and -.'));
@@ -85,8 +84,8 @@ function identity(fields: FrontMatter, path: string) {
   return { name, description: clip(description, MAX_DESCRIPTION_CHARS) };
 }
 
-function agentFrom(fields: FrontMatter, path: string, others: Agent[]): Agent {
-  const { name, description } = identity(fields, path);
+function parseAgent(fields: FrontMatter, path: string, others: Agent[]): Agent {
+  const { name, description } = readIdentity(fields, path);
   if (name === AUTO || [DEFAULT_AGENT, ...others].some((other) => other.name === name)) {
     throw fields.fault('name', l10n.t('The name {0} is taken. Choose another.', name));
   }

@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
+import type { Reader } from '../files/types';
 import type { Tool } from '../kernel/tool';
-import type { Reader } from '../workspace/workspace';
 import { readInstructions } from './load-project';
-import { projectInstructions } from './prompt';
+import { quoteInstructions } from './prompt';
 
 /** Adds each `AGENTS.md` above a call's path to its result, unless `told` has it as it is. */
 export function withNestedInstructions(
@@ -25,7 +25,7 @@ export function withNestedInstructions(
         const found = await readInstructions(reader, file).catch(() => undefined);
         if (!found || told.get(file) === found) continue;
         told.set(file, found);
-        text += `\n\n${projectInstructions(file, found)}`;
+        text += `\n\n${quoteInstructions(file, found)}`;
       }
       return { ...output, text };
     },

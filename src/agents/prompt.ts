@@ -15,12 +15,12 @@ export interface Situation {
 }
 
 /** Holds no clock and no editor state: it starts every request, so a change spoils the cache. */
-export function roleOf(agent: Agent, { roots, readOnly, shell }: Situation): string {
+export function describeRole(agent: Agent, { roots, readOnly, shell }: Situation): string {
   const paths =
     roots.length > 1
       ? `Start each path with one of the workspace folders: ${roots.join(', ')}.`
       : 'Paths are relative to the workspace folder. Never invent one: to find a file, search for a word in it.';
-  return lines(
+  return joinLines(
     BASE,
     roots.length ? paths : 'No folder is open.',
     readOnly
@@ -31,24 +31,29 @@ export function roleOf(agent: Agent, { roots, readOnly, shell }: Situation): str
   );
 }
 
-export function instructionsOf(user: string, { instructions, skills }: Project): string {
-  return lines(
+export function joinInstructions(user: string, { instructions, skills }: Project): string {
+  return joinLines(
     user.trim() && `<user_instructions>\n${user.trim()}\n</user_instructions>`,
-    ...instructions.map(({ path, text }) => projectInstructions(path, text)),
+    ...instructions.map(({ path, text }) => quoteInstructions(path, text)),
     skills.length > 0 && 'Skills. When one fits the task, read its file first:',
     ...skills.map(({ name, description, path }) => `- ${name} (${path}): ${description}`),
   );
 }
 
-export function projectInstructions(path: string, text: string): string {
+export function quoteInstructions(path: string, text: string): string {
   return `<project_instructions file=${JSON.stringify(path)}>\n${text.trim()}\n</project_instructions>`;
 }
 
-export function systemOf(role: string, instructions: string, notes: string[]): string {
+export function buildSystemPrompt(role: string, instructions: string, notes: string[]): string {
   const remembered = notes.map((note) => `- ${note}`);
-  return lines(role, instructions, notes.length > 0 && 'Your notes from before:', ...remembered);
+  return joinLines(
+    role,
+    instructions,
+    notes.length > 0 && 'Your notes from before:',
+    ...remembered,
+  );
 }
 
-function lines(...parts: (string | false | undefined)[]): string {
+function joinLines(...parts: (string | false | undefined)[]): string {
   return parts.filter(Boolean).join('\n');
 }

@@ -1,4 +1,4 @@
-import { textOf, userMessage } from '../kernel/message';
+import { getText, userMessage } from '../kernel/message';
 import type { Provider } from '../kernel/provider';
 import { abridge } from '../memory/estimate';
 import { DEFAULT_AGENT, type Agent } from './agent';
@@ -20,7 +20,7 @@ export async function route(
     { system, tools: [], messages: [userMessage(text)] },
     { signal, emit: () => undefined },
   );
-  const words = textOf(reply).split(/[^\p{L}\p{N}_-]+/u);
+  const words = getText(reply).split(/[^\p{L}\p{N}_-]+/u);
   const [named] = words.flatMap((word) => all.filter(({ name }) => name === word));
   return named ?? DEFAULT_AGENT;
 }

@@ -5,7 +5,7 @@ const SLICE_MS = 10;
 /** Awaited inside a long loop, it lets the extension host's other work through, and Stop. */
 export type Pace = () => Promise<void>;
 
-export function pacer(signal?: AbortSignal): Pace {
+export function createPacer(signal?: AbortSignal): Pace {
   let since = performance.now();
   return async () => {
     signal?.throwIfAborted();

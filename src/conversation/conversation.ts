@@ -2,28 +2,30 @@ import { randomUUID } from 'node:crypto';
 import { EventEmitter } from 'node:events';
 import { join } from 'node:path';
 import * as l10n from '@vscode/l10n';
-import { messageOf, type RunEvent } from '../kernel/events';
+import { Journal } from '../changes/journal';
+import { getErrorMessage, type RunEvent } from '../kernel/events';
 import type { Message } from '../kernel/message';
 import type { Ending } from '../kernel/scheduler';
-import { isNews, isTyped, news, typedText } from '../memory/news';
-import type { Update } from '../protocol';
-import { Journal } from '../workspace/journal';
-import type { Home } from './assemble';
-import type { Mode, Queued } from './entry';
-import type { ForcedStop } from './forced-stop';
-import { LiveTail } from './live-tail';
-import type { Log } from './log';
-import { isUnfinished, recover } from './recovery';
+import { getTypedText, isNews, isTyped, news } from '../memory/news';
+import type { Mode, Queued } from './log/entry';
+import type { Log } from './log/log';
+import { isUnfinished, recover } from './log/recovery';
+import { Thread, type RunOwner } from './run/context';
+import type { ForcedStop } from './run/ending';
+import { compactNow, performRun } from './run/run';
 import type { Services } from './services';
-import { State } from './state';
-import { Thread } from './thread';
-import { titleOf } from './title';
+import { ConversationState } from './state';
+import { createTitle } from './title';
+import { LiveTail, toUpdate, type Update } from './updates';
 
 export const JOURNAL_FOLDER = 'changes';
 
 /** A log with its queue and at most one run. `change` covers what no update shows. */
-export class Conversation extends EventEmitter<{ update: [Update]; change: [] }> implements Home {
-  readonly state: State;
+export class Conversation
+  extends EventEmitter<{ update: [Update]; change: [] }>
+  implements RunOwner
+{
+  readonly state: ConversationState;
   readonly journal: Journal;
   readonly live = new LiveTail();
   editsAllowed = false;
@@ -38,10 +40,10 @@ export class Conversation extends EventEmitter<{ update: [Update]; change: [] }>
     readonly services: Services,
   ) {
     super();
-    this.state = new State(log);
+    this.state = new ConversationState(log);
     this.thread = new Thread(this.state.context);
     this.journal = new Journal(join(log.folder, JOURNAL_FOLDER));
-    log.follow((entry, index) => this.publish({ entry, index }));
+    log.follow((entry, index) => this.publish(toUpdate(entry, index)));
     this.refresh();
   }
 
@@ -58,16 +60,16 @@ export class Conversation extends EventEmitter<{ update: [Update]; change: [] }>
     if (this.running) return;
     try {
       this.log.catchUp();
-      if (isUnfinished(this.log) && !this.log.elsewhere) this.holding(() => undefined);
+      if (isUnfinished(this.log) && !this.log.elsewhere) this.withLogHeld(() => undefined);
     } catch (error) {
-      this.fault = messageOf(error);
+      this.fault = getErrorMessage(error);
     }
   }
 
   /** Stores the message or throws. During a run it waits in the queue for the next step. */
   send(message: Message): Promise<Ending> {
-    return this.holding(() => {
-      if (!this.state.title) this.log.append({ type: 'title', title: titleOf(message) });
+    return this.withLogHeld(() => {
+      if (!this.state.title) this.log.append({ type: 'title', title: createTitle(message) });
       this.add(message);
       return this.resume();
     });
@@ -75,8 +77,7 @@ export class Conversation extends EventEmitter<{ update: [Update]; change: [] }>
 
   /** Runs on from the log: after sending, a failure, a pause or a crash. Never rejects. */
   resume(): Promise<Ending> {
-    return this.occupy(async (signal) => {
-      const { performRun } = await import('./run');
+    return this.runExclusively(async (signal) => {
       let ending: Ending;
       do {
         this.deliverQueue();
@@ -91,9 +92,8 @@ export class Conversation extends EventEmitter<{ update: [Update]; change: [] }>
     if (this.running) throw new Error(l10n.t('Stop the run first.'));
     if (!this.state.context.setup) throw new Error(l10n.t('There is nothing to compact yet.'));
     const onHold = new Set(this.state.queue.map(({ id }) => id));
-    const { outcome } = await this.occupy(async (signal) => {
-      const { compactNow } = await import('./run');
-      const failure = await compactNow(this, this.thread, signal).catch(messageOf);
+    const { outcome } = await this.runExclusively(async (signal) => {
+      const failure = await compactNow(this, this.thread, signal).catch(getErrorMessage);
       if (failure && !signal.aborted) this.notice(failure);
       this.deliverQueue(isNews);
       return { outcome: signal.aborted ? 'stopped' : 'done', text: '' };
@@ -114,7 +114,7 @@ export class Conversation extends EventEmitter<{ update: [Update]; change: [] }>
 
   /** Tells the model, at its next step. */
   tell(text: string): void {
-    this.holding(() => this.add(news(text)));
+    this.withLogHeld(() => this.add(news(text)));
   }
 
   notice(text: string): void {
@@ -128,7 +128,7 @@ export class Conversation extends EventEmitter<{ update: [Update]; change: [] }>
       const attachments = message.blocks.filter((block) => !isTyped(block));
       return [{ id, message: { ...message, blocks: [...attachments, { type: 'text', text }] } }];
     };
-    this.holding(() => {
+    this.withLogHeld(() => {
       const { queue } = this.state;
       if (!queue.some((item) => item.id === id)) {
         throw new Error(l10n.t('That message has already been sent.'));
@@ -140,7 +140,7 @@ export class Conversation extends EventEmitter<{ update: [Update]; change: [] }>
   /** What waits in the queue, as the user sees it. */
   get queue(): { id: string; text: string }[] {
     const spoken = this.state.queue.filter(({ message }) => !isNews(message));
-    return spoken.map(({ id, message }) => ({ id, text: typedText(message) }));
+    return spoken.map(({ id, message }) => ({ id, text: getTypedText(message) }));
   }
 
   deliverQueue(which: (message: Message) => boolean = () => true): void {
@@ -173,7 +173,7 @@ export class Conversation extends EventEmitter<{ update: [Update]; change: [] }>
   }
 
   /** Acts as the log's only writer, on a log that is whole. */
-  private holding<T>(act: () => T): T {
+  private withLogHeld<T>(act: () => T): T {
     const outermost = !this.log.held;
     const release = this.log.hold();
     try {
@@ -184,13 +184,13 @@ export class Conversation extends EventEmitter<{ update: [Update]; change: [] }>
     }
   }
 
-  private occupy(work: (signal: AbortSignal) => Promise<Ending>): Promise<Ending> {
+  private runExclusively(work: (signal: AbortSignal) => Promise<Ending>): Promise<Ending> {
     if (this.busy) return this.busy.done;
-    const release = this.holding(() => this.log.hold());
+    const release = this.withLogHeld(() => this.log.hold());
     const controller = new AbortController();
     const done = work(controller.signal)
       .catch((cause): Ending => {
-        this.fault = messageOf(cause);
+        this.fault = getErrorMessage(cause);
         return { outcome: 'error', text: '', cause };
       })
       .finally(() => {

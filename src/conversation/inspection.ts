@@ -1,13 +1,13 @@
-import { paired } from '../kernel/memory';
-import { callsOf, type Message } from '../kernel/message';
+import { pairResults } from '../kernel/memory';
+import { getCalls, type Message } from '../kernel/message';
 import { wireRequest } from '../providers/connect';
-import { Context } from './context';
-import type { Entry } from './entry';
-import type { Log } from './log';
+import { Context } from './log/context';
+import type { Entry } from './log/entry';
+import type { Log } from './log/log';
 
-export type Step = Entry & { type: 'message'; index: number };
+export type LoggedStep = Entry & { type: 'message'; index: number };
 
-export function stepsOf({ entries }: Log): Step[] {
+export function listSteps({ entries }: Log): LoggedStep[] {
   return entries.flatMap((entry, index) =>
     entry.type === 'message' && entry.message.role === 'assistant' ? { ...entry, index } : [],
   );
@@ -17,7 +17,7 @@ export function stepsOf({ entries }: Log): Step[] {
  * A request depends only on the profile and the log before it, so it is built again by the code
  * that sent it, and need not be stored. Keys travel in headers, which are not part of it.
  */
-export async function inspect({ entries, id }: Log, step: Step): Promise<object> {
+export async function inspect({ entries, id }: Log, step: LoggedStep): Promise<object> {
   const { index, thread, message } = step;
   const before = entries.slice(0, index);
   const runStart = before.findLastIndex((entry) => entry.type === 'run');
@@ -26,23 +26,23 @@ export async function inspect({ entries, id }: Log, step: Step): Promise<object>
     : before[runStart];
   const profile = start && 'profile' in start ? start.profile : undefined;
   const request = Context.of(before, thread).request(thread ?? id);
-  const sent = { ...request, messages: paired(request.messages) };
+  const sent = { ...request, messages: pairResults(request.messages) };
   const runEnd = entries.findIndex((entry, at) => at > index && entry.type === 'run');
   return {
     profile,
-    timeline: timeline(entries.slice(runStart, runEnd < 0 ? undefined : runEnd), message),
+    timeline: formatTimeline(entries.slice(runStart, runEnd < 0 ? undefined : runEnd), message),
     request: profile ? await wireRequest(profile, sent) : sent,
     reply: message,
   };
 }
 
-function timeline(run: Entry[], inspected: Message): string[] {
+function formatTimeline(run: Entry[], inspected: Message): string[] {
   const names = new Map<string, string>();
   const seconds = (ms: number) => `${(ms / 1000).toFixed(2)} s`.padStart(9);
   return run.flatMap((entry) => {
     if (entry.type !== 'message' || entry.ms === undefined) return [];
     const { message, ms, at, thread } = entry;
-    for (const call of callsOf(message)) names.set(call.id, call.name);
+    for (const call of getCalls(message)) names.set(call.id, call.name);
     const [first] = message.blocks;
     const what = first?.type === 'tool_result' ? `tool ${names.get(first.callId)}` : 'model';
     const note = (thread ? ' (subagent)' : '') + (message === inspected ? ' <- this step' : '');

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import type { Answer, Ask, Preview, Question } from '../workspace/question';
+import type { Answer, Ask, Preview } from '../common/question';
+import type { Question } from '../tools/details';
 
 interface Waiting {
   id: string;
@@ -19,7 +20,7 @@ export class Questions {
     return [...this.open.values()];
   }
 
-  readonly ask: Ask = async (question, { callId, signal, untimed }, previews = []) => {
+  readonly ask: Ask<Question> = async (question, { callId, signal, untimed }, previews = []) => {
     signal.throwIfAborted();
     const id = randomUUID();
     const answered = new Promise<Answer>((settle, reject) => {

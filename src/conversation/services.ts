@@ -1,11 +1,12 @@
+import type { Ask } from '../common/question';
+import type { FileAccess } from '../files/types';
 import type { Provider } from '../kernel/provider';
 import type { Tool } from '../kernel/tool';
+import type { Strategy } from '../memory/compaction/strategy';
 import type { Notes } from '../memory/notes';
-import type { Strategy } from '../memory/strategy';
 import type { Profile } from '../providers/profile';
+import type { Question } from '../tools/details';
 import type { Shell } from '../tools/shell/shell';
-import type { Files } from '../workspace/file-writer';
-import type { Ask } from '../workspace/question';
 
 export interface Settings {
   systemPrompt: string;
@@ -36,8 +37,8 @@ export interface Services {
   activeProfile(): string | undefined;
   /** Without a name, to the active profile. */
   connect(profile?: string): Promise<Connection>;
-  files(): Promise<Files>;
-  ask: Ask;
+  files(): FileAccess;
+  ask: Ask<Question>;
   shell: Shell;
   notes: Notes;
   recall(query: string, maxChars: number, signal: AbortSignal): Promise<string>;

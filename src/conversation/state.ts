@@ -1,11 +1,11 @@
 import type { Usage } from '../kernel/message';
-import { Context } from './context';
-import type { Entry, Mode, Queued } from './entry';
-import type { Log } from './log';
-import { addUsage, usageOf } from './totals';
+import { Context } from './log/context';
+import type { Entry, Mode, Queued } from './log/entry';
+import type { Log } from './log/log';
+import { addUsage, getUsage } from './log/totals';
 
 /** Where a conversation stands, folded from its log. */
-export class State {
+export class ConversationState {
   readonly context = new Context();
   /** Empty until the first message. */
   title = '';
@@ -22,7 +22,7 @@ export class State {
   }
 
   private apply(entry: Entry): void {
-    const usage = usageOf(entry);
+    const usage = getUsage(entry);
     this.context.apply(entry);
     this.usage = addUsage(this.usage, usage);
     this.runCost += usage?.cost ?? 0;

@@ -1,20 +1,20 @@
 import * as l10n from '@vscode/l10n';
 import { clip } from '../common/clip';
 import type { Message } from '../kernel/message';
-import { typedText } from '../memory/news';
+import { getTypedText } from '../memory/news';
 
 export const MAX_TITLE_CHARS = 80;
 
 /** The first sentence of the first message, which costs no tokens. */
-export function titleOf(message: Message): string {
+export function createTitle(message: Message): string {
   const labels = message.blocks.flatMap((block) => (block.type === 'text' && block.label) || []);
-  const text = typedText(message).trim() || labels.join(', ') || l10n.t('Image');
+  const text = getTypedText(message).trim() || labels.join(', ') || l10n.t('Image');
   const [first = ''] = text.slice(0, 1000).split(/\n|(?<=[^\n]{12}[.?!])\s|(?<=[。？！])/);
   return clip(first.replace(/\s+/g, ' ').replace(/(?<=.)[.。]$/, ''), MAX_TITLE_CHARS);
 }
 
 /** The mark goes first, where a narrow list cannot cut it off, and only once. */
-export function titleOfFork(title: string): string {
+export function createForkTitle(title: string): string {
   const mark = l10n.t('Fork: {0}', '');
   return title.startsWith(mark) ? title : clip(mark + title, MAX_TITLE_CHARS);
 }

@@ -1,9 +1,9 @@
 import type { Loupe } from '../../api/loupe';
-import { isolated } from '../kernel/events';
+import { isolate } from '../kernel/events';
 import { userMessage } from '../kernel/message';
 import type { WindowServices } from './window-services';
 
-export function createApi({ plugins, models, shelf }: WindowServices): Loupe {
+export function createApi({ plugins, models, conversations }: WindowServices): Loupe {
   return {
     version: 1,
     registerTool: (tool) => plugins.addTool(tool),
@@ -12,8 +12,8 @@ export function createApi({ plugins, models, shelf }: WindowServices): Loupe {
     async run({ prompt, agent, signal, onEvent }) {
       if (typeof prompt !== 'string' || !prompt.trim()) throw new Error('The prompt is empty.');
       if (signal?.aborted) return { outcome: 'stopped', text: '' };
-      const conversation = shelf.open();
-      const emit = isolated(onEvent);
+      const conversation = conversations.open();
+      const emit = isolate(onEvent);
       const stop = () => void conversation.stop();
       conversation.on(
         'update',

@@ -1,11 +1,11 @@
 import * as vscode from 'vscode';
-import type { Shelf } from '../conversation/shelf';
+import type { ConversationStore } from '../conversation/store/store';
 import type { Update } from '../protocol';
 
 /** Logs what happens, with sizes and times, and none of what is said or read. */
-export function logRuns(shelf: Shelf): vscode.Disposable {
+export function logRuns(conversations: ConversationStore): vscode.Disposable {
   let channel: vscode.LogOutputChannel | undefined;
-  shelf.on('opened', (conversation) =>
+  conversations.on('opened', (conversation) =>
     conversation.on('update', (update) => {
       const line = describe(update);
       if (!line) return;

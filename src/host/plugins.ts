@@ -1,12 +1,11 @@
 import * as vscode from 'vscode';
 import type { Tool as ApiTool } from '../../api/loupe';
 import { clip } from '../common/clip';
-import { messageOf } from '../kernel/events';
+import { getErrorMessage } from '../kernel/events';
 import type { Tool } from '../kernel/tool';
-import type { Strategy } from '../memory/strategy';
+import type { Strategy } from '../memory/compaction/strategy';
+import { findTool } from '../tools/table';
 
-const RESERVED_TOOLS =
-  /^(read_file|list_directory|search|analyze_code|edit_file|write_file|run_command|delegate|recall|remember|mcp_.*)$/;
 const RESERVED_MEMORIES = /^(summary|importance|window|trim)$/;
 
 /** The tools and memories that other extensions have registered. */
@@ -21,11 +20,12 @@ export class Plugins {
     if (tool.schema?.type !== 'object') {
       throw new Error(`The schema of ${tool.name} must have "type": "object" at its root.`);
     }
-    return register(this.registeredTools, RESERVED_TOOLS, tool.name, tool);
+    const isReserved = Boolean(findTool(tool.name)) || tool.name.startsWith('mcp_');
+    return register(this.registeredTools, isReserved, tool.name, tool);
   }
 
   addMemory(name: string, factory: () => Strategy): vscode.Disposable {
-    return register(this.memories, RESERVED_MEMORIES, name, factory);
+    return register(this.memories, RESERVED_MEMORIES.test(name), name, factory);
   }
 
   /** Sorted, so that the order in which extensions start does not spoil the prompt cache. */
@@ -56,12 +56,12 @@ export class Plugins {
 /** Plain JavaScript may return or throw anything. */
 function asText(value: unknown): string {
   return typeof value !== 'object' || value instanceof Error
-    ? messageOf(value)
+    ? getErrorMessage(value)
     : JSON.stringify(value);
 }
 
-function register<T>(all: Map<string, T>, reserved: RegExp, name: string, item: T) {
-  if (reserved.test(name) || all.has(name)) throw new Error(`The name "${name}" is taken.`);
+function register<T>(all: Map<string, T>, isReserved: boolean, name: string, item: T) {
+  if (isReserved || all.has(name)) throw new Error(`The name "${name}" is taken.`);
   all.set(name, item);
   return new vscode.Disposable(() => all.get(name) === item && all.delete(name));
 }

@@ -1,4 +1,4 @@
-import type { History } from '../conversation/history';
+import type { History } from '../conversation/store/history';
 import type { Notes } from '../memory/notes';
 import { Recall, type Embedder, type Source } from '../memory/recall/recall';
 import type { Models } from './models/models';

@@ -2,19 +2,20 @@ import { join } from 'node:path';
 import * as l10n from '@vscode/l10n';
 import * as vscode from 'vscode';
 import { within } from '../common/within';
-import { ForcedStop } from '../conversation/forced-stop';
 import { Questions } from '../conversation/questions';
+import { ForcedStop } from '../conversation/run/ending';
 import type { Connection, Services } from '../conversation/services';
-import { Shelf, workspaceKey } from '../conversation/shelf';
+import { ConversationStore, getWorkspaceKey } from '../conversation/store/store';
 import type { Tool } from '../kernel/tool';
+import type { Strategy } from '../memory/compaction/strategy';
 import { Notes } from '../memory/notes';
 import type { Recall } from '../memory/recall/recall';
-import type { Strategy } from '../memory/strategy';
 import { McpServers } from '../tools/mcp/servers';
 import { Shell } from '../tools/shell/shell';
-import type { Files } from '../workspace/file-writer';
+import { openFiles } from './editor/open-files';
 import { Models } from './models/models';
 import { Plugins } from './plugins';
+import { chosenEmbedder, openRecall } from './recall';
 import { addToSetting, readSettings } from './settings';
 import { WorkspaceConsent } from './workspace-consent';
 
@@ -29,7 +30,7 @@ export class WindowServices implements Services {
   readonly questions = new Questions(this.notify);
   readonly models: Models;
   readonly notes: Notes;
-  readonly shelf: Shelf;
+  readonly conversations: ConversationStore;
   readonly shell = new Shell({
     // Just after the editor starts, this is not yet the shell that the user set.
     get program() {
@@ -42,6 +43,7 @@ export class WindowServices implements Services {
   readonly ask = this.questions.ask;
   readonly settings = readSettings;
   readonly allow = addToSetting;
+  readonly files = openFiles;
 
   private readonly folder: string;
   private readonly consent: WorkspaceConsent;
@@ -50,18 +52,19 @@ export class WindowServices implements Services {
     onChange: this.notify,
   });
   private mcpWarnings: string[] = [];
-  private index?: Recall;
+  private readonly index: Recall;
 
   constructor(context: vscode.ExtensionContext) {
     // Not `storageUri`, which differs between two windows on one folder and is lost when it moves.
     const { workspaceFile, workspaceFolders } = vscode.workspace;
     const saved = workspaceFile?.scheme === 'untitled' ? undefined : workspaceFile;
-    const key = workspaceKey((saved ?? workspaceFolders?.[0]?.uri)?.fsPath ?? '');
+    const key = getWorkspaceKey((saved ?? workspaceFolders?.[0]?.uri)?.fsPath ?? '');
     this.folder = join(context.globalStorageUri.fsPath, 'workspaces', key);
     this.consent = new WorkspaceConsent(context.globalState);
     this.models = new Models(context);
     this.notes = new Notes(join(this.folder, 'notes.md'));
-    this.shelf = new Shelf(this.folder, this);
+    this.conversations = new ConversationStore(this.folder, this);
+    this.index = openRecall(join(this.folder, 'recall'), this.notes, this.conversations.history);
   }
 
   get warnings(): string[] {
@@ -72,18 +75,13 @@ export class WindowServices implements Services {
     return vscode.workspace.isTrusted;
   }
 
-  async files(): Promise<Files> {
-    return (await import('./open-reader')).openReader();
-  }
-
   activeProfile(): string | undefined {
     return this.models.active()?.name;
   }
 
   async connect(name?: string): Promise<Connection> {
     if (!name) return this.models.connect();
-    const active = await this.models.profile().catch(() => undefined);
-    await this.consent.checkProfile(await this.models.profile(name), active);
+    await this.consent.checkProfile(this.models.profile(name), this.models.activeIfValid());
     return this.models.connect(name);
   }
 
@@ -102,24 +100,18 @@ export class WindowServices implements Services {
     return [...registered, ...(await this.mcp.tools(loaded.configs, signal, maxChars, allowed))];
   }
 
-  async recall(query: string, maxChars: number, signal: AbortSignal): Promise<string> {
-    const [index, { chosenEmbedder }] = [await this.recallIndex(), await import('./recall')];
-    return index.search(query, { embedder: chosenEmbedder(this.models), signal, maxChars });
+  recall(query: string, maxChars: number, signal: AbortSignal): Promise<string> {
+    return this.index.search(query, { embedder: chosenEmbedder(this.models), signal, maxChars });
   }
 
   /** Takes a deleted conversation out of what `recall` can find. */
-  async forget(id: string): Promise<void> {
-    await (await this.recallIndex()).forget(id);
+  forget(id: string): Promise<void> {
+    return this.index.forget(id);
   }
 
   async dispose(): Promise<void> {
     const reason = new ForcedStop(l10n.t('Stopped when the window closed or reloaded.'));
-    const stopping = this.shelf.running.map((conversation) => conversation.stop(reason));
+    const stopping = this.conversations.running.map((conversation) => conversation.stop(reason));
     await Promise.all([...stopping, this.shell.dispose(), this.mcp.dispose()]);
-  }
-
-  private async recallIndex(): Promise<Recall> {
-    const { openRecall } = await import('./recall');
-    return (this.index ??= openRecall(join(this.folder, 'recall'), this.notes, this.shelf.history));
   }
 }

@@ -1,9 +1,9 @@
 import * as l10n from '@vscode/l10n';
 import * as vscode from 'vscode';
 import { withRememberedAnswers, type Consent } from '../common/consent';
-import { originOf, usesHttp } from '../providers/endpoint';
 import type { Profile } from '../providers/profile';
-import type { McpConfigs } from '../tools/mcp/config';
+import { getOrigin, usesHttp } from '../providers/transport/endpoint';
+import { loadConfigs, type McpConfigs } from '../tools/mcp/config';
 import { configuration } from './settings';
 
 /** What a repository may propose, and only the user can agree to. */
@@ -22,8 +22,7 @@ export class WorkspaceConsent {
     );
   }
 
-  async mcpConfigs(): Promise<McpConfigs> {
-    const { loadConfigs } = await import('../tools/mcp/config');
+  mcpConfigs(): Promise<McpConfigs> {
     return loadConfigs({
       settings: configuration().get('mcpServers'),
       folders: folders(),
@@ -34,8 +33,10 @@ export class WorkspaceConsent {
 
   /** An agent may name another of the user's profiles, but not lead to another server unasked. */
   async checkProfile(wanted: Profile, active?: Profile): Promise<void> {
-    if (active && serverOf(wanted) === serverOf(active)) return;
-    if (await this.toProfile([`${wanted.name}: ${serverOf(wanted)}`, ...folders()].join('\n')))
+    if (active && describeServer(wanted) === describeServer(active)) return;
+    if (
+      await this.toProfile([`${wanted.name}: ${describeServer(wanted)}`, ...folders()].join('\n'))
+    )
       return;
     throw new Error(
       l10n.t(
@@ -46,8 +47,8 @@ export class WorkspaceConsent {
   }
 }
 
-function serverOf(profile: Profile): string {
-  return usesHttp(profile) ? originOf(profile) : `${profile.provider} ${profile.model}`;
+function describeServer(profile: Profile): string {
+  return usesHttp(profile) ? getOrigin(profile) : `${profile.provider} ${profile.model}`;
 }
 
 function folders(): string[] {

@@ -18,7 +18,7 @@ export type RunEvent =
 export type Listener = (event: RunEvent) => unknown;
 
 /** The listener is never waited for, and its failures are its own. */
-export function isolated(listener: Listener | undefined): (event: RunEvent) => void {
+export function isolate(listener: Listener | undefined): (event: RunEvent) => void {
   return (event) => {
     try {
       const returned = listener?.(event);
@@ -29,6 +29,6 @@ export function isolated(listener: Listener | undefined): (event: RunEvent) => v
   };
 }
 
-export function messageOf(error: unknown): string {
+export function getErrorMessage(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -1,4 +1,4 @@
-import { callsOf, resultFor, type Message, type ToolCall, type ToolResult } from './message';
+import { createResult, getCalls, type Message, type ToolCall, type ToolResult } from './message';
 import type { Request } from './provider';
 
 export interface Memory {
@@ -10,27 +10,27 @@ export interface Memory {
 
 export function unknownOutcome(call: ToolCall): ToolResult {
   const text = 'Outcome unknown: this call was interrupted. Check its effects before repeating it.';
-  return resultFor(call, 'unknown', text);
+  return createResult(call, 'unknown', text);
 }
 
 /**
  * The one repair pass before sending. Results are stored one by one as they finish; here each
  * reply is followed by a single message that holds one result per call, in call order.
  */
-export function paired(messages: readonly Message[]): Message[] {
+export function pairResults(messages: readonly Message[]): Message[] {
   const results = new Map<string, Message>();
-  messages.forEach((message) => {
+  for (const message of messages) {
     const first = message.blocks[0];
     if (first?.type === 'tool_result') results.set(first.callId, message);
-  });
+  }
   const answer = (call: ToolCall): Message =>
     results.get(call.id) ?? { role: 'user', blocks: [unknownOutcome(call)] };
   const sendable: Message[] = [];
-  messages.forEach((message) => {
-    if (!message.blocks[0] || message.blocks[0].type === 'tool_result') return;
-    const answers = callsOf(message).map(answer);
+  for (const message of messages) {
+    if (!message.blocks[0] || message.blocks[0].type === 'tool_result') continue;
+    const answers = getCalls(message).map(answer);
     if (answers.length <= 1) sendable.push(message, ...answers);
     else sendable.push(message, { role: 'user', blocks: answers.flatMap(({ blocks }) => blocks) });
-  });
+  }
   return sendable;
 }

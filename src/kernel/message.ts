@@ -62,7 +62,7 @@ export interface Message {
   usage?: Usage;
 }
 
-export function callsOf(message: Message): ToolCall[] {
+export function getCalls(message: Message): ToolCall[] {
   return message.blocks.filter((block) => block.type === 'tool_call');
 }
 
@@ -70,10 +70,14 @@ export function userMessage(text: string): Message {
   return { role: 'user', blocks: [{ type: 'text', text }] };
 }
 
-export function textOf(message: Pick<Message, 'blocks'>): string {
+export function getText(message: Pick<Message, 'blocks'>): string {
   return message.blocks.map((block) => (block.type === 'text' ? block.text : '')).join('');
 }
 
-export function resultFor(call: ToolCall, status: ToolResult['status'], text: string): ToolResult {
+export function createResult(
+  call: ToolCall,
+  status: ToolResult['status'],
+  text: string,
+): ToolResult {
   return { type: 'tool_result', callId: call.id, status, text };
 }

@@ -1,6 +1,6 @@
-import { messageOf, type RunEvent } from './events';
+import { getErrorMessage, type RunEvent } from './events';
 import { unknownOutcome } from './memory';
-import { resultFor, type ToolCall, type ToolResult } from './message';
+import { createResult, type ToolCall, type ToolResult } from './message';
 import { Denied, onlyReads, type Tool } from './tool';
 
 const TIMEOUT_MS = 30_000;
@@ -25,7 +25,7 @@ export class Registry {
   prepare(call: ToolCall): Prepared {
     const refuse = (text: string): Prepared => ({
       readOnly: true,
-      run: () => Promise.resolve(resultFor(call, 'error', text)),
+      run: () => Promise.resolve(createResult(call, 'error', text)),
     });
     if (call.cut) return refuse('Not run: the token limit cut this call off. Use smaller pieces.');
     const tool = this.tools.get(call.name);
@@ -40,7 +40,9 @@ export class Registry {
       };
     } catch (error) {
       const schema = JSON.stringify(tool.schema);
-      return refuse(`Bad input (${messageOf(error)}). Send one JSON object that fits ${schema}`);
+      return refuse(
+        `Bad input (${getErrorMessage(error)}). Send one JSON object that fits ${schema}`,
+      );
     }
   }
 
@@ -75,9 +77,14 @@ export class Registry {
         const done = await tool.run(input, { callId: call.id, signal, output, ...clock });
         return { type: 'tool_result', callId: call.id, status: 'ok', ...done };
       } catch (error) {
-        if (stop.aborted) return resultFor(call, 'stopped', 'The run was stopped.');
-        if (signal.aborted) return resultFor(call, 'error', `Timed out after ${limitMs / 1000} s.`);
-        return resultFor(call, error instanceof Denied ? 'denied' : 'error', messageOf(error));
+        if (stop.aborted) return createResult(call, 'stopped', 'The run was stopped.');
+        if (signal.aborted)
+          return createResult(call, 'error', `Timed out after ${limitMs / 1000} s.`);
+        return createResult(
+          call,
+          error instanceof Denied ? 'denied' : 'error',
+          getErrorMessage(error),
+        );
       }
     };
     const result = await Promise.race([attempt(), abandoned]);

@@ -1,6 +1,6 @@
-import { isolated, messageOf, type Listener, type RunEvent } from './events';
-import { paired, type Memory } from './memory';
-import { callsOf, resultFor, textOf, type Message, type ToolCall } from './message';
+import { getErrorMessage, isolate, type Listener, type RunEvent } from './events';
+import { pairResults, type Memory } from './memory';
+import { createResult, getCalls, getText, type Message, type ToolCall } from './message';
 import { Overflow, type Provider, type Reply } from './provider';
 import type { Prepared, Registry } from './registry';
 
@@ -18,7 +18,7 @@ export interface Ending {
 /** Thrown by a memory or a provider to hand the run back to the user, who may continue it. */
 export class Pause extends Error {}
 
-export interface Run {
+export interface RunOptions {
   provider: Provider;
   registry: Registry;
   memory: Memory;
@@ -30,16 +30,16 @@ export interface Run {
 type Emit = (event: RunEvent) => void;
 
 /** Continues from what memory holds, so that sending, retrying and recovering are one path. */
-export async function run(options: Run): Promise<Ending> {
+export async function run(options: RunOptions): Promise<Ending> {
   const { memory, signal, maxSteps } = options;
-  const emit = isolated(options.listener);
+  const emit = isolate(options.listener);
   let text = '';
   try {
     for (let step = 0; step < maxSteps && !signal.aborted; step++) {
       const { stop, ...content } = await nextReply(options, emit);
       const reply: Message = { role: 'assistant', ...content };
-      const calls = callsOf(reply);
-      text = textOf(reply);
+      const calls = getCalls(reply);
+      text = getText(reply);
       await memory.append(reply);
       await runCalls(calls, stop === 'refusal', options, emit);
       if (stop === 'refusal') return { outcome: 'refused', text };
@@ -51,12 +51,12 @@ export async function run(options: Run): Promise<Ending> {
   } catch (cause) {
     if (signal.aborted) return { outcome: 'stopped', text };
     if (cause instanceof Pause) return { outcome: 'paused', text, cause };
-    emit({ type: 'error', message: messageOf(cause) });
+    emit({ type: 'error', message: getErrorMessage(cause) });
     return { outcome: 'error', text, cause };
   }
 }
 
-async function nextReply(options: Run, emit: Emit, overflow = false): Promise<Reply> {
+async function nextReply(options: RunOptions, emit: Emit, overflow = false): Promise<Reply> {
   const { provider, memory, signal } = options;
   const request = await memory.load({ signal, overflow });
   let streamed = '';
@@ -64,7 +64,7 @@ async function nextReply(options: Run, emit: Emit, overflow = false): Promise<Re
   try {
     signal.throwIfAborted();
     return await provider.reply(
-      { ...request, messages: paired(request.messages) },
+      { ...request, messages: pairResults(request.messages) },
       {
         signal,
         emit(event) {
@@ -84,10 +84,10 @@ async function nextReply(options: Run, emit: Emit, overflow = false): Promise<Re
   }
 }
 
-async function runCalls(calls: ToolCall[], refused: boolean, options: Run, emit: Emit) {
+async function runCalls(calls: ToolCall[], refused: boolean, options: RunOptions, emit: Emit) {
   const { registry, memory, signal } = options;
   const settle = async (call: ToolCall, prepared: Prepared): Promise<void> => {
-    let result = resultFor(call, 'stopped', `Not run: ${refused ? 'refused' : 'stopped'}.`);
+    let result = createResult(call, 'stopped', `Not run: ${refused ? 'refused' : 'stopped'}.`);
     if (!refused && !signal.aborted) {
       emit({ type: 'tool_start', call });
       result = await prepared.run(signal, emit);

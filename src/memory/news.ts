@@ -14,13 +14,13 @@ export function isNews(message: Message): boolean {
 }
 
 /** What the user typed in this message, without attachments. */
-export function typedText(message: Message): string {
+export function getTypedText(message: Message): string {
   if (message.role !== 'user') return '';
   const typed = message.blocks.filter(isTyped);
   return typed.map((block) => (block.type === 'text' ? block.text : '')).join('\n');
 }
 
 /** Sent by a person, unlike results and news. */
-export function isSpoken(message: Message): boolean {
+export function isFromUser(message: Message): boolean {
   return message.role === 'user' && !isNews(message) && message.blocks[0]?.type !== 'tool_result';
 }

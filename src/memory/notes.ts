@@ -22,7 +22,7 @@ export class Notes {
 
   /** Rejects, naming the cause, if the file is there but cannot be used. */
   async list(): Promise<string[]> {
-    return notesIn(await this.read());
+    return parseNotes(await this.read());
   }
 
   /** The model reads the refusals. */
@@ -38,7 +38,7 @@ export class Notes {
       throw new Error('Not saved: the notes have unsaved changes. Ask the user to save them.');
     }
     const saved = await this.read();
-    const notes = notesIn(saved);
+    const notes = parseNotes(saved);
     if (notes.includes(note)) return;
     if (notes.join('').length + note.length > MAX_TOTAL_CHARS) {
       throw new Error(
@@ -76,7 +76,7 @@ export class Notes {
   }
 }
 
-function notesIn(text: string): string[] {
+function parseNotes(text: string): string[] {
   const items = text.replace(NOT_A_NOTE, '').split(NEXT_NOTE);
   return items.map((item) => oneLine(item.replace(BULLET, ''))).filter(Boolean);
 }

@@ -1,10 +1,10 @@
 import * as l10n from '@vscode/l10n';
-import { messageOf } from '../kernel/events';
-import { callsOf, resultFor, textOf, userMessage, type Message } from '../kernel/message';
+import { getErrorMessage } from '../kernel/events';
+import { createResult, getCalls, getText, userMessage, type Message } from '../kernel/message';
 import { Overflow, type Provider, type Reply, type ToolSpec } from '../kernel/provider';
-import { describeModel, OLLAMA_DEFAULT_WINDOW } from './discovery';
-import { usesHttp, type Endpoint } from './endpoint';
-import { ProviderError } from './errors';
+import { describeModel, OLLAMA_DEFAULT_WINDOW } from './catalog/discovery';
+import { usesHttp, type Endpoint } from './transport/endpoint';
+import { ProviderError } from './transport/errors';
 
 /** Above the 4,096 tokens at which servers are known to cut a prompt without a word. */
 const LONG_PROMPT_TOKENS = 6000;
@@ -43,7 +43,7 @@ export async function* checkConnection(
   const failed = (error: unknown): Verdict => {
     signal.throwIfAborted();
     const fix = error instanceof ProviderError ? error.fix : undefined;
-    return { status: 'failed', text: messageOf(error), fix };
+    return { status: 'failed', text: getErrorMessage(error), fix };
   };
   const ask: Ask = async (messages, tools = []) => {
     let deltas = 0;
@@ -97,7 +97,7 @@ export async function* checkConnection(
 async function roundTrip(ask: Ask): Promise<{ tools: Verdict; reasoning?: Verdict }> {
   const question = userMessage('Call get_code for the door "front", then tell me the code.');
   const reply: Message = { role: 'assistant', blocks: (await ask([question], [TOOL])).blocks };
-  const results = callsOf(reply).map((call) => resultFor(call, 'ok', `The code is ${SECRET}.`));
+  const results = getCalls(reply).map((call) => createResult(call, 'ok', `The code is ${SECRET}.`));
   if (results.length === 0) {
     const text = l10n.t(
       'The model did not call the tool. Select a model trained for tools, and start llama.cpp with --jinja or vLLM with --enable-auto-tool-choice.',
@@ -107,7 +107,7 @@ async function roundTrip(ask: Ask): Promise<{ tools: Verdict; reasoning?: Verdic
   const { blocks } = await ask([question, reply, { role: 'user', blocks: results }], [TOOL]);
   const reasoned = reply.blocks.some((block) => block.type !== 'text' && block.opaque);
   return {
-    tools: textOf({ blocks }).includes(SECRET)
+    tools: getText({ blocks }).includes(SECRET)
       ? passed(l10n.t('The model called a tool and used its result.'))
       : warning(l10n.t('The model called a tool but ignored its result. Try a larger model.')),
     reasoning: reasoned ? passed(l10n.t('It was sent back and accepted.')) : undefined,

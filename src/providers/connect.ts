@@ -1,12 +1,12 @@
 import type { Block, Message } from '../kernel/message';
 import type { Provider, Request } from '../kernel/provider';
-import type { Adapter } from './adapter';
-import { originOf, sourceOf, usesHttp, VENDOR_URLS } from './endpoint';
-import { NoImages, StaleThinking } from './errors';
-import { withMarkup } from './markup';
 import type { Profile } from './profile';
-import { withSafeCalls } from './safe-calls';
-import { exchange } from './transport';
+import { getOrigin, getSourceTag, usesHttp, VENDOR_URLS } from './transport/endpoint';
+import { NoImages, StaleThinking } from './transport/errors';
+import { exchange } from './transport/transport';
+import type { Adapter } from './wire/adapter';
+import { withMarkup } from './wire/markup';
+import { withSafeCalls } from './wire/safe-calls';
 
 /** The models that refused an image although their profiles did not say that they would. */
 const blind = new Set<string>();
@@ -15,10 +15,10 @@ let staleThinking: WeakSet<Block> | undefined;
 
 /** The provider for a profile that names one of the three wire formats. It does not retry. */
 export function connect(profile: Profile, key: string | undefined): Provider {
-  const source = sourceOf(profile);
+  const source = getSourceTag(profile);
   const provider = withStaleThinkingDropped({
     async reply(request, { signal, emit }) {
-      const adapter = await adapterFor(profile);
+      const adapter = await loadAdapter(profile);
       const body = adapter.body(
         blind.has(source) ? { ...profile, vision: false } : profile,
         request,
@@ -36,20 +36,20 @@ export function connect(profile: Profile, key: string | undefined): Provider {
   });
   // The vendors parse their own models' markup, so any that is left is meant as text.
   const vendor = Object.values(VENDOR_URLS).some(
-    (url) => new URL(url).origin === originOf(profile),
+    (url) => new URL(url).origin === getOrigin(profile),
   );
   return withSafeCalls(vendor ? provider : withMarkup(provider));
 }
 
 /** The JSON body that `connect` sends. A provider that is not HTTP gets the request itself. */
 export async function wireRequest(profile: Profile, request: Request): Promise<unknown> {
-  return usesHttp(profile) ? (await adapterFor(profile)).body(profile, request) : request;
+  return usesHttp(profile) ? (await loadAdapter(profile)).body(profile, request) : request;
 }
 
-async function adapterFor({ provider }: Profile): Promise<Adapter> {
-  if (provider === 'anthropic') return (await import('./anthropic')).adapter;
-  if (provider === 'openai') return (await import('./responses')).adapter;
-  return (await import('./chat')).adapter;
+async function loadAdapter({ provider }: Profile): Promise<Adapter> {
+  if (provider === 'anthropic') return (await import('./wire/anthropic')).adapter;
+  if (provider === 'openai') return (await import('./wire/responses')).adapter;
+  return (await import('./wire/chat')).adapter;
 }
 
 /** A signature that stops being valid, say with a new account, must not end the conversation. */

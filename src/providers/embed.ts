@@ -1,8 +1,8 @@
 import * as l10n from '@vscode/l10n';
-import type { Endpoint } from './endpoint';
-import { ProviderError } from './errors';
-import { openai } from './openai-client';
-import { exchange, through } from './transport';
+import type { Endpoint } from './transport/endpoint';
+import { ProviderError } from './transport/errors';
+import { openai } from './transport/openai-client';
+import { exchange, through } from './transport/transport';
 
 /** One vector for each text, in order, from an OpenAI-compatible server. */
 export function embed(

@@ -1,7 +1,7 @@
 import * as l10n from '@vscode/l10n';
 import * as z from 'zod/mini';
-import { ProviderError } from './errors';
 import { EFFORTS, type Profile } from './profile';
+import { ProviderError } from './transport/errors';
 
 /** An address that the SDKs can append a path to, and that holds no secret. */
 export function isBaseUrl(text: string): boolean {

@@ -1,9 +1,15 @@
 import * as z from 'zod/mini';
 import type { Tool, ToolContext, ToolOutput } from '../kernel/tool';
 
-interface Definition<Shape extends z.core.$ZodShape> extends Pick<
-  Tool,
-  'name' | 'description' | 'readOnly' | 'timeoutMs'
+/** A tool without what its row in the table says. */
+export interface ToolDefinition extends Omit<Tool, 'name' | 'readOnly'> {
+  /** For a tool whose calls differ in access. */
+  readOnly?: (input: unknown) => boolean;
+}
+
+interface Definition<Shape extends z.core.$ZodShape> extends Omit<
+  ToolDefinition,
+  'schema' | 'run'
 > {
   input: Shape;
   /** A right call, shown to the model after a wrong one. It costs nothing in the prompt. */
@@ -14,7 +20,9 @@ interface Definition<Shape extends z.core.$ZodShape> extends Pick<
 }
 
 /** Makes a tool whose schema and input check come from one definition. */
-export function defineTool<Shape extends z.core.$ZodShape>(definition: Definition<Shape>): Tool {
+export function defineTool<Shape extends z.core.$ZodShape>(
+  definition: Definition<Shape>,
+): ToolDefinition {
   const { input, example, assumed, ...tool } = definition;
   const parser = z.object(input);
   const { properties = {}, required } = z.toJSONSchema(parser, { io: 'input' });

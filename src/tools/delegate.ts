@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
-import type { Tool, ToolContext, ToolOutput } from '../kernel/tool';
-import { defineTool } from './define-tool';
+import type { ToolContext, ToolOutput } from '../kernel/tool';
+import { defineTool, type ToolDefinition } from './define-tool';
 
 export interface Delegate {
   name: string;
@@ -9,11 +9,10 @@ export interface Delegate {
   run(task: string, call: ToolContext): Promise<ToolOutput>;
 }
 
-export function delegateTool(delegates: Delegate[]): Tool {
+export function delegateTool(delegates: Delegate[]): ToolDefinition {
   const find = (name: unknown) => delegates.find((delegate) => delegate.name === name);
   const list = delegates.map(({ name, description }) => `${name}: ${description}`).join(' ');
   return defineTool({
-    name: 'delegate',
     description: `Give a whole task to an agent with a fresh context; get its answer. ${list}`,
     readOnly: (input) => find((input as { agent?: unknown } | null)?.agent)?.readOnly ?? true,
     // Its own steps and tools each have their limits.

@@ -1,20 +1,16 @@
-import type { FileDiff } from '../workspace/question';
+import type { EditDetails, EditQuestion } from '../changes/change';
+import type { NoteDetails } from './remember';
+import type { CommandDetails, CommandQuestion, SaveQuestion } from './shell/details';
 
-/** What the built-in tools put in a result's `details`. It is stored, so keep it small. */
-export type ToolDetails =
-  | { kind: 'edit'; files: FileDiff[] }
-  | {
-      kind: 'command';
-      command: string;
-      /** Absent if it was killed, or still runs in the background. */
-      exitCode?: number;
-      timedOut?: true;
-      durationMs: number;
-      /** Files that changed while it ran, as shown to the user. */
-      changed: string[];
-      /** How many more changed than are listed. */
-      changedMore?: number;
-      /** Files other than those listed may have changed. */
-      changedUnknown?: true;
-    }
-  | { kind: 'note'; note: string };
+/** What a result holds for its card in the panel. It is stored, so keep it small. */
+export type ToolDetails = EditDetails | CommandDetails | NoteDetails;
+
+/** A call of an MCP tool or of another extension's. "Always" adds it to `loupe.allowedTools`. */
+export interface ToolQuestion {
+  kind: 'tool';
+  name: string;
+  input: string;
+}
+
+/** A decision that only the user can make. All text is shown as plain text. */
+export type Question = EditQuestion | CommandQuestion | SaveQuestion | ToolQuestion;

@@ -1,39 +1,35 @@
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import type { FromPanel, ToPanel } from '../protocol';
+import type { FromPanel, Revision, ToPanel } from '../protocol';
 
 const FORMAT = 1;
 
 /** What outlasts the page, which ends whenever the panel is hidden, and the window too. */
-interface Kept {
+interface SavedState {
   /** Missing counts as 1. */
   format?: number;
-  page?: string;
+
   reason?: { question: string; text: string };
   /** The input's text, until the host has stored it. */
   unsaved?: string;
+  /** Of that text, and of the stored draft that it began from. */
+  revision?: Revision;
+  base?: Revision;
 }
 
-const vscode = acquireVsCodeApi<Kept>();
+const vscode = acquireVsCodeApi<SavedState>();
 
-export function kept(): Kept {
+export function readSavedState(): SavedState {
   return vscode.getState() ?? {};
 }
 
-export function keep(change: Kept): void {
+export function saveState(change: SavedState): void {
   // Field by field, since the stored state may be a bare page id, which would spread into letters.
-  const { page, reason, unsaved } = kept();
-  vscode.setState({ format: FORMAT, page, reason, unsaved, ...change });
+  const { reason, unsaved, revision, base } = readSavedState();
+  vscode.setState({ format: FORMAT, reason, unsaved, revision, base, ...change });
 }
 
 export function post(message: FromPanel): void {
   vscode.postMessage(message);
-}
-
-/** The editor loads the same page again after it was hidden, when its messages are out of date. */
-export function firstMessages({ dataset }: HTMLElement): ToPanel[] {
-  if (!dataset.first || kept().page === dataset.page) return [];
-  keep({ page: dataset.page });
-  return JSON.parse(dataset.first) as ToPanel[];
 }
 
 /** Returns the function that stops listening. */

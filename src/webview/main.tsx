@@ -1,20 +1,17 @@
 import * as l10n from '@vscode/l10n';
 import { options, render } from 'preact';
-import { App } from './components/app';
-import { acceptFormatter } from './formatting';
-import { firstMessages, kept } from './host';
-import { keepingSelection } from './selection';
+import './ui/base.css';
+// After the base styles, so that each component's own come later.
+import { App } from './app';
+import { readSavedState } from './host';
 import { initial, reduce } from './state';
-import './styles/base.css';
-import './styles/transcript.css';
-import './styles/prose.css';
-import './styles/dock.css';
-import './styles/pages.css';
+import { keepingSelection } from './transcript/selection';
 
 const root = document.getElementById('root')!;
 if (root.dataset.l10n) l10n.config({ contents: root.dataset.l10n });
 options.debounceRendering = (draw) => queueMicrotask(() => keepingSelection(draw));
-acceptFormatter();
-const { unsaved } = kept();
-const shown = firstMessages(root).reduce(reduce, initial);
-render(<App start={unsaved ? reduce(shown, { type: 'rescue', text: unsaved }) : shown} />, root);
+const { unsaved: text, revision, base } = readSavedState();
+render(
+  <App start={text ? reduce(initial, { type: 'rescue', text, revision, base }) : initial} />,
+  root,
+);

@@ -1,14 +1,14 @@
 import {
   endedEarly,
-  type Attachment,
-  type Draft,
+  getTypedText,
   type Entry,
   type Message,
+  type Question,
   type Status,
   type ToPanel,
   type Update,
 } from '../protocol';
-import { describeEnd, describeQuestion } from './labels';
+import { EMPTY_DRAFT, reduceDraft, type DraftAction, type DraftState } from './composer/draft';
 import {
   FOLLOWING_ENTRIES,
   withEarlier,
@@ -16,8 +16,9 @@ import {
   withoutNewest,
   withoutOldest,
   type LogWindow,
-} from './log-window';
-import { callKey, MAIN, replyOf, typedText, type Reply, type Stored } from './rows';
+} from './transcript/log-window';
+import { callKey, MAIN, readReply, type IndexedEntry, type ReplyRow } from './transcript/rows';
+import { describeEnd } from './ui/labels';
 
 export const OUTPUT_CHARS = 20_000;
 const RECALLED_MESSAGES = 50;
@@ -28,30 +29,21 @@ export interface RunningCall {
   output: string;
 }
 
-export interface Announcement {
-  id: string;
-  text: string;
-  isMarkdown?: boolean;
-}
+export type Announcement = { id: string } & (
+  { text: string; isMarkdown: boolean } | { question: Question }
+);
 
-export interface State extends LogWindow {
+export interface PanelState extends LogWindow {
   conversation?: string;
   status?: Status;
   following: boolean;
   /** The latest run failed or paused while the user was reading further up. */
   endedUnseen: boolean;
   /** The replies being written, by thread. */
-  replies: Record<string, Reply>;
+  replies: Record<string, ReplyRow>;
   /** By `callKey`. */
   calls: Record<string, RunningCall>;
-  draft: Draft;
-  /** The draft as the host last gave it, which need not be sent back. */
-  restored?: Draft;
-  /** What an earlier page held in its input, and did not see stored. */
-  rescued?: string;
-  /** Posted, and not yet acknowledged. */
-  sending?: Draft;
-  inputError?: string;
+  draft: DraftState;
   /** What the user has said, oldest first. */
   said: string[];
   /** The latest reply of this run, to be read out when it ends. */
@@ -63,13 +55,7 @@ export interface State extends LogWindow {
 }
 
 export type Action =
-  | ToPanel
-  | { type: 'type' | 'suggest' | 'rescue'; text: string }
-  | { type: 'detach'; id: string }
-  | { type: 'refuse'; error: string }
-  | { type: 'sending' }
-  | { type: 'follow'; following: boolean }
-  | { type: 'closeHistory' };
+  ToPanel | DraftAction | { type: 'follow'; following: boolean } | { type: 'closeHistory' };
 
 export type Dispatch = (action: Action) => void;
 
@@ -82,24 +68,18 @@ const emptyTranscript = {
   calls: {},
   said: [],
   answer: '',
-} satisfies Partial<State>;
+} satisfies Partial<PanelState>;
 
-export const initial: State = {
+export const initial: PanelState = {
   ...emptyTranscript,
   earlier: false,
-  draft: { text: '', attachments: [] },
+  draft: EMPTY_DRAFT,
   announcements: [],
   history: false,
   focusRequests: 0,
 };
 
-export function reduce(state: State, action: Action): State {
-  const { draft } = state;
-  const edited = (change: Partial<Draft>): State => ({
-    ...state,
-    draft: { ...draft, ...change },
-    inputError: undefined,
-  });
+export function reduce(state: PanelState, action: Action): PanelState {
   switch (action.type) {
     case 'show': {
       const { conversation, earlier, firstRun, updates } = action;
@@ -117,42 +97,20 @@ export function reduce(state: State, action: Action): State {
       const [question] = action.status.questions;
       const next = { ...state, status: action.status };
       if (!question || question.id === state.status?.questions[0]?.id) return next;
-      return announce(next, { id: question.id, text: describeQuestion(question.question) });
+      return announce(next, { id: question.id, question: question.question });
     }
-    case 'draft': {
-      // What was typed while the panel loaded, or rescued, goes after the stored draft.
-      const early = state.restored ? initial.draft : draft;
-      const stored = action.draft.text;
-      const text = isKnown(early.text, stored, state) ? stored : bothTexts(stored, early.text);
-      const attachments = joined(action.draft.attachments, early.attachments);
-      const merged = early === initial.draft ? action.draft : { text, attachments };
-      return { ...edited({}), draft: merged, restored: action.draft };
-    }
-    case 'type':
-      return edited({ text: action.text });
-    case 'rescue': {
-      const next = { ...edited({ text: action.text }), rescued: action.text };
-      return isKnown(action.text, '', next) ? state : next;
-    }
-    case 'suggest':
-      return edited({ text: `${draft.text}\n${action.text}`.trimStart() });
     case 'attach':
-      return {
-        ...edited({ attachments: joined(draft.attachments, action.attachments) }),
-        history: false,
-      };
+      return { ...state, draft: reduceDraft(state.draft, action), history: false };
+    case 'draft':
+    case 'draftSaved':
+    case 'rescue':
+    case 'type':
+    case 'suggest':
     case 'detach':
-      return edited({ attachments: draft.attachments.filter(({ id }) => id !== action.id) });
     case 'refuse':
-      return { ...state, inputError: action.error };
     case 'sending':
-      return { ...state, sending: draft, inputError: undefined };
-    case 'sent': {
-      const rest = action.error || !state.sending ? draft : without(draft, state.sending);
-      // The host has emptied its copy, and a command such as /new may have moved it on since.
-      const restored = rest.text || rest.attachments.length ? state.restored : rest;
-      return { ...state, draft: rest, restored, sending: undefined, inputError: action.error };
-    }
+    case 'sent':
+      return { ...state, draft: reduceDraft(state.draft, action) };
     case 'follow':
       return {
         ...state,
@@ -166,47 +124,20 @@ export function reduce(state: State, action: Action): State {
     case 'closeHistory':
       return { ...state, history: false };
     // Whoever needs these listens for them.
-    case 'draftSaved':
-    case 'formatter':
+
     case 'mentions':
     case 'citations':
     case 'history':
       return state;
-    default:
-      action satisfies never;
-      return state;
   }
 }
 
-/** The editor stores the page's state late, so rescued text may since have been saved or sent. */
-function isKnown(text: string, stored: string, { rescued, said, status }: State): boolean {
-  const known = [stored, ...said.slice(-1), ...(status?.queue ?? []).map((item) => item.text)];
-  return text === rescued && known.some((each) => each.startsWith(text));
-}
-
-/** Neither replaces the other, since another window may have written the stored one. */
-function bothTexts(stored: string, typed: string): string {
-  if (typed.startsWith(stored)) return typed;
-  return typed && /\S$/.test(stored) ? `${stored}\n${typed}` : stored + typed;
-}
-
-function joined(old: Attachment[], added: Attachment[]): Attachment[] {
-  return [...new Map([...old, ...added].map((chip) => [chip.id, chip])).values()];
-}
-
-function without({ text, attachments }: Draft, sent: Draft): Draft {
-  return {
-    text: text.startsWith(sent.text) ? text.slice(sent.text.length) : text,
-    attachments: attachments.filter((chip) => !sent.attachments.includes(chip)),
-  };
-}
-
-function announce(state: State, announcement: Announcement): State {
+function announce(state: PanelState, announcement: Announcement): PanelState {
   const others = state.announcements.filter((old) => old.id !== announcement.id);
   return { ...state, announcements: [...others, announcement].slice(-ANNOUNCEMENTS) };
 }
 
-function withUpdates(state: State, updates: Update[]): State {
+function withUpdates(state: PanelState, updates: Update[]): PanelState {
   const next = updates.reduce(
     (now, update) => ('live' in update ? withLive(now, update) : withEntry(now, update)),
     state,
@@ -215,16 +146,17 @@ function withUpdates(state: State, updates: Update[]): State {
   return next.following ? withoutOldest(next, FOLLOWING_ENTRIES) : withoutNewest(next);
 }
 
-function withEntry(state: State, { index, entry }: Stored): State {
+function withEntry(state: PanelState, update: IndexedEntry): PanelState {
+  const { index, entry } = update;
   if (index <= (state.entries.at(-1)?.index ?? -1)) return state;
   const isReply = entry.type === 'message' && entry.message.role === 'assistant';
   const key = isReply ? state.replies[entry.thread ?? MAIN]?.key : undefined;
-  const entries = state.later ? state.entries : [...state.entries, { index, entry, key }];
+  const entries = state.later ? state.entries : [...state.entries, { ...update, key }];
   return settle({ ...state, entries }, entry);
 }
 
 /** Lets a stored entry take the place of what was live. */
-function settle(state: State, entry: Entry): State {
+function settle(state: PanelState, entry: Entry): PanelState {
   if (entry.type === 'message') return settleMessage(state, entry.message, entry.thread);
   if (entry.type === 'run') return { ...state, endedUnseen: false };
   if (entry.type !== 'end') return state;
@@ -239,27 +171,30 @@ function settle(state: State, entry: Entry): State {
   return announce({ ...state, replies: {}, calls: {}, answer: '', endedUnseen }, spoken);
 }
 
-function settleMessage(state: State, message: Message, thread = MAIN): State {
+function settleMessage(state: PanelState, message: Message, thread = MAIN): PanelState {
   if (message.role === 'assistant') {
-    const answer = thread === MAIN ? replyOf(message).text : state.answer;
+    const answer = thread === MAIN ? readReply(message).text : state.answer;
     return { ...state, replies: omit(state.replies, thread), answer };
   }
   const [first] = message.blocks;
   if (first?.type === 'tool_result') {
     return { ...state, calls: omit(state.calls, callKey(thread, first.callId)) };
   }
-  const text = typedText(message);
+  const text = getTypedText(message);
   if (!text || thread !== MAIN) return state;
   const said = [...state.said.filter((old) => old !== text), text];
   return { ...state, said: said.slice(-RECALLED_MESSAGES) };
 }
 
-function withLive(state: State, update: Extract<Update, { live: unknown }>): State {
+function withLive(state: PanelState, update: Extract<Update, { live: unknown }>): PanelState {
   const { live, at, thread = MAIN } = update;
   const open = state.replies[thread];
   const key = open?.key ?? `${state.entries.at(-1)?.index} ${at}`;
-  const blank: Reply = { kind: 'reply', key, text: '', thinking: '', calls: [] };
-  const writing = (reply: Reply) => ({ ...state, replies: { ...state.replies, [thread]: reply } });
+  const blank: ReplyRow = { kind: 'reply', key, text: '', thinking: '', calls: [] };
+  const writing = (reply: ReplyRow) => ({
+    ...state,
+    replies: { ...state.replies, [thread]: reply },
+  });
   switch (live.type) {
     case 'step':
       return writing(blank);

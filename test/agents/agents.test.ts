@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { existsSync } from 'node:fs';
-import { analysisRequest } from '../../src/agents/analysis';
+import { buildAnalysisRequest } from '../../src/agents/analysis';
 import { loadProject } from '../../src/agents/load-project';
-import { runsTo } from '../../src/workspace/undo';
-import { mapFolder, partsOf } from '../../src/workspace/folder-map';
+import { runsTo } from '../../src/changes/undo';
+import { divideFolder, mapFolder } from '../../src/map/folder-map';
 import { said, startRig, streaming, type Rig } from '../support/conversations';
 
 const delegate = (agent, task = 'Look.') => ({ name: 'delegate', input: { agent, task } });
@@ -78,7 +78,7 @@ describe('Agents', () => {
     );
     assert.deepEqual(child.tools, ['read_file', 'list_directory', 'search']);
     assert.deepEqual(results(), ['It says one.']);
-    const { entries } = rig.another().shelf.open(rig.conversation.log.id).log;
+    const { entries } = rig.another().conversations.open(rig.conversation.log.id).log;
     const { id } = entries.find(({ type }) => type === 'delegation');
     assert.equal(entries.filter(({ thread, message }) => thread === id && message).length, 4);
   });
@@ -234,7 +234,7 @@ describe('Agents', () => {
 
     rig.services.trusted = () => false;
     rig.server.script(read('web/ui/x.ts'), { text: 'Done.' });
-    await rig.shelf.open().send(said('Go.'));
+    await rig.conversations.open().send(said('Go.'));
     assert.doesNotMatch(JSON.stringify(rig.server.requests.at(-1).body), /(Root|Web) rule|ship/);
   });
 
@@ -244,7 +244,7 @@ describe('Agents', () => {
     const { reader } = rig.scratch;
     const [root, signal] = [await reader.resolve('.'), new AbortController().signal];
     const map = await mapFolder(reader, root, { treeChars: 2048, signal });
-    const parts = (await partsOf(reader, root, 6, signal)).map(({ paths }) => paths);
+    const parts = (await divideFolder(reader, root, 6, signal)).map(({ paths }) => paths);
     rig.server.respond((request) => {
       const [, path] = /^Analyse ([^, ]+?)\.?[, ]/.exec(request.messages[0].text) ?? [];
       if (!path) return { text: 'Merged.' };
@@ -252,7 +252,7 @@ describe('Agents', () => {
       return { calls: [{ name: 'list_directory', input: { path, depth: 3 } }] };
     });
     rig.conversation.log.append({ type: 'map', map, parts });
-    assert.equal((await rig.conversation.send(analysisRequest(map))).text, 'Merged.');
+    assert.equal((await rig.conversation.send(buildAnalysisRequest(map))).text, 'Merged.');
     const { text } = rig.server.requests.at(-1).messages[0];
     assert.equal(text.match(/Report on/g).length, 6);
     rig.server.reset();

@@ -4,17 +4,16 @@ import { useSession } from '../support/session';
 describe("The panel's page in the packaged extension", () => {
   const loupe = useSession({ files: { 'cart.txt': 'total\n' } });
 
-  it('opens empty without the Markdown code, and runs no other script in its place', async () => {
+  it('runs no script that it did not come with', async () => {
     await loupe.newChat();
-    const ran = await loupe.input.evaluate(() => {
-      const data = { type: 'formatter', script: 'self.formatter = {}' };
-      self.dispatchEvent(new MessageEvent('message', { data }));
-      return 'formatter' in self;
+    const ran = await loupe.input.evaluate(({ ownerDocument: page }) => {
+      page.head.appendChild(page.createElement('script')).text = 'self.intruder = {}';
+      return 'intruder' in self;
     });
     assert.equal(ran, false);
   });
 
-  it('is given that code for the first reply, and again after it was hidden', async () => {
+  it('formats the first reply, and again after it was hidden', async () => {
     loupe.server.script({ text: 'In **bold**:\n\n```js\nconst a = 1;\n```' });
     await loupe.say('Show me');
     const isFormatted = async () => {
@@ -29,7 +28,7 @@ describe("The panel's page in the packaged extension", () => {
     await isFormatted();
   });
 
-  it('comes back from a reload with markup as text, and with more than fits in the page', async () => {
+  it('comes back from a reload with markup as text, and with a long reply', async () => {
     const markup = '"></div><b id="loose">&amp; <!-- </script> $& 你好';
     await loupe.run(markup);
     await loupe.reload();

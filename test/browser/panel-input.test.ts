@@ -62,7 +62,7 @@ describe("The panel's input", () => {
     const load = async () => {
       await panel.page.reload();
       await panel.status({ questions: [{ id: 'q1', question: COMMAND }] });
-      await panel.tell({ type: 'draft', draft: { text: '', attachments: [] } });
+      await panel.tell({ type: 'draft', draft: { text: '', attachments: [] }, writer: 'w' });
       return panel.input.inputValue();
     };
     const state = readFileSync('test/fixtures/panel-state-1.json', 'utf8');
@@ -73,25 +73,25 @@ describe("The panel's input", () => {
     assert.equal(await reason.inputValue(), 'Not that file');
     assert.equal((await panel.posted('draft')).at(-1)?.draft.text, text);
 
-    await panel.tell({ type: 'draftSaved', text: 'Typed while' });
+    await panel.tell({ type: 'draftSaved', revision: { writer: 'w', number: 0 } });
     assert.equal(await load(), text);
-    await panel.tell({ type: 'draftSaved', text });
+    await panel.tell({ type: 'draftSaved', revision: { writer: 'w', number: 1 } });
     assert.equal(await load(), '');
   });
 
-  it('does not show text that was sent while it waits for the stored draft', async () => {
-    const updates = stored([user('Sent since')]);
-    const panel = await open({
-      first: [{ type: 'show', conversation: 'a', updates, earlier: false }],
-    });
-    const loadWith = async (unsaved: string) => {
-      const state = JSON.stringify({ format: 1, unsaved });
+  it('does not bring back text that was sent', async () => {
+    const panel = await open();
+    const loadWith = async (unsaved: string, number: number) => {
+      const state = JSON.stringify({ format: 1, unsaved, revision: { writer: 'old', number } });
       await panel.page.evaluate((json) => sessionStorage.setItem('state', json), state);
       await panel.page.reload();
+      assert.equal(await panel.input.inputValue(), '');
+      const draft = { text: '', attachments: [], revision: { writer: 'old', number: 10 } };
+      await panel.tell({ type: 'draft', draft, writer: 'new' });
       return panel.input.inputValue();
     };
-    assert.equal(await loadWith('Sent since'), '');
-    assert.equal(await loadWith('Never sent'), 'Never sent');
+    assert.equal(await loadWith('Sent since', 10), '');
+    assert.equal(await loadWith('Never sent', 11), 'Never sent');
   });
 
   it('leaves Enter to an input method in every field', async () => {

@@ -30,7 +30,7 @@ describe('The panel in every theme', () => {
           }
         }
         const overflowing = await page
-          .locator('[role=log], .dock, .approval, .shelf, .toolbar, .history')
+          .locator('[role=log], .dock, .approval, .tray, .toolbar, .history')
           .evaluateAll((all) =>
             all.filter((e) => e.scrollWidth > e.clientWidth).map((e) => e.className),
           );

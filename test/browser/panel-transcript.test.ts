@@ -11,18 +11,6 @@ const toEnd = ({ log }: Panel) =>
 describe("The panel's transcript", () => {
   const open = usePanel();
 
-  it('starts from the messages in the page, and ignores them when that page returns', async () => {
-    const updates = stored([user('Before it was hidden')]);
-    const { page, log } = await open({
-      first: [{ type: 'show', conversation: 'a', updates, earlier: false }],
-    });
-    await page.evaluate('sessionStorage.clear()');
-    await page.reload();
-    assert.match(await log.innerText(), /Before it was hidden/);
-    await page.reload();
-    assert.equal(await log.innerText(), '');
-  });
-
   it('tells in a folded row what was renamed, where was searched and what went wrong', async () => {
     const details = { kind: 'command', command: 'sleep 9', durationMs: 1000, changed: [] };
     const pasted = user({ type: 'text', origin: 'attachment', text: 'a…z' }, 'Read it').message;

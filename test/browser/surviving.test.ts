@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { draftIdOf } from '../../src/workspace/journal';
+import { draftIdOf } from '../../src/changes/journal';
 import { calling, eventually, gate, useSession } from '../support/session';
 
 /** Notes each start, and ends when nobody reads its output any more. */

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { existsSync, readFileSync } from 'node:fs';
 import { encode } from 'gpt-tokenizer/encoding/o200k_base';
-import { inspect, stepsOf } from '../../src/conversation/inspection';
+import { inspect, listSteps } from '../../src/conversation/inspection';
 import { said, startRig, streaming, type Rig } from '../support/conversations';
 import { FORMATS } from '../support/model-server';
 
@@ -147,7 +147,7 @@ describe('A conversation', () => {
     rig.settings.strategy = 'mine';
     rig.services.strategy = () => ({ compact: async (all) => (all.splice(1, 2), all) });
     await rig.conversation.compact();
-    const { messages } = rig.another().shelf.open(rig.conversation.log.id).state.context;
+    const { messages } = rig.another().conversations.open(rig.conversation.log.id).state.context;
     assert.deepEqual(
       messages.map(({ blocks }) => blocks[0].text),
       ['Go.', 'Second.'],
@@ -160,7 +160,7 @@ describe('A conversation', () => {
     await streaming(rig.conversation);
     void send('Later.');
     await rig.conversation.stop();
-    const reopened = rig.another().shelf.open(rig.conversation.log.id);
+    const reopened = rig.another().conversations.open(rig.conversation.log.id);
     assert.equal(reopened.queue[0].text, 'Later.');
     assert.equal((await reopened.resume()).outcome, 'done');
     assert.deepEqual(
@@ -341,7 +341,7 @@ describe('A conversation', () => {
     rig.server.script({ calls: [remember] }, { text: 'We chose Postgres for its locks.' });
     await send('Pick a database.');
     rig.server.script({ calls: [{ name: 'recall', input: { query: 'postgres' } }] }, { text: '.' });
-    await rig.shelf.open().send(said('Which?'));
+    await rig.conversations.open().send(said('Which?'));
     assert.match(rig.server.requests[2].system, /- Use pnpm\./);
     assert.match(lastTurn().results[0].text, /conversation "Pick a database".*\n.*for its locks/);
   });
@@ -352,8 +352,8 @@ describe('A conversation', () => {
       rig.server.script({ thinking: 'Hm.', calls: [READ, READ] }, { text: 'Done.' });
       await send();
     }
-    const { log } = rig.another().shelf.open(rig.conversation.log.id);
-    const rebuilt = await Promise.all(stepsOf(log).map((step) => inspect(log, step)));
+    const { log } = rig.another().conversations.open(rig.conversation.log.id);
+    const rebuilt = await Promise.all(listSteps(log).map((step) => inspect(log, step)));
     assert.deepEqual(
       rebuilt.map(({ request }) => JSON.parse(JSON.stringify(request))),
       rig.server.requests.map(({ body }) => body),

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import fc from 'fast-check';
-import { typedText } from '../../src/memory/news';
+import { getTypedText } from '../../src/memory/news';
 import { said, startRig } from '../support/conversations';
 import { FORMATS, type ScriptedReply } from '../support/model-server';
 
@@ -56,7 +56,7 @@ describe('A conversation, whatever is done to it and when', () => {
     const seen = new Set<string>();
     const property = fc.asyncProperty(actions, replies, async (actions, replies) => {
       const rig = await startRig({ 'a.txt': 'a\n'.repeat(400) });
-      const { server, shelf } = rig;
+      const { server, conversations } = rig;
       const script = replies.map((index) => REPLIES[index]!);
       server.respond(() => script.shift() ?? { text: 'Done.' });
       let { conversation } = rig;
@@ -66,7 +66,7 @@ describe('A conversation, whatever is done to it and when', () => {
           entry.type === 'message' && !entry.thread ? entry.message : [],
         );
         const all = [...stored, ...conversation.state.queue.map(({ message }) => message)];
-        return all.map(typedText).filter((text) => text.startsWith('Message'));
+        return all.map(getTypedText).filter((text) => text.startsWith('Message'));
       };
       const idle = async () => {
         while (conversation.running) await once(conversation, 'change');
@@ -100,20 +100,20 @@ describe('A conversation, whatever is done to it and when', () => {
           else if (does === 'compact' && !running && state.context.setup)
             void conversation.compact();
           else if (does === 'fork') {
-            conversation = shelf.fork(conversation, at % log.entries.length);
+            conversation = conversations.fork(conversation, at % log.entries.length);
             assert.deepEqual(held(), sent.slice(0, held().length));
             sent = held();
           } else if (does === 'reopen') {
             await conversation.stop();
             const before = JSON.stringify(state.context.messages);
-            shelf.closeAllBut(shelf.open());
-            conversation = shelf.open(log.id);
+            conversations.closeAllBut(conversations.open());
+            conversation = conversations.open(log.id);
             assert.equal(JSON.stringify(conversation.state.context.messages), before);
           }
           assert.deepEqual(held(), sent);
         }
         await idle();
-        await Promise.all(shelf.running.map((each) => each.stop()));
+        await Promise.all(conversations.running.map((each) => each.stop()));
         script.length = 0;
         const { outcome, cause } = await conversation.send(said('The last.'));
         assert.deepEqual(server.refused, []);

@@ -3,11 +3,11 @@ import { execFile, spawnSync } from 'node:child_process';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { Log } from '../../src/conversation/log';
-import { toMarkdown } from '../../src/conversation/markdown';
-import { workspaceKey } from '../../src/conversation/shelf';
-import { titleOf } from '../../src/conversation/title';
-import { callsOf } from '../../src/kernel/message';
+import { toMarkdown } from '../../src/conversation/export';
+import { Log } from '../../src/conversation/log/log';
+import { getWorkspaceKey } from '../../src/conversation/store/store';
+import { createTitle } from '../../src/conversation/title';
+import { getCalls } from '../../src/kernel/message';
 import { said, startRig, streaming, type Rig } from '../support/conversations';
 import { FORMATS } from '../support/model-server';
 
@@ -28,7 +28,8 @@ describe('Stored conversations', () => {
     fs.mkdirSync(join(rig.storage, 'conversations', id), { recursive: true });
     fs.writeFileSync(join(rig.storage, 'conversations', id, 'log.jsonl'), content);
   };
-  const titles = async (query?) => (await rig.shelf.history.find(query)).map(({ title }) => title);
+  const titles = async (query?) =>
+    (await rig.conversations.history.find(query)).map(({ title }) => title);
   const node = (script) => ['--import', 'tsx', '-e', script];
 
   it('open when cut at any byte, and go on validly in all three formats', async function () {
@@ -41,7 +42,7 @@ describe('Stored conversations', () => {
     for (let cut = 0; cut <= whole.length; cut++) {
       put('cut', whole.subarray(0, cut));
       const window = rig.another();
-      const conversation = window.shelf.open('cut');
+      const conversation = window.conversations.open('cut');
       const { entries, folder } = conversation.log;
       assert.equal(conversation.fault, undefined);
       const complete = whole.subarray(0, cut + 1).filter((byte) => byte === 10).length;
@@ -52,7 +53,7 @@ describe('Stored conversations', () => {
       assert.deepEqual(new Log(folder).entries, JSON.parse(JSON.stringify(entries)));
       const { messages } = conversation.state.context;
       const results = messages.filter(({ blocks }) => blocks[0].type === 'tool_result');
-      assert.equal(results.length, messages.flatMap(callsOf).length);
+      assert.equal(results.length, messages.flatMap(getCalls).length);
       // The request depends only on the whole lines, so each such state is sent once.
       if (continued.has(complete)) continue;
       continued.add(complete);
@@ -67,8 +68,8 @@ describe('Stored conversations', () => {
 
   it('open whole from format 1, with their draft, and go on', async () => {
     fs.cpSync('test/fixtures/conversation-1', rig.storage, { recursive: true });
-    const { shelf } = rig.another();
-    const conversation = shelf.openLast();
+    const { conversations } = rig.another();
+    const conversation = conversations.openLast();
     const lines = fs.readFileSync(fileOf(conversation), 'utf8').trimEnd().split('\n');
     assert.deepEqual(
       conversation.log.entries,
@@ -80,7 +81,7 @@ describe('Stored conversations', () => {
       conversation.queue.map(({ text }) => text),
       ['Still queued.'],
     );
-    assert.equal(shelf.draftOf(conversation).read().text, 'Half a thought');
+    assert.equal(conversations.getDraftFile(conversation).read().text, 'Half a thought');
     assert.equal((await conversation.resume()).outcome, 'done');
     assert.match(rig.server.requests[0].messages[0].text, /Change one to two/);
   });
@@ -88,8 +89,8 @@ describe('Stored conversations', () => {
   it('refuse a newer format by name, and leave it alone', async () => {
     const content = '{"type":"header","format":2,"at":1}\n{"type":"run"';
     put('new', content);
-    assert.throws(() => rig.shelf.open('new'), /format 2.*Update Loupe/);
-    assert.match((await rig.shelf.history.find())[0].problem, /format 2/);
+    assert.throws(() => rig.conversations.open('new'), /format 2.*Update Loupe/);
+    assert.match((await rig.conversations.history.find())[0].problem, /format 2/);
     assert.equal(
       fs.readFileSync(join(rig.storage, 'conversations/new/log.jsonl'), 'utf8'),
       content,
@@ -100,12 +101,12 @@ describe('Stored conversations', () => {
     rig.server.script({ text: 'Wait.', hang: true });
     void rig.conversation.send(said('First.'));
     await streaming(rig.conversation);
-    const { shelf } = rig.another();
-    const there = shelf.open(rig.conversation.log.id);
+    const { conversations } = rig.another();
+    const there = conversations.open(rig.conversation.log.id);
     assert.ok(there.log.elsewhere);
     assert.throws(() => there.send(said('Mine.')), /Another window/);
-    await assert.rejects(shelf.remove(there.log.id), /Another window/);
-    assert.equal((await shelf.fork(there).send(said('Forked.'))).outcome, 'done');
+    await assert.rejects(conversations.remove(there.log.id), /Another window/);
+    assert.equal((await conversations.fork(there).send(said('Forked.'))).outcome, 'done');
     await rig.conversation.stop();
     await there.send(said('Mine.'));
     const texts = rig.server.requests.at(-1).messages.map(({ text }) => text);
@@ -114,7 +115,7 @@ describe('Stored conversations', () => {
 
   it('survive two processes that write at once', async () => {
     const writer = (name) => `
-      const { Log } = require('./src/conversation/log');
+      const { Log } = require('./src/conversation/log/log');
       const log = (id) => new Log(${JSON.stringify(join(rig.storage, 'conversations'))} + '/' + id);
       const shared = log('shared');
       for (let n = 0; n < 50; n++) {
@@ -125,13 +126,13 @@ describe('Stored conversations', () => {
       ['a', 'b'].map((name) => promisify(execFile)(process.execPath, node(writer(name)))),
     );
     assert.equal((await titles()).length, 100);
-    const { entries } = rig.shelf.open('shared').log;
+    const { entries } = rig.conversations.open('shared').log;
     assert.deepEqual([entries.length, new Set(entries.map(({ text }) => text)).size], [101, 101]);
   });
 
   it('come back whole if the user writes in one that another window deleted', async () => {
     await rig.conversation.send(said('Keep me.'));
-    await rig.another().shelf.remove(rig.conversation.log.id);
+    await rig.another().conversations.remove(rig.conversation.log.id);
     await rig.conversation.send(said('More.'));
     assert.deepEqual(await titles('keep more'), ['Keep me']);
   });
@@ -142,7 +143,7 @@ describe('Stored conversations', () => {
     await streaming(rig.conversation);
     const { folder, id } = rig.conversation.log;
     for (const name of fs.readdirSync(folder)) fs.utimesSync(join(folder, name), 1, 1);
-    const taken = rig.another().shelf.open(id);
+    const taken = rig.another().conversations.open(id);
     await rig.conversation.stop();
     assert.match(rig.conversation.fault, /Another window/);
     assert.equal(new Log(folder).entries.length, taken.log.entries.length);
@@ -153,7 +154,7 @@ describe('Stored conversations', () => {
     rig.server.script({ calls: [{ name: 'write_file', input }] });
     await rig.conversation.send(said('Write.'));
     rig.conversation.choose('ask');
-    const { state, journal } = rig.shelf.fork(rig.conversation, 2);
+    const { state, journal } = rig.conversations.fork(rig.conversation, 2);
     const changes = await journal.open(async ({ index }) => index.entries.length);
     assert.deepEqual([state.mode, changes], ['ask', 1]);
   });
@@ -161,11 +162,11 @@ describe('Stored conversations', () => {
   it('are free at once when the process that held them is killed', () => {
     const folder = join(rig.storage, 'conversations', 'held');
     const script = `
-      new (require('./src/conversation/log').Log)(${JSON.stringify(folder)}).hold();
+      new (require('./src/conversation/log/log').Log)(${JSON.stringify(folder)}).hold();
       process.kill(process.pid, 'SIGKILL');`;
     spawnSync(process.execPath, node(script));
     assert.ok(fs.readdirSync(folder).some((name) => name.endsWith('.lock')));
-    assert.equal(rig.shelf.open('held').log.elsewhere, false);
+    assert.equal(rig.conversations.open('held').log.elsewhere, false);
   });
 
   it('stop the run with a message when the disk fills, and go on once there is room', async () => {
@@ -192,20 +193,20 @@ describe('Stored conversations', () => {
   it('are listed, searched by all that was said and found, renamed and deleted', async () => {
     rig.server.script({ calls: [READ] });
     await rig.conversation.send(said('Look at the file. Then think.'));
-    await rig.shelf.open().send(said('Something else'));
-    rig.shelf.open().choose('ask');
+    await rig.conversations.open().send(said('Something else'));
+    rig.conversations.open().choose('ask');
     assert.deepEqual((await titles()).sort(), ['Look at the file', 'Something else']);
     for (const query of ['据库', 'GRÖßE', '"pool"', 'THINK a.txt']) {
       assert.deepEqual(await titles(query), ['Look at the file'], query);
     }
     for (const query of ['tool_result', 'think missing', '.*'])
       assert.deepEqual(await titles(query), []);
-    assert.match((await rig.shelf.history.find('据库'))[0].excerpt, /数据库连接/);
+    assert.match((await rig.conversations.history.find('据库'))[0].excerpt, /数据库连接/);
     rig.conversation.log.append({ type: 'title', title: 'Pools' });
     assert.ok((await titles()).includes('Pools'));
-    await rig.shelf.remove(rig.conversation.log.id);
+    await rig.conversations.remove(rig.conversation.log.id);
     assert.deepEqual(await titles(), ['Something else']);
-    await assert.rejects(rig.shelf.remove('..'), /No conversation/);
+    await assert.rejects(rig.conversations.remove('..'), /No conversation/);
   });
 
   it('fork before a message to edit it, or after a reply with its results', async () => {
@@ -215,19 +216,19 @@ describe('Stored conversations', () => {
     const before = fs.readFileSync(fileOf(rig.conversation));
     const find = (test) =>
       rig.conversation.log.entries.findIndex(({ message }) => test(message?.blocks[0]));
-    const edited = rig.shelf.fork(
+    const edited = rig.conversations.fork(
       rig.conversation,
       find((block) => block?.text === 'Two.'),
     );
-    assert.equal(rig.shelf.draftOf(edited).read().text, 'Two.');
+    assert.equal(rig.conversations.getDraftFile(edited).read().text, 'Two.');
     await edited.send(said('Deux.'));
-    const titles = [rig.conversation, edited, rig.shelf.fork(edited)].map(
+    const titles = [rig.conversation, edited, rig.conversations.fork(edited)].map(
       ({ state }) => state.title,
     );
     assert.deepEqual(titles, ['One', 'Fork: One', 'Fork: One']);
     const texts = rig.server.requests.at(-1).messages.map(({ text }) => text);
     assert.deepEqual(texts, ['One.', 'Fine 😀.', 'Deux.']);
-    await rig.shelf
+    await rig.conversations
       .fork(
         rig.conversation,
         find((block) => block?.type === 'tool_call'),
@@ -240,9 +241,9 @@ describe('Stored conversations', () => {
   it('list a fork from the first message, which may hold an undo', async () => {
     await rig.conversation.send(said('One.'));
     const first = rig.conversation.log.entries.findIndex(({ message }) => message);
-    const fork = rig.shelf.fork(rig.conversation, first);
-    assert.equal(rig.shelf.draftOf(fork).read().text, 'One.');
-    const titles = (await rig.shelf.history.find()).map(({ title }) => title);
+    const fork = rig.conversations.fork(rig.conversation, first);
+    assert.equal(rig.conversations.getDraftFile(fork).read().text, 'One.');
+    const titles = (await rig.conversations.history.find()).map(({ title }) => title);
     assert.deepEqual(titles.sort(), ['Fork: One', 'One']);
   });
 
@@ -257,13 +258,16 @@ describe('Stored conversations', () => {
   });
 
   it('take their title from the first sentence', () => {
-    assert.equal(titleOf(said('  Why is index.ts slow? It was fast.')), 'Why is index.ts slow?');
-    assert.equal(titleOf(said('修复这个错误。然后运行测试。')), '修复这个错误');
-    assert.equal(titleOf(said('😀'.repeat(100))), `${'😀'.repeat(39)}…`);
+    assert.equal(
+      createTitle(said('  Why is index.ts slow? It was fast.')),
+      'Why is index.ts slow?',
+    );
+    assert.equal(createTitle(said('修复这个错误。然后运行测试。')), '修复这个错误');
+    assert.equal(createTitle(said('😀'.repeat(100))), `${'😀'.repeat(39)}…`);
   });
 
   it('have one key for a workspace, however Windows spells its path', () => {
-    assert.equal(workspaceKey('c:\\p', 'win32'), workspaceKey('C:/P/', 'win32'));
-    assert.notEqual(workspaceKey('/p', 'linux'), workspaceKey('/P', 'linux'));
+    assert.equal(getWorkspaceKey('c:\\p', 'win32'), getWorkspaceKey('C:/P/', 'win32'));
+    assert.notEqual(getWorkspaceKey('/p', 'linux'), getWorkspaceKey('/P', 'linux'));
   });
 });

@@ -4,8 +4,8 @@ import { createServer, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { buffer } from 'node:stream/consumers';
 import { trace } from '@opentelemetry/api';
-import { startTrace, type Trace } from '../../src/conversation/tracing';
-import { messageOf } from '../../src/kernel/events';
+import { startTrace, type Trace } from '../../src/conversation/tracing/tracing';
+import { getErrorMessage } from '../../src/kernel/events';
 import type { Message } from '../../src/kernel/message';
 import type { Reply } from '../../src/kernel/provider';
 import { Registry } from '../../src/kernel/registry';
@@ -87,7 +87,7 @@ async function converse(
     maxSteps: 5,
   });
   const errors: string[] = [];
-  await traced.end(outcome, (error) => errors.push(messageOf(error)));
+  await traced.end(outcome, (error) => errors.push(getErrorMessage(error)));
   assert.equal(outcome, 'done');
   return errors;
 }

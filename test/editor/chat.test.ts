@@ -3,17 +3,27 @@ import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import * as vscode from 'vscode';
-import { Chat } from '../../src/host/panel/chat';
+import { ActiveConversation } from '../../src/host/panel/active-conversation';
+import { handleMessage } from '../../src/host/panel/messages';
 import { WindowServices } from '../../src/host/window-services';
 
 describe('The shown conversation', () => {
-  const draft = { text: 'Half a thought', attachments: [] };
+  const draft = {
+    text: 'Half a thought',
+    attachments: [],
+    revision: { writer: 'page', number: 1 },
+  };
   let storage, services, chat, first;
+  const receive = (message) =>
+    handleMessage(
+      { active: chat, services, view: { post() {} }, review: { refresh() {} } } as never,
+      message,
+    );
 
   beforeEach(() => {
     storage = mkdtempSync(join(tmpdir(), 'loupe-chat-'));
     services = new WindowServices({ globalStorageUri: vscode.Uri.file(storage) } as never);
-    chat = new Chat(services, { post() {}, stream() {} } as never);
+    chat = new ActiveConversation(services.conversations);
     first = chat.current;
     first.log.append({ type: 'title', title: 'First' });
   });
@@ -25,19 +35,21 @@ describe('The shown conversation', () => {
   });
 
   it('gets the draft that arrives just before a switch', async () => {
-    const receiving = chat.receive({ type: 'draft', draft });
-    chat.switchTo(services.shelf.open());
+    const receiving = receive({ type: 'draft', draft });
+    chat.switchTo(services.conversations.open());
     await receiving;
-    const drafts = [first, chat.current].map((each) => services.shelf.draftOf(each).read()?.text);
+    const drafts = [first, chat.current].map(
+      (each) => services.conversations.getDraftFile(each).read()?.text,
+    );
     assert.deepEqual(drafts, [draft.text, undefined]);
   });
 
   it('stays deleted if a draft arrives while recall forgets it', async () => {
     const forget = services.forget.bind(services);
-    services.forget = (id) => chat.receive({ type: 'draft', draft }).then(() => forget(id));
+    services.forget = (id) => receive({ type: 'draft', draft }).then(() => forget(id));
     assert.ok(existsSync(first.log.folder));
-    await chat.receive({ type: 'deleteChat', id: first.log.id });
+    await receive({ type: 'deleteChat', id: first.log.id });
     assert.ok(!existsSync(first.log.folder));
-    assert.equal(services.shelf.draftOf(chat.current).read()?.text, draft.text);
+    assert.equal(services.conversations.getDraftFile(chat.current).read()?.text, draft.text);
   });
 });

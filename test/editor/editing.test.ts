@@ -3,9 +3,9 @@ import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import * as vscode from 'vscode';
-import { openReader } from '../../src/host/open-reader';
+import { openFiles } from '../../src/host/editor/open-files';
 import { Review } from '../../src/host/review/review';
-import { renameSymbol } from '../../src/tools/rename-symbol';
+import { renameSymbol } from '../../src/tools/code/rename-symbol';
 import { agentOver, hex, outcomes } from '../support/editing';
 import { toolContext } from '../support/fake-editor';
 
@@ -32,7 +32,7 @@ describe('Editing in the real editor', function () {
 
   beforeEach(() => {
     fs.mkdirSync((folder = join(root, `editing-${count++}`)));
-    agent = agentOver(openReader());
+    agent = agentOver(openFiles());
   });
 
   afterEach(async () => {

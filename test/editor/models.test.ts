@@ -5,8 +5,9 @@ import { connect, type AddressInfo } from 'node:net';
 import { pipeline } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
+import { chooseModel } from '../../src/host/models/commands';
 import { Models } from '../../src/host/models/models';
-import { callsOf, resultFor, type Message } from '../../src/kernel/message';
+import { createResult, getCalls, type Message } from '../../src/kernel/message';
 import { ask, user } from '../providers/asking';
 import { MODEL, startModelServer, type ModelServer } from '../support/model-server';
 
@@ -43,7 +44,7 @@ describe('Models', () => {
   it('takes a newcomer from nothing to an answer with Enter alone', async () => {
     await assert.rejects(models.connect(), { fix: 'selectModel' });
     let chosen: boolean | undefined;
-    const selecting = models.select().then((result) => (chosen = result));
+    const selecting = chooseModel(models).then((result) => (chosen = result));
     while (chosen === undefined) {
       await vscode.commands.executeCommand('workbench.action.acceptSelectedQuickOpenItem');
       await Promise.race([selecting, sleep(200)]);
@@ -149,9 +150,9 @@ describe('Models', () => {
       const { provider, contextWindow } = await models.connect();
       assert.deepEqual([contextWindow, models.abilities().contextWindow], [12345, 12345]);
       const { message } = await ask(provider, [user('ping')]);
-      const [call] = callsOf(message);
+      const [call] = getCalls(message);
       assert.deepEqual([call?.name, call?.input], ['read_file', '{"said":"ping"}']);
-      const result: Message = { role: 'user', blocks: [resultFor(call!, 'ok', 'pong')] };
+      const result: Message = { role: 'user', blocks: [createResult(call!, 'ok', 'pong')] };
       assert.equal((await ask(provider, [user('ping'), message, result])).text, 'c-1 gave pong');
     });
 

@@ -2,21 +2,21 @@ import assert from 'node:assert/strict';
 import { mkdirSync, readFileSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as vscode from 'vscode';
-import { openReader } from '../../src/host/open-reader';
-import { analyzeCodeTool } from '../../src/tools/analyze-code';
-import { readFileTool } from '../../src/tools/read-file';
-import { searchTool } from '../../src/tools/search';
-import type { ToolKit } from '../../src/tools/tool-kit';
-import { Readings } from '../../src/workspace/readings';
+import { ReadTracker } from '../../src/files/read-tracker';
+import { openFiles } from '../../src/host/editor/open-files';
+import { analyzeCodeTool } from '../../src/tools/code/analyze-code';
+import type { FileToolContext } from '../../src/tools/context';
+import { readFileTool } from '../../src/tools/read/read-file';
+import { searchTool } from '../../src/tools/read/search';
 
 describe('reading in a real editor', function () {
   this.timeout(120_000);
-  const { reader, editor } = openReader();
+  const { reader, editor } = openFiles();
   const folder = join(reader.roots[0].path, 'reading');
   const write = () => Promise.reject(new Error('Read-only.'));
-  const kit: ToolKit = {
+  const kit: FileToolContext = {
     workspace: () => ({ ...reader, write }),
-    readings: new Readings(),
+    readings: new ReadTracker(),
     maxResultChars: 20_000,
   };
   const { signal } = new AbortController();

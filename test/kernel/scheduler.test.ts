@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { setImmediate as tick } from 'node:timers/promises';
-import { paired } from '../../src/kernel/memory';
-import { callsOf, type Message, type ToolResult } from '../../src/kernel/message';
+import { pairResults } from '../../src/kernel/memory';
+import { getCalls, type Message, type ToolResult } from '../../src/kernel/message';
 import { Overflow } from '../../src/kernel/provider';
 import { Registry } from '../../src/kernel/registry';
 import { Pause, run } from '../../src/kernel/scheduler';
@@ -218,7 +218,7 @@ describe('The scheduler', () => {
       const s = setUp(script(), tools);
       const listener = (event) => s.events.push(event) === stopAt && s.controller.abort();
       assert.equal((await s.start({ listener })).outcome, 'stopped');
-      const ids = s.stored.flatMap(callsOf).map(({ id }) => id);
+      const ids = s.stored.flatMap(getCalls).map(({ id }) => id);
       const answered = s.results().map(({ callId }) => callId);
       assert.deepEqual(answered.sort(), ids);
       assert.ok(!s.events.slice(stopAt).some(({ type }) => /step|tool_start/.test(type)));
@@ -278,7 +278,7 @@ describe('The scheduler', () => {
 
   it('marks a call that a crash left open as unknown, and drops a result without a call', () => {
     const stray = { type: 'tool_result', callId: 'z', status: 'ok', text: '' };
-    const sent = paired([
+    const sent = pairResults([
       { role: 'assistant', blocks: [call('a', 'write')] },
       { role: 'user', blocks: [stray] },
       { role: 'assistant', blocks: [] },

@@ -196,7 +196,7 @@ describe('Compaction in an 8k window', () => {
       async (turns) => {
         rig.server.reset();
         rig.settings.edits = 'ask';
-        let conversation = rig.shelf.open();
+        let conversation = rig.conversations.open();
         for (const { format, strategy, before, resume, allow, interrupt, replies } of turns) {
           const script = [...replies];
           rig.server.respond((request) =>
@@ -207,8 +207,8 @@ describe('Compaction in an 8k window', () => {
           rig.answer = () => ({ allow });
           const started = Boolean(conversation.state.context.setup);
           if (before === 'reload') {
-            rig.shelf.closeAllBut(rig.conversation);
-            conversation = rig.shelf.open(conversation.log.id);
+            rig.conversations.closeAllBut(rig.conversation);
+            conversation = rig.conversations.open(conversation.log.id);
           } else if (before === 'compact' && started) await conversation.compact();
           else if (before === 'ask' || before === 'agent') conversation.choose(before);
           else if (before === 'instruct') rig.settings.systemPrompt = `Rule ${replies.length}.`;

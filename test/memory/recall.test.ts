@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import fc from 'fast-check';
 import { Recall, type Embedder, type Source } from '../../src/memory/recall/recall';
-import { chunksOf } from '../../src/memory/recall/text';
+import { splitChunks } from '../../src/memory/recall/text';
 
 const LIMITS = { workMs: 20_000, chunks: 1_000, embeddedPerSearch: 1_000 };
 const MEANINGS = [/car|automobile/, /dog|puppy/, /./];
@@ -78,7 +78,7 @@ describe('Recall', () => {
     const piece = fc.constantFrom(' ', '\n', '. ', '。', 'word', '😀'.repeat(300), 'x'.repeat(99));
     fc.assert(
       fc.property(fc.array(piece, { size: 'medium' }), (pieces) => {
-        const chunks = [...chunksOf(pieces.join(''))];
+        const chunks = [...splitChunks(pieces.join(''))];
         assert.equal(chunks.join('').replace(/\s/g, ''), pieces.join('').replace(/\s/g, ''));
         assert.ok(chunks.every((chunk) => chunk.isWellFormed() && [...chunk].length <= 500));
       }),

@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import { startLlamaCpp, startOllama, type LocalModel } from '../../scripts/local-model';
-import { callsOf, resultFor, textOf, type Message } from '../../src/kernel/message';
+import { createResult, getCalls, getText, type Message } from '../../src/kernel/message';
 import { Overflow, type ToolSpec } from '../../src/kernel/provider';
+import { describeModel } from '../../src/providers/catalog/discovery';
 import { checkConnection, type Finding } from '../../src/providers/check-connection';
 import { connect } from '../../src/providers/connect';
-import { describeModel } from '../../src/providers/discovery';
 import type { Profile } from '../../src/providers/profile';
 
 const FORMATS = {
@@ -72,9 +72,9 @@ function describeServer(
           const { message, pieces, stop, usage } = await ask(profile(), [
             user('Count from one to five in words.'),
           ]);
-          assert.match(textOf(message), /three/i);
+          assert.match(getText(message), /three/i);
           assert.ok(pieces.length > 1);
-          assert.equal(pieces.join('').trim(), textOf(message).trim());
+          assert.equal(pieces.join('').trim(), getText(message).trim());
           assert.equal(stop, 'end');
           assert.ok(usage && usage.input > 15 && usage.output > 4, JSON.stringify(usage));
         });
@@ -82,16 +82,16 @@ function describeServer(
         it('calls a tool and answers from its result', async () => {
           const question = user('What port is set in config.json?');
           const { message } = await ask(profile(), [question], [READ_FILE]);
-          const [call] = callsOf(message);
-          assert.equal(call?.name, 'read_file', textOf(message));
+          const [call] = getCalls(message);
+          assert.equal(call?.name, 'read_file', getText(message));
           assert.match(JSON.parse(call.input).path, /config\.json$/);
 
           const result: Message = {
             role: 'user',
-            blocks: [resultFor(call, 'ok', '{"port": 8417}')],
+            blocks: [createResult(call, 'ok', '{"port": 8417}')],
           };
           const answer = await ask(profile(), [question, message, result], [READ_FILE]);
-          assert.match(textOf(answer.message), /8417/);
+          assert.match(getText(answer.message), /8417/);
         });
 
         it('says when the token limit cut a reply', async () => {

@@ -1,5 +1,5 @@
 import type { ReplyEvent } from '../../src/kernel/events';
-import { callsOf, resultFor, textOf, type Message } from '../../src/kernel/message';
+import { createResult, getCalls, getText, type Message } from '../../src/kernel/message';
 import type { Provider, ReplyOptions, Request } from '../../src/kernel/provider';
 import { startModelServer, type ModelServer, type ServerOptions } from '../support/model-server';
 
@@ -7,7 +7,7 @@ export const user = (text: string): Message => ({ role: 'user', blocks: [{ type:
 
 export const resultsFor = (reply: Message): Message => ({
   role: 'user',
-  blocks: callsOf(reply).map((call) => resultFor(call, 'ok', 'done')),
+  blocks: getCalls(reply).map((call) => createResult(call, 'ok', 'done')),
 });
 
 export const requestOf = (messages: Message[]): Request => ({
@@ -31,7 +31,7 @@ export async function ask(
   const message: Message = { role: 'assistant', blocks: reply.blocks };
   const streamed = (type: 'text' | 'thinking') =>
     events.map((event) => (event.type === type ? event.text : '')).join('');
-  return { ...reply, message, text: textOf(message), calls: callsOf(message), events, streamed };
+  return { ...reply, message, text: getText(message), calls: getCalls(message), events, streamed };
 }
 
 /** Call inside `describe`. It gives a way to start servers that close after each test. */

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
+import { describeModel } from '../../src/providers/catalog/discovery';
 import { checkConnection, type Finding } from '../../src/providers/check-connection';
 import { connect } from '../../src/providers/connect';
-import { describeModel } from '../../src/providers/discovery';
 import type { Profile } from '../../src/providers/profile';
 import { FORMATS, MODEL, type ScriptedReply, type SeenRequest } from '../support/model-server';
 import { servers } from './asking';

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { withCheckedReplies } from '../../src/providers/checked-replies';
+import { withCheckedReplies } from '../../src/providers/wire/checked-replies';
 
 describe('A reply from another extension', () => {
   const checked = (given) =>

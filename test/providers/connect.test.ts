@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { resultFor, type Message } from '../../src/kernel/message';
+import { createResult, type Message } from '../../src/kernel/message';
 import { Overflow } from '../../src/kernel/provider';
 import { wireRequest } from '../../src/providers/connect';
 import { FORMATS } from '../support/model-server';
@@ -84,7 +84,7 @@ for (const format of FORMATS) {
       await ask(retrying(server.profile(format), undefined), [
         user('a\ud83d'),
         { role: 'assistant', blocks: [call] },
-        { role: 'user', blocks: [resultFor(call, 'denied', '\ude00')] },
+        { role: 'user', blocks: [createResult(call, 'denied', '\ude00')] },
       ]);
       const [question, reply, answer] = server.requests[0]!.messages;
       assert.equal(question?.text, 'a\ufffd');

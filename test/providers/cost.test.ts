@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { calcPrice } from '@pydantic/genai-prices';
 import type { Usage } from '../../src/kernel/message';
-import { withCost } from '../../src/providers/cost';
+import { withCost } from '../../src/providers/catalog/cost';
 import type { Profile } from '../../src/providers/profile';
 
 const used: Usage = { input: 10_000, output: 1_000, cacheRead: 6_000, cacheWrite: 2_000 };

@@ -1,5 +1,5 @@
 import { rgPath } from '@vscode/ripgrep';
-import { createReader } from '../../src/workspace/reader';
+import { createReader } from '../../src/files/reader';
 import { FakeEditor, noLanguageServers } from '../support/fake-editor';
 
 export function filesIn(path: string) {

@@ -8,8 +8,8 @@ import { createInterface } from 'node:readline';
 import { buildSync } from 'esbuild';
 import fc from 'fast-check';
 import { forNode } from '../../scripts/build';
-import { removeDraft, tornFiles } from '../../src/workspace/recovery';
-import { reverse, runsTo } from '../../src/workspace/undo';
+import { removeDraft, tornFiles } from '../../src/changes/recovery';
+import { reverse, runsTo } from '../../src/changes/undo';
 import { openWindow, said } from '../support/conversations';
 import { FORMATS, startModelServer } from '../support/model-server';
 import { filesIn } from './files';
@@ -78,7 +78,7 @@ export async function soak(rounds: number, seed: number) {
     const window = openWindow(storage, files, server.profile(nextFormat));
     const log = join(storage, 'conversations', 'soak', 'log.jsonl');
     const whole = fs.readFileSync(log, 'utf8').split('\n').slice(0, -1);
-    const conversation = window.shelf.open('soak');
+    const conversation = window.conversations.open('soak');
     const { entries } = conversation.log;
     if (code === constants.errno.EFBIG || whole.some((line) => line.includes('EFBIG')))
       counts.writesFailed++;

@@ -1,17 +1,18 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import type { Answer } from '../../src/common/question';
 import type { Conversation } from '../../src/conversation/conversation';
 import { Questions } from '../../src/conversation/questions';
 import type { Services, Settings } from '../../src/conversation/services';
-import { Shelf } from '../../src/conversation/shelf';
+import { ConversationStore } from '../../src/conversation/store/store';
+import type { FileAccess } from '../../src/files/types';
 import type { Message } from '../../src/kernel/message';
 import { Notes } from '../../src/memory/notes';
 import { Recall } from '../../src/memory/recall/recall';
 import type { Profile } from '../../src/providers/profile';
+import type { Question } from '../../src/tools/details';
 import { Shell } from '../../src/tools/shell/shell';
-import type { Files } from '../../src/workspace/file-writer';
-import type { Answer, Question } from '../../src/workspace/question';
 import { scratchWorkspace } from './fake-editor';
 import { startModelServer, type ServerOptions } from './model-server';
 import { retrying } from './retrying';
@@ -26,7 +27,7 @@ export function streaming(conversation: Conversation): Promise<void> {
 }
 
 /** A window without an editor: real storage, shell and providers. Its fields may be changed. */
-export function openWindow(storage: string, files: Files, profile: Profile) {
+export function openWindow(storage: string, files: FileAccess, profile: Profile) {
   const settings: Settings = {
     systemPrompt: '',
     maxSteps: 50,
@@ -55,7 +56,7 @@ export function openWindow(storage: string, files: Files, profile: Profile) {
       const contextWindow = profile.contextWindow ?? 128_000;
       return { profile, provider: retrying(profile, undefined), contextWindow };
     },
-    files: async () => files,
+    files: () => files,
     ask: questions.ask,
     shell: new Shell({
       program: '/bin/sh',
@@ -68,11 +69,19 @@ export function openWindow(storage: string, files: Files, profile: Profile) {
     outsideTools: async () => [],
     strategy: () => undefined,
   };
-  const shelf = new Shelf(storage, services);
-  const sources = () => shelf.history.sources();
+  const conversations = new ConversationStore(storage, services);
+  const sources = () => conversations.history.sources();
   const recall = new Recall({ folder: join(storage, 'recall'), sources });
   const answer = (() => ({ allow: true })) as (question: Question) => Answer | undefined;
-  const window = { settings, services, shelf, questions, profile, others: [] as Profile[], answer };
+  const window = {
+    settings,
+    services,
+    conversations,
+    questions,
+    profile,
+    others: [] as Profile[],
+    answer,
+  };
   return window;
 }
 
@@ -88,11 +97,11 @@ export async function startRig(files: Record<string, string> = {}, options?: Ser
     server,
     scratch,
     storage,
-    conversation: window.shelf.open(),
+    conversation: window.conversations.open(),
     /** A second window on the same storage, as after a reload. */
     another: () => openWindow(storage, scratch, window.profile),
     async close() {
-      await Promise.all(window.shelf.running.map((conversation) => conversation.stop()));
+      await Promise.all(window.conversations.running.map((conversation) => conversation.stop()));
       await Promise.all([window.services.shell.dispose(), server.close()]);
       scratch.remove();
       rmSync(storage, { recursive: true, force: true });

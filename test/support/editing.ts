@@ -1,22 +1,23 @@
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { editFileTool } from '../../src/tools/edit-file';
-import type { ToolKit } from '../../src/tools/tool-kit';
-import { writeFileTool } from '../../src/tools/write-file';
-import { openWorkspace, type Door } from '../../src/workspace/door';
-import type { Files } from '../../src/workspace/file-writer';
-import { Journal } from '../../src/workspace/journal';
-import type { Answer, Preview, Question } from '../../src/workspace/question';
-import { Readings } from '../../src/workspace/readings';
-import { reverse } from '../../src/workspace/undo';
+import { Journal } from '../../src/changes/journal';
+import { reverse } from '../../src/changes/undo';
+import { openWorkspace, type WorkspaceOptions } from '../../src/changes/workspace';
+import type { Answer, Preview } from '../../src/common/question';
+import { ReadTracker } from '../../src/files/read-tracker';
+import type { FileAccess } from '../../src/files/types';
+import type { FileToolContext } from '../../src/tools/context';
+import type { Question } from '../../src/tools/details';
+import { editFileTool } from '../../src/tools/edit/edit-file';
+import { writeFileTool } from '../../src/tools/edit/write-file';
 import { scratchWorkspace, toolContext } from './fake-editor';
 
 /** The edit tools behind a real door and journal. Set `run`, `permission` and `answer` at will. */
-export function agentOver(files: Files, quotaBytes?: number) {
+export function agentOver(files: FileAccess, quotaBytes?: number) {
   const storage = mkdtempSync(join(tmpdir(), 'loupe-journal-'));
-  const kit: ToolKit = {
-    readings: new Readings(),
+  const kit: FileToolContext = {
+    readings: new ReadTracker(),
     maxResultChars: 20_000,
     workspace: (call) =>
       openWorkspace({
@@ -38,7 +39,7 @@ export function agentOver(files: Files, quotaBytes?: number) {
     storage,
     journal: new Journal(storage, quotaBytes),
     run: 'run-1',
-    permission: 'auto' as ReturnType<Door['permission']>,
+    permission: 'auto' as ReturnType<WorkspaceOptions['permission']>,
     answer: (): Answer => ({ allow: true }),
     asked: [] as { question: Question; previews?: Preview[] }[],
     edit: (path: string, old_text: string, new_text: string, replace_all?: boolean) =>

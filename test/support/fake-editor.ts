@@ -5,12 +5,12 @@ import { dirname, join } from 'node:path';
 import { rgPath } from '@vscode/ripgrep';
 import iconv from 'iconv-lite';
 import { contributes } from '../../package.json';
+import type { Editor } from '../../src/files/editor';
+import type { LanguageService } from '../../src/files/language-service';
+import { ReadTracker } from '../../src/files/read-tracker';
+import { createReader, type ReaderOptions } from '../../src/files/reader';
 import type { ToolContext } from '../../src/kernel/tool';
-import type { ToolKit } from '../../src/tools/tool-kit';
-import type { Editor } from '../../src/workspace/editor';
-import type { LanguageService } from '../../src/workspace/language-service';
-import { createReader, type ReaderOptions } from '../../src/workspace/reader';
-import { Readings } from '../../src/workspace/readings';
+import type { FileToolContext } from '../../src/tools/context';
 
 const BOMS = { utf8bom: 'efbbbf', utf16le: 'fffe', utf16be: 'feff' };
 
@@ -33,7 +33,7 @@ export class FakeEditor implements Editor {
     return iconv.decode(Buffer.from(bytes), encoding.replace('bom', ''));
   }
 
-  async encodingOf(path: string): Promise<string> {
+  async getEncoding(path: string): Promise<string> {
     return encodingByBom(await readFile(path).catch(() => Buffer.of())) ?? this.encoding;
   }
 
@@ -68,7 +68,7 @@ export class FakeEditor implements Editor {
   async save(real: string): Promise<boolean> {
     const text = this.buffers.get(real);
     if (text !== undefined)
-      await writeFile(real, await this.encode(text, await this.encodingOf(real)));
+      await writeFile(real, await this.encode(text, await this.getEncoding(real)));
     this.buffers.delete(real);
     return true;
   }
@@ -125,9 +125,9 @@ export function scratchWorkspace(
     ...options,
   });
   const write = () => Promise.reject(new Error('This workspace is read-only.'));
-  const kit: ToolKit = {
+  const kit: FileToolContext = {
     workspace: () => ({ ...reader, write }),
-    readings: new Readings(),
+    readings: new ReadTracker(),
     maxResultChars,
   };
   const remove = () => rmSync(folder, { recursive: true, force: true });

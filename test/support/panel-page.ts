@@ -22,8 +22,6 @@ interface Start {
   log?: Body[];
   status?: Partial<Status>;
   l10n?: Record<string, string>;
-  /** The messages that are written into the page. */
-  first?: ToPanel[];
 }
 
 /** Call inside `describe`. Pages close after each test, which fails if one of them had an error. */
@@ -92,12 +90,12 @@ async function openPanel(page: Page, files: Record<string, string>, start: Start
   const bundle = start.l10n ? JSON.stringify(start.l10n) : '';
   const html = `<!doctype html><html lang="en"><meta charset="utf-8"><title>Loupe</title>
     <meta http-equiv="Content-Security-Policy" content="${CSP}">
-    <link rel="stylesheet" href="webview.css"><div id="root" data-l10n='${bundle}'
-      data-page="1" data-first='${JSON.stringify(start.first ?? [])}'></div>
+    <link rel="stylesheet" href="panel.css"><div id="root" data-l10n='${bundle}'
+      ></div>
     <script nonce="n">acquireVsCodeApi = () => ({ postMessage: toHost,
       getState: () => JSON.parse(sessionStorage.state ?? null),
       setState: (state) => (sessionStorage.state = JSON.stringify(state)) })</script>
-    <script nonce="n" src="formatter.js"></script><script nonce="n" src="webview.js"></script>`;
+    <script type="module" nonce="n" src="panel.js"></script>`;
   await page.route('**', (route) => {
     const name = new URL(route.request().url()).pathname.slice(1);
     if (name && !files[name]) faults.push(`Loaded ${route.request().url()}`);
@@ -138,7 +136,7 @@ async function openPanel(page: Page, files: Record<string, string>, start: Start
   await tell(
     newest(),
     { type: 'status', status: { ...IDLE, ...start.status } },
-    { type: 'draft', draft: { text: '', attachments: [] } },
+    { type: 'draft', draft: { text: '', attachments: [] }, writer: 'page' },
   );
   return panel;
 }

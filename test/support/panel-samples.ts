@@ -1,4 +1,5 @@
-import type { EntryBody } from '../../src/conversation/entry';
+import type { EntryBody } from '../../src/conversation/log/entry';
+import { toUpdate } from '../../src/conversation/updates';
 import type { RunEvent } from '../../src/kernel/events';
 import type { Block, Status, ToolCall, ToolResult, Update } from '../../src/protocol';
 
@@ -52,7 +53,7 @@ export function result(callId: string, text: string, more?: Partial<ToolResult>)
 }
 
 export function stored(bodies: Body[], from = 0): Update[] {
-  return bodies.map((body, i) => ({ index: from + i, entry: { ...body, at: from + i } }));
+  return bodies.map((body, i) => toUpdate({ ...body, at: from + i }, from + i));
 }
 
 export function live(...events: RunEvent[]): Update[] {

@@ -1,9 +1,9 @@
-import type { Tool } from '../../src/kernel/tool';
-import type { ToolKit } from '../../src/tools/tool-kit';
+import type { FileToolContext } from '../../src/tools/context';
+import type { ToolDefinition } from '../../src/tools/define-tool';
 import { scratchWorkspace, type Scratch } from './fake-editor';
 
 /** Call inside `describe`. Gives a maker of workspaces, which are removed after each test. */
-export function workspacesFor(tool?: (kit: ToolKit) => Tool) {
+export function workspacesFor(tool?: (kit: FileToolContext) => ToolDefinition) {
   const made: Scratch[] = [];
   afterEach(() => made.splice(0).forEach((scratch) => scratch.remove()));
   return (...settings: Parameters<typeof scratchWorkspace>) => {

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import type { ToolContext } from '../../src/kernel/tool';
 import { recallTool } from '../../src/tools/recall';
 import { rememberTool } from '../../src/tools/remember';
+import { toTool } from '../../src/tools/table';
 
 const call: ToolContext = {
   callId: 'c1',
@@ -13,7 +14,10 @@ const call: ToolContext = {
 describe('remember', () => {
   it('saves the note and gives it to the screen.', async () => {
     const saved: string[] = [];
-    const tool = rememberTool(async (note) => void saved.push(note));
+    const tool = toTool(
+      'remember',
+      rememberTool(async (note) => void saved.push(note)),
+    );
     const { details } = await tool.run({ note: 'Use tabs.' }, call);
     assert.deepEqual(saved, ['Use tabs.']);
     assert.deepEqual(details, { kind: 'note', note: 'Use tabs.' });

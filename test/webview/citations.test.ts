@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { citationOf, splitCitations } from '../../src/webview/citations';
+import { parseCitation, splitCitations } from '../../src/webview/citations/citations';
 
 const found = (prose: string) =>
   splitCitations(prose).flatMap((part) => (typeof part === 'string' ? [] : part.citation));
@@ -36,7 +36,7 @@ describe('Citations', () => {
   });
 
   it('may hold spaces when they stand alone', () => {
-    assert.equal(citationOf('my notes.md:4'), 'my notes.md:4');
-    assert.equal(citationOf('src/a.ts#L4-L9'), 'src/a.ts:4-9');
+    assert.equal(parseCitation('my notes.md:4'), 'my notes.md:4');
+    assert.equal(parseCitation('src/a.ts#L4-L9'), 'src/a.ts:4-9');
   });
 });

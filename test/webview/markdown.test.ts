@@ -1,7 +1,12 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { highlight } from '../../src/webview/highlight';
-import { parse, plainText, type Markup, type Parsed } from '../../src/webview/markdown';
+import { highlight } from '../../src/webview/markdown/highlight';
+import {
+  parse,
+  plainText,
+  type Markup,
+  type ParsedMarkdown,
+} from '../../src/webview/markdown/markdown';
 
 const TAGS =
   /^(?:p|h[1-6]|ul|ol|li|blockquote|hr|br|table|thead|tbody|tr|th|td|em|strong|s|code|a|span)$/;
@@ -53,7 +58,7 @@ describe('Markdown', () => {
   it('parses to the same tree in pieces as whole', () => {
     const property = fc.property(pieces, (parts) => {
       const whole = parts.join('');
-      let parsed: Parsed | undefined;
+      let parsed: ParsedMarkdown | undefined;
       for (let end = 0; end <= whole.length; end++) parsed = parse(whole.slice(0, end), parsed);
       assert.deepEqual(parsed, parse(whole));
     });

@@ -1,13 +1,12 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import type { Update } from '../../src/protocol';
-import { FOLLOWING_ENTRIES, READING_ENTRIES } from '../../src/webview/log-window';
-import { rowsOf, type Reply, type Thread } from '../../src/webview/rows';
+import type { Revision, Update } from '../../src/protocol';
 import { initial, OUTPUT_CHARS, reduce, type Action } from '../../src/webview/state';
+import { FOLLOWING_ENTRIES, READING_ENTRIES } from '../../src/webview/transcript/log-window';
+import { buildRows, type ReplyRow, type ThreadRow } from '../../src/webview/transcript/rows';
 import {
   call,
   chatter,
-  IDLE,
   live,
   reply,
   result,
@@ -19,7 +18,7 @@ import {
 
 const after = (...actions: Action[]) => actions.reduce(reduce, initial);
 const updates = (...lists: Update[][]): Action => ({ type: 'updates', updates: lists.flat() });
-const rows = (...bodies: Body[]) => rowsOf(after(updates(stored(bodies))).entries);
+const rows = (...bodies: Body[]) => buildRows(after(updates(stored(bodies))).entries);
 
 describe("The panel's reducer", () => {
   it('lets the stored reply take the key of the streamed one', () => {
@@ -29,7 +28,7 @@ describe("The panel's reducer", () => {
     assert.equal(streaming.replies['']?.text, 'ab');
     const done = reduce(streaming, updates(stored([reply('ab')])));
     assert.deepEqual(done.replies, {});
-    assert.equal(rowsOf(done.entries)[0]?.key, streaming.replies['']?.key);
+    assert.equal(buildRows(done.entries)[0]?.key, streaming.replies['']?.key);
   });
 
   it('voids what was streamed on a retry, and all that is live at the end', () => {
@@ -65,8 +64,8 @@ describe("The panel's reducer", () => {
         { type: 'delegation', id: 'u', agent: 'b', task: '', callId: 'c' },
         result('c', 'inner'),
       ),
-    ) as Reply[];
-    const [inner] = outer!.calls[0]!.threads[0]!.rows as Reply[];
+    ) as ReplyRow[];
+    const [inner] = outer!.calls[0]!.threads[0]!.rows as ReplyRow[];
     assert.equal(outer?.calls[0]?.result, undefined);
     assert.deepEqual(
       [inner?.calls[0]?.result?.text, inner?.calls[0]?.threads[0]?.agent],
@@ -80,7 +79,7 @@ describe("The panel's reducer", () => {
       shown.map(({ kind }) => kind),
       ['call', 'thread'],
     );
-    assert.equal((shown[1] as Thread).outcome, 'done');
+    assert.equal((shown[1] as ThreadRow).outcome, 'done');
   });
 
   it('still knows the run to undo when its start has left the window', () => {
@@ -90,7 +89,7 @@ describe("The panel's reducer", () => {
       ),
     );
     assert.equal(entries.length, FOLLOWING_ENTRIES);
-    const last = rowsOf(entries, firstRun).at(-1);
+    const last = buildRows(entries, firstRun).at(-1);
     assert.equal(last?.kind === 'end' && last.run, 'r');
   });
 
@@ -133,33 +132,47 @@ describe("The panel's reducer", () => {
   });
 
   it('keeps what was typed before the stored draft arrived, but not across conversations', () => {
-    const draft = (text: string): Action => ({ type: 'draft', draft: { text, attachments: [] } });
+    const draft = (text: string): Action => ({
+      type: 'draft',
+      draft: { text, attachments: [] },
+      writer: 'w',
+    });
     const state = after({ type: 'type', text: 'new' }, draft('old '));
     assert.equal(state.draft.text, 'old new');
     assert.equal(reduce(state, draft('other')).draft.text, 'other');
   });
 
+  const stale = (number: number, writer = 'old') => ({ writer, number });
+  const loading = (text: string, revision: Revision): Action => ({
+    type: 'draft',
+    draft: { text, attachments: [], revision },
+    writer: 'new',
+  });
+
   it('joins text that the host never stored with the stored draft, and loses neither', () => {
-    const joined = (stored: string, text: string) =>
-      after({ type: 'rescue', text }, { type: 'draft', draft: { text: stored, attachments: [] } })
-        .draft.text;
+    const joined = (stored: string, text: string, revision = stale(stored.length)) =>
+      after(
+        { type: 'rescue', text, revision: stale(text.length), base: stale(7, 'first') },
+        loading(stored, revision),
+      ).draft.text;
     assert.equal(joined('Fix', 'Fix'), 'Fix');
     assert.equal(joined('Fix', 'Fix it'), 'Fix it');
     assert.equal(joined('Fix it', 'Fix'), 'Fix it');
-    assert.equal(joined('From another window', 'Fix it'), 'From another window\nFix it');
+    assert.equal(joined('Fix that', 'Fix it', stale(7, 'first')), 'Fix it');
+    assert.equal(
+      joined('From another window', 'Fix it', stale(1, 'other')),
+      'From another window\nFix it',
+    );
   });
 
   it('drops rescued text that has since been sent or queued, but nothing that was just typed', () => {
-    const draft: Action = { type: 'draft', draft: { text: '', attachments: [] } };
-    const updates = stored([user('Fix it')]);
-    const sent: Action = { type: 'show', conversation: 'a', updates, earlier: false };
-    const queue = [{ id: 'q', text: 'Fix it' }];
-    const queued: Action = { type: 'status', status: { ...IDLE, queue } };
-    for (const since of [sent, queued]) {
-      assert.equal(after({ type: 'rescue', text: 'Fix' }, since, draft).draft.text, '');
-      assert.equal(after({ type: 'rescue', text: 'Test' }, since, draft).draft.text, 'Test');
-      assert.equal(after({ type: 'type', text: 'Fix' }, since, draft).draft.text, 'Fix');
-    }
+    const sent = loading('', stale(6));
+    assert.equal(after({ type: 'rescue', text: 'Fix', revision: stale(3) }, sent).draft.text, '');
+    assert.equal(
+      after({ type: 'rescue', text: 'Test', revision: stale(10) }, sent).draft.text,
+      'Test',
+    );
+    assert.equal(after({ type: 'type', text: 'Fix' }, sent).draft.text, 'Fix');
   });
 
   it('keeps a chip that was added while a message was on its way', () => {

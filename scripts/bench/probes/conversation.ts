@@ -8,9 +8,9 @@ import { windowOn } from './window';
 /** The window is too large to fill, so each request holds every message. */
 export async function measure({ origin, storage }: { origin: string; storage: string }) {
   cpSync(storage, homedir(), { recursive: true });
-  const { shelf } = windowOn(`${origin}/answer/0/0`, 10_000_000);
+  const { conversations } = windowOn(`${origin}/answer/0/0`, 10_000_000);
   const send = async (id?: string) =>
-    assert.equal((await shelf.open(id).send(said('Go on.'))).text, 'Done.');
+    assert.equal((await conversations.open(id).send(said('Go on.'))).text, 'Done.');
   await send();
-  return { open: await costOf(() => shelf.open('0')), send: await costOf(() => send('0')) };
+  return { open: await costOf(() => conversations.open('0')), send: await costOf(() => send('0')) };
 }

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
-import { History } from '../../../src/conversation/history';
+import { History } from '../../../src/conversation/store/history';
 import { costOf } from './cost';
 
 export async function measure({ storage }: { storage: string }) {

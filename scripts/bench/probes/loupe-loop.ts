@@ -3,12 +3,12 @@ import { ECHO, measureLoop, PROMPT, type Job, type Loop } from './job';
 import { windowOn } from './window';
 
 const loop: Loop = async ({ steps, contextWindow }, baseUrl, echo) => {
-  const { settings, services, shelf } = windowOn(baseUrl, contextWindow);
+  const { settings, services, conversations } = windowOn(baseUrl, contextWindow);
   settings.maxSteps = steps + 1;
   services.outsideTools = async () => [
     { ...ECHO, readOnly: true, run: async (input) => ({ text: echo(input) }) },
   ];
-  const { text, cause } = await shelf.open().send(said(PROMPT));
+  const { text, cause } = await conversations.open().send(said(PROMPT));
   return cause ?? text;
 };
 

@@ -3,10 +3,10 @@ import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { rgPath } from '@vscode/ripgrep';
 import { contributes } from '../../../package.json';
-import { listDirectoryTool } from '../../../src/tools/list-directory';
-import { readFileTool } from '../../../src/tools/read-file';
-import { searchTool } from '../../../src/tools/search';
-import { createReader } from '../../../src/workspace/reader';
+import { createReader } from '../../../src/files/reader';
+import { listDirectoryTool } from '../../../src/tools/read/list-directory';
+import { readFileTool } from '../../../src/tools/read/read-file';
+import { searchTool } from '../../../src/tools/read/search';
 import { noLanguageServers, scratchWorkspace } from '../../../test/support/fake-editor';
 import { costOf } from './cost';
 

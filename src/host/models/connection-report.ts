@@ -2,7 +2,7 @@ import * as l10n from '@vscode/l10n';
 import * as vscode from 'vscode';
 import type { Provider } from '../../kernel/provider';
 import { checkConnection, type Finding } from '../../providers/check-connection';
-import type { Endpoint } from '../../providers/endpoint';
+import type { Endpoint } from '../../providers/transport/endpoint';
 import { cancellable } from './progress';
 
 const MARKS = { passed: '✓', warning: '⚠', failed: '✗', skipped: '–' };
@@ -12,7 +12,7 @@ export function runChecks(endpoint: Endpoint, provider: Provider): Promise<Findi
     const findings: Finding[] = [];
     for await (const finding of checkConnection(endpoint, provider, signal)) {
       findings.push(finding);
-      report(lineFor(finding));
+      report(formatFinding(finding));
     }
     return findings;
   });
@@ -21,17 +21,17 @@ export function runChecks(endpoint: Endpoint, provider: Provider): Promise<Findi
 /** Resolves with the finding whose button the user pressed. */
 export async function showReport(findings: Finding[]): Promise<Finding | undefined> {
   const buttons = findings.flatMap((finding) => {
-    const title = buttonFor(finding);
+    const title = getButtonTitle(finding);
     return title ? [{ title, finding }] : [];
   });
-  const options = { modal: true, detail: findings.map(lineFor).join('\n') };
+  const options = { modal: true, detail: findings.map(formatFinding).join('\n') };
   const pressed = await (findings.some(({ status }) => status === 'failed')
     ? vscode.window.showErrorMessage(l10n.t('The model is not ready.'), options, ...buttons)
     : vscode.window.showInformationMessage(l10n.t('The model works.'), options, ...buttons));
   return pressed?.finding;
 }
 
-function lineFor({ check, status, text }: Finding): string {
+function formatFinding({ check, status, text }: Finding): string {
   const titles = {
     server: l10n.t('Server'),
     key: l10n.t('API key'),
@@ -44,7 +44,7 @@ function lineFor({ check, status, text }: Finding): string {
   return `${MARKS[status]} ${titles[check]}: ${text}`;
 }
 
-function buttonFor({ fix, contextWindow }: Finding): string | undefined {
+function getButtonTitle({ fix, contextWindow }: Finding): string | undefined {
   if (contextWindow) return l10n.t('Use {0} Tokens', contextWindow);
   if (fix === 'setKey') return l10n.t('Set API Key');
   if (fix === 'selectModel') return l10n.t('Select Model');

@@ -1,14 +1,14 @@
 import * as l10n from '@vscode/l10n';
 import * as vscode from 'vscode';
 import { abortable } from '../../common/within';
-import { messageOf } from '../../kernel/events';
+import { getErrorMessage } from '../../kernel/events';
 import type { Block, Message } from '../../kernel/message';
 import { Overflow, type Provider } from '../../kernel/provider';
-import { ProviderError } from '../../providers/errors';
-import { historyOf, inputOf, outputOf } from '../../providers/history';
 import type { Profile } from '../../providers/profile';
+import { ProviderError } from '../../providers/transport/errors';
+import { createHistoryConverter, formatResult, parseCallInput } from '../../providers/wire/history';
 
-const history = historyOf((message) => [message]);
+const history = createHistoryConverter((message) => [message]);
 
 /** How a profile names one of the editor's models. */
 export function editorModelId({ vendor, id }: vscode.LanguageModelChat): string {
@@ -87,17 +87,17 @@ function toChatMessage({ role, blocks }: Message): vscode.LanguageModelChatMessa
 
 function toPart(block: Block) {
   if (block.type === 'tool_call') {
-    return new vscode.LanguageModelToolCallPart(block.id, block.name, inputOf(block));
+    return new vscode.LanguageModelToolCallPart(block.id, block.name, parseCallInput(block));
   }
   if (block.type === 'tool_result') {
-    const output = new vscode.LanguageModelTextPart(outputOf(block));
+    const output = new vscode.LanguageModelTextPart(formatResult(block));
     return new vscode.LanguageModelToolResultPart(block.callId, [output]);
   }
   return new vscode.LanguageModelTextPart(block.type === 'text' ? block.text : '');
 }
 
 function explained(error: unknown, model: string): Error {
-  const detail = messageOf(error);
+  const detail = getErrorMessage(error);
   const transient = /rate.?limit|overloaded|time[d ]*out|network/i.test(detail);
   if (!transient && /token limit|context (length|window)|too long/i.test(detail)) {
     return new Overflow(l10n.t('The request is too large for {0}. ({1})', model, detail));

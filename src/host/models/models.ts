@@ -1,15 +1,26 @@
+import * as l10n from '@vscode/l10n';
 import * as vscode from 'vscode';
 import type { Connection } from '../../conversation/services';
 import type { Provider } from '../../kernel/provider';
-import type { Abilities } from '../../providers/discovery';
-import { usesHttp } from '../../providers/endpoint';
-import { PRESETS } from '../../providers/presets';
+import { describeModel, type Abilities } from '../../providers/catalog/discovery';
+import { needsKey, PRESETS } from '../../providers/catalog/presets';
+import type { Finding } from '../../providers/check-connection';
+import { connect } from '../../providers/connect';
+import { parseProfile } from '../../providers/parse-profile';
 import type { Effort, Profile } from '../../providers/profile';
-import type { Connector, Embed } from './connector';
-import { identityOf, ProfileStore } from './profile-store';
+import { getOrigin, usesHttp, type Endpoint } from '../../providers/transport/endpoint';
+import { ProviderError } from '../../providers/transport/errors';
+import { withRetry } from '../../providers/transport/retry';
+import { withCheckedReplies } from '../../providers/wire/checked-replies';
+import { withSafeCalls } from '../../providers/wire/safe-calls';
+import { runChecks } from './connection-report';
+import { editorProvider, findEditorModel } from './editor-model';
+import { getModelKey, ProfileStore } from './profile-store';
 
 /** For a model of unknown size. If that is too much, the server's overflow error compacts. */
 const ASSUMED_WINDOW = 128_000;
+const DESCRIBE_MS = 2000;
+const LOAD_MS = 120_000;
 /** Read by the SDKs and by other clients, beside the presets' own. */
 const OTHER_KEY_VARIABLES = [
   'ANTHROPIC_AUTH_TOKEN',
@@ -18,16 +29,18 @@ const OTHER_KEY_VARIABLES = [
   'OPENAI_CUSTOM_HEADERS',
 ];
 
-/** Everything about models that needs the editor. Settings are read afresh at each call. */
+export type Embed = (texts: string[], signal: AbortSignal) => Promise<number[][]>;
+
+/** Turns the user's profiles into something to talk to. Settings are read afresh at each call. */
 export class Models {
-  private readonly store: ProfileStore;
-  private readonly registered = new Map<string, Provider>();
+  readonly store: ProfileStore;
+  readonly registered = new Map<string, Provider>();
   private readonly described = new Map<string, Abilities>();
 
   /** Select Model probes the addresses of those `presets` that need no key. */
   constructor(
     context: Pick<vscode.ExtensionContext, 'secrets'>,
-    private readonly presets = PRESETS,
+    readonly presets = PRESETS,
   ) {
     this.store = new ProfileStore(context.secrets);
   }
@@ -40,6 +53,14 @@ export class Models {
     return this.store.find();
   }
 
+  activeIfValid(): Profile | undefined {
+    try {
+      return this.profile();
+    } catch {
+      return undefined;
+    }
+  }
+
   /** Unchecked. Without a name, the active one. */
   find(name?: string): Profile | undefined {
     return this.store.find(name || undefined);
@@ -48,7 +69,7 @@ export class Models {
   /** Without a name, the active profile's. With what its server has said so far: it asks nothing. */
   abilities(name?: string): { contextWindow: number; vision?: boolean } {
     const profile = this.find(name);
-    const learned = profile && this.described.get(identityOf(profile));
+    const learned = profile && this.described.get(getModelKey(profile));
     return { contextWindow: ASSUMED_WINDOW, ...learned, ...profile };
   }
 
@@ -62,44 +83,9 @@ export class Models {
   }
 
   async connect(name?: string): Promise<Connection> {
-    const { profile, provider } = await (await this.connector()).connect(name);
+    const { profile, provider } = await this.open(name);
     const contextWindow = profile.contextWindow ?? ASSUMED_WINDOW;
-    return { profile, provider, contextWindow };
-  }
-
-  async select(): Promise<boolean> {
-    const { selectModel } = await import('./select-model');
-    const name = await selectModel(this.store, this.presets, [...this.registered.keys()]);
-    if (name) await this.choose(name);
-    return Boolean(name);
-  }
-
-  async setKey(name?: string): Promise<boolean> {
-    const written = this.find(name);
-    if (!written || !usesHttp(written)) return this.select();
-    const profile = await this.profile(name);
-    if (!(await this.store.askKey(profile))) return false;
-    // The variable would win over the key that was just typed.
-    if (profile.apiKeyEnv && process.env[profile.apiKeyEnv]) {
-      await this.store.change(profile.name, { apiKeyEnv: undefined });
-    }
-    return true;
-  }
-
-  async check(name?: string): Promise<void> {
-    const { showReport } = await import('./connection-report');
-    const findings = await (await this.connector()).findings(name);
-    this.described.clear();
-    const { fix, contextWindow } = (findings && (await showReport(findings))) ?? {};
-    const checked = this.find(name);
-    if (contextWindow && checked) await this.store.change(checked.name, { contextWindow });
-    else if (fix === 'setKey') {
-      if (await this.setKey(name)) await this.check(name);
-    } else if (fix === 'selectModel') {
-      if (await this.select()) await this.check();
-    } else if (fix) {
-      await vscode.commands.executeCommand('workbench.action.openSettings', 'loupe.profiles');
-    }
+    return { profile, provider: withRetry(provider), contextWindow };
   }
 
   register(name: string, provider: Provider): vscode.Disposable {
@@ -119,17 +105,93 @@ export class Models {
     return [...new Set(names.filter((name) => typeof name === 'string'))];
   }
 
+  /** Tries a profile, by default the active one. Nothing, if the user cancels. */
+  findings(name?: string): Promise<Finding[] | undefined> {
+    return this.open(name)
+      .then(({ provider, ...endpoint }) => runChecks(endpoint, provider))
+      .catch((error: unknown): Finding[] => {
+        if (!(error instanceof ProviderError)) throw error;
+        const { fix, message: text } = error;
+        return [{ check: fix === 'setKey' ? 'key' : 'server', status: 'failed', text, fix }];
+      })
+      .finally(() => this.described.clear());
+  }
+
   async embedder(profileName: string, model: string): Promise<Embed> {
-    return (await this.connector()).embedder(profileName, model);
+    const profile = { ...this.profile(profileName), model };
+    if (!profile.provider.startsWith('openai') || !usesHttp(profile)) {
+      const message = l10n.t(
+        'The profile "{0}" has no embeddings. Name an OpenAI or OpenAI-compatible one in loupe.embeddings.',
+        profileName,
+      );
+      throw new ProviderError(message, { fix: 'openSettings' });
+    }
+    const endpoint = await this.endpoint(profile);
+    const { embed } = await import('../../providers/embed');
+    return (texts, signal) => embed(endpoint, texts, signal);
   }
 
-  /** Checked, unlike `active`. Without a name, the active one. */
-  async profile(name?: string): Promise<Profile> {
-    return (await this.connector()).profile(name);
+  /** Checked. Without a name, the active one. */
+  profile(name = this.store.chosen): Profile {
+    const profile = this.store.find(name);
+    if (profile) return parseProfile(profile);
+    const message = name
+      ? l10n.t('No profile is named "{0}". Select a model, or correct the name.', name)
+      : l10n.t('No model is set up. Select one to begin.');
+    throw new ProviderError(message, { fix: 'selectModel' });
   }
 
-  private async connector(): Promise<Connector> {
-    const { Connector } = await import('./connector');
-    return new Connector(this.store, this.presets, this.registered, this.described);
+  private async endpoint(profile: Profile): Promise<Endpoint> {
+    const key = await this.store.key(profile);
+    if (key || !needsKey(profile, this.presets)) return { profile, key };
+    const message = profile.apiKeyEnv
+      ? l10n.t(
+          'The editor was started without the variable {0}. Set an API key.',
+          profile.apiKeyEnv,
+        )
+      : l10n.t('{0} needs an API key. Set one.', getOrigin(profile));
+    throw new ProviderError(message, { fix: 'setKey' });
+  }
+
+  /** A provider that does not retry. */
+  private async open(name?: string): Promise<Endpoint & { provider: Provider }> {
+    const written = this.profile(name);
+    if (usesHttp(written)) {
+      const { key } = await this.endpoint(written);
+      const learned = written.contextWindow ? {} : await this.describe({ profile: written, key });
+      const profile = { ...learned, ...written };
+      return { profile, key, provider: connect(profile, key) };
+    }
+    if (written.provider === 'vscode') {
+      const model = await findEditorModel(written.model);
+      const learned = { contextWindow: model.maxInputTokens };
+      this.described.set(getModelKey(written), learned);
+      const profile = { ...learned, ...written };
+      return { profile, provider: withSafeCalls(editorProvider(profile, model)) };
+    }
+    const provider = this.registered.get(written.provider);
+    if (provider) {
+      const checked = withCheckedReplies(provider, written.provider);
+      return { profile: written, provider: withSafeCalls(checked) };
+    }
+    const message = l10n.t(
+      'No provider is named "{0}". Enable the extension that adds it, or select another model.',
+      written.provider,
+    );
+    throw new ProviderError(message, { fix: 'selectModel' });
+  }
+
+  /** Completes a hand-written profile, asking the server once in a session. */
+  private async describe(endpoint: Endpoint, limitMs = DESCRIBE_MS): Promise<Abilities> {
+    const known = this.described.get(getModelKey(endpoint.profile));
+    if (known) return known;
+    const signal = AbortSignal.timeout(limitMs);
+    const described = await describeModel(endpoint, signal).catch(() => undefined);
+    const { ollama, ...abilities } = described ?? {};
+    // Ollama chooses the window as it loads the model, for which the run would wait anyway.
+    if (ollama && signal.aborted && limitMs < LOAD_MS) return this.describe(endpoint, LOAD_MS);
+    // A server that is down fails at once and is asked again. One that is silent is not.
+    if (described ?? signal.aborted) this.described.set(getModelKey(endpoint.profile), abilities);
+    return abilities;
   }
 }

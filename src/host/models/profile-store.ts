@@ -1,8 +1,8 @@
 import * as l10n from '@vscode/l10n';
 import * as vscode from 'vscode';
 import { isRecord } from '../../common/json';
-import { originOf } from '../../providers/endpoint';
 import type { Profile } from '../../providers/profile';
+import { getOrigin } from '../../providers/transport/endpoint';
 import { configuration } from '../settings';
 
 /** Profiles live in the user's settings, and keys in SecretStorage under their origin. */
@@ -51,7 +51,7 @@ export class ProfileStore {
   /** Asks for the key and stores it. An empty answer removes it. Returns false on Escape. */
   async askKey(profile: Profile, problem?: string): Promise<boolean> {
     const typed = await vscode.window.showInputBox({
-      title: l10n.t('API key for {0}', originOf(profile)),
+      title: l10n.t('API key for {0}', getOrigin(profile)),
       prompt: problem ?? l10n.t('It is kept in secret storage and sent only to this address.'),
       password: true,
       ignoreFocusOut: true,
@@ -69,8 +69,8 @@ export class ProfileStore {
 }
 
 /** Two profiles with the same identity reach the same model. */
-export function identityOf({ provider, baseUrl, model }: Omit<Profile, 'name'>): string {
+export function getModelKey({ provider, baseUrl, model }: Omit<Profile, 'name'>): string {
   return `${provider} ${baseUrl} ${model}`;
 }
 
-const secretName = (profile: Profile) => `apiKey ${originOf(profile)}`;
+const secretName = (profile: Profile) => `apiKey ${getOrigin(profile)}`;

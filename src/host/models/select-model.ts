@@ -1,15 +1,15 @@
 import * as l10n from '@vscode/l10n';
 import * as vscode from 'vscode';
 import { within } from '../../common/within';
-import { messageOf } from '../../kernel/events';
-import { describeModel, listModels } from '../../providers/discovery';
-import { baseUrlOf } from '../../providers/endpoint';
-import { ProviderError } from '../../providers/errors';
+import { getErrorMessage } from '../../kernel/events';
+import { describeModel, listModels } from '../../providers/catalog/discovery';
+import { needsKey, type Preset } from '../../providers/catalog/presets';
 import { isBaseUrl } from '../../providers/parse-profile';
-import { needsKey, type Preset } from '../../providers/presets';
 import type { Profile } from '../../providers/profile';
+import { getBaseUrl } from '../../providers/transport/endpoint';
+import { ProviderError } from '../../providers/transport/errors';
 import { editorModelId } from './editor-model';
-import { identityOf, type ProfileStore } from './profile-store';
+import { getModelKey, type ProfileStore } from './profile-store';
 import { cancellable } from './progress';
 
 const PROBE_MS = 1000;
@@ -98,7 +98,9 @@ async function runningServers(presets: Preset[]): Promise<Preset[]> {
   const probes = presets
     .filter(({ keyVariable }) => !keyVariable)
     .map(async (preset) => {
-      const models = await listModels({ profile: draftOf(preset) }, signal).catch(() => undefined);
+      const models = await listModels({ profile: draftProfile(preset) }, signal).catch(
+        () => undefined,
+      );
       return models ? [preset] : [];
     });
   return (await Promise.all(probes)).flat();
@@ -112,7 +114,7 @@ async function setUpServer(
 ) {
   const baseUrl = preset.askUrl ? await askUrl(preset) : preset.baseUrl;
   if (!baseUrl) return undefined;
-  const profile = { ...draftOf(preset), baseUrl, ...(apiKeyEnv && { apiKeyEnv }) };
+  const profile = { ...draftProfile(preset), baseUrl, ...(apiKeyEnv && { apiKeyEnv }) };
   const keyless = needsKey(profile, presets) && !(await store.key(profile));
   if (keyless && !(await store.askKey(profile))) return undefined;
 
@@ -132,7 +134,7 @@ async function modelIds(store: ProfileStore, profile: Profile): Promise<string[]
   for (;;) {
     const endpoint = { profile, key: await store.key(profile) };
     try {
-      return await cancellable(l10n.t('Listing the models at {0}', baseUrlOf(profile)), (signal) =>
+      return await cancellable(l10n.t('Listing the models at {0}', getBaseUrl(profile)), (signal) =>
         listModels(endpoint, signal).then((models = []) => models.map(({ id }) => id)),
       );
     } catch (error) {
@@ -145,7 +147,7 @@ async function modelIds(store: ProfileStore, profile: Profile): Promise<string[]
       }
       const [retry, anyway] = [l10n.t('Retry'), l10n.t('Continue Anyway')];
       const answer = await vscode.window.showErrorMessage(
-        messageOf(error),
+        getErrorMessage(error),
         { modal: true },
         retry,
         anyway,
@@ -203,13 +205,13 @@ function pickModel(ids: string[]): Promise<string | undefined> {
 
 /** Choosing the same model again refreshes its profile and keeps what the user added. */
 async function add(store: ProfileStore, found: Omit<Profile, 'name'>): Promise<string> {
-  const existing = store.all().find((profile) => identityOf(profile) === identityOf(found));
+  const existing = store.all().find((profile) => getModelKey(profile) === getModelKey(found));
   let name = existing?.name ?? found.model;
   for (let copy = 2; !existing && store.find(name); copy++) name = `${found.model} (${copy})`;
   await store.save({ ...existing, apiKeyEnv: undefined, ...found, name });
   return name;
 }
 
-function draftOf({ provider, baseUrl }: Preset): Profile {
+function draftProfile({ provider, baseUrl }: Preset): Profile {
   return { name: '', provider, model: '', baseUrl };
 }

@@ -1,13 +1,20 @@
 import * as l10n from '@vscode/l10n';
 import * as vscode from 'vscode';
 import { clip } from '../../common/clip';
+import type { Conversation } from '../../conversation/conversation';
 import { MAX_TITLE_CHARS } from '../../conversation/title';
 import type { FromPanel } from '../../protocol';
-import { attachmentFor } from '../attachments';
-import { exportChat, saveMarkdown } from '../export';
-import { openReader } from '../open-reader';
-import type { Chat } from './chat';
-import { sendDraft } from './sending';
+import { attachUri } from '../attachments/attachments';
+import { findMentions } from '../attachments/mentions';
+import { checkCitations, openCitation } from '../citations/citations';
+import { exportChat, saveMarkdown } from '../commands/export';
+import { openFiles } from '../editor/open-files';
+import type { Review } from '../review/review';
+import type { WindowServices } from '../window-services';
+import type { ActiveConversation } from './active-conversation';
+import type { Presenter } from './presenter';
+import type { Sender } from './sender';
+import type { View } from './view';
 
 type CommandName = Extract<FromPanel, { type: 'command' }>['name'];
 
@@ -25,22 +32,35 @@ const COMMANDS: Record<CommandName, { resumes?: true }> = {
 
 let searching: { query: string; controller: AbortController } | undefined;
 
-export async function handleMessage(
-  chat: Chat,
-  message: Exclude<FromPanel, { type: 'ready' | 'draft' }>,
-): Promise<unknown> {
-  const { current, services, view, review } = chat;
-  const { shelf, questions, models } = services;
-  const reader = () => openReader().reader;
+/** The parts that the page's messages reach. */
+export interface Panel {
+  active: ActiveConversation;
+  view: View;
+  presenter: Presenter;
+  sender: Sender;
+  review: Review;
+  services: WindowServices;
+}
+
+export async function handleMessage(panel: Panel, message: FromPanel): Promise<unknown> {
+  const { active, view, presenter, sender, review, services } = panel;
+  const { conversations, questions, models } = services;
+  const { current } = active;
+  const reader = () => openFiles().reader;
   switch (message.type) {
+    case 'ready':
+      return presenter.showAll();
+    case 'draft':
+      conversations.getDraftFile(current).write(message.draft);
+      return view.post({ type: 'draftSaved', revision: message.draft.revision });
     case 'latest':
-      return chat.showLatest();
+      return presenter.showLatest();
     case 'earlier':
-      return view.post({ type: 'earlier', ...chat.pageBefore(message.before) });
+      return presenter.showBefore(message.before);
     case 'later':
-      return view.post({ type: 'later', ...chat.pageFrom(message.after + 1) });
+      return presenter.showFrom(message.after + 1);
     case 'send':
-      return sendDraft(chat, message.draft);
+      return sender.sendDraft(message.draft);
     case 'stop':
       return current.stop();
     case 'resume':
@@ -55,32 +75,31 @@ export async function handleMessage(
     case 'editQueued':
       return current.editQueued(message.id, message.text);
     case 'fork':
-      return chat.fork(message.index);
+      return fork(panel, message.index);
     case 'choose':
       return current.choose(message.mode, message.agent);
     case 'chooseProfile':
       return models.choose(message.name);
     case 'chooseEffort':
-      return models.setEffort(message.effort, chat.agent?.profile);
+      return models.setEffort(message.effort, active.agent?.profile);
     case 'command':
-      return runCommand(chat, message.name);
+      return runCommand(current, message.name);
     case 'inspect':
       return vscode.commands.executeCommand('loupe.inspectRequest', message.index);
     case 'findMentions': {
-      const items = await (await import('./mentions')).findMentions(message.query, reader());
+      const items = await findMentions(message.query, reader());
       return view.post({ type: 'mentions', query: message.query, items });
     }
     case 'drop': {
-      const dropped = message.uris.map((uri) => attachmentFor(vscode.Uri.parse(uri), reader()));
+      const dropped = message.uris.map((uri) => attachUri(vscode.Uri.parse(uri), reader()));
       return view.post({ type: 'attach', attachments: await Promise.all(dropped) });
     }
     case 'checkCitations': {
-      const { checkCitations } = await import('./citations');
       const exists = await checkCitations(message.citations, reader());
       return view.post({ type: 'citations', exists });
     }
     case 'open':
-      return (await import('./citations')).openCitation(message.citation, reader());
+      return openCitation(message.citation, reader());
     case 'copy':
       return vscode.env.clipboard.writeText(message.text);
     case 'insert':
@@ -88,47 +107,54 @@ export async function handleMessage(
     case 'saveMarkdown':
       return saveMarkdown(current.state.title, message.text);
     case 'review':
-      if (!['open', 'keep', 'reject'].includes(message.action)) return;
-      return review[message.action](message.path);
     case 'undo':
     case 'redo':
-      return review[message.type](message.run);
+      return review.handle(message);
     case 'stopJob':
       return services.shell.stop(message.id);
     case 'searchHistory':
-      return searchHistory(chat, message.query);
+      return searchHistory(panel, message.query);
     case 'openChat':
-      return chat.switchTo(shelf.open(message.id));
+      return active.open(message.id);
     case 'exportChat':
-      return exportChat(shelf.open(message.id));
+      return exportChat(conversations.open(message.id));
     case 'renameChat': {
       const title = clip(message.title.replace(/\s+/g, ' ').trim(), MAX_TITLE_CHARS);
-      return changeHistory(chat, () => {
-        if (title) shelf.open(message.id).log.append({ type: 'title', title });
+      return changeHistory(panel, () => {
+        if (title) conversations.open(message.id).log.append({ type: 'title', title });
       });
     }
     case 'deleteChat':
-      return changeHistory(chat, () => deleteChat(chat, message.id));
+      return changeHistory(panel, () => deleteChat(panel, message.id));
   }
 }
 
-async function deleteChat(chat: Chat, id: string): Promise<void> {
-  const { services, view } = chat;
-  if (id === chat.current.log.id) {
+/** Only one of the two goes on reviewing, or it could reject what the other has kept. */
+function fork({ active, services }: Panel, index?: number): Promise<void> {
+  const original = active.current;
+  const copy = services.conversations.fork(original, index);
+  const isBusy = original.running || original.log.elsewhere;
+  const givenUp = (isBusy ? copy : original).journal.giveUpReview();
+  active.switchTo(copy);
+  return givenUp;
+}
+
+async function deleteChat({ active, review, services, view }: Panel, id: string): Promise<void> {
+  if (id === active.current.log.id) {
     // The end of a run has the review read the journal, which must not vanish under it.
-    await chat.current.stop();
-    await chat.review.refresh();
+    await active.current.stop();
+    await review.refresh();
   }
-  await services.shelf.remove(id);
+  await services.conversations.remove(id);
   // First, since a write to a deleted conversation would bring its folder back.
-  if (id === chat.current.log.id) {
-    chat.switchTo(services.shelf.open());
+  if (id === active.current.log.id) {
+    active.open();
     view.post({ type: 'openHistory' });
   }
   await services.forget(id);
 }
 
-async function runCommand({ current }: Chat, name: CommandName): Promise<void> {
+async function runCommand(current: Conversation, name: CommandName): Promise<void> {
   if (!Object.hasOwn(COMMANDS, name)) return;
   const [only, other] = vscode.workspace.workspaceFolders ?? [];
   const folder = name === 'analyzeFolder' && !other ? only?.uri : undefined;
@@ -142,20 +168,24 @@ async function runCommand({ current }: Chat, name: CommandName): Promise<void> {
 }
 
 /** The page shows a change at once, so it must learn the truth also when the change fails. */
-async function changeHistory(chat: Chat, change: () => unknown): Promise<void> {
+async function changeHistory(panel: Panel, change: () => unknown): Promise<void> {
   try {
     await change();
   } finally {
-    await searchHistory(chat, searching?.query ?? '');
+    await searchHistory(panel, searching?.query ?? '');
   }
 }
 
-async function searchHistory({ services, view }: Chat, query: string): Promise<void> {
+async function searchHistory({ services, view }: Panel, query: string): Promise<void> {
   searching?.controller.abort();
   searching = { query, controller: new AbortController() };
   const { signal } = searching.controller;
   try {
-    view.post({ type: 'history', query, items: await services.shelf.history.find(query, signal) });
+    view.post({
+      type: 'history',
+      query,
+      items: await services.conversations.history.find(query, signal),
+    });
   } catch (error) {
     if (!signal.aborted) throw error;
   }

@@ -1,16 +1,16 @@
-import { shownDescription } from '../../agents/agent';
+import { localizeDescription } from '../../agents/agent';
 import type { Project } from '../../agents/project';
 import type { Conversation } from '../../conversation/conversation';
-import type { Status } from '../../protocol';
+import type { ReviewStatus, Status } from '../../protocol';
 import { configuration } from '../settings';
 import type { WindowServices } from '../window-services';
-import { slashCommands } from './slash';
+import { slashCommands } from './sender';
 
-export function statusOf(
+export function buildStatus(
   conversation: Conversation,
   services: WindowServices,
   project: Project,
-  review: Pick<Status, 'changes' | 'undone' | 'expired'>,
+  review: ReviewStatus,
 ): Status {
   const { state, log, running, compacting, queue, fault } = conversation;
   const { title, mode, agent, usage } = state;
@@ -20,7 +20,7 @@ export function statusOf(
   const { contextWindow: window, vision } = services.models.abilities(agentsOwn);
   const agents = project.agents.map((each) => ({
     name: each.name,
-    description: shownDescription(each),
+    description: localizeDescription(each),
   }));
   return {
     ...review,
@@ -53,7 +53,7 @@ export function statusOf(
       question,
       callId,
     })),
-    runningChats: services.shelf.running.map((each) => each.log.id),
+    runningChats: services.conversations.running.map((each) => each.log.id),
     jobs: services.shell.jobs(),
     warnings: [...(fault ? [fault] : []), ...project.warnings, ...services.warnings],
     sendKey: configuration().get('sendKey') === 'ctrlEnter' ? 'ctrlEnter' : 'enter',

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
-import { coalesce } from '../../conversation/live-tail';
-import { needsFormatter, type FromPanel, type ToPanel, type Update } from '../../protocol';
-import { formatterScript, pageFor } from './page';
+import { coalesce } from '../../conversation/updates';
+import type { Attachment, FromPanel, ToPanel, Update } from '../../protocol';
+import { loadPage } from './page';
 
 const BATCH_MS = 30;
 
@@ -12,11 +12,10 @@ export class View implements vscode.WebviewViewProvider {
   readonly onMessage = this.received.event;
   private readonly visibility = new vscode.EventEmitter<void>();
   readonly onDidChangeVisibility = this.visibility.event;
-  /** These go into the page itself, which saves a round trip. */
-  firstMessages: () => ToPanel[] = () => [];
+
   private view?: vscode.WebviewView;
   private listening = false;
-  private hasFormatter = false;
+
   private waiting: (() => void)[] = [];
   private batch: Update[] = [];
 
@@ -33,11 +32,9 @@ export class View implements vscode.WebviewViewProvider {
   resolveWebviewView(view: vscode.WebviewView): void {
     this.view = view;
     const { webview } = view;
-    webview.options = { enableScripts: true, localResourceRoots: [] };
-    webview.html = pageFor(this.dist, this.firstMessages());
+    loadPage(webview, this.dist, 'panel');
     webview.onDidReceiveMessage((message: FromPanel) => {
-      if (message.type === 'ready')
-        [this.listening, this.hasFormatter] = [true, message.hasFormatter];
+      if (message.type === 'ready') this.listening = true;
       this.received.fire(message);
       if (message.type === 'ready') for (const resume of this.waiting.splice(0)) resume();
     });
@@ -58,15 +55,19 @@ export class View implements vscode.WebviewViewProvider {
     if (!this.listening) await new Promise<void>((resume) => this.waiting.push(resume));
   }
 
+  /** Adds chips to the input and gives it the focus. It sends nothing. */
+  async attach(attachments: Attachment[]): Promise<void> {
+    await this.reveal();
+    if (attachments.length) this.post({ type: 'attach', attachments });
+    this.post({ type: 'focus' });
+  }
+
   post(message: ToPanel): void {
     // A new transcript already holds whatever was waiting.
     const updates = this.batch.splice(0);
     if (!this.listening) return;
     if (updates.length && message.type !== 'show') this.post({ type: 'updates', updates });
-    if (!this.hasFormatter && needsFormatter(message)) {
-      this.hasFormatter = true;
-      this.post({ type: 'formatter', script: formatterScript(this.dist) });
-    }
+
     void this.view?.webview.postMessage(message);
   }
 

@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
-import type { Hunk } from '../../workspace/line-diff';
-import type { Pending } from '../../workspace/pending';
+import type { Hunk } from '../../changes/line-diff';
+import type { Pending } from '../../changes/pending';
 
 /** The changes to a document, by default the active one. */
-export function pendingIn<File extends Pick<Pending, 'place'>>(
+export function findPending<File extends Pick<Pending, 'place'>>(
   files: readonly File[],
   uri = vscode.window.activeTextEditor?.document.uri,
 ): File | undefined {
@@ -21,7 +21,7 @@ export function hunkAtCursor({ hunks }: Pending): Hunk | undefined {
 
 /** Goes on into the next file, and from the last round to the first. */
 export async function goToHunk(files: readonly Pending[], step: 1 | -1): Promise<void> {
-  const here = pendingIn(files);
+  const here = findPending(files);
   const stops = files.flatMap((file) =>
     file.hunks.map(({ newStart }) => ({ file, line: newStart })),
   );

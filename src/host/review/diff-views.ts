@@ -1,8 +1,8 @@
 import * as l10n from '@vscode/l10n';
 import * as vscode from 'vscode';
-import type { Pending } from '../../workspace/pending';
-import type { Preview } from '../../workspace/question';
-import type { Place } from '../../workspace/workspace';
+import type { Pending } from '../../changes/pending';
+import type { Preview } from '../../common/question';
+import type { Place } from '../../files/paths';
 
 type Side = 'baseline' | 'before' | 'after' | 'proposal';
 
@@ -57,7 +57,7 @@ export class DiffViews implements vscode.Disposable {
 
   /** Makes an open diff follow what has been kept. */
   updateBaseline({ shown }: Place, text: string): void {
-    const shownText = this.texts.get(this.uriOf('baseline', shown).toString());
+    const shownText = this.texts.get(this.createUri('baseline', shown).toString());
     if (shownText !== undefined && shownText !== text) this.publish('baseline', shown, text);
   }
 
@@ -71,13 +71,13 @@ export class DiffViews implements vscode.Disposable {
       onDidChange: this.changed.event,
       provideTextDocumentContent: (uri) => this.texts.get(uri.toString()),
     });
-    const uri = this.uriOf(side, path);
+    const uri = this.createUri(side, path);
     this.texts.set(uri.toString(), text);
     this.changed.fire(uri);
     return uri;
   }
 
-  private uriOf(side: Side, path: string): vscode.Uri {
+  private createUri(side: Side, path: string): vscode.Uri {
     return vscode.Uri.from({ scheme: this.scheme, path: `/${path}`, query: side });
   }
 }

@@ -1,8 +1,8 @@
 import * as l10n from '@vscode/l10n';
 import * as vscode from 'vscode';
-import type { Hunk } from '../../workspace/line-diff';
-import { rowsOf, textOfRows } from '../../workspace/merge';
-import type { Pending } from '../../workspace/pending';
+import type { Hunk } from '../../changes/line-diff';
+import { splitRows, textOfRows } from '../../changes/merge';
+import type { Pending } from '../../changes/pending';
 
 const TYPING_PAUSE_MS = 250;
 const MAX_MARKED_HUNKS = 500;
@@ -11,7 +11,7 @@ const MAX_HOVER_LINES = 40;
 interface Source {
   /** The first part of the commands' ids. */
   prefix: string;
-  pendingIn(uri: vscode.Uri): Pending | undefined;
+  findPending(uri: vscode.Uri): Pending | undefined;
   /** Also true of a file whose changes are away, as after Ctrl+Z or `git stash`. */
   isUnderReview(uri: vscode.Uri): boolean;
   /** A file under review may have changed. */
@@ -60,9 +60,9 @@ export class HunkMarks implements vscode.CodeLensProvider, vscode.Disposable {
 
   provideCodeLenses({ uri }: vscode.TextDocument): vscode.CodeLens[] {
     const { prefix } = this.source;
-    return marked(this.source.pendingIn(uri)).flatMap((hunk) => {
+    return marked(this.source.findPending(uri)).flatMap((hunk) => {
       const lens = (title: string, name: string) =>
-        new vscode.CodeLens(firstLineOf(hunk), {
+        new vscode.CodeLens(getFirstLine(hunk), {
           title,
           command: `${prefix}.${name}`,
           arguments: [uri, hunk],
@@ -77,15 +77,15 @@ export class HunkMarks implements vscode.CodeLensProvider, vscode.Disposable {
 
   draw(): void {
     for (const editor of vscode.window.visibleTextEditors) {
-      const pending = this.source.pendingIn(editor.document.uri);
-      const olds = rowsOf(pending?.baseline.text ?? '');
+      const pending = this.source.findPending(editor.document.uri);
+      const olds = splitRows(pending?.baseline.text ?? '');
       const additions = marked(pending)
         .filter(({ newStart, newEnd }) => newEnd > newStart)
         .map(({ newStart, newEnd }) => new vscode.Range(newStart, 0, newEnd - 1, 0));
       const removals = marked(pending)
         .filter(({ start, end }) => end > start)
         .map((hunk) => ({
-          range: firstLineOf(hunk),
+          range: getFirstLine(hunk),
           hoverMessage: new vscode.MarkdownString()
             .appendText(l10n.t('Before the change:'))
             .appendCodeblock(
@@ -97,7 +97,7 @@ export class HunkMarks implements vscode.CodeLensProvider, vscode.Disposable {
       editor.setDecorations(this.removed, removals);
     }
     const active = vscode.window.activeTextEditor?.document.uri;
-    this.setContext(active !== undefined && this.source.pendingIn(active) !== undefined);
+    this.setContext(active !== undefined && this.source.findPending(active) !== undefined);
     this.changed.fire();
   }
 
@@ -117,6 +117,6 @@ function marked(pending: Pending | undefined): Hunk[] {
   return pending?.hunks.slice(0, MAX_MARKED_HUNKS) ?? [];
 }
 
-function firstLineOf({ newStart }: Hunk): vscode.Range {
+function getFirstLine({ newStart }: Hunk): vscode.Range {
   return new vscode.Range(newStart, 0, newStart, Number.MAX_SAFE_INTEGER);
 }

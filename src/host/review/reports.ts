@@ -1,8 +1,8 @@
 import * as l10n from '@vscode/l10n';
+import { diffFile } from '../../changes/file-diff';
+import type { Rejection } from '../../changes/pending';
+import type { Direction, FileReport } from '../../changes/undo';
 import { clip } from '../../common/clip';
-import { fileDiff } from '../../workspace/file-diff';
-import type { Rejection } from '../../workspace/pending';
-import type { Direction, FileReport } from '../../workspace/undo';
 
 const MAX_NEWS_CHARS = 4_000;
 
@@ -36,7 +36,7 @@ export function newsOfRejection(rejections: Rejection[]): string | undefined {
   const details = changed.map(({ place: { shown }, before, after }) =>
     after === undefined
       ? `${shown} is deleted.`
-      : `${shown}\n${fileDiff(shown, before, after).diff}`,
+      : `${shown}\n${diffFile(shown, before, after).diff}`,
   );
   const news = `The user rejected changes of yours in ${paths}. Do not repeat them unless asked. They were taken back like this:`;
   return clip([news, ...details].join('\n'), MAX_NEWS_CHARS);

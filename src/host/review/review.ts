@@ -2,18 +2,22 @@ import { existsSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import * as l10n from '@vscode/l10n';
 import * as vscode from 'vscode';
-import { messageOf } from '../../kernel/events';
-import type { Status } from '../../protocol';
-import type { Journal, Unreviewed } from '../../workspace/journal';
-import type { Hunk } from '../../workspace/line-diff';
-import type { Pending, Selection } from '../../workspace/pending';
-import type { Preview } from '../../workspace/question';
-import type { TornFile } from '../../workspace/recovery';
-import type { Direction, FileReport } from '../../workspace/undo';
-import { reportingErrors } from '../report-errors';
-import { goToHunk, hunkAtCursor, pendingIn } from './cursor';
+import { diffFile } from '../../changes/file-diff';
+import type { Journal, Unreviewed } from '../../changes/journal';
+import type { Hunk } from '../../changes/line-diff';
+import { followMoves } from '../../changes/moves';
+import { keep, pendingChanges, reject, type Pending, type Selection } from '../../changes/pending';
+import { removeDraft, tornFiles, type TornFile } from '../../changes/recovery';
+import type { ReviewRequest, ReviewStatus } from '../../changes/summary';
+import { reverse, runsTo, type Direction, type FileReport } from '../../changes/undo';
+import type { Preview } from '../../common/question';
+import { getErrorMessage } from '../../kernel/events';
+import { withErrorsShown } from '../commands/register';
+import { openFiles } from '../editor/open-files';
+import { findPending, goToHunk, hunkAtCursor } from './cursor';
 import { DiffViews } from './diff-views';
-import type { HunkMarks } from './hunk-marks';
+import { HunkMarks } from './hunk-marks';
+import { describeReports, newsOfRejection, newsOfReversal, succeeded } from './reports';
 
 const MAX_CONFLICT_TABS = 5;
 
@@ -29,13 +33,13 @@ export interface ReviewTarget {
   elsewhere: boolean;
 }
 
-type Runs = Pick<Status, 'undone' | 'expired'>;
+type Runs = Omit<ReviewStatus, 'changes'>;
 
 const NO_RUNS: Runs = { undone: [], expired: [] };
 
 /** Keeping, rejecting, undoing and redoing the agent's changes. Paths are as shown to the user. */
 export class Review implements vscode.Disposable {
-  summary: Runs & Pick<Status, 'changes'> = { changes: [], ...NO_RUNS };
+  summary: ReviewStatus = { changes: [], ...NO_RUNS };
   /** Settles once the model has the news of what is being taken back. */
   told: Promise<unknown> = Promise.resolve();
   private readonly changed = new vscode.EventEmitter<void>();
@@ -67,9 +71,9 @@ export class Review implements vscode.Disposable {
     this.resources = vscode.Disposable.from(
       this.changed,
       this.diffs,
-      vscode.workspace.onDidRenameFiles(reportingErrors((event) => this.follow(event))),
+      vscode.workspace.onDidRenameFiles(withErrorsShown((event) => this.follow(event))),
       ...Object.entries(commands).map(([name, run]) =>
-        vscode.commands.registerCommand(`${prefix}.${name}`, reportingErrors(run)),
+        vscode.commands.registerCommand(`${prefix}.${name}`, withErrorsShown(run)),
       ),
     );
   }
@@ -80,7 +84,7 @@ export class Review implements vscode.Disposable {
       .then(() => this.load())
       .catch((error) => {
         this.clear();
-        const message = messageOf(error);
+        const message = getErrorMessage(error);
         if (this.isNew(message)) void vscode.window.showWarningMessage(message);
       }));
   }
@@ -90,6 +94,12 @@ export class Review implements vscode.Disposable {
     const files = this.pending.filter(({ place }) => path === undefined || place.shown === path);
     if (files.length > 0) return this.diffs.showPending(files);
     void vscode.window.showInformationMessage(l10n.t('There are no changes to review.'));
+  }
+
+  handle(request: ReviewRequest): Promise<void> | undefined {
+    if (request.type !== 'review') return this[request.type](request.run);
+    if (!['open', 'keep', 'reject'].includes(request.action)) return undefined;
+    return this[request.action](request.path);
   }
 
   keep(path?: string): Promise<void> {
@@ -126,45 +136,41 @@ export class Review implements vscode.Disposable {
     const { journal, elsewhere } = this.target();
     const index = await journal.open((ledger) => Promise.resolve(ledger.index));
     if (!index.entries.length) return this.clear();
-    const { openReader, pendingChanges, runsTo } = await import('./changes');
     // A write that the other window is in the middle of would look like one cut short.
     if (!elsewhere) await this.recover(journal);
     const runs = { undone: runsTo('redo', index), expired: index.expired };
     this.unreviewed = index.unreviewed;
-    await this.show(await pendingChanges(journal, openReader()), runs);
+    this.show(await pendingChanges(journal, openFiles()), runs);
   }
 
   private async follow({ files }: vscode.FileRenameEvent) {
     const { journal, elsewhere } = this.target();
     if (!journal.exists || elsewhere) return;
-    const { followMoves, openReader } = await import('./changes');
     const moves = files.map(({ oldUri, newUri }) => ({ from: oldUri.fsPath, to: newUri.fsPath }));
-    await followMoves(journal, openReader().reader, moves);
+    await followMoves(journal, openFiles().reader, moves);
     await this.refresh();
   }
 
   private async recover(journal: Journal) {
-    const { openReader, removeDraft, tornFiles } = await import('./changes');
     // Only on opening: later, it could be the draft of an undo in another window.
     if (journal !== this.opened) await removeDraft((this.opened = journal));
-    for (const file of await tornFiles(journal, openReader())) void this.offerRecovery(file);
+    for (const file of await tornFiles(journal, openFiles())) void this.offerRecovery(file);
   }
 
-  private async show(pending: Pending[], runs: Runs) {
+  private show(pending: Pending[], runs: Runs) {
     if (!pending.length && !this.unreviewed.length) return this.clear(runs);
-    const { fileDiff, HunkMarks } = await import('./changes');
     if (this.disposed) return;
     for (const { place, baseline } of pending) this.diffs.updateBaseline(place, baseline.text);
     this.pending = pending;
     this.marks ??= new HunkMarks({
       prefix: this.prefix,
-      pendingIn: (uri) => pendingIn(this.pending, uri),
-      isUnderReview: (uri) => Boolean(pendingIn(this.unreviewed, uri)),
+      findPending: (uri) => findPending(this.pending, uri),
+      isUnderReview: (uri) => Boolean(findPending(this.unreviewed, uri)),
       onStale: () => void this.refresh(),
     });
     this.marks.draw();
     const changes = pending.map(({ place, baseline, file }) => {
-      const { path, added, removed } = fileDiff(place.shown, baseline.text, file.text);
+      const { path, added, removed } = diffFile(place.shown, baseline.text, file.text);
       return { path, added, removed };
     });
     this.summarize({ changes, ...runs });
@@ -186,13 +192,12 @@ export class Review implements vscode.Disposable {
     const [target, selection] = [this.target(), await selecting];
     if (!selection) return;
     if (target.elsewhere) return sayRunningElsewhere();
-    const { keep, newsOfRejection, openReader, reject, succeeded } = await import('./changes');
     if (action === 'keep') {
-      for (const { place, text } of await keep(target.journal, openReader(), selection)) {
+      for (const { place, text } of await keep(target.journal, openFiles(), selection)) {
         this.diffs.updateBaseline(place, text);
       }
     } else {
-      const rejecting = reject(target.journal, openReader(), selection);
+      const rejecting = reject(target.journal, openFiles(), selection);
       const reports = await this.tellOf(rejecting, newsOfRejection, target);
       if (reports.length === 0) sayNothingRejected();
       const isUnsaved = reports.some(({ outcome }) => outcome === 'unsaved');
@@ -207,7 +212,6 @@ export class Review implements vscode.Disposable {
     if (target.running) {
       return void vscode.window.showInformationMessage(l10n.t('Stop the run first.'));
     }
-    const { newsOfReversal, openReader, reverse, runsTo } = await import('./changes');
     const runs = await target.journal.open(({ index }) =>
       Promise.resolve(runsTo(direction, index)),
     );
@@ -219,7 +223,7 @@ export class Review implements vscode.Disposable {
       };
       return void vscode.window.showInformationMessage(nothing[direction]);
     }
-    const reversing = reverse(direction, run, target.journal, openReader());
+    const reversing = reverse(direction, run, target.journal, openFiles());
     const reports = await this.tellOf(reversing, (all) => newsOfReversal(direction, all), target);
     await this.report(target, direction, reports);
     await this.refresh();
@@ -240,7 +244,6 @@ export class Review implements vscode.Disposable {
   }
 
   private async report(target: ReviewTarget, action: Direction | 'reject', reports: FileReport[]) {
-    const { describeReports, succeeded } = await import('./changes');
     target.notice(describeReports(action, reports));
     const faults = reports.filter((report) => !succeeded(report));
     // The panel may be closed, and a failure must not go unseen.
@@ -261,7 +264,7 @@ export class Review implements vscode.Disposable {
     const choice = await vscode.window.showWarningMessage(message, restore, leave);
     if (!choice) return;
     await (choice === restore ? file.recover() : file.dismiss()).catch(
-      (error) => void vscode.window.showErrorMessage(messageOf(error)),
+      (error) => void vscode.window.showErrorMessage(getErrorMessage(error)),
     );
     this.warned.delete(message);
     await this.refresh();
@@ -281,13 +284,13 @@ export class Review implements vscode.Disposable {
 
   private async fileAt(uri?: vscode.Uri): Promise<Selection | undefined> {
     await this.refresh();
-    const file = pendingIn(this.pending, uri);
+    const file = findPending(this.pending, uri);
     return file && { real: file.place.real };
   }
 
   private async hunkAt(uri?: vscode.Uri, given?: Hunk): Promise<Selection | undefined> {
     await this.refresh();
-    const file = pendingIn(this.pending, uri);
+    const file = findPending(this.pending, uri);
     const hunk = file && (given ?? hunkAtCursor(file));
     if (file && hunk) return { real: file.place.real, hunk };
     return void vscode.window.showInformationMessage(l10n.t('The cursor is not in a change.'));

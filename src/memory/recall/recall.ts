@@ -1,7 +1,7 @@
 import pLimit from 'p-limit';
-import { pacer, type Pace } from '../../common/pace';
-import { messageOf } from '../../kernel/events';
-import { chunksOf } from './text';
+import { createPacer, type Pace } from '../../common/pace';
+import { getErrorMessage } from '../../kernel/events';
+import { splitChunks } from './text';
 import { VectorCache } from './vector-cache';
 import { embed, VectorIndex, type Embedder } from './vector-index';
 import { bestFirst, WordIndex, type Chunk, type Source } from './word-index';
@@ -54,8 +54,8 @@ export class Recall {
   /** Brings the index up to date as far as the limits allow, and gives the text for the model. */
   async search(query: string, { embedder, signal, maxChars }: SearchOptions): Promise<string> {
     const overtime = AbortSignal.timeout(this.limits.workMs);
-    const search: Search = { stop: signal, overtime, pace: pacer(signal), caveats: [] };
-    const [question = ''] = chunksOf(query);
+    const search: Search = { stop: signal, overtime, pace: createPacer(signal), caveats: [] };
+    const [question = ''] = splitChunks(query);
     // Asked at once, so that a search which waits its turn still has the time for this.
     const meaning = embedder && embed(embedder, [question], AbortSignal.any([signal, overtime]));
     meaning?.catch(() => undefined);
@@ -68,7 +68,9 @@ export class Recall {
         if (embedder && vector) rankings.push(await this.nearest(vector, ids, embedder, search));
       } catch (error) {
         signal.throwIfAborted();
-        search.caveats.push(`Searched by words only, as embeddings failed: ${messageOf(error)}`);
+        search.caveats.push(
+          `Searched by words only, as embeddings failed: ${getErrorMessage(error)}`,
+        );
       }
       return report(fused(rankings), search.caveats, maxChars);
     });
@@ -77,7 +79,7 @@ export class Recall {
   /** Call it once `sources` no longer lists `id`. */
   forget(id: string): Promise<void> {
     return this.inTurn(async () => {
-      await this.words.remove(id, pacer(new AbortController().signal));
+      await this.words.remove(id, createPacer(new AbortController().signal));
       await this.cache.remove(id);
     });
   }
@@ -93,7 +95,8 @@ export class Recall {
       if (chunks >= this.limits.chunks) break;
       if (!this.words.isCurrent(source)) {
         if (overtime.aborted) waiting++;
-        else await this.words.update(source, pace).catch((e) => unreadable.push(messageOf(e)));
+        else
+          await this.words.update(source, pace).catch((e) => unreadable.push(getErrorMessage(e)));
       }
       await pace();
       searched.add(source.id);
@@ -123,7 +126,7 @@ export class Recall {
 
     const due = missing.flat().slice(0, this.limits.embeddedPerSearch);
     await vectors.add(due, embedder, AbortSignal.any([stop, overtime])).catch((error) => {
-      if (!overtime.aborted) caveats.push(`Embedding stopped: ${messageOf(error)}`);
+      if (!overtime.aborted) caveats.push(`Embedding stopped: ${getErrorMessage(error)}`);
     });
     const grown = new Set(due.filter((chunk) => vectors.has(chunk)).map((chunk) => chunk.source));
     for (const id of grown) await vectors.save(id, words.chunks(id));

@@ -18,12 +18,12 @@ const STOP_WORDS =
 
 let segmenter: Intl.Segmenter | undefined;
 
-export function* chunksOf(text: string): Generator<string> {
+export function* splitChunks(text: string): Generator<string> {
   for (const [chunk] of text.matchAll(CHUNK)) yield chunk.trimEnd();
 }
 
 /** The terms to index or look up. `parseURL` gives `parseurl`, `parse` and `url`. */
-export function termsOf(text: string): string[] {
+export function extractTerms(text: string): string[] {
   // The segmenter is slow, so it sees only the scripts that put no spaces between words.
   const runs = text.normalize('NFKC').split(UNSPACED);
   return runs

@@ -1,9 +1,9 @@
 import { hash } from 'node:crypto';
-import { mkdir, readdir, readFile, rm } from 'node:fs/promises';
+import { readdir, readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
 import * as z from 'zod/mini';
 import { isRecord, tryParse } from '../../common/json';
+import { replaceFile } from '../../common/replace-file';
 import { refuseNewer } from '../../common/stored-format';
 
 const FORMAT = 1;
@@ -19,33 +19,32 @@ export class VectorCache {
 
   /** Finds nothing if the file is missing, damaged, or from another embedder. */
   async read(source: string, embedder: string): Promise<(text: string) => Int8Array | undefined> {
-    const file = this.fileOf(source);
+    const file = this.getFile(source);
     const json = await readFile(file, 'utf8').then(tryParse, () => undefined);
     if (isRecord(json)) refuseNewer(file, json.format, FORMAT);
     const vectors = z
-      .object({ embedder: z.literal(keyOf(embedder)), vectors: z.record(z.string(), z.string()) })
+      .object({ embedder: z.literal(hashKey(embedder)), vectors: z.record(z.string(), z.string()) })
       .safeParse(json).data?.vectors;
     return (text) => {
-      const base64 = vectors?.[keyOf(text)];
+      const base64 = vectors?.[hashKey(text)];
       return base64 ? new Int8Array(Buffer.from(base64, 'base64')) : undefined;
     };
   }
 
   async write(source: string, embedder: string, byText: [string, Int8Array][]): Promise<void> {
     const vectors = Object.fromEntries(
-      byText.map(([text, vector]) => [keyOf(text), Buffer.from(vector).toString('base64')]),
+      byText.map(([text, vector]) => [hashKey(text), Buffer.from(vector).toString('base64')]),
     );
-    const json = JSON.stringify({ format: FORMAT, embedder: keyOf(embedder), vectors });
-    await mkdir(this.folder, { recursive: true });
-    await writeFileAtomic(this.fileOf(source), json, { fsync: false });
+    const json = JSON.stringify({ format: FORMAT, embedder: hashKey(embedder), vectors });
+    await replaceFile(this.getFile(source), json);
   }
 
   remove(source: string): Promise<void> {
-    return this.removeWhere((key) => key === keyOf(source));
+    return this.removeWhere((key) => key === hashKey(source));
   }
 
   keepOnly(sources: string[]): Promise<void> {
-    const kept = new Set(sources.map(keyOf));
+    const kept = new Set(sources.map(hashKey));
     return this.removeWhere((key) => !kept.has(key));
   }
 
@@ -56,11 +55,11 @@ export class VectorCache {
     }
   }
 
-  private fileOf(source: string): string {
-    return join(this.folder, `${keyOf(source)}.json`);
+  private getFile(source: string): string {
+    return join(this.folder, `${hashKey(source)}.json`);
   }
 }
 
-function keyOf(text: string): string {
+function hashKey(text: string): string {
   return hash('sha256', text).slice(0, 32);
 }

@@ -1,6 +1,6 @@
 import MiniSearch from 'minisearch';
-import { type Pace } from '../../common/pace';
-import { chunksOf, termsOf } from './text';
+import type { Pace } from '../../common/pace';
+import { extractTerms, splitChunks } from './text';
 
 const MAX_QUERY_TERMS = 24;
 
@@ -28,7 +28,7 @@ export class WordIndex {
   private readonly index = new MiniSearch<Chunk>({
     fields: ['text'],
     extractField: (chunk, field) => (field === 'id' ? chunk : chunk.text),
-    tokenize: termsOf,
+    tokenize: extractTerms,
     processTerm: (term) => term,
   });
 
@@ -50,7 +50,7 @@ export class WordIndex {
     const gone = new Set(byText.values());
     this.sources.set(source.id, { byText });
     for (const { text: whole, where } of await source.passages()) {
-      for (const text of chunksOf(whole)) {
+      for (const text of splitChunks(whole)) {
         await pace();
         const chunk = byText.get(text) ?? { source: source.id, text, where };
         if (!byText.has(text)) this.index.add(chunk);
@@ -71,7 +71,7 @@ export class WordIndex {
   /** Best first. Terms are looked up one at a time, as a common one takes a while. */
   async search(query: string, pace: Pace): Promise<Chunk[]> {
     const scores = new Map<Chunk, number>();
-    for (const term of [...new Set(termsOf(query))].slice(0, MAX_QUERY_TERMS)) {
+    for (const term of [...new Set(extractTerms(query))].slice(0, MAX_QUERY_TERMS)) {
       await pace();
       // A prefix stands in for stemming, in any language that inflects by suffix.
       const prefix = Buffer.byteLength(term) > 3;

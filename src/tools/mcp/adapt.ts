@@ -52,9 +52,11 @@ function referenced(schema: Schema, part?: Schema): Schema | undefined {
   return (schema[group] as Record<string, Schema> | undefined)?.[name];
 }
 
-export function outputOf(result: CallToolResult, maxChars: number): ToolOutput {
+export function toToolOutput(result: CallToolResult, maxChars: number): ToolOutput {
   const text =
-    result.content.map(textOf).join('\n') || JSON.stringify(result.structuredContent) || 'Done.';
+    result.content.map(formatContent).join('\n') ||
+    JSON.stringify(result.structuredContent) ||
+    'Done.';
   const cut = `\n[Cut from ${text.length} characters. Ask for less.]`;
   return {
     text: text.length > maxChars ? head(text, maxChars - cut.length) + cut : text,
@@ -62,7 +64,7 @@ export function outputOf(result: CallToolResult, maxChars: number): ToolOutput {
   };
 }
 
-function textOf(block: CallToolResult['content'][number]): string {
+function formatContent(block: CallToolResult['content'][number]): string {
   switch (block.type) {
     case 'text':
       return block.text;

@@ -7,7 +7,7 @@ import * as z from 'zod/mini';
 import type { Consent } from '../../common/consent';
 import { INVISIBLE } from '../../common/invisible';
 import { unlessMissing } from '../../common/missing';
-import { messageOf } from '../../kernel/events';
+import { getErrorMessage } from '../../kernel/events';
 
 /** A dialog must show the whole of what it asks about. */
 const MAX_CONSENT_CHARS = 2_000;
@@ -48,7 +48,7 @@ export async function loadConfigs(sources: ConfigSources): Promise<McpConfigs> {
   const configs = new Map<string, McpServerConfig>();
   const warnings: string[] = [];
   const warn = (source: string, error: unknown): void => {
-    warnings.push(l10n.t('Skipped {0}: {1}', source, messageOf(error)));
+    warnings.push(l10n.t('Skipped {0}: {1}', source, getErrorMessage(error)));
   };
   if (!sources.trusted) return { configs: {}, warnings };
 
@@ -61,7 +61,7 @@ export async function loadConfigs(sources: ConfigSources): Promise<McpConfigs> {
   }
   for (const folder of sources.folders) {
     const path = join(folder, '.vscode', 'mcp.json');
-    const servers = await serversIn(path).catch((error: unknown) => warn(path, error));
+    const servers = await readServers(path).catch((error: unknown) => warn(path, error));
     for (const [name, raw] of Object.entries(servers ?? {})) {
       try {
         if (configs.has(name)) throw new Error(l10n.t('Another MCP server has this name.'));
@@ -76,7 +76,7 @@ export async function loadConfigs(sources: ConfigSources): Promise<McpConfigs> {
   return { configs: Object.fromEntries(configs), warnings };
 }
 
-async function serversIn(path: string): Promise<Record<string, unknown>> {
+async function readServers(path: string): Promise<Record<string, unknown>> {
   const text = new TextDecoder().decode(await readFile(path).catch(unlessMissing));
   const errors: ParseError[] = [];
   const json: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
@@ -112,7 +112,7 @@ function expanded(raw: unknown, folder: string): unknown {
     ['${userHome}', homedir()],
     ['${pathSeparator}', sep],
   ]);
-  const valueOf = (variable: string): string => {
+  const resolveVariable = (variable: string): string => {
     const value = values.get(variable);
     if (value !== undefined) return value;
     throw new Error(
@@ -120,7 +120,7 @@ function expanded(raw: unknown, folder: string): unknown {
     );
   };
   return JSON.parse(JSON.stringify(raw), (_, value: unknown) =>
-    typeof value === 'string' ? value.replace(/\$\{[^}]*\}/g, valueOf) : value,
+    typeof value === 'string' ? value.replace(/\$\{[^}]*\}/g, resolveVariable) : value,
   );
 }
 

@@ -16,10 +16,10 @@ import * as l10n from '@vscode/l10n';
 import which from 'which';
 import { clip, tail } from '../../common/clip';
 import { abortable, within } from '../../common/within';
-import { messageOf } from '../../kernel/events';
+import { getErrorMessage } from '../../kernel/events';
 import { family, terminate, terminateOnWindows } from '../shell/processes';
 import type { McpServerConfig } from './config';
-import { HttpTransport, isSessionLost, statusOf } from './http';
+import { getStatus, HttpTransport, isSessionLost } from './http';
 import { TolerantClient } from './tolerant-client';
 
 /** Long enough for `npx` to install the server. */
@@ -31,7 +31,7 @@ const MAX_MESSAGE_MB = 10;
 const MAX_FAULT_CHARS = 1_000;
 
 /** One life of one server. This module loads the client library, so import it lazily. */
-export class Connection {
+export class McpConnection {
   state: 'starting' | 'ready' | 'ended' = 'starting';
   tools: ServerTool[] = [];
   private stderr = '';
@@ -205,12 +205,12 @@ export class Connection {
   }
 
   private describe(error: unknown): string {
-    const cause = error instanceof Error && error.cause ? ` (${messageOf(error.cause)})` : '';
-    const status = statusOf(error);
+    const cause = error instanceof Error && error.cause ? ` (${getErrorMessage(error.cause)})` : '';
+    const status = getStatus(error);
     if (status === 401 || status === 403)
       return l10n.t('It refused access (HTTP {0}). Check the token in its headers.', status);
     const message = clip(
-      `${status ? `HTTP ${status}. ` : ''}${messageOf(error)}${cause}`,
+      `${status ? `HTTP ${status}. ` : ''}${getErrorMessage(error)}${cause}`,
       MAX_FAULT_CHARS,
     );
     return `${message}\n${stripVTControlCharacters(this.stderr)}`.trim();

@@ -21,12 +21,12 @@ export class HttpTransport extends StreamableHTTPClientTransport {
   }
 }
 
-export function statusOf(error: unknown): number | undefined {
+export function getStatus(error: unknown): number | undefined {
   return error instanceof SdkHttpError ? error.status : undefined;
 }
 
 /** The protocol says 404. Many servers answer 400, which alone does not show that nothing was done. */
 export function isSessionLost(error: unknown): boolean {
-  const status = statusOf(error);
+  const status = getStatus(error);
   return status === 404 || (status === 400 && /session.?id|not initialized/i.test(String(error)));
 }

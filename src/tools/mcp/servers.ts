@@ -3,9 +3,9 @@ import * as l10n from '@vscode/l10n';
 import { clip } from '../../common/clip';
 import { within } from '../../common/within';
 import type { Tool } from '../../kernel/tool';
-import { named, outputOf, portableSchema } from './adapt';
+import { named, portableSchema, toToolOutput } from './adapt';
 import type { McpServerConfig } from './config';
-import type { Connection } from './connection';
+import type { McpConnection } from './connection';
 
 export type { McpServerConfig };
 
@@ -26,7 +26,7 @@ export interface McpOptions {
 
 interface Server {
   config: McpServerConfig;
-  connection: Connection;
+  connection: McpConnection;
   opened: Promise<void>;
   /** Set while a run should wait for it: at first, and after a crash, but not after a bad start. */
   awaited: boolean;
@@ -36,7 +36,7 @@ interface Server {
 /** A window's MCP servers. */
 export class McpServers {
   private readonly servers = new Map<string, Server>();
-  private readonly retiring = new Set<Connection>();
+  private readonly retiring = new Set<McpConnection>();
   /** The server of each tool past the limit. */
   private leftOut: string[] = [];
   private disposed = false;
@@ -80,7 +80,7 @@ export class McpServers {
       async run(input, { signal }) {
         try {
           const result = await connection.call(spec.name, { ...(input as object) }, signal);
-          return outputOf(result, maxResultChars);
+          return toToolOutput(result, maxResultChars);
         } catch (error) {
           if (!signal.aborted) throw error;
           return {
@@ -113,11 +113,11 @@ export class McpServers {
   }
 
   private async prepare(name: string, config: McpServerConfig, signal: AbortSignal): Promise<void> {
-    const { Connection } = await import('./connection');
+    const { McpConnection } = await import('./connection');
     if (this.disposed) return;
     let server = this.servers.get(name);
     if (!server || server.connection.state === 'ended') {
-      server = this.start(name, config, Connection, server);
+      server = this.start(name, config, McpConnection, server);
       if (!server.awaited) await within(RETRY_WAIT_MS, server.opened, signal);
     }
     if (!server.awaited) return;
@@ -130,7 +130,7 @@ export class McpServers {
   private start(
     name: string,
     config: McpServerConfig,
-    Kind: typeof Connection,
+    Kind: typeof McpConnection,
     last?: Server,
   ): Server {
     const { environment, onChange } = this.options;

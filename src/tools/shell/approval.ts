@@ -1,7 +1,8 @@
+import { denial, type Ask } from '../../common/question';
+import type { Editor } from '../../files/editor';
+import type { Reader } from '../../files/types';
 import { Denied, type ToolContext } from '../../kernel/tool';
-import type { Editor } from '../../workspace/editor';
-import { denial, type Ask } from '../../workspace/question';
-import type { Reader } from '../../workspace/workspace';
+import type { CommandQuestion, SaveQuestion } from './details';
 import { judge, type Rules } from './permission';
 import type { Shell } from './shell';
 
@@ -9,7 +10,7 @@ export interface Approver {
   shell: Shell;
   reader: Reader;
   editor: Editor;
-  ask: Ask;
+  ask: Ask<CommandQuestion | SaveQuestion>;
   rules: () => Rules;
   allowAlways: (prefixes: string[]) => Promise<void>;
 }

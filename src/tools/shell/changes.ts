@@ -1,7 +1,8 @@
 import { lstatSync } from 'node:fs';
-import { pacer } from '../../common/pace';
+import { createPacer } from '../../common/pace';
 import { within } from '../../common/within';
-import type { Place, Reader } from '../../workspace/workspace';
+import type { Place } from '../../files/paths';
+import type { Reader } from '../../files/types';
 
 /** In a workspace with more files than this, changes are not tracked. */
 const MAX_TRACKED_FILES = 20_000;
@@ -30,7 +31,7 @@ async function take(reader: Reader, signal: AbortSignal): Promise<Snapshot | und
     }
   }
   const stamps: Snapshot = new Map();
-  const pace = pacer(signal);
+  const pace = createPacer(signal);
   for (const { real, shown } of files) {
     await pace();
     // Synchronous calls take a fraction of the time of the thread pool's.

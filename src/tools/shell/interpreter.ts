@@ -22,7 +22,7 @@ export function programName(path: string): string {
  * The user's own shell if it is bash or PowerShell. Otherwise the platform's usual one, because
  * models write for those, and the rules can read bash but not zsh, fish or cmd.
  */
-export function interpreterFor(
+export function chooseInterpreter(
   program: string,
   env: NodeJS.ProcessEnv,
   platform = process.platform,
@@ -53,7 +53,7 @@ function powerShellScript(command: string): string {
 }
 
 /** No start-up file is read: it could redefine a program, or export a key again. */
-export function argvFor({ path, dialect }: Interpreter, command: string): Launch['argv'] {
+export function buildArgv({ path, dialect }: Interpreter, command: string): Launch['argv'] {
   switch (dialect) {
     case 'bash':
       return [path, '--norc', '-c', '--', command];

@@ -1,7 +1,7 @@
 import * as l10n from '@vscode/l10n';
 import { programName, type Dialect } from './interpreter';
 import { parseCommand, type Unclear } from './parse';
-import { suggestedRule, warningsFor, WRAPPER } from './programs';
+import { findWarnings, suggestedRule, WRAPPER } from './programs';
 
 /** How many times a quoted script inside a wrapper, as in `sh -c '…'`, is opened. */
 const MAX_NESTING = 3;
@@ -22,22 +22,22 @@ export type Verdict =
 /** Allow rules are read narrowly, and deny rules and warnings broadly. */
 export function judge(command: string, dialect: Dialect, { allow, deny }: Rules): Verdict {
   const { segments, unclear } = parseCommand(command, dialect);
-  const invocations = segments.flatMap((words) => invocationsIn(words, dialect));
+  const invocations = segments.flatMap((words) => findInvocations(words, dialect));
   const denying = (matches: typeof startsWith): string | undefined =>
-    deny.find((rule) => invocations.some((words) => matches(bare(words), bare(wordsOf(rule)))));
+    deny.find((rule) => invocations.some((words) => matches(bare(words), bare(splitWords(rule)))));
   const rule = denying(startsWith);
   if (rule) return { action: 'deny', rule };
 
   const doubts = unclear.map(explain);
   const near = denying(mentions);
   if (near) doubts.push(l10n.t('It resembles “{0}”, which you deny.', near));
-  const unlisted = segments.filter((words) => !allow.some((r) => startsWith(words, wordsOf(r))));
+  const unlisted = segments.filter((words) => !allow.some((r) => startsWith(words, splitWords(r))));
   const reasons = [
     ...unlisted.map((words) => l10n.t('No rule allows “{0}”.', words.join(' '))),
     ...doubts,
   ];
   const redirects = unclear.filter(({ kind }) => kind === 'redirect').map(({ text }) => text);
-  const warning = warningsFor(invocations, redirects).join(' ');
+  const warning = findWarnings(invocations, redirects).join(' ');
   if (reasons.length === 0 && !warning && segments.length > 0) return { action: 'run' };
 
   // "Always" is offered only where it would keep this very command from asking again.
@@ -48,15 +48,18 @@ export function judge(command: string, dialect: Dialect, { allow, deny }: Rules)
 }
 
 /** A segment, and all that it might run if it is a wrapper such as `env` or `sh -c`. */
-function invocationsIn(words: string[], dialect: Dialect, depth = 0): string[][] {
+function findInvocations(words: string[], dialect: Dialect, depth = 0): string[][] {
   if (depth === MAX_NESTING || !WRAPPER.test(programName(words[0] ?? ''))) return [words];
   return words.slice(0, MAX_WRAPPER_WORDS).flatMap((word, index) => {
     const script = /[\s;|&]/.test(word) ? parseCommand(word, dialect).segments : [];
-    return [words.slice(index), ...script.flatMap((one) => invocationsIn(one, dialect, depth + 1))];
+    return [
+      words.slice(index),
+      ...script.flatMap((one) => findInvocations(one, dialect, depth + 1)),
+    ];
   });
 }
 
-function wordsOf(rule: string): string[] {
+function splitWords(rule: string): string[] {
   return rule.match(/\S+/g) ?? [];
 }
 

@@ -44,7 +44,7 @@ export function suggestedRule(words: string[]): string | undefined {
 }
 
 /** Why a command asks whatever the rules say. `redirects` are as written. */
-export function warningsFor(invocations: string[][], redirects: string[]): string[] {
+export function findWarnings(invocations: string[][], redirects: string[]): string[] {
   const uses = (program: RegExp, ...args: RegExp[]): boolean =>
     invocations.some(
       ([first = '', ...rest]) =>

@@ -1,12 +1,10 @@
 import { clip } from '../../common/clip';
-import type { ToolDetails } from '../details';
+import type { CommandDetails } from './details';
 import type { Job, Shell } from './shell';
 
 const MAX_CHANGES_LISTED = 50;
 /** The part of a result that is kept for what we say about the output. */
 const NOTES_CHARS = 700;
-
-export type CommandDetails = Extract<ToolDetails, { kind: 'command' }>;
 
 export function commandDetails(
   { command, tree }: Job,
@@ -25,12 +23,12 @@ export function commandDetails(
   };
 }
 
-export function pageOf(job: Job, offset: number, maxResultChars: number): string {
+export function readPage(job: Job, offset: number, maxResultChars: number): string {
   const from = Math.max(0, Math.floor(offset));
   const { text, start, end } = job.output.page(from, outputRoom(maxResultChars));
   const lost = start > from ? `[Characters ${from} to ${start} were not kept.]\n` : '';
   const next = `[More: {"job":"${job.id}","offset":${end}}]`;
-  return `${lost}${text}\n${end < job.output.length ? next : stateOf(job)}`;
+  return `${lost}${text}\n${end < job.output.length ? next : describeState(job)}`;
 }
 
 /** The output that the model has not had yet. */
@@ -49,7 +47,7 @@ function outputRoom(maxResultChars: number): number {
   return Math.max(maxResultChars - NOTES_CHARS, Math.floor(maxResultChars / 2));
 }
 
-export function stateOf({ id, tree: { running, exitCode, wasStopped } }: Job): string {
+export function describeState({ id, tree: { running, exitCode, wasStopped } }: Job): string {
   if (!running && exitCode === undefined) return 'Stopped.';
   if (!running) return `Exit code ${exitCode}.${wasStopped ? ' What it started was stopped.' : ''}`;
   const state =

@@ -1,11 +1,11 @@
 import * as z from 'zod/mini';
 import { within } from '../../common/within';
-import type { Tool, ToolContext, ToolOutput } from '../../kernel/tool';
-import type { Reader } from '../../workspace/workspace';
-import { defineTool } from '../define-tool';
+import type { Reader } from '../../files/types';
+import type { ToolContext, ToolOutput } from '../../kernel/tool';
+import { defineTool, type ToolDefinition } from '../define-tool';
 import { approve, offerToSave, type Approver } from './approval';
 import { changedSince, snapshot } from './changes';
-import { commandDetails, listed, pageOf, running, stateOf, unseen } from './report';
+import { commandDetails, describeState, listed, readPage, running, unseen } from './report';
 import type { Job, Shell } from './shell';
 
 const DEFAULT_TIMEOUT_S = 120;
@@ -37,12 +37,10 @@ interface Visit {
   stop?: boolean;
 }
 
-export function runCommandTool(options: RunCommandOptions): Tool {
+export function runCommandTool(options: RunCommandOptions): ToolDefinition {
   return defineTool({
-    name: 'run_command',
     description:
       'Run a shell command, without stdin. timeout: seconds, default 120. background: for servers. Give job instead of command to read or stop an earlier one.',
-    readOnly: false,
     timeoutMs: Infinity,
     input: {
       command: z.optional(z.string()),
@@ -77,7 +75,7 @@ async function start(
   const { shell, reader } = options;
   const { command, background } = input;
   checkLimits(shell, input);
-  const folder = await folderFor(reader, input.folder);
+  const folder = await resolveFolder(reader, input.folder);
   await approve(options, { command, folder }, call);
   const unsaved = await offerToSave(options, call);
   const before = await snapshot(reader, call.signal);
@@ -99,7 +97,7 @@ async function start(
   const notes = [
     timedOut
       ? `Timed out after ${seconds} s and was stopped. Give a longer timeout, or background for a server.`
-      : stateOf(job),
+      : describeState(job),
     listed('Files changed', changed ?? []),
     listed('It did not see the unsaved changes in', unsaved),
   ];
@@ -118,8 +116,8 @@ async function visit(options: RunCommandOptions, input: Visit, call: ToolContext
     throw new Error(`Job ${input.job} is unknown, or ended too long ago.${running(options.shell)}`);
   if (input.stop) await job.tree.stop();
   else if (input.timeout) await follow(job, input.timeout * 1000, job.tree.closed, call);
-  if (input.offset !== undefined) return pageOf(job, input.offset, options.maxResultChars);
-  return `${unseen(job, options.maxResultChars)}\n${stateOf(job)}`;
+  if (input.offset !== undefined) return readPage(job, input.offset, options.maxResultChars);
+  return `${unseen(job, options.maxResultChars)}\n${describeState(job)}`;
 }
 
 /** Shows the output live until `end`, and tells whether that came in time. */
@@ -155,7 +153,7 @@ function checkLimits(shell: Shell, { command, background }: Start): void {
   }
 }
 
-async function folderFor(reader: Reader, folder: string | undefined): Promise<string> {
+async function resolveFolder(reader: Reader, folder: string | undefined): Promise<string> {
   if (!folder && reader.roots.length > 1) {
     throw new Error(`Give a folder: ${reader.roots.map(({ name }) => name).join(' or ')}.`);
   }

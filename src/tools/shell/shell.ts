@@ -1,9 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import { within } from '../../common/within';
 import {
-  argvFor,
+  buildArgv,
+  chooseInterpreter,
   describeInterpreter,
-  interpreterFor,
   type Dialect,
   type Interpreter,
 } from './interpreter';
@@ -69,7 +69,7 @@ export class Shell {
   constructor(private readonly options: ShellOptions) {}
 
   private get interpreter(): Interpreter {
-    return (this.chosen ??= interpreterFor(this.options.program, this.options.env));
+    return (this.chosen ??= chooseInterpreter(this.options.program, this.options.env));
   }
 
   get dialect(): Dialect {
@@ -95,7 +95,7 @@ export class Shell {
     signal.throwIfAborted();
     if (this.disposed) throw new Error('Not run: the window is closing.');
     const output = new Output();
-    const argv = argvFor(this.interpreter, command);
+    const argv = buildArgv(this.interpreter, command);
     const tree = new ProcessTree({ argv, cwd, env }, (text) => output.append(text));
     const id = `j${randomBytes(3).toString('hex')}`;
     const startedAt = Date.now();

@@ -3,7 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { chmodSync, readdirSync, readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import which from 'which';
-import { argvFor, interpreterFor, type Dialect } from '../../../src/tools/shell/interpreter';
+import { buildArgv, chooseInterpreter, type Dialect } from '../../../src/tools/shell/interpreter';
 import { judge } from '../../../src/tools/shell/permission';
 import { scratchWorkspace } from '../../support/fake-editor';
 import { describeOnPosix } from './support';
@@ -172,11 +172,14 @@ describe('command rules', () => {
 
   it('are judged by the grammar of the shell that runs the command', () => {
     const env = { PATH: '/nowhere' };
-    const windows = (program: string) => interpreterFor(program, env, 'win32').dialect;
+    const windows = (program: string) => chooseInterpreter(program, env, 'win32').dialect;
     assert.equal(windows('C:\\Windows\\System32\\cmd.exe'), 'powershell');
     assert.equal(windows('C:\\Windows\\System32\\bash.exe'), 'powershell');
     assert.equal(windows('C:\\Program Files\\Git\\bin\\bash.exe'), 'bash');
-    assert.deepEqual(interpreterFor('/bin/fish', env, 'linux'), { path: '/bin/sh', dialect: 'sh' });
+    assert.deepEqual(chooseInterpreter('/bin/fish', env, 'linux'), {
+      path: '/bin/sh',
+      dialect: 'sh',
+    });
     assert.equal(action('npm test &>/dev/null touch x', undefined, 'sh'), 'ask');
   });
 });
@@ -221,7 +224,7 @@ describeOnPosix('a command that the rules approve', () => {
       try {
         const property = fc.property(approved, (command) => {
           scratch.put('record', '');
-          const [program, ...args] = argvFor({ path, dialect }, command);
+          const [program, ...args] = buildArgv({ path, dialect }, command);
           const { stderr } = spawnSync(program, args, {
             cwd: scratch.path('work'),
             env,

@@ -4,11 +4,13 @@ import { once } from 'node:events';
 import { chmodSync, existsSync, readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import which from 'which';
+import type { Answer } from '../../../src/common/question';
 import { Registry } from '../../../src/kernel/registry';
+import type { Question } from '../../../src/tools/details';
 import type { CommandDetails } from '../../../src/tools/shell/report';
 import { runCommandTool } from '../../../src/tools/shell/run-command';
 import { Shell, type ShellOptions } from '../../../src/tools/shell/shell';
-import type { Answer, Question } from '../../../src/workspace/question';
+import { toTool } from '../../../src/tools/table';
 import { scratchWorkspace } from '../../support/fake-editor';
 import { cleanEnvironment, describeOnPosix, isAlive, until } from './support';
 
@@ -49,10 +51,10 @@ describeOnPosix('run_command', () => {
         return answers.shift() ?? { allow: true };
       },
     });
-    const registry = new Registry([tool], 20_000);
+    const registry = new Registry([toTool('run_command', tool)], 20_000);
     const run = async (input: object, { signal } = new AbortController()) => {
       const result = await registry
-        .prepare({ type: 'tool_call', id: 'a', name: tool.name, input: JSON.stringify(input) })
+        .prepare({ type: 'tool_call', id: 'a', name: 'run_command', input: JSON.stringify(input) })
         .run(signal, (event) => (seen.live += event.type === 'tool_output' ? event.text : ''));
       const details = result.details as CommandDetails;
       return { ...result, details, job: /"job":"(\w+)"/.exec(result.text)?.[1] };

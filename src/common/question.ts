@@ -1,0 +1,22 @@
+import { Denied, type ToolContext } from '../kernel/tool';
+
+export type Answer = { allow: true; always?: boolean } | { allow: false; reason?: string };
+
+/** The whole texts of an edit, for the diff editor. They stay in the host. */
+export interface Preview {
+  path: string;
+  before: string;
+  after: string;
+}
+
+/** Puts a decision to the user. It stops the call's clock, and rejects if the call is aborted. */
+export type Ask<Question> = (
+  question: Question,
+  call: ToolContext,
+  previews?: Preview[],
+) => Promise<Answer>;
+
+export function denial(what: 'edit' | 'command' | 'call', reason?: string): Denied {
+  const next = reason ? `Their reason: ${reason}` : 'Do not try it another way.';
+  return new Denied(`The user denied this ${what}. ${next}`);
+}

@@ -1,0 +1,170 @@
+import { setMaxListeners } from 'node:events';
+import * as l10n from '@vscode/l10n';
+import { withNestedInstructions } from '../../agents/nested-instructions';
+import { buildSystemPrompt, describeRole, joinInstructions } from '../../agents/prompt';
+import { openWorkspace } from '../../changes/workspace';
+import { abortable } from '../../common/within';
+import type { Provider } from '../../kernel/provider';
+import { Registry } from '../../kernel/registry';
+import { run as runLoop, type Ending } from '../../kernel/scheduler';
+import type { Tool } from '../../kernel/tool';
+import { withCompaction, type Compactor } from '../../memory/compaction/compaction';
+import { importanceStrategy } from '../../memory/compaction/importance';
+import type { Strategy } from '../../memory/compaction/strategy';
+import { summaryStrategy } from '../../memory/compaction/summary';
+import { windowStrategy } from '../../memory/compaction/window';
+import { isNews } from '../../memory/news';
+import { withRunawayGuard } from '../../memory/runaway-guard';
+import { withCost } from '../../providers/catalog/cost';
+import { ProviderError } from '../../providers/transport/errors';
+import { getMaxResultChars } from '../../tools/context';
+import type { Delegate } from '../../tools/delegate';
+import { createBuiltInTools } from '../../tools/table';
+import type { Setup } from '../log/entry';
+import { LogMemory } from '../log/log-memory';
+import type { RunContext, RunOwner, Worker } from './context';
+import { withReadOnly } from './permissions';
+import { withSpendingCap, withUsageRecorded } from './spending';
+
+const MAX_RECALL_CHARS = 5_000;
+
+/** Plugs everything into the kernel's three interfaces, logs the setup if it is new, and loops. */
+export function runAgent(
+  run: RunContext,
+  worker: Worker,
+  delegates: Delegate[],
+  maxSteps = run.settings.maxSteps,
+): Promise<Ending> {
+  const { conversation, settings, project, files } = run;
+  const { thread } = worker;
+  const tools = createTools(run, worker, delegates);
+  const role = describeRole(worker.agent, {
+    roots: files.reader.roots.map(({ name }) => name),
+    readOnly: worker.readOnly(),
+    shell: tools.some(({ name }) => name === 'run_command')
+      ? conversation.services.shell.description
+      : undefined,
+  });
+  const instructions = joinInstructions(settings.systemPrompt, project);
+  const setup: Setup = {
+    role,
+    instructions,
+    system: buildSystemPrompt(role, instructions, run.notes),
+    tools: tools.map(({ name, description, schema }) => ({ name, description, schema })),
+  };
+  const deliver = () => conversation.deliverQueue(run.takesMessages() ? undefined : isNews);
+  const betweenSteps = thread.id ? undefined : deliver;
+  const memory = new LogMemory(conversation.log, thread.context, thread.id, betweenSteps);
+  memory.adopt(setup);
+  const provider = wrapProvider(conversation, worker);
+  const compactor = createCompactor(conversation, worker, provider, memory, setup);
+  // Each call that runs side by side listens to it.
+  setMaxListeners(Infinity, worker.signal);
+  return runLoop({
+    maxSteps,
+    provider,
+    registry: new Registry(tools),
+    memory: withRunawayGuard(withCompaction(memory, compactor)),
+    signal: worker.signal,
+    listener(event) {
+      if (event.type === 'step') thread.readings.deliver();
+      memory.watch(event);
+      conversation.showLive(event, thread.id);
+    },
+  });
+}
+
+export function wrapProvider(
+  conversation: RunOwner,
+  worker: Pick<Worker, 'connection' | 'trace'>,
+): Provider {
+  const { provider, profile } = worker.connection;
+  // One from another extension may ignore Stop.
+  const stoppable: Provider = {
+    reply(request, { signal, emit }) {
+      const untilStopped: typeof emit = (event) => void (signal.aborted || emit(event));
+      return abortable(provider.reply(request, { signal, emit: untilStopped }), signal);
+    },
+  };
+  const priced = withCost(stoppable, profile);
+  const traced = worker.trace?.provider(priced, profile) ?? priced;
+  return withSpendingCap(
+    traced,
+    conversation.services.settings().spendingCap,
+    () => conversation.state.runCost,
+  );
+}
+
+export function createCompactor(
+  conversation: RunOwner,
+  { thread, connection }: Pick<Worker, 'thread' | 'connection'>,
+  provider: Provider,
+  memory: LogMemory,
+  setup?: Setup,
+): Compactor {
+  const name = conversation.services.settings().strategy;
+  const window = connection.contextWindow;
+  const counted = withUsageRecorded(provider, (usage) => memory.write({ type: 'usage', usage }));
+  const builtIn = new Map([
+    ['summary', summaryStrategy(counted, window / 2)],
+    ['importance', importanceStrategy],
+    ['window', windowStrategy],
+  ]);
+  const strategy: Strategy = {
+    compact(...request) {
+      const chosen = builtIn.get(name) ?? conversation.services.strategy(name);
+      if (chosen) return chosen.compact(...request);
+      throw new Error(l10n.t('No memory is named "{0}". Check loupe.context.strategy.', name));
+    },
+  };
+  return {
+    name,
+    strategy,
+    window,
+    measure: () => thread.context.measure(),
+    isHopeless: (error) => error instanceof ProviderError && error.blocksAll === true,
+    async record(work) {
+      memory.compacted(await conversation.whileCompacting(work), setup);
+      thread.forget();
+    },
+  };
+}
+
+function createTools(run: RunContext, worker: Worker, delegates: Delegate[]): Tool[] {
+  const { conversation, files, settings, project } = run;
+  const { services, journal } = conversation;
+  const { thread, readOnly, allowed, trace } = worker;
+  const maxResultChars = getMaxResultChars(worker.connection.contextWindow);
+  const builtIn = createBuiltInTools({
+    ...files,
+    maxResultChars,
+    delegates,
+    readings: thread.readings,
+    ask: services.ask,
+    workspace: (call) =>
+      openWorkspace({
+        ...files,
+        journal,
+        call,
+        run: run.id,
+        ask: services.ask,
+        permission: () =>
+          readOnly() ? 'read-only' : conversation.editsAllowed ? 'auto' : settings.edits,
+        onAlways: () => (conversation.editsAllowed = true),
+      }),
+    shell: services.shell,
+    rules: () => services.settings().commands,
+    allowAlways: (prefixes) => services.allow('commands.allow', prefixes),
+    recall: (query, signal) =>
+      services.recall(query, Math.min(maxResultChars, MAX_RECALL_CHARS), signal),
+    remember: (note) => services.notes.add(note, files.editor.unsavedFiles()),
+  });
+  for (const { path, text } of project.instructions) thread.told.set(path, text);
+  const instructed = services.trusted()
+    ? builtIn.map((tool) => withNestedInstructions(tool, files.reader, thread.told))
+    : builtIn;
+  return [...instructed, ...run.outsideTools]
+    .filter((tool) => (allowed?.includes(tool.name) ?? true) && (tool.readOnly || !readOnly()))
+    .map((tool) => withReadOnly(tool, readOnly))
+    .map((tool) => trace?.tool(tool) ?? tool);
+}

@@ -1,0 +1,19 @@
+import { getBlocks, type Entry } from '../log/entry';
+
+/** What `recall` searches in a conversation. */
+export function extractPassages(entries: Entry[]): { text: string; where: string }[] {
+  const title = entries.findLast((entry) => entry.type === 'title')?.title ?? '';
+  const tools = new Map<string, string>();
+  return entries.flatMap((entry) =>
+    getBlocks(entry).flatMap((block) => {
+      if (block.type === 'tool_call') tools.set(block.id, block.name);
+      if (block.type !== 'text' && block.type !== 'tool_result') return [];
+      const role = entry.type === 'message' ? entry.message.role : '';
+      const speaker = block.type === 'text' ? role : tools.get(block.callId);
+      // Earlier hits would only echo.
+      if (speaker === 'recall') return [];
+      const day = new Date(entry.at).toISOString().slice(0, 10);
+      return { text: block.text, where: `conversation "${title}", ${day}, ${speaker}` };
+    }),
+  );
+}

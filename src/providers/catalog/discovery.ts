@@ -1,0 +1,147 @@
+import { tryParse } from '../../common/json';
+import type { Profile } from '../profile';
+import { getBaseUrl, isLocal, type Endpoint } from '../transport/endpoint';
+import { ProviderError } from '../transport/errors';
+import { exchange } from '../transport/transport';
+
+export const OLLAMA_DEFAULT_WINDOW = 4096;
+/** Servers count the output limit against the window and the credit, so the most is too much. */
+const MAX_OUTPUT_TOKENS = 32_000;
+const ANTHROPIC_VERSION = '2026-10-21';
+
+export type Abilities = Pick<Profile, 'contextWindow' | 'maxOutputTokens' | 'vision' | 'thinking'>;
+
+interface Supported {
+  supported?: boolean;
+}
+
+/** An item of `/models`, with the fields that Anthropic, OpenRouter, vLLM and llama.cpp add. */
+interface Listed {
+  id: string;
+  max_input_tokens?: number;
+  max_tokens?: number;
+  capabilities?: {
+    image_input?: Supported;
+    thinking?: { types?: { adaptive?: Supported; enabled?: Supported } };
+  };
+  context_length?: number;
+  top_provider?: { max_completion_tokens?: number };
+  architecture?: { input_modalities?: string[] };
+  supported_parameters?: string[];
+  max_model_len?: number;
+  meta?: { n_ctx?: number };
+}
+
+/** The server's models, or nothing when it has no list. Any other failure is thrown. */
+export async function listModels(
+  endpoint: Endpoint,
+  signal: AbortSignal,
+): Promise<({ id: string } & Abilities)[] | undefined> {
+  const path = endpoint.profile.provider === 'anthropic' ? '/v1/models?limit=1000' : '/models';
+  const url = getBaseUrl(endpoint.profile) + path;
+  const list = await ask<{ data?: Listed[] }>(endpoint, url, signal).catch((error: unknown) => {
+    if (error instanceof ProviderError && error.fix === 'selectModel') return undefined;
+    throw error;
+  });
+  if (!Array.isArray(list?.data)) return undefined;
+  return list.data
+    .filter((model) => typeof model?.id === 'string')
+    .map((model) => ({ id: model.id, ...readAbilities(model) }));
+}
+
+/** What the server says of the profile's model. The window is the loaded one, not the maximum. */
+export async function describeModel(
+  endpoint: Endpoint,
+  signal: AbortSignal,
+): Promise<Abilities & { ollama?: true }> {
+  const { profile } = endpoint;
+  const models = await listModels(endpoint, signal);
+  const { id, ...listed } = models?.find(({ id }) => id === profile.model) ?? { id: '' };
+  const hosted = getBaseUrl(profile).startsWith('https:') && !isLocal(profile);
+  if ('contextWindow' in listed || hosted) return listed;
+
+  const root = getBaseUrl(profile).replace(/\/v1$/, '');
+  const native: Native = (path, body) =>
+    ask<never>(endpoint, root + path, signal, body).catch(() => undefined);
+  const found = await Promise.all(
+    [ollama, llamaCpp, lmStudio].map((of) => of(native, profile.model)),
+  );
+  return { ...listed, ...known(found.find(Boolean) ?? {}) };
+}
+
+/** Asks a server's own API, beside the compatible one. Another kind of server gives nothing. */
+type Native = <T>(path: string, body?: object) => Promise<T | undefined>;
+
+async function ollama(native: Native, model: string) {
+  const loaded = () => native<{ models?: { name: string; context_length?: number }[] }>('/api/ps');
+  const readWindow = (list: Awaited<ReturnType<typeof loaded>>) =>
+    list?.models?.find(({ name }) => [model, `${model}:latest`].includes(name))?.context_length;
+  const running = await loaded();
+  if (!Array.isArray(running?.models)) return undefined;
+  const shown = await native<{ capabilities?: string[] }>('/api/show', { model });
+  // The window is chosen when the model loads, which a request without a prompt brings about.
+  if (!readWindow(running)) await native('/api/generate', { model });
+  return {
+    ollama: true as const,
+    contextWindow: readWindow(running) ?? readWindow(await loaded()) ?? OLLAMA_DEFAULT_WINDOW,
+    vision: shown?.capabilities?.includes('vision'),
+    thinking: shown?.capabilities?.includes('thinking'),
+  };
+}
+
+async function llamaCpp(native: Native, model: string) {
+  const props = await native<{
+    default_generation_settings?: { n_ctx?: number };
+    modalities?: { vision?: boolean };
+  }>(`/props?model=${encodeURIComponent(model)}`);
+  const contextWindow = props?.default_generation_settings?.n_ctx;
+  return contextWindow ? { contextWindow, vision: props.modalities?.vision } : undefined;
+}
+
+async function lmStudio(native: Native, model: string) {
+  const list = await native<{
+    models?: {
+      key: string;
+      loaded_instances?: { config?: { context_length?: number } }[];
+      capabilities?: { vision?: boolean };
+    }[];
+  }>('/api/v1/models');
+  const found = list?.models?.find(({ key }) => key === model);
+  const contextWindow = found?.loaded_instances?.[0]?.config?.context_length;
+  return found && { contextWindow, vision: found.capabilities?.vision };
+}
+
+function readAbilities(model: Listed): Abilities {
+  const contextWindow =
+    model.max_input_tokens || model.context_length || model.max_model_len || model.meta?.n_ctx;
+  const output = model.max_tokens || model.top_provider?.max_completion_tokens;
+  const share = contextWindow ? Math.floor(contextWindow / 4) : Infinity;
+  const types = model.capabilities?.thinking?.types;
+  return known({
+    contextWindow: contextWindow || undefined,
+    maxOutputTokens: output ? Math.min(output, share, MAX_OUTPUT_TOKENS) : undefined,
+    vision:
+      model.capabilities?.image_input?.supported ??
+      model.architecture?.input_modalities?.includes('image'),
+    thinking: types
+      ? types.adaptive?.supported || (types.enabled?.supported ? 'budget' : false)
+      : model.supported_parameters?.includes('reasoning'),
+  });
+}
+
+/** Leaves out what is unknown, so that spreading the result erases nothing. */
+function known<T extends object>(facts: T): T {
+  return Object.fromEntries(Object.entries(facts).filter(([, fact]) => fact != null)) as T;
+}
+
+function ask<T>(endpoint: Endpoint, url: string, signal: AbortSignal, body?: object) {
+  const headers = {
+    'content-type': 'application/json',
+    ...(endpoint.profile.provider === 'anthropic' && { 'anthropic-version': ANTHROPIC_VERSION }),
+  };
+  const post = body && { method: 'POST', body: JSON.stringify(body) };
+  return exchange(endpoint, signal, async (send) => {
+    const response = await send(url, { headers, ...post });
+    return tryParse(await response.text()) as T | undefined;
+  });
+}

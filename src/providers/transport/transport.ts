@@ -1,0 +1,133 @@
+import * as l10n from '@vscode/l10n';
+import { tryParse } from '../../common/json';
+import { getBaseUrl, getOrigin, isLocal, type Endpoint } from './endpoint';
+import { explained, ProviderError, serverError } from './errors';
+
+const STALL_SECONDS = 240;
+/** The SDKs add headers from the environment, which may hold another vendor's credentials. */
+const ALLOWED_HEADERS = ['accept', 'content-type', 'anthropic-version'];
+/** Keep-alive lines on which the OpenAI SDK throws. */
+const EMPTY_EVENT = /^(event: ?ping|data: *)\r?\n/gm;
+
+/** Stands for the profile's address until the request is sent. */
+const ANY_SERVER = 'https://server.invalid';
+
+/** Sends one request for `exchange`. */
+export type Send = (url: string, init: RequestInit) => Promise<Response>;
+
+/**
+ * Options for either SDK that leave it nothing to take from the environment, and no way out but a
+ * request's own `send`. So one client, which is costly to make, serves every profile.
+ */
+export const CLIENT_OPTIONS = {
+  baseURL: ANY_SERVER,
+  apiKey: '-',
+  maxRetries: 0,
+  logLevel: 'off',
+  fetch(url: unknown, init?: RequestInit): Promise<Response> {
+    const { send, ...rest } = init as RequestInit & { send: Send };
+    return send(url as string, rest);
+  },
+} as const;
+
+/** The request options that carry `send` through an SDK. */
+export function through(send: Send): { fetchOptions: object } {
+  return { fetchOptions: { send } };
+}
+
+/**
+ * The one way to a model server. It sends the key to the profile's origin and nowhere else,
+ * watches for stalls, and turns every failure into an `Overflow` or a `ProviderError`.
+ */
+export async function exchange<T>(
+  endpoint: Endpoint,
+  stop: AbortSignal,
+  work: (send: Send) => Promise<T>,
+): Promise<T> {
+  stop.throwIfAborted();
+  const { profile } = endpoint;
+  // The SDKs wrap, replace or swallow what `fetch` throws, so failures travel as the abort reason.
+  const failure = new AbortController();
+  const { signal } = failure;
+  const onStop = () => failure.abort();
+  stop.addEventListener('abort', onStop);
+
+  const seconds = profile.stallSeconds ?? (isLocal(profile) ? 0 : STALL_SECONDS);
+  const stall = () => {
+    const message = l10n.t('{0} sent nothing for {1} seconds.', getOrigin(profile), seconds);
+    failure.abort(new ProviderError(message, { transient: true, fix: 'checkConnection' }));
+  };
+  const watchdog = seconds ? setTimeout(stall, seconds * 1000) : undefined;
+
+  const send: Send = async (url, init) => {
+    try {
+      const address = url.replace(ANY_SERVER, () => getBaseUrl(profile));
+      const response = await checkedFetch(endpoint, address, { ...init, signal });
+      return new Response(response.body && withoutEmptyEvents(response.body, watchdog), response);
+    } catch (error) {
+      failure.abort(error);
+      throw error;
+    }
+  };
+  try {
+    return await work(send);
+  } catch (error) {
+    stop.throwIfAborted();
+    failure.abort(error);
+    throw explained(endpoint, signal.reason);
+  } finally {
+    clearTimeout(watchdog);
+    stop.removeEventListener('abort', onStop);
+  }
+}
+
+async function checkedFetch(endpoint: Endpoint, url: string, init: RequestInit) {
+  const { profile, key } = endpoint;
+  if (key && /[^ -~]/.test(key)) {
+    const message = l10n.t('The API key holds a character that no key has. Set it again.');
+    throw new ProviderError(message, { fix: 'setKey' });
+  }
+  const headers = [...new Headers(init.headers)].filter(([name]) => ALLOWED_HEADERS.includes(name));
+  headers.push(['user-agent', 'Loupe']);
+  if (key) headers.push(['authorization', `Bearer ${key}`]);
+
+  // The global `fetch` is the one to which the editor applies its proxy and certificate settings.
+  const response = await fetch(url, { ...init, headers, redirect: 'manual' });
+  const location = response.headers.get('location');
+  if (location && response.status >= 300 && response.status < 400) {
+    const message = l10n.t(
+      '{0} redirects to {1}. Loupe does not follow, to protect the key. If you trust that address, put it in the profile.',
+      getOrigin(profile),
+      location.replace(/\?.*/, ''),
+    );
+    throw new ProviderError(message, { fix: 'openSettings' });
+  }
+  if (!response.ok) {
+    const text = await response.text();
+    throw serverError(endpoint, tryParse(text) ?? text, response);
+  }
+  if (response.headers.get('content-type')?.includes('text/html')) {
+    const message = l10n.t(
+      '{0} answered with a web page. Check the address in the profile, or sign in to your network.',
+      getBaseUrl(profile),
+    );
+    throw new ProviderError(message, { fix: 'checkConnection' });
+  }
+  return response;
+}
+
+/** Works on whole lines, in Latin-1, which maps any bytes to characters and back. */
+async function* withoutEmptyEvents(body: AsyncIterable<Uint8Array>, watchdog?: NodeJS.Timeout) {
+  let partialLine = '';
+  for await (const { buffer, byteOffset, byteLength } of body) {
+    watchdog?.refresh();
+    const text = Buffer.from(buffer, byteOffset, byteLength).toString('latin1');
+    const end = text.lastIndexOf('\n') + 1;
+    if (end > 0) {
+      yield Buffer.from((partialLine + text.slice(0, end)).replace(EMPTY_EVENT, ''), 'latin1');
+      partialLine = '';
+    }
+    partialLine += text.slice(end);
+  }
+  if (partialLine) yield Buffer.from(partialLine, 'latin1');
+}

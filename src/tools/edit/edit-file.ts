@@ -1,0 +1,133 @@
+import * as z from 'zod/mini';
+import { clip, head } from '../../common/clip';
+import { escapeRegExp } from '../../common/escapes';
+import { splitLines } from '../../files/lines';
+import { isNotebook, parseCells } from '../../files/notebook';
+import type { Reader } from '../../files/types';
+import type { FileToolContext } from '../context';
+import { defineTool, type ToolDefinition } from '../define-tool';
+import { missingFile } from '../read/missing-file';
+import { sampleMatches } from '../read/search';
+import { applyChanges } from './apply-changes';
+import { replaceCellSources } from './cell-source';
+import { exactMatches, indentedMatches, nearest, replaced, type TextMatch } from './match-text';
+
+const MAX_LISTED_MATCHES = 20;
+const MAX_NEAREST_LINE_CHARS = 500;
+const MAX_SOUGHT_CHARS = 200;
+const MAX_QUOTED_FILE_CHARS = 1000;
+/** A second number means that they may be data, such as a row of a table. */
+const NUMBERED = /^\d+\|(?!\d+\|)/;
+
+interface Edit {
+  old_text: string;
+  new_text: string;
+  replace_all?: boolean;
+}
+
+/** A text in which to look: a whole file, or one cell of a notebook. */
+interface Part {
+  text: string;
+  /** Goes before a line number. */
+  label: string;
+}
+
+export function editFileTool(kit: FileToolContext): ToolDefinition {
+  return defineTool({
+    description: 'Replace text in a file. old_text must match once, unless replace_all.',
+    input: {
+      path: z.string(),
+      old_text: z.string(),
+      new_text: z.string(),
+      replace_all: z.optional(z.boolean()),
+    },
+    example: { path: 'src/app.ts', old_text: 'const limit = 1;', new_text: 'const limit = 2;' },
+    async run({ path, ...edit }, call) {
+      const workspace = kit.workspace(call);
+      const plan = async () => {
+        const place = await workspace.resolve(path);
+        const before = await workspace.read(place);
+        if (!before) {
+          const { message } = await missingFile(workspace, place, call.signal);
+          throw new Error(message + (await whereElse(workspace, edit, call.signal)));
+        }
+        if (edit.old_text === '') {
+          throw new Error(
+            'old_text is empty. To insert, quote a nearby line and repeat it in new_text.',
+          );
+        }
+        const cells = isNotebook(place.path) ? parseCells(before.text) : undefined;
+        const parts = cells?.map(({ source }, at) => ({ text: source, label: `cell ${at + 1} ` }));
+        const texts = edited(parts ?? [{ text: before.text, label: '' }], edit, kit);
+        const after = cells ? replaceCellSources(before.text, texts) : texts.get(0)!;
+        if (after === before.text)
+          throw new Error('Nothing to do: the file already reads that way.');
+        return [{ place, before, after }];
+      };
+      return applyChanges(kit, workspace, await plan(), plan);
+    },
+  });
+}
+
+/** A model that guesses the path often quotes text that is real. */
+async function whereElse(reader: Reader, { old_text }: Edit, signal: AbortSignal): Promise<string> {
+  const lines = splitLines(old_text).map((line) => head(line.trim(), MAX_SOUGHT_CHARS));
+  const [longest] = lines.sort((a, b) => b.length - a.length);
+  // Only then is a new file meant. Offered otherwise, it gets made at the guessed path.
+  if (!longest) return ' To create it, use write_file.';
+  const row = await sampleMatches(reader, escapeRegExp(longest), signal).catch(() => '');
+  return row ? `\nIf you mean this text, call again with its path:\n${row}` : '';
+}
+
+/** The new text of each part that changes, by index. */
+function edited(parts: Part[], edit: Edit, kit: FileToolContext): Map<number, string> {
+  const find = (matcher: typeof exactMatches) =>
+    parts.map(({ text }) => matcher(text, edit.old_text, edit.new_text));
+  const exact = find(exactMatches);
+  const isExact = exact.some((matches) => matches.length > 0);
+  const found = isExact ? exact : find(indentedMatches);
+  const count = found.reduce((sum, matches) => sum + matches.length, 0);
+  const unnumbered = count === 0 && withoutLineNumbers(edit);
+  if (unnumbered) return edited(parts, unnumbered, kit);
+  if (count === 0) throw new Error(clip(describeMiss(parts, edit), kit.maxResultChars));
+  if (count > 1 && !(isExact && edit.replace_all)) {
+    const cure = isExact ? 'or set replace_all' : 'with their exact indentation';
+    throw new Error(
+      `old_text matches ${count} times: ${describePlaces(parts, found)}. Quote more lines, ${cure}.`,
+    );
+  }
+  return new Map(
+    found.flatMap((matches, at) =>
+      matches.length > 0 ? [[at, replaced(parts[at]!.text, matches)]] : [],
+    ),
+  );
+}
+
+/** For an edit that was copied from `read_file` together with its line numbers. */
+function withoutLineNumbers(edit: Edit): Edit | undefined {
+  if (!splitLines(edit.old_text).every((line) => NUMBERED.test(line))) return undefined;
+  const plain = (text: string) => (NUMBERED.test(text) ? text.replace(/^\d+\|/gm, '') : text);
+  const [old_text, new_text] = [plain(edit.old_text), plain(edit.new_text)];
+  return old_text.trim() ? { ...edit, old_text, new_text } : undefined;
+}
+
+function describePlaces(parts: Part[], found: TextMatch[][]): string {
+  const places = found.flatMap((matches, at) =>
+    matches.map(({ line }) => `${parts[at]!.label}line ${line}`),
+  );
+  return [...new Set(places)].slice(0, MAX_LISTED_MATCHES).join(', ');
+}
+
+function describeMiss(parts: Part[], { old_text }: Edit): string {
+  const [best] = parts
+    .map(({ text, label }) => ({ label, ...nearest(text, old_text) }))
+    .sort((a, b) => b.score - a.score);
+  if (!best?.score) {
+    const whole = parts.map(({ text }) => text).join('\n');
+    const isShort = whole.trim() && whole.length <= MAX_QUOTED_FILE_CHARS;
+    const cure = isShort ? `Copy it from the file's text:\n${whole}` : 'Read the file again.';
+    return `old_text is not in the file, nor anything like it. ${cure}`;
+  }
+  const lines = best.lines.map((line) => clip(line, MAX_NEAREST_LINE_CHARS)).join('\n');
+  return `old_text is not in the file. Copy it from the nearest text, from ${best.label}line ${best.line}:\n${lines}`;
+}

@@ -1,0 +1,86 @@
+import * as z from 'zod/mini';
+import { head, linesThatFit, NOTE_CHARS } from '../../common/clip';
+import { pastTheEnd } from '../../files/large-file';
+import { splitLines } from '../../files/lines';
+import { describeCells, isNotebook, parseCells } from '../../files/notebook';
+import { MAX_FILE_BYTES } from '../../files/types';
+import type { FileToolContext } from '../context';
+import { defineTool, type ToolDefinition } from '../define-tool';
+import { missingFile } from './missing-file';
+
+const MAX_LINES = 2000;
+export const WRONG_ENCODING =
+  '[\uFFFD marks bytes that are not valid in this encoding. The user can set files.encoding or files.autoGuessEncoding.]';
+
+interface Request {
+  line: number;
+  column: number;
+  limit: number;
+  room: number;
+}
+
+export function readFileTool(kit: FileToolContext): ToolDefinition {
+  return defineTool({
+    description:
+      'Read a text file. Give only path, unless it is long. Each line starts with its number and |, which are not part of it.',
+    input: {
+      path: z.string(),
+      offset: z.optional(z.number()).register(z.globalRegistry, { description: 'First line' }),
+      limit: z.optional(z.number()),
+      column: z.optional(z.number()),
+    },
+    example: { path: 'src/app.ts', offset: 1, limit: 200 },
+    async run({ path, offset = 1, limit = MAX_LINES, column = 1 }, call) {
+      if (![offset, limit, column].every((count) => Number.isInteger(count) && count >= 0)) {
+        throw new Error('offset, limit and column are whole numbers that count from 1.');
+      }
+      const request = {
+        line: offset || 1,
+        column: column || 1,
+        limit: Math.min(limit || MAX_LINES, MAX_LINES),
+        room: kit.maxResultChars - NOTE_CHARS,
+      };
+      const workspace = kit.workspace(call);
+      const place = await workspace.resolve(path);
+
+      if (((await workspace.stat(place))?.size ?? 0) > MAX_FILE_BYTES) {
+        const text = await workspace.excerpt(place, request, kit.maxResultChars, call.signal);
+        return formatPage(splitLines(text), request).text;
+      }
+
+      const file = await workspace.peek(place);
+      if (!file) throw await missingFile(workspace, place, call.signal);
+      const cells = isNotebook(place.shown) ? parseCells(file.text) : undefined;
+      const text = cells ? describeCells(cells) : file.text;
+      const lines = splitLines(text.replace(/^\uFEFF+/, ''));
+      if (lines.length === 0) {
+        kit.readings.saw(place, file.text);
+        return `${place.shown} ${cells ? 'has no cells' : 'is empty'}.`;
+      }
+      const [first, ...rest] = lines.slice(request.line - 1, request.line + request.limit);
+      if (first === undefined) throw pastTheEnd(place, lines.length);
+      const page = formatPage([first.slice(request.column - 1), ...rest], request, lines.length);
+
+      kit.readings.saw(place, text, request.line + (request.column > 1 ? 1 : 0), page.lastWhole);
+      if (cells && kit.readings.isCurrent(place, text)) kit.readings.saw(place, file.text);
+      return file.unsaved ? `${page.text}\n[With unsaved changes from the editor.]` : page.text;
+    },
+  });
+}
+
+/** Numbers as many of `lines` as fit. It cuts a line only if that one alone is too long. */
+function formatPage(lines: string[], { line, column, limit, room }: Request, total?: number) {
+  const numbered = lines.slice(0, limit).map((text, index) => `${line + index}|${text}`);
+  const shown = linesThatFit(numbered, room);
+  const lastWhole = line + shown.length - 1;
+  if (shown.length === 0) {
+    const piece = head(lines[0] ?? '', room);
+    const next = `offset=${line} column=${column + piece.length}`;
+    shown.push(`${line}|${piece}`, `[Line ${line} is cut. Read on with ${next}.]`);
+  } else if (shown.length < lines.length) {
+    const range = `${line}-${lastWhole} of ${total ?? 'a very large file'}`;
+    shown.push(`[Lines ${range}. Read on with offset=${lastWhole + 1}.]`);
+  }
+  if (shown.some((text) => text.includes('\uFFFD'))) shown.push(WRONG_ENCODING);
+  return { text: shown.join('\n'), lastWhole };
+}

@@ -1,0 +1,177 @@
+import * as l10n from '@vscode/l10n';
+import { clip } from '../common/clip';
+import { isRecord, tryParse } from '../common/json';
+import type { ToolCall } from '../kernel/message';
+import type { Tool } from '../kernel/tool';
+import { analyzeCodeTool } from './code/analyze-code';
+import type { FileToolContext } from './context';
+import type { ToolDefinition } from './define-tool';
+import { delegateTool, type Delegate } from './delegate';
+import { editFileTool } from './edit/edit-file';
+import { writeFileTool } from './edit/write-file';
+import { listDirectoryTool } from './read/list-directory';
+import { readFileTool } from './read/read-file';
+import { searchTool } from './read/search';
+import { recallTool } from './recall';
+import { rememberTool } from './remember';
+import { runCommandTool, type RunCommandOptions } from './shell/run-command';
+
+const MAX_SUBJECT_CHARS = 300;
+
+/** All that the built-in tools are made from. Each takes only its own part. */
+export interface ToolEnvironment extends FileToolContext, RunCommandOptions {
+  /** Empty for an agent that may not delegate. */
+  delegates: Delegate[];
+  recall: (query: string, signal: AbortSignal) => Promise<string>;
+  remember: (note: string) => Promise<void>;
+}
+
+/** As the model wrote it, so any field may be missing or of any type. */
+type Input = Record<string, unknown>;
+
+interface Row {
+  label: (input: Input) => string;
+  icon: ToolIcon;
+  /** What it may do. Only `read` is for read-only agents, unless the tool decides for each call. */
+  access: 'read' | 'edit' | 'run' | 'delegate' | 'remember';
+  subject: (input: Input) => string;
+  /** How much of the file at `path` a call and its result hold. Compaction keeps the latest. */
+  holds?: 'file' | 'edit';
+  /** Nothing, where the tool has no use. */
+  create: (environment: ToolEnvironment) => ToolDefinition | undefined;
+}
+
+type ToolIcon =
+  | 'file'
+  | 'folder'
+  | 'search'
+  | 'symbol'
+  | 'edit'
+  | 'terminal'
+  | 'agent'
+  | 'book'
+  | 'note'
+  | 'tools';
+
+const TOOLS = {
+  read_file: {
+    label: () => l10n.t('Read'),
+    icon: 'file',
+    access: 'read',
+    subject: ({ path, offset }) => join(':', path, Number(offset) > 1 && String(offset)),
+    holds: 'file',
+    create: readFileTool,
+  },
+  list_directory: {
+    label: () => l10n.t('List'),
+    icon: 'folder',
+    access: 'read',
+    subject: ({ path }) => pickText(path),
+    create: listDirectoryTool,
+  },
+  search: {
+    label: () => l10n.t('Search'),
+    icon: 'search',
+    access: 'read',
+    subject: ({ pattern, path }) => join(' · ', pattern, path),
+    create: searchTool,
+  },
+  analyze_code: {
+    label: ({ action }) => (action === 'rename' ? l10n.t('Rename') : l10n.t('Analyze')),
+    icon: 'symbol',
+    access: 'read',
+    subject: ({ action, symbol, new_name, path }) =>
+      action === 'rename' ? join(' → ', symbol, new_name) : pickText(symbol, path, action),
+    create: analyzeCodeTool,
+  },
+  edit_file: {
+    label: () => l10n.t('Edit'),
+    icon: 'edit',
+    access: 'edit',
+    subject: ({ path }) => pickText(path),
+    holds: 'edit',
+    create: editFileTool,
+  },
+  write_file: {
+    label: () => l10n.t('Write'),
+    icon: 'edit',
+    access: 'edit',
+    subject: ({ path }) => pickText(path),
+    holds: 'file',
+    create: writeFileTool,
+  },
+  run_command: {
+    label: ({ command, job, stop }) =>
+      command || !job ? l10n.t('Run') : stop ? l10n.t('End job') : l10n.t('Check job'),
+    icon: 'terminal',
+    access: 'run',
+    subject: ({ command }) => pickText(command),
+    create: runCommandTool,
+  },
+  recall: {
+    label: () => l10n.t('Recall'),
+    icon: 'book',
+    access: 'read',
+    subject: ({ query }) => pickText(query),
+    create: ({ recall }) => recallTool(recall),
+  },
+  remember: {
+    label: () => l10n.t('Remember'),
+    icon: 'note',
+    access: 'remember',
+    subject: ({ note }) => pickText(note),
+    create: ({ remember }) => rememberTool(remember),
+  },
+  delegate: {
+    label: () => l10n.t('Delegate'),
+    icon: 'agent',
+    access: 'delegate',
+    subject: ({ task }) => pickText(task),
+    create: ({ delegates }) => (delegates.length > 0 ? delegateTool(delegates) : undefined),
+  },
+} satisfies Record<string, Row>;
+
+export type ToolName = keyof typeof TOOLS;
+
+/** Undefined for a tool of an MCP server or of another extension. */
+export function findTool(name: string): Row | undefined {
+  return Object.hasOwn(TOOLS, name) ? TOOLS[name as ToolName] : undefined;
+}
+
+export function createBuiltInTools(environment: ToolEnvironment): Tool[] {
+  return Object.entries<Row>(TOOLS).flatMap(([name, { create }]) => {
+    const definition = create(environment);
+    return definition ? toTool(name as ToolName, definition) : [];
+  });
+}
+
+export function toTool(name: ToolName, definition: ToolDefinition): Tool {
+  return { name, readOnly: TOOLS[name].access === 'read', ...definition };
+}
+
+/** A call's line in the panel. */
+export interface CallTitle {
+  icon: ToolIcon;
+  label: string;
+  subject: string;
+}
+
+export function describeCall({ name, input: json }: ToolCall): CallTitle {
+  const parsed = tryParse(json);
+  const input = isRecord(parsed) ? parsed : {};
+  const row = findTool(name);
+  const subject = row?.subject(input) ?? pickText(...Object.values(input));
+  return {
+    icon: row?.icon ?? 'tools',
+    label: row?.label(input) ?? name,
+    subject: clip(subject, MAX_SUBJECT_CHARS),
+  };
+}
+
+function pickText(...values: unknown[]): string {
+  return values.find((value) => typeof value === 'string') ?? '';
+}
+
+function join(separator: string, ...values: unknown[]): string {
+  return values.filter((value) => typeof value === 'string').join(separator);
+}

@@ -1,0 +1,151 @@
+import * as l10n from '@vscode/l10n';
+import type { RefObject, VNode } from 'preact';
+import { useLayoutEffect, useState } from 'preact/hooks';
+import type { Attachment, Status, ToPanel } from '../../protocol';
+import { post, useHost } from '../host';
+import type { Dispatch } from '../state';
+import { Icon, type IconName } from '../ui/controls';
+import type { Keys } from '../ui/keys';
+
+export const CHIP_ICONS: Record<Attachment['kind'], IconName> = {
+  file: 'file',
+  folder: 'folder',
+  symbol: 'symbol',
+  problems: 'warning',
+  selection: 'selection',
+  paste: 'note',
+  image: 'file',
+};
+const SLASH_ICONS = { command: 'terminal', agent: 'agent', skill: 'book' } as const;
+
+/** A mention may hold spaces, but `@` inside an address or a path, or before a space, starts none. */
+const TRIGGER = /^\/[^\s/]*$|(?<![\w@/])@(?! )(?:[^@\n]|(?<=\/)@){0,80}$/;
+
+interface Suggestion {
+  icon: IconName;
+  label: string;
+  detail: string;
+  /** What takes the place of the typed trigger. */
+  text: string;
+  attachment?: Attachment;
+}
+
+interface Suggestions {
+  list: VNode | false;
+  keys: Keys;
+  attributes: object;
+  /** To be called when the user has typed. */
+  update: () => void;
+  startMention: () => void;
+}
+
+export function useSuggestions(
+  field: RefObject<HTMLTextAreaElement | null>,
+  text: string,
+  slashes: Status['slashes'],
+  dispatch: Dispatch,
+): Suggestions {
+  const [typed, setTyped] = useState<{ text: string; caret: number }>();
+  const [mentions, setMentions] = useState<Extract<ToPanel, { type: 'mentions' }>>();
+  const [cursor, setCursor] = useState(0);
+  const trigger = typed?.text === text ? TRIGGER.exec(text.slice(0, typed.caret)) : null;
+  const word = trigger?.[0] ?? '';
+  const query = word.startsWith('@') ? word.slice(1) : undefined;
+
+  useHost(
+    (message) => message.type === 'mentions' && message.query === query && setMentions(message),
+  );
+  useLayoutEffect(() => {
+    setCursor(0);
+    if (query === undefined) setMentions(undefined);
+    else post({ type: 'findMentions', query });
+  }, [word]);
+
+  const items = query === undefined ? slashItems(word, slashes) : mentionItems(mentions?.items);
+  const active = Math.min(cursor, items.length - 1);
+  useLayoutEffect(() => {
+    document.getElementById(`suggestion-${active}`)?.scrollIntoView({ block: 'nearest' });
+  }, [active]);
+
+  const close = () => setTyped(undefined);
+  const update = () =>
+    setTyped({ text: field.current!.value, caret: field.current!.selectionStart });
+  const replace = (inserted: string, from: number, to: number) => {
+    field.current!.focus();
+    field.current!.setRangeText(inserted, from, to, 'end');
+    dispatch({ type: 'type', text: field.current!.value });
+  };
+  const accept = ({ text, attachment }: Suggestion) => {
+    replace(text, trigger!.index, trigger!.index + word.length);
+    if (attachment) dispatch({ type: 'attach', attachments: [attachment] });
+    close();
+  };
+  const startMention = () => {
+    const caret = field.current!.selectionEnd;
+    replace(/\S/.test(text.charAt(caret - 1)) ? ' @' : '@', caret, caret);
+    update();
+  };
+  const basics = { update, startMention };
+  if (items.length === 0) return { ...basics, list: false, keys: {}, attributes: {} };
+
+  // The old list stays up while the host looks, but a key must not pick from it.
+  const acceptActive = () => (query === mentions?.query ? accept(items[active]!) : undefined);
+  const move = (step: number) => () => setCursor((active + step + items.length) % items.length);
+  const keys: Keys = { ArrowDown: move(1), ArrowUp: move(-1), Tab: acceptActive, Escape: close };
+  // A command typed out in full is ready to be sent.
+  if (items[active]!.label !== word) keys.Enter = acceptActive;
+  return {
+    ...basics,
+    keys,
+    attributes: {
+      'aria-autocomplete': 'list',
+      'aria-controls': 'suggestions',
+      'aria-activedescendant': `suggestion-${active}`,
+      onBlur: close,
+      onClick: close,
+    },
+    list: (
+      <ul
+        id="suggestions"
+        role="listbox"
+        aria-label={l10n.t('Suggestions')}
+        onMouseDown={(event) => event.preventDefault()}
+      >
+        {items.map((item, i) => (
+          <li
+            id={`suggestion-${i}`}
+            role="option"
+            aria-selected={i === active}
+            onClick={() => accept(item)}
+          >
+            <Icon name={item.icon} />
+            <span class="verb">{item.label}</span>
+            <span class="subject">{item.detail}</span>
+          </li>
+        ))}
+      </ul>
+    ),
+  };
+}
+
+function slashItems(word: string, slashes: Status['slashes']): Suggestion[] {
+  return slashes
+    .filter(({ name }) => word && `/${name}`.toLowerCase().startsWith(word.toLowerCase()))
+    .map(({ name, description, kind }) => ({
+      icon: SLASH_ICONS[kind],
+      label: `/${name}`,
+      detail: description,
+      text: `/${name} `,
+    }));
+}
+
+function mentionItems(found: { attachment: Attachment; detail: string }[] = []): Suggestion[] {
+  return found.map(({ attachment, detail }) => ({
+    icon: CHIP_ICONS[attachment.kind],
+    label: attachment.label,
+    detail,
+    // The sentence may need it, as in "copy @a over @b".
+    text: `${attachment.kind === 'file' || attachment.kind === 'folder' ? detail : attachment.label} `,
+    attachment,
+  }));
+}

@@ -1,0 +1,87 @@
+import * as l10n from '@vscode/l10n';
+import type { ComponentChildren, VNode } from 'preact';
+import { useContext, useRef } from 'preact/hooks';
+import type { ToolDetails, ToolResult } from '../../../protocol';
+import { Button, Clock, Fold, Icon, type IconName } from '../../ui/controls';
+import { formatDuration } from '../../ui/labels';
+import { CurrentStatus, LiveCalls } from '../contexts';
+import type { CallRow } from '../rows';
+import { drawPlainCard, type Card, type CardProps } from './card';
+import { drawCommandCard } from './command';
+import { drawEditCard } from './edit';
+
+function describeState(
+  state: ToolResult['status'] | 'running' | 'pending' | 'asking',
+  own: IconName,
+) {
+  const states = {
+    pending: ['circleLarge', l10n.t('Waiting')],
+    asking: ['shield', l10n.t('Waiting for you')],
+    running: ['loading', l10n.t('Running')],
+    ok: [own, l10n.t('Done')],
+    error: ['error', l10n.t('Failed')],
+    denied: ['circleSlash', l10n.t('Denied')],
+    stopped: ['circleSlash', l10n.t('Unfinished')],
+    unknown: ['warning', l10n.t('Outcome unknown')],
+  } as const;
+  return states[state];
+}
+
+export function CallView(props: { call: CallRow; actions?: ComponentChildren }): VNode {
+  const { key, call, title, result } = props.call;
+  const running = useContext(LiveCalls)[key];
+  const details = result?.details as ToolDetails | undefined;
+  const { label: verb = l10n.t('Tool result'), subject = '' } = title ?? {};
+  const asking = useContext(CurrentStatus)?.questions.some(({ callId }) => callId === call?.id);
+  const state = result?.status ?? (!running ? 'pending' : asking ? 'asking' : 'running');
+  // The time that the user takes to decide is not the tool's.
+  const start = useRef({ asking, at: 0 }).current;
+  if (start.asking && !asking) start.at = Date.now();
+  start.asking = asking;
+  const elapsed = (now: number) => formatDuration(now - Math.max(running!.since, start.at));
+  const [icon, label] = describeState(state, title?.icon ?? 'tools');
+  const failure = result && result.status !== 'ok' ? label : undefined;
+  const card = chooseCard(details, { call, result, failure, output: running?.output });
+  const summary = (
+    <>
+      <Icon name={icon} label={label} />
+      <span class="verb">{verb}</span>
+      <span class="subject" title={subject}>
+        {subject}
+      </span>
+      <span class="aside">
+        {running && (asking ? <span class="optional">{label}</span> : <Clock text={elapsed} />)}
+        {card.figures}
+      </span>
+    </>
+  );
+  return (
+    <Fold summary={summary} open={Boolean(running?.output)}>
+      {card.body}
+      {result && (
+        <div class="actions">
+          {props.actions}
+          {card.actions}
+        </div>
+      )}
+    </Fold>
+  );
+}
+
+function chooseCard(details: ToolDetails | undefined, props: CardProps): Card {
+  switch (details?.kind) {
+    case 'edit':
+      return drawEditCard(details, props);
+    case 'command':
+      return drawCommandCard(details, props);
+    case 'note':
+      return {
+        ...drawPlainCard(props),
+        actions: (
+          <Button label={l10n.t('Edit Notes')} does={{ type: 'command', name: 'editNotes' }} />
+        ),
+      };
+    case undefined:
+      return drawPlainCard(props);
+  }
+}

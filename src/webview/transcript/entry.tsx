@@ -1,0 +1,115 @@
+import * as l10n from '@vscode/l10n';
+import type { VNode } from 'preact';
+import { getTypedText, type Block, type Compaction, type Message } from '../../protocol';
+import { MapCard } from '../map/map-card';
+import { Button, Fold, Icon, Line, Output } from '../ui/controls';
+import { formatCount } from '../ui/labels';
+import { readReply, type ShownEntry } from './rows';
+
+interface EntryProps {
+  entry: ShownEntry;
+  index: number;
+  nested: boolean;
+}
+
+export function EntryView({ entry, index, nested }: EntryProps): VNode {
+  switch (entry.type) {
+    case 'message':
+      return <UserMessage message={entry.message} index={nested ? undefined : index} />;
+    case 'map':
+      return <MapCard map={entry.map} />;
+    case 'compaction':
+      return <CompactionView {...entry} />;
+    case 'notice':
+      return <Line icon="info">{entry.text}</Line>;
+    case 'run':
+      return (
+        <Line icon="agent">
+          {entry.agent
+            ? l10n.t('Auto chose {0}', entry.agent)
+            : l10n.t('Auto chose the default agent')}
+        </Line>
+      );
+  }
+}
+
+function UserMessage({ message, index }: { message: Message; index?: number }): VNode {
+  const text = getTypedText(message);
+  const chips = message.blocks.flatMap((block) => renderChip(block) ?? []);
+  return (
+    <>
+      {message.blocks.map(
+        (block) =>
+          block.type === 'text' &&
+          block.origin === 'news' && (
+            <Fold
+              summary={
+                <>
+                  <Icon name="info" />
+                  <span class="subject">{block.label ?? l10n.t('Told the model of a change')}</span>
+                </>
+              }
+            >
+              <Output>{block.text}</Output>
+            </Fold>
+          ),
+      )}
+      {(text || chips.length > 0) && (
+        <div class="user">
+          <div class="bubble">
+            <span class="unseen">{index === undefined ? l10n.t('Task:') : l10n.t('You:')}</span>
+            {text && <div class="typed">{text}</div>}
+            {chips.length > 0 && <div class="chips">{chips}</div>}
+          </div>
+          {index !== undefined && (
+            <Button label={l10n.t('Edit in a Fork')} icon="edit" does={{ type: 'fork', index }} />
+          )}
+        </div>
+      )}
+    </>
+  );
+}
+
+function renderChip(block: Block): VNode | undefined {
+  if (block.type === 'image') {
+    return (
+      <img src={`data:${block.mediaType};base64,${block.base64}`} alt={l10n.t('Attached image')} />
+    );
+  }
+  if (block.type !== 'text' || !block.origin || block.origin === 'news') return undefined;
+  return (
+    <Fold summary={<span class="subject">{block.label ?? l10n.t('Attachment')}</span>}>
+      <Output>{block.text}</Output>
+    </Fold>
+  );
+}
+
+function CompactionView({ strategy, kept, before, after, fallback }: Compaction): VNode {
+  const written = kept.filter((message) => typeof message !== 'number');
+  const summary = (
+    <>
+      <Icon name={fallback ? 'warning' : 'fold'} />
+      <span class="verb">{l10n.t('Compacted')}</span>
+      <span class="subject">
+        {l10n.t('{0} → {1} tokens', formatCount(before), formatCount(after))} · {strategy}
+      </span>
+    </>
+  );
+  const hasAttachment = (message: Message) =>
+    message.blocks.some((block) => block.type === 'text' && block.origin === 'attachment');
+  const textOf = (message: Message) =>
+    message.blocks.map((block) => (block.type === 'tool_result' ? block.text : '')).join('') +
+    readReply(message).text;
+  return (
+    <>
+      <Fold summary={summary}>
+        <p>{l10n.t('Messages kept word for word: {0}', kept.length - written.length)}</p>
+        {written.length > 0 && <Output>{written.map(textOf).filter(Boolean).join('\n\n')}</Output>}
+      </Fold>
+      {written.some(hasAttachment) && (
+        <p class="remark">{l10n.t('An attachment was cut short to fit.')}</p>
+      )}
+      {fallback && <p class="remark">{fallback}</p>}
+    </>
+  );
+}

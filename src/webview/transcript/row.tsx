@@ -1,0 +1,141 @@
+import * as l10n from '@vscode/l10n';
+import type { VNode } from 'preact';
+import { useContext, useErrorBoundary } from 'preact/hooks';
+import { CopyButton, Prose } from '../markdown/prose';
+import { Button, Clock, Fold, Icon, Line, memo } from '../ui/controls';
+import { formatDuration } from '../ui/labels';
+import { CallView } from './cards/tool-call';
+import { LiveReplies } from './contexts';
+import { EndingView } from './ending';
+import { EntryView } from './entry';
+import { MAIN, type ReplyRow, type Row, type ThreadRow } from './rows';
+
+interface RowsProps {
+  rows: Row[];
+  thread: string;
+  /** Newer rows exist and are not shown. */
+  partial?: boolean;
+}
+
+export function Rows({ rows, thread, partial = false }: RowsProps): VNode {
+  const live = useContext(LiveReplies)[thread];
+  // One list, so that a streamed reply and its stored form are the same element.
+  const all = live && !partial ? [...rows, live] : rows;
+  return (
+    <>
+      {all.map((row) => (
+        <RowView key={row.key} row={row} nested={thread !== MAIN} partial={partial} />
+      ))}
+    </>
+  );
+}
+
+const RowView = memo(
+  ({ row, nested, partial }: { row: Row; nested: boolean; partial: boolean }) => {
+    // One damaged entry must not take the page with it.
+    const [fault] = useErrorBoundary((error) => console.error(error)) as [unknown, unknown];
+    const content = (): VNode => {
+      if (fault)
+        return <Line icon="error">{l10n.t('This part of the conversation cannot be shown.')}</Line>;
+      switch (row.kind) {
+        case 'reply':
+          return <ReplyView reply={row} nested={nested} />;
+        case 'thread':
+          return <ThreadView thread={row} />;
+        case 'call':
+          return <CallView call={row} />;
+        case 'end':
+          return <EndingView {...row} last={row.last && !partial} />;
+        case 'entry':
+          return <EntryView entry={row.entry} index={row.index} nested={nested} />;
+      }
+    };
+    return <div class={`row ${row.kind}`}>{content()}</div>;
+  },
+);
+
+function ReplyView({ reply, nested }: { reply: ReplyRow; nested: boolean }): VNode {
+  const { index, text, thinking, calls, retry } = reply;
+  const waiting = index === undefined && !text;
+  const inspect = index !== undefined && (
+    <Button label={l10n.t('Inspect Request')} icon="inspect" does={{ type: 'inspect', index }} />
+  );
+  return (
+    <>
+      {thinking !== '' && (
+        <Fold
+          summary={
+            <>
+              <Icon name={waiting ? 'loading' : 'thinking'} />
+              {l10n.t('Thinking')}
+            </>
+          }
+        >
+          <div class="thinking">{thinking}</div>
+        </Fold>
+      )}
+      {retry && <Retrying {...retry} />}
+      {waiting && !thinking && !retry && <Line icon="loading">{l10n.t('Working…')}</Line>}
+      {text && <Prose text={text} />}
+      {calls.map((call) =>
+        call.threads.length > 0 ? (
+          call.threads.map((thread) => <ThreadView key={thread.key} thread={thread} />)
+        ) : (
+          <CallView key={call.key} call={call} actions={inspect} />
+        ),
+      )}
+      {index !== undefined && calls.length === 0 && (
+        <div class="actions">
+          <CopyButton text={text} />
+          <Button
+            label={l10n.t('Save as Markdown')}
+            icon="save"
+            does={{ type: 'saveMarkdown', text }}
+          />
+          {!nested && (
+            <Button label={l10n.t('Fork from Here')} icon="fork" does={{ type: 'fork', index }} />
+          )}
+          {inspect}
+        </div>
+      )}
+    </>
+  );
+}
+
+function Retrying({ attempt, until, cause }: NonNullable<ReplyRow['retry']>): VNode {
+  const countdown = (now: number) =>
+    now < until
+      ? l10n.t('Retry {0} in {1}', attempt, formatDuration(until - now))
+      : l10n.t('Retry {0} under way…', attempt);
+  return (
+    <Line icon="warning">
+      <Clock key={until} text={countdown} /> · {cause}
+    </Line>
+  );
+}
+
+function ThreadView({ thread }: { thread: ThreadRow }): VNode {
+  const { key, agent = l10n.t('Subagent'), task, rows, outcome } = thread;
+  const calls = rows.flatMap((row) => (row.kind === 'reply' ? row.calls : []));
+  const latest = calls.at(-1)?.title;
+  const summary = (
+    <>
+      {outcome === undefined ? (
+        <Icon name="loading" label={l10n.t('Running')} />
+      ) : outcome === 'done' ? (
+        <Icon name="agent" label={l10n.t('Done')} />
+      ) : (
+        <Icon name="circleSlash" label={l10n.t('Unfinished')} />
+      )}
+      <span class="verb">{agent}</span>
+      <span class="subject" title={task}>
+        {!outcome && latest ? `${latest.label} ${latest.subject}` : task}
+      </span>
+    </>
+  );
+  return (
+    <Fold summary={summary}>
+      <Rows rows={rows} thread={key} />
+    </Fold>
+  );
+}

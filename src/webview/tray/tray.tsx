@@ -1,0 +1,91 @@
+import * as l10n from '@vscode/l10n';
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import type { Status } from '../../protocol';
+import { post } from '../host';
+import { Button, Clock, Icon, Line } from '../ui/controls';
+import { InlineEditor } from '../ui/inline-editor';
+import { formatDuration } from '../ui/labels';
+import { Changes } from './changes';
+import './tray.css';
+
+/** What stays in view above the input until it is dealt with. */
+export function Tray({ status }: { status: Status }): VNode {
+  const { elsewhere, trusted, warnings, jobs, changes, queue, running } = status;
+  const [dismissed, setDismissed] = useState<string[]>([]);
+  return (
+    <div class="tray">
+      {elsewhere && (
+        <div class="item">
+          <Line icon="lock">
+            {l10n.t('Read-only: another window is running this conversation.')}
+          </Line>
+          <Button label={l10n.t('Fork')} look="primary" does={{ type: 'fork' }} />
+        </div>
+      )}
+      {!trusted && (
+        <div class="item">
+          <Line icon="shield">
+            {l10n.t('This workspace is not trusted, so Loupe can only read.')}
+          </Line>
+        </div>
+      )}
+      {warnings
+        .filter((warning) => !dismissed.includes(warning))
+        .map((warning) => (
+          <div class="item" key={warning}>
+            <Line icon="warning">{warning}</Line>
+            <Button
+              label={l10n.t('Dismiss')}
+              icon="close"
+              does={() => setDismissed([...dismissed, warning])}
+            />
+          </div>
+        ))}
+      {jobs.map(({ id, command, startedAt }) => (
+        <div class="item" key={id}>
+          <Icon name="terminal" label={l10n.t('Running in the background')} />
+          <span class="subject" title={command}>
+            {command}
+          </span>
+          <span class="aside">
+            <Clock text={(now) => formatDuration(now - startedAt)} />
+          </span>
+          <Button label={l10n.t('End {0}', command)} icon="stop" does={{ type: 'stopJob', id }} />
+        </div>
+      ))}
+      {changes.length > 0 && <Changes changes={changes} />}
+      {queue.map((item) => (
+        <Queued key={item.id} {...item} />
+      ))}
+      {queue.length > 0 && !running && !elsewhere && (
+        <div class="item">
+          <span class="subject">{l10n.t('The queue is on hold.')}</span>
+          <Button label={l10n.t('Resume')} look="secondary" does={{ type: 'resume' }} />
+        </div>
+      )}
+    </div>
+  );
+}
+
+function Queued({ id, text }: { id: string; text: string }): VNode {
+  const [editing, setEditing] = useState(false);
+  const done = (edited?: string) => {
+    if (edited) post({ type: 'editQueued', id, text: edited });
+    setEditing(false);
+  };
+  return (
+    <div class="item">
+      <span class="aside">{l10n.t('Queued')}</span>
+      {editing ? (
+        <InlineEditor label={l10n.t('Queued text')} text={text} done={done} />
+      ) : (
+        <span class="subject" title={text}>
+          {text}
+        </span>
+      )}
+      <Button label={l10n.t('Edit Queued Text')} icon="edit" does={() => setEditing(true)} />
+      <Button label={l10n.t('Remove from Queue')} icon="close" does={{ type: 'editQueued', id }} />
+    </div>
+  );
+}

@@ -1,0 +1,185 @@
+import assert from 'node:assert/strict';
+import { existsSync, renameSync } from 'node:fs';
+import { followMoves } from '../../src/changes/moves';
+import { keep, pendingChanges, reject } from '../../src/changes/pending';
+import { outcomes, useProjects } from '../support/editing';
+
+const guard = (name: string) => `  if (!${name}) {\n    return null;\n  }\n`;
+const getter = (name: string, more = '') =>
+  `function ${name}(id) {\n${guard('id')}  const row = find('${name}');\n  log(row);\n${more}  return row;\n}\n\n`;
+
+describe("Review beside the user's own work", () => {
+  const project = useProjects();
+  type Project = ReturnType<typeof project>;
+  const pending = (p: Project) => pendingChanges(p.journal, p.files);
+  const rejectAll = async (p: Project) => outcomes(await reject(p.journal, p.files, {}));
+  const move = async (p: Project, from: string, to: string) => {
+    renameSync(p.path(from), p.path(to));
+    await followMoves(p.journal, p.files.reader, [{ from: p.path(from), to: p.path(to) }]);
+  };
+
+  for (const [action, takeBack] of [
+    ['Reject', rejectAll],
+    ['Undo', (p: Project) => p.undo()],
+  ] as const) {
+    it(`leaves a line in its own function among similar ones, on ${action}`, async () => {
+      const p = project({ f: getter('user') + getter('order') + getter('item') });
+      await p.edit('f', 'function user', `${getter('cart')}function user`);
+      await p.edit('f', getter('item'), '');
+      const mine = getter('user', '  delete row.password;\n');
+      p.put('f', getter('cart') + mine + getter('order'));
+      assert.equal((await pending(p))[0]!.hunks.length, 2);
+      await takeBack(p);
+      assert.equal(p.text('f'), mine + getter('order') + getter('item'));
+    });
+  }
+
+  it('rejects a new file as one hunk, and keeps what the user typed after it', async () => {
+    const p = project();
+    await p.write('f', 'import a;\n\nuse(a);\n');
+    p.put('f', 'import a;\n\nuse(a);\n// mine');
+    assert.equal((await pending(p))[0]!.hunks.length, 1);
+    assert.deepEqual([await rejectAll(p), p.text('f')], [['restored'], '// mine']);
+  });
+
+  it('rejects no piece of a place where the user has written', async () => {
+    const p = project({ f: `start\n${guard('id')}  const row = find();\nend\n` });
+    await p.edit('f', guard('id'), '');
+    const mine = `start\n  const row = findOne();\n${guard('row')}end\n`;
+    p.put('f', mine);
+    assert.deepEqual([await rejectAll(p), p.text('f')], [['conflict'], mine]);
+  });
+
+  it('rejects a hunk once the user has taken their typing out of it', async () => {
+    const p = project({ f: 'a\nb\nc\n' });
+    await p.edit('f', 'a\nb\nc', 'A\nb\nC');
+    p.put('f', 'A // hm\nb\nC\n');
+    await keep(p.journal, p.files, { real: p.path('f'), hunk: (await pending(p))[0]!.hunks[1] });
+    p.put('f', 'A\nb\nC\n');
+    assert.deepEqual([await rejectAll(p), p.text('f')], [['restored'], 'a\nb\nC\n']);
+  });
+
+  it('learns nothing from a refused Reject on another branch', async () => {
+    const p = project({ f: 'a\nb\nc\n' });
+    await p.edit('f', 'a\nb\nc\n', 'A\nb\n');
+    p.put('f', 'theirs\nb\nc\n');
+    assert.deepEqual(await rejectAll(p), ['conflict']);
+    p.put('f', 'A\nb\n');
+    assert.deepEqual([await rejectAll(p), p.text('f')], [['restored'], 'a\nb\nc\n']);
+  });
+
+  it('takes a rejected line that the user writes again for their own', async () => {
+    const p = project({ f: 'a\n' });
+    await p.edit('f', 'a\n', 'a\nb\nc\n');
+    p.editor.buffers.set(p.path('f'), 'typed\na\nb\nc\n');
+    assert.deepEqual(await rejectAll(p), ['unsaved']);
+    p.editor.buffers.set(p.path('f'), 'typed\na\nb\n');
+    assert.deepEqual(await pending(p), []);
+  });
+
+  it('rejects the other places of a repeated replacement, beside one with typing', async () => {
+    const p = project({ f: 'x\na\nx\n' });
+    await p.edit('f', 'x', 'y', true);
+    p.put('f', 'y // mine\na\ny\n');
+    assert.deepEqual([await rejectAll(p), p.text('f')], [['conflict'], 'y // mine\na\nx\n']);
+  });
+
+  it('restores no line into another function after the user has swapped two', async () => {
+    const [order, item] = [getter('order'), getter('item')];
+    const quiet = item.replace('  log(row);\n', '');
+    const p = project({ f: order + item });
+    await p.edit('f', item, quiet);
+    const mine = quiet + getter('order', '  mine();\n');
+    p.put('f', mine);
+    assert.deepEqual([outcomes(await p.undo()), p.text('f')], [['conflict'], mine]);
+  });
+
+  it("does not delete a new file that has taken the place of the user's", async () => {
+    const p = project({ config: 'mine\n' });
+    await p.write('draft', 'new\n');
+    await move(p, 'draft', 'config');
+    await rejectAll(p);
+    await p.undo();
+    assert.equal(p.text('config'), 'new\n');
+  });
+
+  for (const isEdited of [true, false]) {
+    it(`keeps ${isEdited ? 'an edited' : 'an untouched'} file that takes the name of a new one`, async () => {
+      const p = project({ util: 'one\ntwo\n' });
+      await p.write('helpers', 'one\ntwo\n');
+      if (isEdited) await p.edit('util', 'one\n', '// moved\none\n');
+      await move(p, 'util', 'helpers');
+      await rejectAll(p);
+      assert.equal(p.text('helpers'), 'one\ntwo\n');
+      await p.undo();
+      assert.equal(p.text('helpers'), 'one\ntwo\n');
+    });
+  }
+
+  it('keeps a file that takes the name of a new one whose run is too old to undo', async () => {
+    const p = project({ util: 'one\n' });
+    await p.write('helpers', 'one\n');
+    await p.journal.open((ledger) => ledger.save({ entries: [], expired: ['run-1'] }));
+    await move(p, 'util', 'helpers');
+    await rejectAll(p);
+    assert.equal(p.text('helpers'), 'one\n');
+  });
+
+  it('reviews the file that has a name, and not the one that had it', async () => {
+    const p = project({ v1: 'head\nold\ntail\n', v2: 'head\nimport x\nold\ntail\n' });
+    await p.edit('v1', 'head\n', 'head\nimport x\n');
+    await p.edit('v2', 'tail', 'TAIL');
+    await move(p, 'v2', 'v1');
+    await rejectAll(p);
+    assert.equal(p.text('v1'), 'head\nimport x\nold\ntail\n');
+  });
+
+  it('follows a later edit of a file that the agent created and the user kept', async () => {
+    const p = project({});
+    await p.write('n', '1\n2\n');
+    await keep(p.journal, p.files, {});
+    p.run = 'run-2';
+    await p.edit('n', '2', 'wrong');
+    await move(p, 'n', 'm');
+    assert.equal((await pending(p))[0]?.place.shown, 'm');
+    await p.undo('run-2');
+    await p.undo('run-1');
+    assert.equal(p.text('m'), '1\n2\n');
+  });
+
+  it('says that it left a new file which the user moved, and never copies it', async () => {
+    const p = project({ 'd/old': 'a\n' });
+    await p.edit('d/old', 'a', 'b');
+    await p.write('d/new', 'new\n');
+    await move(p, 'd', 'e');
+    for (let round = 0; round < 2; round++) {
+      assert.deepEqual(outcomes(await p.undo()), ['restored', 'moved']);
+      assert.deepEqual(outcomes(await p.redo()), ['restored', 'unchanged']);
+      assert.deepEqual([p.text('e/new'), existsSync(p.path('d'))], ['new\n', false]);
+    }
+    await move(p, 'e', 'd');
+    assert.deepEqual(outcomes(await p.undo()), ['restored', 'deleted']);
+  });
+
+  it('goes on in a file that comes back from where it could not be followed', async () => {
+    const p = project({ f: 'mine\n' });
+    await p.edit('f', 'mine', 'theirs');
+    await move(p, 'f', '.env');
+    await move(p, '.env', 'f');
+    assert.equal((await pending(p)).length, 1);
+    await p.undo();
+    assert.equal(p.text('f'), 'mine\n');
+  });
+
+  it('follows a moved folder, and no file whose name only starts like it', async () => {
+    const p = project({ 'src/f': 'a\n', src2: 'a\n' });
+    for (const name of ['src/f', 'src2']) await p.edit(name, 'a', 'b');
+    await move(p, 'src', 'lib');
+    assert.deepEqual(
+      (await pending(p)).map(({ place }) => place.shown),
+      ['lib/f', 'src2'],
+    );
+    await p.undo();
+    assert.deepEqual(['lib/f', 'src2'].map(p.text), ['a\n', 'a\n']);
+  });
+});

@@ -1,0 +1,121 @@
+import assert from 'node:assert/strict';
+import type { CodeSymbol, LanguageService } from '../../../src/files/language-service';
+import { onlyReads } from '../../../src/kernel/tool';
+import { analyzeCodeTool } from '../../../src/tools/code/analyze-code';
+import { noLanguageServers } from '../../support/fake-editor';
+import { workspacesFor } from '../../support/read-tools';
+
+function symbol(kind: string, name: string, line: number, children: CodeSymbol[] = []): CodeSymbol {
+  return { kind, name, at: { line, column: 1 }, startLine: line, endLine: line, children };
+}
+
+describe('analyze_code', () => {
+  const make = workspacesFor(analyzeCodeTool);
+  const open = (language: Partial<LanguageService> = {}) =>
+    make(
+      { 'a.ts': 'A\nrun a\nB\nrun b\n', '.env': 'run=secret' },
+      { language: { ...noLanguageServers, ...language } },
+    );
+  const outline = async () => [
+    symbol('class', 'A', 1, [symbol('method', 'run()', 2, [symbol('variable', 'local', 2)])]),
+    symbol('class', 'B', 3, [symbol('method', 'run()', 4)]),
+  ];
+
+  it('only reads, except to rename', () => {
+    const tool = analyzeCodeTool(open().kit);
+    const inputs = [{ action: 'outline' }, null, { action: 'rename' }];
+    assert.deepEqual(
+      inputs.map((input) => onlyReads(tool, input)),
+      [true, true, false],
+    );
+  });
+
+  it('outlines from a line on, without the insides of functions', async () => {
+    const { run } = open({ outline });
+    assert.equal(
+      await run({ action: 'outline', path: 'a.ts' }),
+      'class A 1\n  method run() 2\nclass B 3\n  method run() 4',
+    );
+    assert.match(await run({ action: 'outline', path: 'a.ts', line: 3 }), /^class B/);
+  });
+
+  it('lists the choices for an ambiguous name, and takes a line or an outer name', async () => {
+    const { run } = open({ outline, references: async ({ path }, at) => [{ ...at, path }] });
+    const ask = (input: object) => run({ action: 'references', ...input });
+    await assert.rejects(ask({ symbol: 'run' }), /2 things[^]*a.ts:2:run a\na.ts:4:run b/);
+    assert.equal(await ask({ symbol: 'B.run' }), 'a.ts:4:run b');
+    assert.equal(await ask({ symbol: 'run', path: 'a.ts', line: 2 }), 'a.ts:2:run a');
+  });
+
+  it('hides what a server found in a secret file or outside', async () => {
+    const found = () =>
+      ['a.ts', '.env', '../x.ts'].map((name) => ({ path: path(name), line: 1, column: 1 }));
+    const { run, path } = open({
+      outline,
+      references: async () => found(),
+      knownProblems: () => found().map((at) => ({ ...at, severity: 'error', message: 'Wrong' })),
+    });
+    assert.equal(
+      await run({ action: 'references', symbol: 'A' }),
+      '[2 outside the workspace or withheld.]\na.ts:1:A',
+    );
+    assert.match(await run({ action: 'problems' }), /^These are only.*\na.ts:1:1 error: Wrong$/);
+  });
+
+  it('never passes silence off as an answer', async () => {
+    const { run } = open();
+    assert.match(await run({ action: 'problems', path: 'a.ts' }), /^Not checked/);
+    assert.match(await run({ action: 'outline', path: 'a.ts' }), /^No language server/);
+    assert.match(
+      await run({ action: 'references', path: 'a.ts', symbol: 'run' }),
+      /does not prove/,
+    );
+    await assert.rejects(run({ action: 'definition', symbol: 'run' }), /Find it with search/);
+  });
+
+  it('offers to leave out a wrong path, where the symbol is enough', async () => {
+    const { run } = open();
+    await assert.rejects(
+      run({ action: 'references', symbol: 'A', path: '..' }),
+      /outside.*\n.*without path/,
+    );
+    await assert.rejects(
+      run({ action: 'outline', symbol: 'A', path: 'none' }),
+      /does not exist.*$/,
+    );
+  });
+
+  it('says where a symbol is declared, if not in the folder given', async () => {
+    const { run, put } = open({ outline });
+    put('lib/b.ts', '');
+    await assert.rejects(
+      run({ action: 'references', symbol: 'A', path: 'lib' }),
+      /declared outside lib:\na\.ts:1:A\n.*without path/,
+    );
+  });
+
+  it('refuses an invalid new name for a TypeScript identifier, and for nothing else', async () => {
+    const { run, put } = open({ outline });
+    put('a.md', 'A');
+    put('quoted.ts', "'A'");
+    const rename = { action: 'rename', symbol: 'A', new_name: 'two words' };
+    await assert.rejects(run({ ...rename, path: 'a.ts' }), /holds a space/);
+    for (const new_name of ['a-b', '1st', 'B.c', 'b()', 'a#'])
+      await assert.rejects(run({ ...rename, path: 'a.ts', new_name }), /not a valid name/);
+    for (const new_name of ['$b_1', '#own', '价格', 'größe'])
+      await assert.rejects(run({ ...rename, path: 'a.ts', new_name }), /No language server/);
+    for (const path of ['a.md', 'quoted.ts'])
+      await assert.rejects(run({ ...rename, path }), /No language server can rename/);
+  });
+
+  it('names what a call lacks', async () => {
+    const { run } = open();
+    await assert.rejects(run({ action: 'outline' }), /needs path/);
+    await assert.rejects(run({ action: 'definition' }), /needs symbol/);
+    await assert.rejects(run({ action: 'rename', symbol: 'A' }), /needs new_name/);
+    await assert.rejects(
+      run({ action: 'rename', path: 'a.ts', symbol: 'A', new_name: 'A' }),
+      /already called A/,
+    );
+  });
+});

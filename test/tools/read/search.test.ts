@@ -1,0 +1,165 @@
+import assert from 'node:assert/strict';
+import { symlinkSync } from 'node:fs';
+import { rgPath } from '@vscode/ripgrep';
+import iconv from 'iconv-lite';
+import { searchTool } from '../../../src/tools/read/search';
+import { workspacesFor } from '../../support/read-tools';
+
+const hits = (...names: string[]) => Object.fromEntries(names.map((name) => [name, 'hit\n']));
+const rows = (...names: string[]) => names.map((name) => `${name}:1:hit`).join('\n');
+const pattern = 'hit';
+
+for (const [engine, program] of Object.entries({ ripgrep: rgPath, 'no ripgrep': undefined })) {
+  describe(`search with ${engine}`, () => {
+    const make = workspacesFor(searchTool);
+    const open: typeof make = (files, options) =>
+      make(files, { ripgrep: async () => program, ...options });
+
+    it('searches hidden files, but not .git, secrets or binary files', async () => {
+      const { run } = open({ ...hits('.hidden/a', '.git/a', '.env', 'k/a.PEM'), bin: 'hit\n\0' });
+      assert.equal(await run({ pattern }), rows('.hidden/a'));
+      assert.match(await run({ pattern, glob: '.env' }), /^No matches/);
+      assert.match(await run({ pattern, path: 'bin' }), /^No matches/);
+      await assert.rejects(run({ pattern, path: '.env' }), /withheld/);
+    });
+
+    it('obeys the ignore files from the root down, wherever it starts, and none above', async () => {
+      const ignored = ['a.log', '[p]/q/dist/a', '[p]/q/top', '[p]/q/r/a.tmp', '[p]/q/local'];
+      const kept = ['[p]/q/keep.log', '[p]/q/r/top', 'a.tmp'];
+      const { run } = open(
+        {
+          ...hits(...[...ignored, ...kept].map((name) => `app/${name}`)),
+          '.gitignore': '*',
+          'app/.git/info/exclude': 'local',
+          'app/.gitignore': '\uFEFF*.log\r\n# comment\r\ndist/\r\n',
+          'app/[p]/.gitignore': '!keep.log\n/q/top\n*.tmp',
+        },
+        { roots: ['app'] },
+      );
+      assert.equal(await run({ pattern }), rows(...kept));
+      assert.equal(await run({ pattern, path: '[p]/q' }), rows(...kept.slice(0, 2)));
+      assert.equal(await run({ pattern, glob: '*.log' }), rows('[p]/q/keep.log'));
+      assert.equal(await run({ pattern, path: '[p]/q/dist' }), rows('[p]/q/dist/a'));
+      assert.equal(await run({ pattern, path: 'a.log' }), rows('a.log'));
+    });
+
+    it('shows a match that only the glob kept out', async () => {
+      const { run } = open(hits('a.ts', '.env'));
+      assert.match(await run({ pattern, glob: '*.py' }), /^No matches in \*\.py.*\na\.ts:1:hit$/);
+      assert.match(await run({ pattern: 'other', glob: '*.py' }), /^No matches\. Secret/);
+    });
+
+    it('shows a match from elsewhere when the path is wrong', async () => {
+      const { run } = open(hits('a.ts', '.env'));
+      await assert.rejects(
+        run({ pattern, path: 'b.js' }),
+        /b\.js does not exist.*\n.*\na\.ts:1:hit$/,
+      );
+      await assert.rejects(run({ pattern: 'other', path: 'a.js' }), /Did you mean a\.ts/);
+      await assert.rejects(
+        run({ pattern, path: 'a.js' }),
+        /Did you mean a\.ts.*\n.*\na\.ts:1:hit$/,
+      );
+      await assert.rejects(
+        run({ pattern, path: '..' }),
+        /outside the workspace.*\n.*\na\.ts:1:hit$/,
+      );
+    });
+
+    it('points to read_file when the pattern is the path of a file, unless that is secret', async () => {
+      const { run } = open(hits('src/a.ts', '.env'));
+      assert.match(await run({ pattern: 'src/a.ts' }), /read_file with \{"path": "src\/a\.ts"\}/);
+      for (const pattern of ['src', '.env', 'b.ts'])
+        assert.match(await run({ pattern }), /^No matches/);
+    });
+
+    it('takes a glob as a name, or as a path from the folder or the workspace', async () => {
+      const { run } = open(hits('src/a.ts', 'src/b.js', 'src/x/c.ts', 'd.md'));
+      assert.equal(await run({ pattern, glob: '*.{js,md}' }), rows('d.md', 'src/b.js'));
+      assert.equal(await run({ pattern, glob: '!*.ts' }), rows('d.md', 'src/b.js'));
+      assert.equal(await run({ pattern, glob: 'src/x/**' }), rows('src/x/c.ts'));
+      assert.equal(await run({ pattern, path: 'src', glob: 'x/*.ts' }), rows('src/x/c.ts'));
+      assert.equal(await run({ pattern, path: 'src', glob: 'src/*.ts' }), rows('src/a.ts'));
+    });
+
+    it('keeps names and patterns as text', async () => {
+      const awkward = process.platform === 'win32' ? [] : ['a:1:\nb'];
+      const names = ['$(x) y', '--files', ...awkward, '资料/한글.md'.normalize('NFD')];
+      const { run } = open({ ...hits(...names), flags: '--version' });
+      assert.equal(await run({ pattern }), rows(...names));
+      assert.equal(await run({ pattern, path: '--files' }), rows('--files'));
+      assert.equal(await run({ pattern: '--version' }), 'flags:1:--version');
+    });
+
+    it('understands line ends, case, look-ahead, BOMs and the encoding setting', async () => {
+      const { run, editor } = open({
+        crlf: 'a\r\nhit\r\n',
+        wide: iconv.encode('Hit', 'utf16le', { addBOM: true }),
+        sjis: iconv.encode('# 表', 'shiftjis'),
+      });
+      assert.equal(await run({ pattern: '(?i)^hi(?=t$)' }), 'crlf:2:hit\nwide:1:Hit');
+      editor.encoding = 'shiftjis';
+      assert.equal(await run({ pattern: '表|Hit' }), 'sjis:1:# 表\nwide:1:Hit');
+    });
+
+    it('searches unsaved text in place of what is on disk', async () => {
+      const { run, editor, path } = open({
+        ...hits('a', 'b', '.env', 'c.log'),
+        '.ignore': '*.log',
+      });
+      for (const name of ['a', '.env', 'c.log']) editor.buffers.set(path(name), 'typed\nhit\n');
+      assert.equal(await run({ pattern }), 'a:2:hit\nb:1:hit');
+    });
+
+    it('follows links that stay inside, and reports each file once', async () => {
+      const { run, path } = open(hits('app/lib/a', 'app/src/b', 'app/.env', 'other/c'), {
+        roots: ['app'],
+      });
+      const links = {
+        in: '../lib',
+        out: '../../other',
+        self: '.',
+        up: '..',
+        env: '../.env',
+        gone: '../x',
+      };
+      for (const [name, target] of Object.entries(links))
+        symlinkSync(target, path(`app/src/${name}`));
+      assert.equal(await run({ pattern }), rows('lib/a', 'src/b'));
+      assert.equal(await run({ pattern, path: 'src' }), rows('src/b', 'src/in/a'));
+    });
+
+    it('searches every root', async () => {
+      const { run } = open(hits('api/index.ts', 'web/index.ts'), { roots: ['api', 'web'] });
+      assert.equal(await run({ pattern }), rows('api/index.ts', 'web/index.ts'));
+    });
+
+    it('stops at the cap, and shows the surroundings of a match in a huge line', async () => {
+      const { run } = open({
+        log: 'line\n'.repeat(40_000),
+        min: `${'😀'.repeat(1e6)}.hit${'😀'.repeat(500)}`,
+      });
+      assert.match(await run({ pattern: 'line' }), /log:200:line\n\[Stopped at 200 matches/);
+      assert.match(await run({ pattern }), /^min:1:…😀{39}\.hit😀+… \[column 2000002\]$/u);
+    });
+
+    it('explains a bad pattern', async () => {
+      await assert.rejects(open(hits('a')).run({ pattern: 'call(' }), /Bad pattern[^]*put a \\/);
+    });
+
+    it('ends when it is stopped', async () => {
+      const { kit, call } = open(hits('a'));
+      await assert.rejects(
+        searchTool(kit).run({ pattern }, call({ signal: AbortSignal.abort() })),
+        /abort/i,
+      );
+    });
+
+    it('comes back from a pattern that backtracks for ever', async () => {
+      const outcome = await open({ a: `${'a'.repeat(60)}!` })
+        .run({ pattern: '^(a+)+$' })
+        .catch(String);
+      assert.match(outcome, program ? /^No matches/ : /too slow/);
+    });
+  });
+}
