@@ -16,7 +16,9 @@ export interface Settings {
   tools?: string[];
   edits: 'ask' | 'auto';
   commands: { allow: string[]; deny: string[] };
+  sandbox: 'read' | 'write' | 'off';
   allowedTools: string[];
+  allowedHosts: string[];
   strategy: string;
   otel: { endpoint: string; content: boolean };
 }
@@ -32,7 +34,7 @@ export interface Services {
   /** As they are now. */
   settings(): Settings;
   /** Saves an "always allow" answer in the user's settings. */
-  allow(setting: 'commands.allow' | 'allowedTools', items: string[]): Promise<void>;
+  allow(setting: 'commands.allow' | 'allowedTools' | 'web.allow', items: string[]): Promise<void>;
   trusted(): boolean;
   activeProfile(): string | undefined;
   /** Without a name, to the active profile. */

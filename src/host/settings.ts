@@ -25,7 +25,9 @@ export function readSettings(): Settings {
     tools: read('tools', (value) => value === null || isList(value)) ?? undefined,
     edits: read('edits', (value) => value === 'ask' || value === 'auto'),
     commands: { allow: read('commands.allow', isList), deny: read('commands.deny', isList) },
+    sandbox: read('sandbox', (value) => value === 'read' || value === 'write' || value === 'off'),
     allowedTools: read('allowedTools', isList),
+    allowedHosts: read('web.allow', isList),
     strategy: read('context.strategy', isText),
     otel: {
       endpoint: read('otel.endpoint', isText),

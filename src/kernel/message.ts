@@ -40,6 +40,7 @@ export interface ToolResult extends BlockBase {
   status: 'ok' | 'error' | 'denied' | 'stopped' | 'unknown';
   /** What the model reads. */
   text: string;
+  images?: ImageBlock[];
   /** What only the screen shows. */
   details?: unknown;
 }

@@ -11,7 +11,7 @@ export interface ToolContext {
   untimed: <T>(waiting: Promise<T>) => Promise<T>;
 }
 
-export type ToolOutput = Pick<ToolResult, 'text' | 'details'> & { status?: ToolResult['status'] };
+export type ToolOutput = Pick<ToolResult, 'text'> & Partial<Omit<ToolResult, 'type' | 'callId'>>;
 
 export interface Tool extends ToolSpec {
   /** Calls that change nothing run side by side. A function decides for each input. */

@@ -34,7 +34,9 @@ export function openWindow(storage: string, files: FileAccess, profile: Profile)
     spendingCap: 5,
     edits: 'auto',
     commands: { allow: [], deny: [] },
+    sandbox: 'read',
     allowedTools: [],
+    allowedHosts: [],
     strategy: 'summary',
     otel: { endpoint: '', content: false },
   };
