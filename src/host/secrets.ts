@@ -1,0 +1,73 @@
+import * as l10n from '@vscode/l10n';
+import * as vscode from 'vscode';
+import {
+  expandHeaders,
+  listPlaceholders,
+  type ExpandedHeaders,
+  type PlaceholderKind,
+} from '../common/placeholders';
+import { registerCommands } from './commands/register';
+import { configuration } from './settings';
+
+/** A repository can set none of these. */
+const SETTINGS_WITH_HEADERS = ['profiles', 'mcpServers', 'otel.headers'];
+
+/** Fills in the placeholders of headers from the user's settings. */
+export function resolveHeaders(
+  storage: vscode.SecretStorage,
+  headers: Record<string, string> | undefined,
+): Promise<ExpandedHeaders> {
+  return expandHeaders(headers, async (kind, name) =>
+    kind === 'env' ? process.env[name] : storage.get(getStorageKey(name)),
+  );
+}
+
+/** The variables that headers use, which commands and MCP programs must not inherit. */
+export function listHeaderVariables(): string[] {
+  return listNames('env');
+}
+
+export function registerSecretCommand(storage: vscode.SecretStorage): vscode.Disposable {
+  return registerCommands({ setSecret: () => setSecret(storage) });
+}
+
+async function setSecret(storage: vscode.SecretStorage): Promise<void> {
+  const name = await chooseName();
+  if (!name) return;
+  const typed = await vscode.window.showInputBox({
+    title: l10n.t('Value of {0}', `\${secret:${name}}`),
+    prompt: l10n.t('It is kept in secret storage. An empty value removes it.'),
+    password: true,
+    ignoreFocusOut: true,
+  });
+  if (typed === undefined) return;
+  const key = getStorageKey(name);
+  await (typed.trim() ? storage.store(key, typed.trim()) : storage.delete(key));
+}
+
+async function chooseName(): Promise<string | undefined> {
+  const title = l10n.t('Name of the secret');
+  const used = listNames('secret').map((name) => ({ label: name, name }));
+  if (used.length > 0) {
+    const other = { label: l10n.t('Another name…'), name: undefined };
+    const picked = await vscode.window.showQuickPick([...used, other], { title });
+    if (picked !== other) return picked?.name;
+  }
+  return vscode.window.showInputBox({
+    title,
+    prompt: l10n.t('A header in your settings then uses it as {0}.', '${secret:NAME}'),
+    ignoreFocusOut: true,
+    validateInput: (name) =>
+      /^[\w.-]+$/.test(name) ? undefined : l10n.t('Use letters, digits, _, - and . only.'),
+  });
+}
+
+function listNames(kind: PlaceholderKind): string[] {
+  const values = SETTINGS_WITH_HEADERS.map((name) => configuration().get(name));
+  return listPlaceholders(kind, values);
+}
+
+/** The prefix keeps a placeholder from naming an API key or a sign-in. */
+function getStorageKey(name: string): string {
+  return `header ${name}`;
+}
