@@ -1,10 +1,13 @@
+import type { Claim } from '../../host/citations/messages';
+
 export interface Cited {
-  /** `path:line` or `path:line-line`. */
+  /** `path`, `path:line` or `path:line-line`. */
   citation: string;
   /** As the model wrote it. */
   text: string;
-  /** It may include words that are not the path's, so a miss proves nothing. */
+  /** It may be no path, or include other words, so a miss proves nothing. */
   unsure?: true;
+  claim?: Claim;
 }
 
 const MAX_CITATION_CHARS = 500;
@@ -23,6 +26,30 @@ export function parseCitation(text: string): string | undefined {
   const [, path, from, to] = PLACE.exec(text) ?? [];
   if (!path || !FILE.test(path) || HOST.test(path)) return undefined;
   return `${path}:${from}${to ? `-${to}` : ''}`;
+}
+
+/** Reads a code span. One with several citations, or code round one, is for `splitCitations`. */
+export function parseCodeSpan(text: string): Cited | undefined {
+  if (/:\d+\S*\s|[=;"'{]|\w\(/.test(text)) return undefined;
+  const citation = parseCitation(text);
+  if (citation) return { citation, text };
+  return isPath(text) ? { citation: text, text, unsure: true } : undefined;
+}
+
+/** Reads a link that does not lead to the web. `target` is already decoded. */
+export function parseLink(target: string, text: string): Cited | undefined {
+  const local = target.replace(/^file:\/\/(?:\/(?=[A-Za-z]:))?/, '');
+  const citation = parseCitation(local) ?? parseCitation(text);
+  if (citation) return { citation, text };
+  const path = local.replace(/#.*/s, '');
+  const hasScheme = /^[A-Za-z][\w+.-]+:/.test(path);
+  if (!path || hasScheme || HOST.test(path) || path.length > MAX_CITATION_CHARS) return undefined;
+  return { citation: path, text, ...(!FILE.test(path) && { unsure: true }) };
+}
+
+function isPath(text: string): boolean {
+  if (text.length > MAX_CITATION_CHARS || /[*<>|,`]|^[-\s]|\s-/.test(text)) return false;
+  return (FILE.test(text) || /\w[\\/]$/.test(text)) && !HOST.test(text);
 }
 
 export function splitCitations(prose: string): (string | Cited)[] {

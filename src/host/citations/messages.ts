@@ -1,0 +1,37 @@
+/** What an answer says is at a citation. */
+export interface Claim {
+  /** Without its qualifiers: `run` for `Flask.run()`. */
+  name: string;
+  isCall: boolean;
+  /** The sentence's other names and plain words. The citation may be meant for one of them. */
+  code: string[];
+  words: string[];
+}
+
+export interface Check {
+  id: number;
+  /** `path`, `path:line` or `path:line-line`. */
+  citation: string;
+  claim?: Claim;
+}
+
+export type Verdict =
+  | { kind: 'holds' }
+  | { kind: 'notFound' }
+  /** `instead` cites where the symbol is, if that is known. */
+  | { kind: 'notHere'; instead?: string };
+
+export interface Preview {
+  path: string;
+  lines: { number: number; text: string; isCited: boolean }[];
+}
+
+export type CitationRequest =
+  | { type: 'checkCitations'; checks: Check[] }
+  | { type: 'previewCitation'; citation: string }
+  /** With `among`, all the citations of its answer, the user can step to the others. */
+  | { type: 'open'; citation: string; among?: string[] };
+
+export type CitationReply =
+  | { type: 'citations'; verdicts: Record<number, Verdict> }
+  | { type: 'citationPreview'; citation: string; preview: Preview };
