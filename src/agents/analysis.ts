@@ -1,6 +1,9 @@
 import * as l10n from '@vscode/l10n';
+import type { Place } from '../files/paths';
+import type { Reader } from '../files/types';
 import type { Block, Message } from '../kernel/message';
-import { describeMap, type FolderMap } from '../map/folder-map';
+import { describeMap, divideFolder, mapFolder, type FolderMap } from '../map/folder-map';
+import type { MapOptions } from '../map/types';
 import { abridge } from '../memory/estimate';
 
 /** A folder with more files than this is shared among analysers. */
@@ -8,6 +11,29 @@ export const FAN_OUT_FILES = 500;
 export const MAX_ANALYSERS = 6;
 export const ANALYSER_STEPS = 10;
 const MAX_PATHS_NAMED = 40;
+
+export interface Analysis {
+  /** The body of the log's `map` entry. */
+  entry: { map: FolderMap; parts?: string[][]; partMaps?: string[] };
+  /** The conversation's first message. */
+  request: Message;
+}
+
+/** Maps a folder, which needs no model, and words the request for one. */
+export async function prepareAnalysis(
+  reader: Reader,
+  folder: Place,
+  { contextWindow, signal }: MapOptions & { contextWindow: number },
+): Promise<Analysis> {
+  const map = await mapFolder(reader, folder, {
+    treeChars: Math.min(contextWindow / 4, 6_000),
+    signal,
+  });
+  const parts =
+    map.files > FAN_OUT_FILES ? await divideFolder(reader, folder, MAX_ANALYSERS, signal) : [];
+  const entry = { map, ...(parts.length > 1 && { parts: parts.map(({ paths }) => paths) }) };
+  return { entry, request: buildAnalysisRequest(map) };
+}
 
 /** The request is in the user's language, so the answer is too. */
 export function buildAnalysisRequest(map: FolderMap): Message {

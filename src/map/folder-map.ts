@@ -6,6 +6,7 @@ import { getLanguage, isEntryPoint, isInstalled, isManifest } from '../files/fil
 import { joinShown, placeBelow, type Place } from '../files/paths';
 import type { Reader } from '../files/types';
 import { buildTree, countFiles, divideTree, drawTree, type Part } from './file-tree';
+import type { CodeMap } from './types';
 
 export interface FolderMap {
   /** As shown to the user; `.` for a sole root. */
@@ -22,6 +23,17 @@ export interface FolderMap {
   tree: string;
   /** The scan stopped at its limit, so the counts are lower bounds. */
   partial?: true;
+  /** Absent if no file is in a language that is parsed, and from logs written before there was one. */
+  code?: CodeSummary;
+}
+
+/** The little of a `CodeMap` that is stored with a conversation. Paths are as the tools accept them. */
+export interface CodeSummary extends Pick<CodeMap, 'skipped' | 'complete'> {
+  files: number;
+  imports: number;
+  readFirst: string[];
+  cycles: number;
+  packages: string[];
 }
 
 /** The scan stops here. */

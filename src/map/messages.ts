@@ -1,0 +1,47 @@
+import type { CodeMap, MapSymbol, SyntaxProblem } from './types';
+
+export interface FolderRequest {
+  /** Real paths. Manifests are looked for from `folder` up to `root`. */
+  root: string;
+  folder: string;
+  /** Every file that may be read, from `folder`. */
+  names: string[];
+  /** The editor's text, by name. */
+  unsaved: Map<string, string>;
+  /** Of files without a BOM. */
+  encoding: string;
+}
+
+export interface TextRequest {
+  path: string;
+  text: string;
+}
+
+/** What the worker does. */
+export interface Jobs {
+  /** Each file is JSON, so that the host can take in a large map a little at a time. */
+  map: { input: FolderRequest; output: Omit<CodeMap, 'files'> & { files: string[] } };
+  dependents: { input: FolderRequest & { targets: string[] }; output: Dependents };
+  symbols: { input: TextRequest; output: MapSymbol[] | undefined };
+  syntax: { input: TextRequest; output: SyntaxProblem[] | undefined };
+}
+
+export interface Dependents {
+  /** Highest rank first. */
+  direct: string[];
+  /** How many more files reach the targets through those. */
+  indirect: number;
+  complete: boolean;
+}
+
+export type Request<Job extends keyof Jobs = keyof Jobs> = {
+  [Each in Job]: { id: number; job: Each; input: Jobs[Each]['input'] };
+}[Job];
+
+export type ToWorker = Request | { id: number; job: 'cancel' };
+
+export type FromWorker = { id: number } & (
+  | { type: 'progress'; done: number; total: number }
+  | { type: 'done'; output: unknown }
+  | { type: 'failed'; message: string }
+);

@@ -1,0 +1,24 @@
+import { getGrammar } from './grammars';
+import type { MapSymbol, SyntaxProblem } from './types';
+import { askWorker } from './worker-client';
+
+/** The declarations in a file's text. Undefined for another language, or too large a text. */
+export async function readSymbols(
+  path: string,
+  text: string,
+  signal?: AbortSignal,
+): Promise<MapSymbol[] | undefined> {
+  return getGrammar(path) && askWorker('symbols', { path, text }, { signal });
+}
+
+/**
+ * Undefined if the text was not checked. A grammar can lag its language and knows no macros, so
+ * only a problem that an edit added is good evidence.
+ */
+export async function findSyntaxErrors(
+  path: string,
+  text: string,
+  signal?: AbortSignal,
+): Promise<SyntaxProblem[] | undefined> {
+  return getGrammar(path) && askWorker('syntax', { path, text }, { signal });
+}
