@@ -55,6 +55,8 @@ export interface Usage {
   cacheWrite?: number;
   /** In US dollars. Absent when the price is unknown. */
   cost?: number;
+  /** `cost` rests on a cautious rate, as the real price is unknown. */
+  estimated?: true;
 }
 
 export interface Message {

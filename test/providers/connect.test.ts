@@ -107,6 +107,25 @@ for (const format of FORMATS) {
         [1, 0],
       );
     });
+
+    it('sends the images of results, or a note for each to a model that cannot see', async () => {
+      const server = await start();
+      server.script({ calls: [CALL, CALL] }, {}, {});
+      const { message, calls } = await ask(retrying(server.profile(format)));
+      const pictures = ['AA==', 'AQ=='].map((base64) => ({ mediaType: 'image/png', base64 }));
+      const blocks = calls.map((call, index) => ({
+        ...createResult(call, 'ok', 'shot.png'),
+        images: [{ type: 'image', ...pictures[index] }],
+      }));
+      const history = [user('Hi'), message, { role: 'user', blocks }];
+      for (const vision of [undefined, false]) {
+        await ask(retrying(server.profile(format, { vision })), history);
+      }
+      const [seeing, blind] = server.requests.slice(1).map(({ messages }) => messages[2]!);
+      assert.deepEqual([seeing.imageData, blind.imageData], [pictures, []]);
+      assert.equal(seeing.results[1].text, 'shot.png');
+      assert.match(blind.results[1].text, /^shot.png\n.*cannot see/);
+    });
   });
 }
 

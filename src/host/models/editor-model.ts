@@ -6,9 +6,29 @@ import type { Block, Message } from '../../kernel/message';
 import { Overflow, type Provider } from '../../kernel/provider';
 import type { Profile } from '../../providers/profile';
 import { ProviderError } from '../../providers/transport/errors';
-import { createHistoryConverter, formatResult, parseCallInput } from '../../providers/wire/history';
+import {
+  createHistoryConverter,
+  formatResult,
+  liftImages,
+  parseCallInput,
+} from '../../providers/wire/history';
 
-const history = createHistoryConverter((message) => [message]);
+/** Images joined the stable API after the oldest editor that Loupe runs in. */
+const FIRST_WITH_IMAGES = '1.106';
+
+interface ImageApi {
+  LanguageModelDataPart: { image(data: Uint8Array, mime: string): vscode.LanguageModelTextPart };
+}
+
+// Some providers read only the text of a result, so its images follow it as the user's.
+const history = createHistoryConverter(({ role, blocks }): Message[] => {
+  const lifted = liftImages(blocks);
+  return [{ role, blocks }, ...(lifted.length > 0 ? [{ role, blocks: lifted }] : [])];
+});
+
+export function editorTakesImages(): boolean {
+  return vscode.version.localeCompare(FIRST_WITH_IMAGES, 'en', { numeric: true }) >= 0;
+}
 
 /** How a profile names one of the editor's models. */
 export function editorModelId({ vendor, id }: vscode.LanguageModelChat): string {
@@ -26,12 +46,13 @@ export async function findEditorModel(name: string): Promise<vscode.LanguageMode
   throw new ProviderError(message, { fix: 'selectModel' });
 }
 
-/** The editor's stable API has no system role, images, reasoning, token counts or stop reason. */
+/** The editor's stable API has no system role, reasoning, token counts or stop reason. */
 export function editorProvider(profile: Profile, model: vscode.LanguageModelChat): Provider {
   return {
     async reply({ system, tools, messages }, { signal, emit }) {
       signal.throwIfAborted();
-      const turns = history({ ...profile, vision: false }, messages).map(toChatMessage);
+      const vision = editorTakesImages() && profile.vision;
+      const turns = history({ ...profile, vision }, messages).map(toChatMessage);
       if (system) turns.unshift(vscode.LanguageModelChatMessage.User(system));
       const options = {
         justification: l10n.t('Loupe answers your requests with this model.'),
@@ -92,6 +113,10 @@ function toPart(block: Block) {
   if (block.type === 'tool_result') {
     const output = new vscode.LanguageModelTextPart(formatResult(block));
     return new vscode.LanguageModelToolResultPart(block.callId, [output]);
+  }
+  if (block.type === 'image') {
+    const { LanguageModelDataPart } = vscode as unknown as ImageApi;
+    return LanguageModelDataPart.image(Buffer.from(block.base64, 'base64'), block.mediaType);
   }
   return new vscode.LanguageModelTextPart(block.type === 'text' ? block.text : '');
 }

@@ -74,7 +74,7 @@ async function sources(store: ProfileStore, presets: Preset[], registered: strin
         label: model.name,
         description: model.vendor,
         complete: () =>
-          add(store, { provider: 'vscode', model: editorModelId(model), vision: false }),
+          add(store, { provider: 'vscode', model: editorModelId(model), vision: undefined }),
       })),
       ...registered.map((provider) => ({
         label: provider,

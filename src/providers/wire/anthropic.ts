@@ -1,5 +1,5 @@
 import Anthropic from '@anthropic-ai/sdk';
-import type { Block, Usage } from '../../kernel/message';
+import type { Block, ImageBlock, Usage } from '../../kernel/message';
 import type { Reply, ToolSpec } from '../../kernel/provider';
 import type { Profile } from '../profile';
 import { endedEarly, StreamFault } from '../transport/errors';
@@ -116,10 +116,7 @@ function toContent(block: Block): Anthropic.ContentBlockParam {
     case 'text':
       return { type: 'text', text: block.text };
     case 'image':
-      return {
-        type: 'image',
-        source: { type: 'base64', media_type: block.mediaType, data: block.base64 },
-      };
+      return toImage(block);
     case 'thinking': {
       const data = block.opaque?.data as { signature: string } | { data: string };
       return 'data' in data
@@ -128,14 +125,22 @@ function toContent(block: Block): Anthropic.ContentBlockParam {
     }
     case 'tool_call':
       return { type: 'tool_use', id: block.id, name: block.name, input: parseCallInput(block) };
-    case 'tool_result':
+    case 'tool_result': {
+      const text = block.text.trim() ? block.text : '(no output)';
       return {
         type: 'tool_result',
         tool_use_id: block.callId,
-        content: block.text.trim() ? block.text : '(no output)',
+        content: block.images?.length
+          ? [{ type: 'text', text }, ...block.images.map(toImage)]
+          : text,
         ...(block.status !== 'ok' && { is_error: true }),
       };
+    }
   }
+}
+
+function toImage({ mediaType, base64 }: ImageBlock): Anthropic.ImageBlockParam {
+  return { type: 'image', source: { type: 'base64', media_type: mediaType, data: base64 } };
 }
 
 interface Draft {

@@ -4,7 +4,13 @@ import { getCalls, type Block, type Message } from '../../kernel/message';
 import type { Request } from '../../kernel/provider';
 import type { Profile } from '../profile';
 import { getOrigin } from '../transport/endpoint';
-import { createHistoryConverter, formatArguments, formatResult } from './history';
+import {
+  createHistoryConverter,
+  formatArguments,
+  formatResult,
+  liftImages,
+  toDataUrl,
+} from './history';
 import { toWellFormed } from './well-formed';
 
 export type ChatBody = OpenAI.ChatCompletionCreateParamsStreaming;
@@ -71,7 +77,7 @@ function fromUser({ blocks }: Message, profile: Profile): ChatMessage[] {
         content: formatResult(result),
       };
     });
-  const parts = blocks.flatMap(toPart);
+  const parts = [...liftImages(blocks), ...blocks].flatMap(toPart);
   return parts.length ? [...results, { role: 'user', content: toContent(parts) }] : results;
 }
 
@@ -96,9 +102,9 @@ function fromAssistant(message: Message, profile: Profile): ChatMessage {
 
 function toPart(block: Block): Part[] {
   if (block.type === 'text') return [{ type: 'text', text: block.text }];
-  if (block.type !== 'image') return [];
-  const url = `data:${block.mediaType};base64,${block.base64}`;
-  return [{ type: 'image_url', image_url: { url } }];
+  return block.type === 'image'
+    ? [{ type: 'image_url', image_url: { url: toDataUrl(block) } }]
+    : [];
 }
 
 /** A plain string where possible, as not every server takes parts. */

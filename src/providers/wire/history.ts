@@ -1,11 +1,11 @@
 import { isRecord, tryParse } from '../../common/json';
-import type { Block, Message, ToolCall, ToolResult } from '../../kernel/message';
+import type { Block, ImageBlock, Message, ToolCall, ToolResult } from '../../kernel/message';
 import type { Profile } from '../profile';
 import { getSourceTag } from '../transport/endpoint';
 import { toWellFormed } from './well-formed';
 
 const CONTINUE: Message = { role: 'user', blocks: [{ type: 'text', text: 'Continue.' }] };
-const NO_IMAGE: Block = { type: 'text', text: '[An image, which this model cannot see.]' };
+const NO_IMAGE = '[An image, which this model cannot see.]';
 
 /**
  * Turns a converter of one message into a converter of a history. `convert` sees only blocks worth
@@ -52,11 +52,31 @@ function same(a: Block[], b: Block[]): boolean {
 function sendable(blocks: Block[], source: string, vision = true): Block[] {
   const kept = blocks
     .map((block) => (block.opaque?.source === source ? block : { ...block, opaque: undefined }))
-    .map((block) => (block.type === 'image' && !vision ? NO_IMAGE : block))
+    .map((block) => (vision ? block : withoutImages(block)))
     .filter((block) => block.type !== 'text' || block.text.trim())
     .filter((block) => block.type !== 'thinking' || block.opaque);
   // Thinking that leads to nothing is refused.
   return kept.slice(0, kept.findLastIndex((block) => block.type !== 'thinking') + 1);
+}
+
+function withoutImages(block: Block): Block {
+  if (block.type === 'image') return { type: 'text', text: NO_IMAGE };
+  if (block.type !== 'tool_result' || !block.images?.length) return block;
+  const text = [block.text, ...block.images.map(() => NO_IMAGE)].join('\n');
+  return { ...block, text, images: undefined };
+}
+
+/** For formats whose results hold only text: their images, as blocks to send after the results. */
+export function liftImages(blocks: Block[]): Block[] {
+  return blocks.flatMap((block): Block[] =>
+    block.type === 'tool_result' && block.images?.length
+      ? [{ type: 'text', text: `[From the result of call ${block.callId}:]` }, ...block.images]
+      : [],
+  );
+}
+
+export function toDataUrl({ mediaType, base64 }: ImageBlock): string {
+  return `data:${mediaType};base64,${base64}`;
 }
 
 /** Servers parse past calls, so one that was broken goes back empty. Its result says why. */

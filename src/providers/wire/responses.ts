@@ -1,11 +1,11 @@
 import type OpenAI from 'openai';
-import type { Block, Message, Usage } from '../../kernel/message';
+import type { Block, ImageBlock, Message, Usage } from '../../kernel/message';
 import { endedEarly, StreamFault } from '../transport/errors';
 import { openai } from '../transport/openai-client';
 import { through } from '../transport/transport';
 import type { Adapter } from './adapter';
 import { encodeBody } from './encode';
-import { createHistoryConverter, formatArguments, formatResult } from './history';
+import { createHistoryConverter, formatArguments, formatResult, toDataUrl } from './history';
 import { toWellFormed } from './well-formed';
 
 type Body = OpenAI.Responses.ResponseCreateParamsStreaming;
@@ -112,23 +112,26 @@ function toInput(block: Block, role: Message['role']): Input {
   switch (block.type) {
     case 'text':
       return { type: 'message', role, content: block.text, ...(block.opaque?.data as object) };
-    case 'image': {
-      const image_url = `data:${block.mediaType};base64,${block.base64}`;
-      return {
-        type: 'message',
-        role,
-        content: [{ type: 'input_image', image_url, detail: 'auto' }],
-      };
-    }
+    case 'image':
+      return { type: 'message', role, content: [toImage(block)] };
     case 'thinking':
       return block.opaque?.data as Input;
     case 'tool_call': {
       const { id: call_id, name } = block;
       return { type: 'function_call', call_id, name, arguments: formatArguments(block) };
     }
-    case 'tool_result':
-      return { type: 'function_call_output', call_id: block.callId, output: formatResult(block) };
+    case 'tool_result': {
+      const text = formatResult(block);
+      const output = block.images?.length
+        ? [{ type: 'input_text', text } as const, ...block.images.map(toImage)]
+        : text;
+      return { type: 'function_call_output', call_id: block.callId, output };
+    }
   }
+}
+
+function toImage(image: ImageBlock) {
+  return { type: 'input_image', image_url: toDataUrl(image), detail: 'auto' } as const;
 }
 
 function toBlock(item: Output, source: string): Block[] {

@@ -1,6 +1,15 @@
 import { createHash } from 'node:crypto';
-import { addResult, addText, demand, forbid, turn } from './wire';
-import type { Json, SeenMessage, Wire } from './wire';
+import {
+  addImage,
+  addResult,
+  addText,
+  demand,
+  forbid,
+  turn,
+  type Json,
+  type SeenMessage,
+  type Wire,
+} from './wire';
 
 const ERROR_TYPES: Record<number, string> = {
   401: 'authentication_error',
@@ -12,6 +21,8 @@ const ERROR_TYPES: Record<number, string> = {
 
 const blocksOf = (content: Json = []): Json[] =>
   typeof content === 'string' ? [{ type: 'text', text: content }] : content;
+
+const toDataUrl = ({ source }: Json) => `data:${source.media_type};base64,${source.data}`;
 
 /** Visits each block with a function that signs thinking for exactly what came before it. */
 function walk(body: Json, visit?: (block: Json, role: Json, sign: Sign) => void): Sign {
@@ -57,7 +68,7 @@ export const anthropic: Wire = {
       const message = turn(messages, role);
       if (block.cache_control) demand(++breakpoints <= 4, 'at most 4 blocks with cache_control');
       if (block.type === 'text') addText(message, block.text);
-      else if (block.type === 'image') message.images++;
+      else if (block.type === 'image') addImage(message, toDataUrl(block));
       else if (block.type === 'thinking') {
         demand(
           block.signature === sign(block.thinking),
@@ -69,7 +80,11 @@ export const anthropic: Wire = {
         demand(block.input?.constructor === Object, 'tool_use.input: must be an object');
         message.calls.push({ id: block.id, name: block.name, input: block.input });
       } else if (block.type === 'tool_result') {
-        const text = blocksOf(block.content).reduce((all, part) => all + part.text, '');
+        let text = '';
+        for (const part of blocksOf(block.content)) {
+          if (part.type === 'image') addImage(message, toDataUrl(part), true);
+          else text += part.text;
+        }
         demand(text || !block.is_error, 'content cannot be empty if `is_error` is true');
         addResult(message, { id: block.tool_use_id, text, isError: block.is_error === true });
       } else demand(block.type === 'redacted_thinking', `unknown block type: ${block.type}`);

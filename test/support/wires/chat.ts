@@ -1,6 +1,16 @@
 import { responses } from './responses';
-import { addResult, addText, demand, forbid, parseArguments, turn } from './wire';
-import type { Json, SeenMessage, Wire } from './wire';
+import {
+  addImage,
+  addResult,
+  addText,
+  demand,
+  forbid,
+  parseArguments,
+  turn,
+  type Json,
+  type SeenMessage,
+  type Wire,
+} from './wire';
 
 export const chat: Wire = {
   format: 'openai-compatible',
@@ -25,7 +35,7 @@ export const chat: Wire = {
         message.thinking += item.reasoning_content ?? item.reasoning ?? '';
         if (Array.isArray(item.content)) {
           for (const part of item.content) {
-            if (part.type === 'image_url') message.images++;
+            if (part.type === 'image_url') addImage(message, part.image_url.url);
             else addText(message, part.text);
           }
         } else if (item.content) addText(message, item.content);

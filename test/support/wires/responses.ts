@@ -1,5 +1,15 @@
-import { addResult, addText, demand, forbid, parseArguments, turn } from './wire';
-import type { Json, SeenMessage, Wire } from './wire';
+import {
+  addImage,
+  addResult,
+  addText,
+  demand,
+  forbid,
+  parseArguments,
+  turn,
+  type Json,
+  type SeenMessage,
+  type Wire,
+} from './wire';
 
 const seal = (id: string) => Buffer.from(`sealed ${id}`).toString('base64');
 
@@ -29,7 +39,17 @@ export const responses: Wire = {
         const call = { id: item.call_id, name: item.name, input: parseArguments(item.arguments) };
         turn(messages, 'assistant').calls.push(call);
       } else if (item.type === 'function_call_output') {
-        addResult(turn(messages, 'user'), { id: item.call_id, text: item.output });
+        const message = turn(messages, 'user');
+        let text = Array.isArray(item.output) ? '' : item.output;
+        for (const part of Array.isArray(item.output) ? item.output : []) {
+          demand(
+            ['input_text', 'input_image'].includes(part.type),
+            `Invalid value: '${part.type}'`,
+          );
+          if (part.type === 'input_image') addImage(message, part.image_url, true);
+          else text += part.text;
+        }
+        addResult(message, { id: item.call_id, text });
       } else {
         demand(['user', 'assistant'].includes(item.role), `unexpected role: ${item.role}`);
         demand(item.content?.length, 'content must be non-empty');
@@ -39,7 +59,7 @@ export const responses: Wire = {
         for (const part of parts) {
           demand([type, 'input_image'].includes(part.type), `Invalid value: '${part.type}'`);
           if (part.type === type) addText(message, part.text);
-          else message.images++;
+          else addImage(message, part.image_url);
         }
       }
     });

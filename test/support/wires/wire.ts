@@ -8,7 +8,10 @@ export interface SeenMessage {
   /** Text blocks, joined by line breaks. */
   text: string;
   thinking: string;
+  /** Those in the turn's results count too, wherever the format puts them. */
   images: number;
+  /** Each of those images. */
+  imageData: { mediaType: string; base64: string }[];
   calls: { id: string; name: string; input: unknown }[];
   /** Only the Anthropic format has a flag for `isError`. */
   results: { id: string; text: string; isError?: boolean }[];
@@ -99,7 +102,15 @@ export function forbid(body: Json, ...parameters: string[]): void {
 /** The last turn if it has this role, or else a new one. */
 export function turn(messages: SeenMessage[], role: SeenMessage['role']): SeenMessage {
   if (messages.at(-1)?.role !== role) {
-    messages.push({ role, text: '', thinking: '', images: 0, calls: [], results: [] });
+    messages.push({
+      role,
+      text: '',
+      thinking: '',
+      images: 0,
+      imageData: [],
+      calls: [],
+      results: [],
+    });
   }
   return messages.at(-1)!;
 }
@@ -109,8 +120,19 @@ export function addText(message: SeenMessage, text: unknown): void {
   message.text += (message.text && '\n') + text;
 }
 
+/** The turns in which something other than a result has come. */
+const pastResults = new WeakSet<SeenMessage>();
+
+export function addImage(message: SeenMessage, dataUrl: unknown, inResult = false): void {
+  const [, mediaType, base64] =
+    /^data:(image\/(?:png|jpeg|gif|webp));base64,([A-Za-z\d+/]+=*)$/.exec(String(dataUrl)) ?? [];
+  demand(mediaType && base64, 'The data is not a valid base64 picture.');
+  message.images = message.imageData.push({ mediaType, base64 });
+  if (!inResult) pastResults.add(message);
+}
+
 export function addResult(message: SeenMessage, result: SeenMessage['results'][number]): void {
-  demand(!message.text && !message.images, 'tool results must come first in their turn');
+  demand(!message.text && !pastResults.has(message), 'tool results must come first in their turn');
   message.results.push(result);
 }
 
