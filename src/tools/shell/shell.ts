@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { within } from '../../common/within';
+import type { SandboxSetting } from './details';
 import {
   buildArgv,
   chooseInterpreter,
@@ -42,6 +43,13 @@ export interface ShellOptions {
   /** The variables that hold the models' keys. */
   keyVariables: () => string[];
   onJobsChange: () => void;
+  /** What the user's settings add to a terminal's environment, or remove from it. */
+  terminalVariables?: () => NodeJS.ProcessEnv;
+  /** The workspace folders. */
+  roots?: () => string[];
+  secretFiles?: () => string[];
+  /** Told why this machine has no sandbox, and how to get one. */
+  onNoSandbox?: (advice: string) => void;
   loginTimeoutMs?: number;
 }
 
@@ -76,7 +84,22 @@ export class Shell {
     return this.interpreter.dialect;
   }
 
-  /** One line for the system prompt. */
+  /** Tests the sandbox, the first time that one is wanted. Never rejects. */
+  prepare(_setting: SandboxSetting): Promise<void> {
+    return Promise.resolve();
+  }
+
+  /** Whether a sandbox has passed its test and is turned on, as of the last `prepare`. */
+  get hasSandbox(): boolean {
+    return false;
+  }
+
+  /** The text without the values of the workspace's secret files. */
+  withholdSecrets(text: string): Promise<string> {
+    return Promise.resolve(text);
+  }
+
+  /** For the system prompt. */
   get description(): string {
     return describeInterpreter(this.interpreter);
   }
