@@ -3,9 +3,12 @@ import * as vscode from 'vscode';
 import type { Loupe } from '../api/loupe';
 import { createApi } from './host/api';
 import { registerAttachCommands } from './host/attachments/commands';
+import { EditorContext } from './host/attachments/editor-context';
+import { Terminals } from './host/attachments/terminals';
 import { registerConversationCommands } from './host/commands/conversation';
 import { registerFix } from './host/commands/fix';
 import { withErrorsShown } from './host/commands/register';
+import { registerGitReview } from './host/commands/review-git';
 import { registerAnalyzeFolder } from './host/map/analyze-folder';
 import { registerModelCommands } from './host/models/commands';
 import { logRuns } from './host/output-log';
@@ -26,16 +29,20 @@ export function activate(context: vscode.ExtensionContext): Loupe {
   const view = new View(vscode.Uri.joinPath(context.extensionUri, 'dist'));
   const active = new ActiveConversation(services.conversations);
   const review = createReview(active);
-  const presenter = new Presenter(active, view, services, review);
-  const sender = new Sender(active, view, services, review);
-  const panel = { active, view, presenter, sender, review, services };
+  const surroundings = { editor: new EditorContext(), terminals: new Terminals() };
+  const presenter = new Presenter(active, view, services, review, surroundings);
+  const sender = new Sender(active, view, services, review, surroundings);
+  const panel = { active, view, presenter, sender, review, services, surroundings };
   context.subscriptions.push(
     active,
     presenter,
+    surroundings.editor,
+    surroundings.terminals,
     vscode.window.registerWebviewViewProvider(View.id, view),
     view.onMessage(withErrorsShown((message) => handleMessage(panel, message))),
     registerConversationCommands(active, view, services),
-    registerAttachCommands(view),
+    registerAttachCommands(view, surroundings.terminals),
+    registerGitReview(active, view, services),
     registerModelCommands(services.models, () => active.agent?.profile),
     registerAnalyzeFolder(active, view, services),
     registerReview(review, active, services),

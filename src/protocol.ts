@@ -1,5 +1,6 @@
 import type { ReviewRequest, ReviewStatus } from './changes/summary';
 import type { Answer } from './common/question';
+import type { QueuedMessage } from './conversation/conversation';
 import type { Entry, Mode } from './conversation/log/entry';
 import type { Attachment, Draft, Revision, StoredDraft } from './conversation/store/draft';
 import type { HistoryItem } from './conversation/store/history';
@@ -7,8 +8,10 @@ import type { Update } from './conversation/updates';
 import type { Usage } from './kernel/message';
 import type { Effort } from './providers/profile';
 import type { Fix } from './providers/transport/errors';
+import type { UserAnswer } from './tools/ask-user';
 import type { Question } from './tools/details';
 import type { JobStatus } from './tools/shell/details';
+import type { Task } from './tools/update-tasks';
 
 export type {
   Answer,
@@ -36,6 +39,9 @@ export type { Compaction } from './memory/compaction/strategy';
 export type { ToolDetails, ToolQuestion } from './tools/details';
 export type * from './tools/shell/details';
 export { getTypedText } from './memory/news';
+export type { QueuedMessage, Task, UserAnswer };
+export type { AnswerDetails, UserQuestion } from './tools/ask-user';
+export type { TasksDetails } from './tools/update-tasks';
 export type { CallTitle } from './tools/table';
 
 /** A part of the log. */
@@ -68,13 +74,29 @@ export interface Status extends ReviewStatus {
   /** The whole conversation's. */
   usage?: Usage;
   questions: { id: string; question: Question; callId?: string }[];
-  queue: { id: string; text: string }[];
+  queue: QueuedMessage[];
+  tasks: Task[];
+  /** Set while there is one to implement. */
+  plan?: string;
   /** The ids of all conversations that this window is running. */
   runningChats: string[];
   jobs: JobStatus[];
   /** Faults that do not stop the chat, such as a dead MCP server or a bad agent file. */
   warnings: string[];
   sendKey: 'enter' | 'ctrlEnter';
+}
+
+/** A chip that the host proposes. */
+export interface Offer {
+  id: string;
+  label: string;
+}
+
+export interface Offers {
+  /** Goes with the next message unless it is removed. */
+  editor?: Offer;
+  /** A command that failed. It goes only if it is picked. */
+  terminal?: Offer;
 }
 
 export type ToPanel =
@@ -93,6 +115,7 @@ export type ToPanel =
   /** Answers `send`. Without an error the message is stored, and the input may forget it. */
   | { type: 'sent'; error?: string }
   | { type: 'attach'; attachments: Attachment[] }
+  | { type: 'offers'; offers: Offers }
   | { type: 'focus' }
   | { type: 'mentions'; query: string; items: { attachment: Attachment; detail: string }[] }
   | { type: 'citations'; exists: Record<string, boolean> }
@@ -111,10 +134,16 @@ export type FromPanel =
   | { type: 'stop' }
   /** Both Retry and Continue. It also sends what is queued. */
   | { type: 'resume' }
-  | { type: 'answer'; id: string; answer: Answer }
+  | { type: 'answer'; id: string; answer: UserAnswer }
   | { type: 'previewEdit'; id: string; path: string }
   /** Without text, removes the message from the queue. */
   | { type: 'editQueued'; id: string; text?: string }
+  /** Keeps a queued message back while it is edited. Without an id, lets it go. */
+  | { type: 'holdQueued'; id?: string }
+  | { type: 'editPlan'; text: string }
+  | { type: 'implement' }
+  | { type: 'removeEditorContext'; id: string }
+  | { type: 'attachTerminal' | 'dismissTerminal' }
   /** From a user message, the fork ends before it and it becomes the draft. Else after the entry. */
   | { type: 'fork'; index?: number }
   | { type: 'choose'; mode: Mode; agent?: string }
@@ -132,7 +161,8 @@ export type FromPanel =
   | { type: 'copy' | 'insert' | 'saveMarkdown'; text: string }
   | ReviewRequest
   | { type: 'stopJob'; id: string }
-  | { type: 'searchHistory'; query: string }
+  /** With `elsewhere`, in the other workspaces. */
+  | { type: 'searchHistory'; query: string; elsewhere?: boolean }
   | { type: 'openChat' | 'deleteChat' | 'exportChat'; id: string }
   | { type: 'renameChat'; id: string; title: string };
 

@@ -15,10 +15,17 @@ import type { ForcedStop } from './run/ending';
 import { compactNow, performRun } from './run/run';
 import type { Services } from './services';
 import { ConversationState } from './state';
-import { createTitle } from './title';
+import { createTitle, listAttached } from './title';
 import { LiveTail, toUpdate, type Update } from './updates';
 
 export const JOURNAL_FOLDER = 'changes';
+
+export interface QueuedMessage {
+  id: string;
+  text: string;
+  /** The labels of its attachments. */
+  attached: string[];
+}
 
 /** A log with its queue and at most one run. `change` covers what no update shows. */
 export class Conversation
@@ -29,9 +36,12 @@ export class Conversation
   readonly journal: Journal;
   readonly live = new LiveTail();
   editsAllowed = false;
+  isUnattended = false;
   /** What went wrong and could not be written to the log. */
   fault?: string;
-  private readonly thread: Thread;
+  readonly thread: Thread;
+  /** The queued message that the user is editing. It and those after it wait. */
+  private held?: { id: string; missedRun?: true };
   private compactions = 0;
   private busy?: { controller: AbortController; done: Promise<Ending> };
 
@@ -83,7 +93,8 @@ export class Conversation
         this.deliverQueue();
         ending = await performRun(this, this.thread, signal);
         this.deliverQueue(isNews);
-      } while (ending.outcome === 'done' && this.state.queue.length > 0);
+      } while (ending.outcome === 'done' && this.listDeliverable().length > 0);
+      if (this.held && ending.outcome === 'done') this.held.missedRun = true;
       return ending;
     });
   }
@@ -137,14 +148,25 @@ export class Conversation
     });
   }
 
+  /** Keeps a queued message back while it is edited. Without an id, lets it go. */
+  holdQueued(id?: string): void {
+    const isOverdue = this.held?.missedRun && this.state.queue.length > 0;
+    this.held = id === undefined ? undefined : { id };
+    if (isOverdue && !this.held) void this.resume();
+  }
+
   /** What waits in the queue, as the user sees it. */
-  get queue(): { id: string; text: string }[] {
+  get queue(): QueuedMessage[] {
     const spoken = this.state.queue.filter(({ message }) => !isNews(message));
-    return spoken.map(({ id, message }) => ({ id, text: getTypedText(message) }));
+    return spoken.map(({ id, message }) => ({
+      id,
+      text: getTypedText(message),
+      attached: listAttached(message),
+    }));
   }
 
   deliverQueue(which: (message: Message) => boolean = () => true): void {
-    for (const { id, message } of this.state.queue) {
+    for (const { id, message } of this.listDeliverable()) {
       if (which(message)) this.log.append({ type: 'message', message, queued: id });
     }
   }
@@ -160,6 +182,12 @@ export class Conversation
       this.compactions--;
       this.emit('change');
     });
+  }
+
+  private listDeliverable(): Queued[] {
+    const { queue } = this.state;
+    const first = queue.findIndex(({ id }) => id === this.held?.id);
+    return queue.filter(({ message }, at) => first < 0 || at < first || isNews(message));
   }
 
   /** A reply is signed over all that came before it, so nothing may slip in while one is written. */

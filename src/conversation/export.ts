@@ -15,7 +15,10 @@ export function toMarkdown(title: string, entries: readonly Entry[]): string {
       agents.set(entry.id, isRepeat ? `${entry.agent} ${agents.size}` : entry.agent);
     }
     if (entry.type === 'notice') return [quote(entry.text)];
-    if (entry.type === 'end') return entry.message ? [quote(entry.message)] : [];
+    if (entry.type === 'end') {
+      const remark = entry.message ?? (entry.outcome === 'done' ? '' : l10n.t('Stopped.'));
+      return remark ? [quote(remark)] : [];
+    }
     if (entry.type === 'compaction') return [quote(l10n.t('The context was compacted here.'))];
     if (entry.type !== 'message') return [];
     const name =
@@ -28,7 +31,7 @@ export function toMarkdown(title: string, entries: readonly Entry[]): string {
 function formatBlock(block: Block): string[] {
   switch (block.type) {
     case 'text':
-      if (!block.origin) return [block.text];
+      if (!block.origin) return [closeFence(block.text)];
       return [block.label ? fold(block.label, block.text) : quote(block.text)];
     case 'thinking':
       return block.text ? [fold(l10n.t('Thinking'), block.text)] : [];
@@ -39,6 +42,18 @@ function formatBlock(block: Block): string[] {
     case 'tool_result':
       return [fold(l10n.t('Result: {0}', block.status), block.text)];
   }
+}
+
+/** A reply that was stopped inside a code block would swallow all that follows it. */
+function closeFence(text: string): string {
+  let open: { indent: string; fence: string } | undefined;
+  for (const [, indent = '', fence = '', rest = ''] of text.matchAll(
+    /^([ \t]*)(`{3,}|~{3,})(.*)$/gm,
+  )) {
+    if (open) open = fence.startsWith(open.fence) && !rest.trim() ? undefined : open;
+    else if (!rest.includes('`')) open = { indent, fence };
+  }
+  return open ? `${text}\n${open.indent}${open.fence}` : text;
 }
 
 function quote(text: string): string {

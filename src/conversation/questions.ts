@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import type { Answer, Ask, Preview } from '../common/question';
+import type { Ask, Preview } from '../common/question';
+import type { UserAnswer } from '../tools/ask-user';
 import type { Question } from '../tools/details';
 
 interface Waiting {
@@ -7,7 +8,7 @@ interface Waiting {
   callId: string;
   question: Question;
   previews: Preview[];
-  settle: (answer: Answer) => void;
+  settle: (answer: UserAnswer) => void;
 }
 
 /** The decisions that wait for the user, from every conversation of the window. */
@@ -23,7 +24,7 @@ export class Questions {
   readonly ask: Ask<Question> = async (question, { callId, signal, untimed }, previews = []) => {
     signal.throwIfAborted();
     const id = randomUUID();
-    const answered = new Promise<Answer>((settle, reject) => {
+    const answered = new Promise<UserAnswer>((settle, reject) => {
       this.open.set(id, { id, callId, question, previews, settle });
       signal.addEventListener('abort', () => reject(signal.reason as Error), { once: true });
     });
@@ -37,7 +38,7 @@ export class Questions {
   };
 
   /** An answer counts only for the question whose id it carries. */
-  answer(id: string, answer: Answer): void {
+  answer(id: string, answer: UserAnswer): void {
     this.open.get(id)?.settle(answer);
   }
 }

@@ -1,8 +1,9 @@
 import type { Usage } from '../kernel/message';
+import type { Task } from '../tools/update-tasks';
 import { Context } from './log/context';
 import type { Entry, Mode, Queued } from './log/entry';
 import type { Log } from './log/log';
-import { addUsage, getUsage } from './log/totals';
+import { addUsage, getDetails, getUsage } from './log/totals';
 
 /** Where a conversation stands, folded from its log. */
 export class ConversationState {
@@ -13,6 +14,10 @@ export class ConversationState {
   agent?: string;
   queue: Queued[] = [];
   usage?: Usage;
+  tasks: Task[] = [];
+  /** Until the next run. */
+  plan?: string;
+  isProvisional = false;
   /** What the run under way has cost, as far as prices are known. */
   runCost = 0;
 
@@ -26,12 +31,43 @@ export class ConversationState {
     this.context.apply(entry);
     this.usage = addUsage(this.usage, usage);
     this.runCost += usage?.cost ?? 0;
-    if (entry.type === 'title') this.title = entry.title;
-    else if (entry.type === 'choices') ({ mode: this.mode, agent: this.agent } = entry);
-    else if (entry.type === 'queue') this.queue = entry.items;
-    else if (entry.type === 'end' && !entry.thread) this.runCost = 0;
-    else if (entry.type === 'message' && entry.queued) {
-      this.queue = this.queue.filter(({ id }) => id !== entry.queued);
+    if (entry.thread) return;
+    switch (entry.type) {
+      case 'title':
+        this.title = entry.title;
+        break;
+      case 'choices':
+        ({ mode: this.mode, agent: this.agent } = entry);
+        break;
+      case 'queue':
+        this.queue = entry.items;
+        break;
+      case 'plan':
+        this.plan = entry.text;
+        break;
+      case 'provisional':
+        this.isProvisional = true;
+        break;
+      case 'run':
+        [this.plan, this.isProvisional] = [undefined, false];
+        if (this.tasks.every(({ status }) => status === 'done')) this.tasks = [];
+        break;
+      case 'message': {
+        const details = getDetails(entry);
+        if (details?.kind === 'tasks') this.tasks = details.tasks;
+        if (entry.queued) this.queue = this.queue.filter(({ id }) => id !== entry.queued);
+        break;
+      }
+      case 'end':
+        this.runCost = 0;
+        break;
+      case 'header':
+      case 'setup':
+      case 'compaction':
+      case 'usage':
+      case 'map':
+      case 'delegation':
+      case 'notice':
     }
   }
 }

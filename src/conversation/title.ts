@@ -7,10 +7,16 @@ export const MAX_TITLE_CHARS = 80;
 
 /** The first sentence of the first message, which costs no tokens. */
 export function createTitle(message: Message): string {
-  const labels = message.blocks.flatMap((block) => (block.type === 'text' && block.label) || []);
-  const text = getTypedText(message).trim() || labels.join(', ') || l10n.t('Image');
+  const text = getTypedText(message).trim() || listAttached(message).join(', ');
   const [first = ''] = text.slice(0, 1000).split(/\n|(?<=[^\n]{12}[.?!])\s|(?<=[。？！])/);
   return clip(first.replace(/\s+/g, ' ').replace(/(?<=.)[.。]$/, ''), MAX_TITLE_CHARS);
+}
+
+export function listAttached({ blocks }: Message): string[] {
+  return blocks.flatMap((block) => {
+    if (block.type === 'image') return l10n.t('Image');
+    return (block.type === 'text' && block.label) || [];
+  });
 }
 
 /** The mark goes first, where a narrow list cannot cut it off, and only once. */

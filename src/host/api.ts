@@ -13,6 +13,7 @@ export function createApi({ plugins, models, conversations }: WindowServices): L
       if (typeof prompt !== 'string' || !prompt.trim()) throw new Error('The prompt is empty.');
       if (signal?.aborted) return { outcome: 'stopped', text: '' };
       const conversation = conversations.open();
+      conversation.isUnattended = true;
       const emit = isolate(onEvent);
       const stop = () => void conversation.stop();
       conversation.on(
@@ -25,6 +26,7 @@ export function createApi({ plugins, models, conversations }: WindowServices): L
         const { outcome, text } = await conversation.send(userMessage(prompt));
         return { outcome, text };
       } finally {
+        conversation.isUnattended = false;
         signal?.removeEventListener('abort', stop);
       }
     },

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import * as l10n from '@vscode/l10n';
 import * as vscode from 'vscode';
@@ -5,7 +6,8 @@ import { within } from '../common/within';
 import { Questions } from '../conversation/questions';
 import { ForcedStop } from '../conversation/run/ending';
 import type { Connection, Services } from '../conversation/services';
-import { ConversationStore, getWorkspaceKey } from '../conversation/store/store';
+import { ConversationStore } from '../conversation/store/store';
+import { Workspaces } from '../conversation/store/workspaces';
 import type { Tool } from '../kernel/tool';
 import type { Strategy } from '../memory/compaction/strategy';
 import { Notes } from '../memory/notes';
@@ -56,14 +58,19 @@ export class WindowServices implements Services {
 
   constructor(context: vscode.ExtensionContext) {
     // Not `storageUri`, which differs between two windows on one folder and is lost when it moves.
-    const { workspaceFile, workspaceFolders } = vscode.workspace;
+    const { workspaceFile } = vscode.workspace;
     const saved = workspaceFile?.scheme === 'untitled' ? undefined : workspaceFile;
-    const key = getWorkspaceKey((saved ?? workspaceFolders?.[0]?.uri)?.fsPath ?? '');
-    this.folder = join(context.globalStorageUri.fsPath, 'workspaces', key);
+    const listFolders = () => vscode.workspace.workspaceFolders?.map(({ uri }) => uri.fsPath) ?? [];
+    const root = join(context.globalStorageUri.fsPath, 'workspaces');
+    const workspaces = new Workspaces(root, saved?.fsPath ?? listFolders()[0] ?? '', listFolders);
+    const toNotes = (storage: string) => join(storage, 'notes.md');
+    this.folder = workspaces.own;
     this.consent = new WorkspaceConsent(context.globalState);
     this.models = new Models(context);
-    this.notes = new Notes(join(this.folder, 'notes.md'));
-    this.conversations = new ConversationStore(this.folder, this);
+    this.notes = new Notes(toNotes(this.folder), () =>
+      workspaces.listRelated().slice(1).map(toNotes).filter(existsSync),
+    );
+    this.conversations = new ConversationStore(this.folder, this, workspaces);
     this.index = openRecall(join(this.folder, 'recall'), this.notes, this.conversations.history);
   }
 

@@ -18,11 +18,18 @@ const NEXT_NOTE = /\n(?![ \t]+(?![-*+]\s|\d+[.)]\s)\S)/;
 
 /** A Markdown list that a person may edit. It is only appended to, so windows need no lock. */
 export class Notes {
-  constructor(readonly file: string) {}
+  /** `listShared` gives the notes of other workspaces that hold one of this one's folders. */
+  constructor(
+    readonly file: string,
+    readonly listShared: () => string[] = () => [],
+  ) {}
 
   /** Rejects, naming the cause, if the file is there but cannot be used. */
   async list(): Promise<string[]> {
-    return parseNotes(await this.read());
+    const texts = await Promise.all(
+      [this.file, ...this.listShared()].map((file) => new Notes(file).read()),
+    );
+    return [...new Set(texts.flatMap(parseNotes))];
   }
 
   /** The model reads the refusals. */

@@ -1,9 +1,11 @@
 import type { EditDetails, EditQuestion } from '../changes/change';
+import type { AnswerDetails, UserQuestion } from './ask-user';
 import type { NoteDetails } from './remember';
 import type { CommandDetails, CommandQuestion, SaveQuestion } from './shell/details';
+import type { TasksDetails } from './update-tasks';
 
 /** What a result holds for its card in the panel. It is stored, so keep it small. */
-export type ToolDetails = EditDetails | CommandDetails | NoteDetails;
+export type ToolDetails = EditDetails | CommandDetails | NoteDetails | TasksDetails | AnswerDetails;
 
 /** A call of an MCP tool or of another extension's. "Always" adds it to `loupe.allowedTools`. */
 export interface ToolQuestion {
@@ -13,4 +15,4 @@ export interface ToolQuestion {
 }
 
 /** A decision that only the user can make. All text is shown as plain text. */
-export type Question = EditQuestion | CommandQuestion | SaveQuestion | ToolQuestion;
+export type Question = EditQuestion | CommandQuestion | SaveQuestion | ToolQuestion | UserQuestion;

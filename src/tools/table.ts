@@ -3,6 +3,7 @@ import { clip } from '../common/clip';
 import { isRecord, tryParse } from '../common/json';
 import type { ToolCall } from '../kernel/message';
 import type { Tool } from '../kernel/tool';
+import { askUserTool, NO_ANSWER, type AskUser } from './ask-user';
 import { analyzeCodeTool } from './code/analyze-code';
 import type { FileToolContext } from './context';
 import type { ToolDefinition } from './define-tool';
@@ -15,6 +16,7 @@ import { searchTool } from './read/search';
 import { recallTool } from './recall';
 import { rememberTool } from './remember';
 import { runCommandTool, type RunCommandOptions } from './shell/run-command';
+import { updateTasksTool } from './update-tasks';
 
 const MAX_SUBJECT_CHARS = 300;
 
@@ -22,6 +24,9 @@ const MAX_SUBJECT_CHARS = 300;
 export interface ToolEnvironment extends FileToolContext, RunCommandOptions {
   /** Empty for an agent that may not delegate. */
   delegates: Delegate[];
+  isSubagent: boolean;
+  /** Unset where nobody could answer. */
+  askUser?: AskUser;
   recall: (query: string, signal: AbortSignal) => Promise<string>;
   remember: (note: string) => Promise<void>;
 }
@@ -37,6 +42,8 @@ interface Row {
   subject: (input: Input) => string;
   /** How much of the file at `path` a call and its result hold. Compaction keeps the latest. */
   holds?: 'file' | 'edit';
+  /** The result of a call that a crash cut short, if its outcome is not in doubt. */
+  interrupted?: string;
   /** Nothing, where the tool has no use. */
   create: (environment: ToolEnvironment) => ToolDefinition | undefined;
 }
@@ -51,6 +58,8 @@ type ToolIcon =
   | 'agent'
   | 'book'
   | 'note'
+  | 'question'
+  | 'checklist'
   | 'tools';
 
 const TOOLS = {
@@ -121,6 +130,21 @@ const TOOLS = {
     access: 'remember',
     subject: ({ note }) => pickText(note),
     create: ({ remember }) => rememberTool(remember),
+  },
+  ask_user: {
+    label: () => l10n.t('Question'),
+    icon: 'question',
+    access: 'read',
+    subject: ({ question }) => pickText(question),
+    interrupted: NO_ANSWER,
+    create: ({ askUser }) => askUserTool(askUser),
+  },
+  update_tasks: {
+    label: () => l10n.t('Update tasks'),
+    icon: 'checklist',
+    access: 'read',
+    subject: () => '',
+    create: ({ isSubagent }) => (isSubagent ? undefined : updateTasksTool()),
   },
   delegate: {
     label: () => l10n.t('Delegate'),

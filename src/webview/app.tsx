@@ -8,12 +8,13 @@ import { reduce, type Announcement, type PanelState } from './state';
 import { CurrentStatus, LiveCalls, LiveReplies } from './transcript/contexts';
 import { Transcript } from './transcript/transcript';
 import { Approval, describeQuestion } from './tray/approval';
+import { Plan } from './tray/plan';
 import { Tray } from './tray/tray';
 import { memo } from './ui/controls';
 
 export function App({ start }: { start: PanelState }): VNode {
   const [state, dispatch] = useReducer(reduce, start);
-  const { status, draft, said, history, focusRequests } = state;
+  const { status, draft, offers, said, history, focusRequests } = state;
   useHost(dispatch);
   useLayoutEffect(() => post({ type: 'ready' }), []);
 
@@ -24,11 +25,15 @@ export function App({ start }: { start: PanelState }): VNode {
     return (
       <div class="dock">
         {asked && <Approval key={asked.id} {...asked} waiting={waiting.length} foreign={foreign} />}
+        {status?.plan && !status.running && !status.elsewhere && <Plan text={status.plan} />}
         {status && <Tray status={status} />}
-        <Composer {...{ status, draft, said, history, focusRequests }} dispatch={dispatch} />
+        <Composer
+          {...{ status, draft, offers, said, history, focusRequests }}
+          dispatch={dispatch}
+        />
       </div>
     );
-  }, [status, foreign, draft, said, history, focusRequests]);
+  }, [status, foreign, draft, offers, said, history, focusRequests]);
 
   return (
     <main>

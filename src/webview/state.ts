@@ -3,6 +3,7 @@ import {
   getTypedText,
   type Entry,
   type Message,
+  type Offers,
   type Question,
   type Status,
   type ToPanel,
@@ -44,6 +45,7 @@ export interface PanelState extends LogWindow {
   /** By `callKey`. */
   calls: Record<string, RunningCall>;
   draft: DraftState;
+  offers: Offers;
   /** What the user has said, oldest first. */
   said: string[];
   /** The latest reply of this run, to be read out when it ends. */
@@ -74,6 +76,7 @@ export const initial: PanelState = {
   ...emptyTranscript,
   earlier: false,
   draft: EMPTY_DRAFT,
+  offers: {},
   announcements: [],
   history: false,
   focusRequests: 0,
@@ -117,6 +120,8 @@ export function reduce(state: PanelState, action: Action): PanelState {
         following: action.following,
         endedUnseen: state.endedUnseen && !action.following,
       };
+    case 'offers':
+      return { ...state, offers: action.offers };
     case 'openHistory':
       return { ...state, history: true };
     case 'focus':

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { toMarkdown } from '../../src/conversation/export';
 import { Log } from '../../src/conversation/log/log';
-import { getWorkspaceKey } from '../../src/conversation/store/store';
+import { getWorkspaceKey } from '../../src/conversation/store/workspaces';
 import { createTitle } from '../../src/conversation/title';
 import { getCalls } from '../../src/kernel/message';
 import { said, startRig, streaming, type Rig } from '../support/conversations';

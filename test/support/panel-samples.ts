@@ -23,6 +23,7 @@ export const IDLE: Status = {
   context: { used: 46_000, window: 200_000 },
   questions: [],
   queue: [],
+  tasks: [],
   changes: [],
   undone: [],
   expired: [],

@@ -8,7 +8,7 @@ import type { Fix } from '../../providers/transport/errors';
 
 export const LOG_FORMAT = 1;
 
-export type Mode = 'ask' | 'agent';
+export type Mode = 'agent' | 'plan' | 'ask';
 
 export interface Queued {
   id: string;
@@ -60,6 +60,10 @@ export type EntryBody =
       callId?: string;
       profile?: Profile;
     }
+  /** What "Implement" would start on: the answer of a run in Plan mode, or the user's edit of it. */
+  | { type: 'plan'; text: string }
+  /** Ends a fork that was made to edit a message. It is deleted unless something is sent in it. */
+  | { type: 'provisional' }
   /** For the user only. */
   | { type: 'notice'; text: string }
   | {

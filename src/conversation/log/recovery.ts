@@ -1,7 +1,8 @@
 import { unknownOutcome } from '../../kernel/memory';
-import { getCalls, type ToolCall } from '../../kernel/message';
+import { createResult, getCalls, type ToolCall } from '../../kernel/message';
 import type { Outcome } from '../../kernel/scheduler';
 import { isNews } from '../../memory/news';
+import { findTool } from '../../tools/table';
 import type { Entry } from './entry';
 import type { Log } from './log';
 import { sumTotals } from './totals';
@@ -32,7 +33,8 @@ export function recover(log: Log, outcome: Outcome | 'interrupted' = 'interrupte
   }
   for (const [thread, waiting] of [...threads].reverse()) {
     for (const call of waiting.values()) {
-      const blocks = [unknownOutcome(call)];
+      const known = findTool(call.name)?.interrupted;
+      const blocks = [known ? createResult(call, 'stopped', known) : unknownOutcome(call)];
       log.append({ type: 'message', message: { role: 'user', blocks }, thread });
     }
     log.append({ type: 'end', outcome, thread, ...(!thread && sumTotals(entries)) });

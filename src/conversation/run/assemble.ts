@@ -13,13 +13,14 @@ import { importanceStrategy } from '../../memory/compaction/importance';
 import type { Strategy } from '../../memory/compaction/strategy';
 import { summaryStrategy } from '../../memory/compaction/summary';
 import { windowStrategy } from '../../memory/compaction/window';
-import { isNews } from '../../memory/news';
+import { isNews, news } from '../../memory/news';
 import { withRunawayGuard } from '../../memory/runaway-guard';
 import { withCost } from '../../providers/catalog/cost';
 import { ProviderError } from '../../providers/transport/errors';
 import { getMaxResultChars } from '../../tools/context';
 import type { Delegate } from '../../tools/delegate';
 import { createBuiltInTools } from '../../tools/table';
+import { describeTasks } from '../../tools/update-tasks';
 import type { Setup } from '../log/entry';
 import { LogMemory } from '../log/log-memory';
 import type { RunContext, RunOwner, Worker } from './context';
@@ -40,7 +41,12 @@ export function runAgent(
   const tools = createTools(run, worker, delegates);
   const role = describeRole(worker.agent, {
     roots: files.reader.roots.map(({ name }) => name),
-    readOnly: worker.readOnly(),
+    mode:
+      thread.depth === 0 && conversation.state.mode === 'plan'
+        ? 'plan'
+        : worker.readOnly()
+          ? 'ask'
+          : 'agent',
     shell: tools.some(({ name }) => name === 'run_command')
       ? conversation.services.shell.description
       : undefined,
@@ -126,6 +132,12 @@ export function createCompactor(
     async record(work) {
       memory.compacted(await conversation.whileCompacting(work), setup);
       thread.forget();
+      const { tasks } = conversation.state;
+      if (thread.depth > 0 || tasks.every(({ status }) => status === 'done')) return;
+      memory.write({
+        type: 'message',
+        message: news(describeTasks(tasks), l10n.t('Kept the task list')),
+      });
     },
   };
 }
@@ -139,6 +151,8 @@ function createTools(run: RunContext, worker: Worker, delegates: Delegate[]): To
     ...files,
     maxResultChars,
     delegates,
+    isSubagent: thread.depth > 0,
+    askUser: thread.depth > 0 || conversation.isUnattended ? undefined : services.ask,
     readings: thread.readings,
     ask: services.ask,
     workspace: (call) =>

@@ -21,6 +21,8 @@ export interface RunOwner {
   readonly journal: Journal;
   /** The user said "Allow edits in this conversation". It is never stored. */
   editsAllowed: boolean;
+  /** Another extension started the run, so nobody may be looking. */
+  readonly isUnattended: boolean;
   deliverQueue(which?: (message: Message) => boolean): void;
   showLive(event: RunEvent, thread?: string): void;
   whileCompacting<T>(work: Promise<T>): Promise<T>;

@@ -29,10 +29,11 @@ export async function performRun(
   const { services, state, log } = conversation;
   const id = randomUUID();
   const notify = (error: unknown) => log.append({ type: 'notice', text: getErrorMessage(error) });
-  const readOnly = () => state.mode === 'ask' || !services.trusted();
+  const readOnly = () => state.mode !== 'agent' || !services.trusted();
   let trace: Trace | undefined;
   let agent: Agent | undefined;
   let ending: Ending;
+  const isPlanning = state.mode === 'plan';
   try {
     trace = await startTracing(conversation);
     const settings = services.settings();
@@ -72,6 +73,9 @@ export async function performRun(
     await fanOut(conversation, subagents, worker);
     ending = await runAgent(run, worker, subagents.listDelegates(worker));
     await subagents.settled();
+    if (isPlanning && ending.outcome === 'done' && ending.text.trim()) {
+      log.append({ type: 'plan', text: ending.text.trim() });
+    }
     warnIfUncapped(log, connection.profile, settings.spendingCap);
   } catch (cause) {
     ending = signal.aborted

@@ -7,7 +7,9 @@ import { getTypedText, isTyped } from '../../memory/news';
 export type Attachment = { id: string; label: string } & (
   | { kind: 'file' | 'folder'; uri: string }
   | { kind: 'symbol'; uri: string; startLine: number; endLine: number }
-  | { kind: 'problems' }
+  | { kind: 'problems' | 'changes' }
+  /** Without text, the terminal's last command at the time of sending. */
+  | { kind: 'terminal'; text?: string }
   | { kind: 'selection' | 'paste'; text: string }
   | ({ kind: 'image' } & Pick<ImageBlock, 'mediaType' | 'base64'>)
 );

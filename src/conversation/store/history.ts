@@ -20,6 +20,10 @@ export interface HistoryItem {
   excerpt?: string;
   /** Why it cannot be opened. */
   problem?: string;
+  /** The folders of a conversation from another workspace. Empty if they are not known. */
+  folder?: string;
+  /** It made changes that have been neither kept nor rejected. */
+  unreviewed?: boolean;
 }
 
 interface Stored {
@@ -36,7 +40,8 @@ interface Stored {
 export class History {
   private readonly items = new Map<string, { size: number; item: HistoryItem }>();
 
-  constructor(private readonly folder: string) {}
+  /** Each of `listStorages` holds a workspace's conversations. */
+  constructor(private readonly listStorages: () => string[]) {}
 
   /** The newest first. With a query, those that hold every word of it. */
   async find(query = '', signal?: AbortSignal): Promise<HistoryItem[]> {
@@ -63,11 +68,14 @@ export class History {
 
   private async stored(pace = createPacer()): Promise<Stored[]> {
     const logs: Stored[] = [];
-    for (const id of await readdir(this.folder).catch(() => [])) {
-      await pace();
-      const file = join(this.folder, id, LOG_FILE);
-      const stats = existsSync(file) && statSync(file, { throwIfNoEntry: false });
-      if (stats) logs.push({ id, file, size: stats.size, updatedAt: stats.mtimeMs });
+    for (const storage of this.listStorages()) {
+      const folder = join(storage, 'conversations');
+      for (const id of await readdir(folder).catch(() => [])) {
+        await pace();
+        const file = join(folder, id, LOG_FILE);
+        const stats = existsSync(file) && statSync(file, { throwIfNoEntry: false });
+        if (stats) logs.push({ id, file, size: stats.size, updatedAt: stats.mtimeMs });
+      }
     }
     return logs.sort((a, b) => b.updatedAt - a.updatedAt);
   }

@@ -1,3 +1,5 @@
+import { isRecord, tryParse } from '../../common/json';
+import type { ToolCall } from '../../kernel/message';
 import { getBlocks, type Entry } from '../log/entry';
 
 /** What `recall` searches in a conversation. */
@@ -6,7 +8,7 @@ export function extractPassages(entries: Entry[]): { text: string; where: string
   const tools = new Map<string, string>();
   return entries.flatMap((entry) =>
     getBlocks(entry).flatMap((block) => {
-      if (block.type === 'tool_call') tools.set(block.id, block.name);
+      if (block.type === 'tool_call') tools.set(block.id, describeSource(block));
       if (block.type !== 'text' && block.type !== 'tool_result') return [];
       const role = entry.type === 'message' ? entry.message.role : '';
       const speaker = block.type === 'text' ? role : tools.get(block.callId);
@@ -16,4 +18,11 @@ export function extractPassages(entries: Entry[]): { text: string; where: string
       return { text: block.text, where: `conversation "${title}", ${day}, ${speaker}` };
     }),
   );
+}
+
+/** With the path, so that the model can cite or reread what a hit quotes. */
+function describeSource({ name, input }: ToolCall): string {
+  const parsed = tryParse(input);
+  const path = name !== 'recall' && isRecord(parsed) ? parsed.path : undefined;
+  return typeof path === 'string' ? `${name} ${path}` : name;
 }

@@ -1,6 +1,6 @@
-import { hash, randomUUID } from 'node:crypto';
+import { randomUUID } from 'node:crypto';
 import { EventEmitter } from 'node:events';
-import { cpSync } from 'node:fs';
+import { cpSync, existsSync, rmSync, statSync, utimesSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as l10n from '@vscode/l10n';
@@ -9,33 +9,28 @@ import { Conversation, JOURNAL_FOLDER } from '../conversation';
 import { LOG_FORMAT, type Entry } from '../log/entry';
 import { isLocked } from '../log/lock';
 import { Log } from '../log/log';
+import { LOG_FILE } from '../log/log-format';
 import { recover } from '../log/recovery';
 import type { Services } from '../services';
 import { createForkTitle } from '../title';
 import { toDraft, type StoredDraft } from './draft';
-import { History } from './history';
+import { History, type HistoryItem } from './history';
 import { SavedFile } from './saved-file';
-
-/** One key for a workspace, however its path is spelled where case does not count. */
-export function getWorkspaceKey(path: string, platform = process.platform): string {
-  const canonical = platform === 'win32' ? path.replaceAll('\\', '/').toLowerCase() : path;
-  const bare = canonical.normalize().replace(/(?<=.)\/+$/, '');
-  return hash('sha256', bare).slice(0, 16);
-}
+import type { Workspaces } from './workspaces';
 
 /** The conversations of one workspace, with their drafts. */
 export class ConversationStore extends EventEmitter<{ opened: [Conversation] }> {
   readonly history: History;
   private readonly inUse = new Map<string, Conversation>();
-  private readonly last: SavedFile<{ id: string }>;
 
+  /** Without `workspaces`, it knows of no other storage. */
   constructor(
     private readonly folder: string,
     private readonly services: Services,
+    private readonly workspaces?: Workspaces,
   ) {
     super();
-    this.history = new History(join(folder, 'conversations'));
-    this.last = new SavedFile(join(folder, 'last.json'));
+    this.history = new History(() => this.listRelated());
   }
 
   get running(): Conversation[] {
@@ -54,17 +49,52 @@ export class ConversationStore extends EventEmitter<{ opened: [Conversation] }> 
     return conversation;
   }
 
+  /** One without a message opens as a new one, since another window may be about to send in it. */
   openLast(): Conversation {
-    return this.open(this.last.read()?.id);
+    const ids = this.listRelated().map((storage) => getLastFile(storage).read()?.id);
+    const last = this.open(ids.find(Boolean));
+    const { title, mode, agent } = last.state;
+    if (title) return last;
+    const fresh = this.open();
+    if (mode !== 'agent' || agent) fresh.choose(mode, agent);
+    return fresh;
   }
 
   markLast({ log }: Conversation): void {
-    this.last.write({ id: log.id });
+    getLastFile(this.folder).write({ id: log.id });
+    this.workspaces?.record();
+  }
+
+  /** With `elsewhere`, the conversations of other workspaces, as of a folder that has been moved. */
+  async find(query: string, signal: AbortSignal, elsewhere = false): Promise<HistoryItem[]> {
+    if (!elsewhere) {
+      const items = await this.history.find(query, signal);
+      return items.filter(({ id }) => !this.inUse.get(id)?.state.isProvisional);
+    }
+    const items: HistoryItem[] = [];
+    for (const { storage, paths } of this.workspaces?.listUnrelated() ?? []) {
+      const found = await new History(() => [storage]).find(query, signal);
+      items.push(...found.map((item) => ({ ...item, folder: paths.join(', ') })));
+    }
+    return items.sort((a, b) => b.updatedAt - a.updatedAt);
+  }
+
+  /** It keeps its place in History, which goes by the time of the log. */
+  rename(id: string, title: string): void {
+    const { log } = this.open(id);
+    const file = join(log.folder, LOG_FILE);
+    const { atime, mtime } = statSync(file);
+    log.append({ type: 'title', title });
+    utimesSync(file, atime, mtime);
   }
 
   /** Frees the memory of those that are neither shown nor running. */
   closeAllBut(shown: Conversation): void {
-    for (const [id, each] of this.inUse) if (each !== shown && !each.running) this.inUse.delete(id);
+    for (const [id, each] of this.inUse) {
+      if (each === shown || each.running) continue;
+      this.inUse.delete(id);
+      if (each.state.isProvisional) this.abandon(each);
+    }
   }
 
   /** All conversations without a title share one draft, so that none is orphaned. */
@@ -83,11 +113,12 @@ export class ConversationStore extends EventEmitter<{ opened: [Conversation] }> 
     try {
       copy.append({ type: 'header', format: LOG_FORMAT, forkOf: log.id });
       for (const entry of kept.some(isUsers) ? kept : []) {
-        if (entry.type !== 'header' && entry.type !== 'queue') copy.append(entry);
+        if (!['header', 'queue', 'provisional'].includes(entry.type)) copy.append(entry);
       }
       recover(copy, 'stopped');
       if (state.title) copy.append({ type: 'title', title: createForkTitle(state.title) });
       copy.append({ type: 'choices', mode: state.mode, agent: state.agent });
+      if (edited) copy.append({ type: 'provisional' });
       // The files are as the original left them, so review and undo must go on from there.
       if (journal.exists)
         cpSync(journal.folder, join(copy.folder, JOURNAL_FOLDER), { recursive: true });
@@ -109,10 +140,45 @@ export class ConversationStore extends EventEmitter<{ opened: [Conversation] }> 
     await rm(folder, { recursive: true, force: true, maxRetries: 3 });
   }
 
-  private getFolder(id: string): string {
-    if (/^[\w-]+$/.test(id)) return join(this.folder, 'conversations', id);
-    throw new Error(l10n.t('No conversation has the id {0}.', id));
+  /** What the user rewrote goes to the original's input. If that is taken, the fork stays. */
+  private abandon(fork: Conversation): void {
+    const { log } = fork;
+    log.catchUp();
+    if (!fork.state.isProvisional || log.elsewhere) return;
+    const draft = this.getDraftFile(fork).read();
+    if (draft?.revision && draft.text.trim()) {
+      const [header] = log.entries;
+      const original = this.getDraftFile(
+        this.open(header?.type === 'header' ? header.forkOf : undefined),
+      );
+      const { text = '', attachments = [] } = original.read() ?? {};
+      if (text || attachments.length > 0) return;
+      original.write(draft);
+    }
+    rmSync(log.folder, { recursive: true, force: true, maxRetries: 3 });
   }
+
+  private listRelated(): string[] {
+    return this.workspaces?.listRelated() ?? [this.folder];
+  }
+
+  /** A conversation stays where it was first stored. */
+  private getFolder(id: string): string {
+    if (!/^[\w-]+$/.test(id)) throw new Error(l10n.t('No conversation has the id {0}.', id));
+    const locate = (storage: string) => join(storage, 'conversations', id);
+    const holds = (storage: string) => existsSync(locate(storage));
+    if (holds(this.folder)) return locate(this.folder);
+    const related = this.listRelated().find(holds);
+    const other = related
+      ? undefined
+      : this.workspaces?.listUnrelated().find(({ storage }) => holds(storage));
+    if (other) this.workspaces?.adoptIfOrphaned(other.storage);
+    return locate(related ?? other?.storage ?? this.folder);
+  }
+}
+
+function getLastFile(storage: string): SavedFile<{ id: string }> {
+  return new SavedFile(join(storage, 'last.json'));
 }
 
 function isUsers(entry: Entry): boolean {

@@ -28,30 +28,77 @@ export async function attachSelection(
   range: vscode.Range,
   reader: Reader,
 ): Promise<Attachment> {
-  const first = range.start.line;
-  const last = range.end.line - (range.end.character === 0 && range.end.line > first ? 1 : 0);
-  const lines = new vscode.Range(first, 0, last, document.lineAt(last).text.length);
-  const selected = document.getText(lines);
-  if (selected.length > MAX_SELECTION_CHARS) {
+  const lines = toWholeLines(document, range);
+  if (document.getText(lines).length > MAX_SELECTION_CHARS) {
     throw new Error(l10n.t('Select at most {0} characters.', MAX_SELECTION_CHARS));
   }
   // The user chose this text, so it goes even if the tools could not read its file.
   const place = await reader.resolve(document.uri.fsPath).catch(() => undefined);
   const path = place?.shown ?? posix.basename(document.uri.path);
-  const span = first === last ? `${first + 1}` : `${first + 1}-${last + 1}`;
-  const problems = vscode.languages
-    .getDiagnostics(document.uri)
-    .filter((each) => each.severity <= vscode.DiagnosticSeverity.Warning)
-    .filter((each) => each.range.intersection(lines))
-    .slice(0, MAX_PROBLEMS)
-    .map((each) => `${path}:${each.range.start.line + 1}: ${each.message}`);
+  const problems = listProblems(document, path, vscode.DiagnosticSeverity.Warning, [lines]);
   const text = [
-    `Selection ${path}:${span}${describeSource(document)}:`,
-    ...selected.split(/\r?\n/).map((line, offset) => `${first + offset + 1}|${line}`),
+    quoteSelection(document, range, path),
     ...(problems.length ? ['Problems in it:', ...problems] : []),
   ].join('\n');
-  const id = `${String(document.uri)}:${span}`;
-  return { kind: 'selection', id, label: `${posix.basename(path)}:${span}`, text };
+  const label = `${posix.basename(path)}:${formatSpan(lines)}`;
+  return { kind: 'selection', id: getSelectionId(document, range), label, text };
+}
+
+export function getSelectionId({ uri }: vscode.TextDocument, { start, end }: vscode.Range): string {
+  return [uri, start.line, start.character, end.line, end.character].join(':');
+}
+
+export function toWholeLines(
+  document: vscode.TextDocument,
+  { start, end }: vscode.Range,
+): vscode.Range {
+  const last = end.line - (end.character === 0 && end.line > start.line ? 1 : 0);
+  return new vscode.Range(start.line, 0, last, document.lineAt(last).text.length);
+}
+
+export function formatSpan({ start, end }: vscode.Range): string {
+  return start.line === end.line ? `${start.line + 1}` : `${start.line + 1}-${end.line + 1}`;
+}
+
+/** Numbered lines, and which part of the first and the last is meant. */
+export function quoteSelection(
+  document: vscode.TextDocument,
+  range: vscode.Range,
+  path: string,
+): string {
+  const lines = toWholeLines(document, range);
+  const parts = [...new Set([lines.start.line, lines.end.line])].flatMap((number) => {
+    const line = document.lineAt(number);
+    const part = document.getText(line.range.intersection(range));
+    const isPartial = part.trim() !== '' && part.trim() !== line.text.trim();
+    const column = (number === range.start.line ? range.start.character : 0) + 1;
+    return isPartial
+      ? `Of line ${number + 1}, only this is selected, from column ${column}: ${part}`
+      : [];
+  });
+  return [
+    `Selection ${path}:${formatSpan(lines)}${describeSource(document)}:`,
+    ...document
+      .getText(lines)
+      .split(/\r?\n/)
+      .map((line, at) => `${lines.start.line + at + 1}|${line}`),
+    ...parts,
+  ].join('\n');
+}
+
+/** Those of at least this severity that touch `ranges`. Without ranges, those of the whole file. */
+export function listProblems(
+  document: vscode.TextDocument,
+  path: string,
+  severity: vscode.DiagnosticSeverity,
+  ranges: vscode.Range[],
+): string[] {
+  return vscode.languages
+    .getDiagnostics(document.uri)
+    .filter((each) => each.severity <= severity)
+    .filter(({ range }) => ranges.length === 0 || ranges.some((lines) => range.intersection(lines)))
+    .slice(0, MAX_PROBLEMS)
+    .map(({ range, message }) => `${path}:${range.start.line + 1}: ${message}`);
 }
 
 function describeSource({ uri, isDirty }: vscode.TextDocument): string {

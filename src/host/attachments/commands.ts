@@ -3,15 +3,18 @@ import { registerCommands } from '../commands/register';
 import { openFiles } from '../editor/open-files';
 import type { View } from '../panel/view';
 import { attachSelection, attachUri } from './attachments';
+import type { Terminals } from './terminals';
 
-export function registerAttachCommands(view: View): vscode.Disposable {
+export function registerAttachCommands(view: View, terminals: Terminals): vscode.Disposable {
   return registerCommands({
     async askSelection() {
+      const { reader } = openFiles();
       const editor = vscode.window.activeTextEditor;
-      const chip =
-        editor && (await attachSelection(editor.document, editor.selection, openFiles().reader));
-      await view.attach(chip ? [chip] : []);
+      const ranges = editor?.selections.toSorted((a, b) => a.start.compareTo(b.start)) ?? [];
+      const chips = ranges.map((range) => attachSelection(editor!.document, range, reader));
+      await view.attach(await Promise.all(chips));
     },
+    askTerminal: async () => view.attach([await terminals.attachLatest()]),
     async addToChat(clicked?: vscode.Uri, selected?: vscode.Uri[]) {
       const { reader } = openFiles();
       const uris = selected?.length

@@ -12,6 +12,8 @@ import { attachPlace } from './attachments';
 const MAX_PATHS = 12;
 const MAX_SYMBOLS = 5;
 const SYMBOLS_MS = 400;
+const MAX_TYPED = 20;
+const TYPED_MENTION = /(?<![\w@/])@([^\s。，；：！？]+)/g;
 
 interface Mention {
   attachment: Attachment;
@@ -47,7 +49,7 @@ export async function findMentions(query: string, reader: Reader): Promise<Menti
     attachment: attachPlace(place, kind),
     detail: place.shown,
   }));
-  return [...suggestProblems(query, reader), ...paths, ...symbols];
+  return [...suggestProblems(query, reader), ...suggestNamed(query), ...paths, ...symbols];
 }
 
 function filesAndFolders(files: Place[]): Candidate[] {
@@ -62,6 +64,43 @@ function filesAndFolders(files: Place[]): Candidate[] {
     ...files.map((place) => ({ shown: place.shown, place, kind: 'file' as const })),
     ...[...folders].map(([shown, place]) => ({ shown, place, kind: 'folder' as const })),
   ];
+}
+
+/** What `@name` stands for, besides a path. */
+function listNamed(): Mention[] {
+  return [
+    {
+      attachment: { kind: 'changes', id: 'changes', label: 'changes' },
+      detail: l10n.t('What git has not committed'),
+    },
+    {
+      attachment: { kind: 'terminal', id: 'terminal', label: 'terminal' },
+      detail: l10n.t('The last command and its output'),
+    },
+  ];
+}
+
+function suggestNamed(query: string): Mention[] {
+  return listNamed().filter(
+    ({ attachment }) => query && attachment.id.startsWith(query.toLowerCase()),
+  );
+}
+
+/** The mentions that were typed out in full, not picked from the list. Code is left alone. */
+export async function findTypedMentions(text: string, reader: Reader): Promise<Attachment[]> {
+  const prose = text.replace(/```[^]*?```|`[^`\n]*`/g, '');
+  const words = [...prose.matchAll(TYPED_MENTION)].map(([, word = '']) =>
+    word.replace(/[.,;:!?)"'。，；：！？）]+$/, ''),
+  );
+  const found = [...new Set(words)].slice(0, MAX_TYPED).map(async (word) => {
+    const named = listNamed().find(({ attachment }) => attachment.id === word);
+    if (named) return named.attachment;
+    // A bare word, such as `@test`, is more often an annotation than a folder.
+    const place = /[./]/.test(word) ? await reader.resolve(word).catch(() => undefined) : undefined;
+    const stats = place && (await reader.stat(place));
+    return stats ? attachPlace(place, stats.isFolder ? 'folder' : 'file') : [];
+  });
+  return (await Promise.all(found)).flat();
 }
 
 function suggestProblems(query: string, reader: Reader): Mention[] {

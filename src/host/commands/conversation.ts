@@ -30,7 +30,9 @@ export function registerConversationCommands(
       inspectRequest(active.current.log, typeof index === 'number' ? index : undefined),
     async editNotes() {
       await notes.ensureFile();
-      await vscode.window.showTextDocument(vscode.Uri.file(notes.file));
+      for (const file of [...notes.listShared(), notes.file]) {
+        await vscode.window.showTextDocument(vscode.Uri.file(file), { preview: false });
+      }
     },
     openSettings: () =>
       vscode.commands.executeCommand('workbench.action.openSettings', '@ext:loupe.loupe'),

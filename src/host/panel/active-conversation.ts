@@ -58,6 +58,7 @@ export class ActiveConversation implements vscode.Disposable {
 
   switchTo(conversation: Conversation): void {
     if (this.shown) this.everShown.add(this.shown);
+    this.shown?.holdQueued();
     this.shown = conversation;
     this.conversations.closeAllBut(conversation);
     this.switched.fire();

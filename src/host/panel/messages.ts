@@ -13,7 +13,7 @@ import type { Review } from '../review/review';
 import type { WindowServices } from '../window-services';
 import type { ActiveConversation } from './active-conversation';
 import type { Presenter } from './presenter';
-import type { Sender } from './sender';
+import type { Sender, Surroundings } from './sender';
 import type { View } from './view';
 
 type CommandName = Extract<FromPanel, { type: 'command' }>['name'];
@@ -30,7 +30,9 @@ const COMMANDS: Record<CommandName, { resumes?: true }> = {
   editNotes: {},
 };
 
-let searching: { query: string; controller: AbortController } | undefined;
+type Search = { query: string; elsewhere?: boolean };
+
+let searching: (Search & { controller: AbortController }) | undefined;
 
 /** The parts that the page's messages reach. */
 export interface Panel {
@@ -39,11 +41,12 @@ export interface Panel {
   presenter: Presenter;
   sender: Sender;
   review: Review;
+  surroundings: Surroundings;
   services: WindowServices;
 }
 
 export async function handleMessage(panel: Panel, message: FromPanel): Promise<unknown> {
-  const { active, view, presenter, sender, review, services } = panel;
+  const { active, view, presenter, sender, review, services, surroundings } = panel;
   const { conversations, questions, models } = services;
   const { current } = active;
   const reader = () => openFiles().reader;
@@ -74,6 +77,18 @@ export async function handleMessage(panel: Panel, message: FromPanel): Promise<u
     }
     case 'editQueued':
       return current.editQueued(message.id, message.text);
+    case 'holdQueued':
+      return current.holdQueued(message.id);
+    case 'editPlan':
+      return current.state.plan && current.log.append({ type: 'plan', text: message.text });
+    case 'implement':
+      return sender.implement();
+    case 'removeEditorContext':
+      return surroundings.editor.remove(message.id);
+    case 'attachTerminal':
+      return view.attach([await surroundings.terminals.attachOffer()]);
+    case 'dismissTerminal':
+      return surroundings.terminals.dismiss();
     case 'fork':
       return fork(panel, message.index);
     case 'choose':
@@ -113,7 +128,7 @@ export async function handleMessage(panel: Panel, message: FromPanel): Promise<u
     case 'stopJob':
       return services.shell.stop(message.id);
     case 'searchHistory':
-      return searchHistory(panel, message.query);
+      return searchHistory(panel, message);
     case 'openChat':
       return active.open(message.id);
     case 'exportChat':
@@ -121,7 +136,7 @@ export async function handleMessage(panel: Panel, message: FromPanel): Promise<u
     case 'renameChat': {
       const title = clip(message.title.replace(/\s+/g, ' ').trim(), MAX_TITLE_CHARS);
       return changeHistory(panel, () => {
-        if (title) conversations.open(message.id).log.append({ type: 'title', title });
+        if (title) conversations.rename(message.id, title);
       });
     }
     case 'deleteChat':
@@ -172,19 +187,22 @@ async function changeHistory(panel: Panel, change: () => unknown): Promise<void>
   try {
     await change();
   } finally {
-    await searchHistory(panel, searching?.query ?? '');
+    await searchHistory(panel, searching ?? { query: '' });
   }
 }
 
-async function searchHistory({ services, view }: Panel, query: string): Promise<void> {
+async function searchHistory(
+  { services, view }: Panel,
+  { query, elsewhere }: Search,
+): Promise<void> {
   searching?.controller.abort();
-  searching = { query, controller: new AbortController() };
+  searching = { query, elsewhere, controller: new AbortController() };
   const { signal } = searching.controller;
   try {
     view.post({
       type: 'history',
       query,
-      items: await services.conversations.history.find(query, signal),
+      items: await services.conversations.find(query, signal, elsewhere),
     });
   } catch (error) {
     if (!signal.aborted) throw error;

@@ -5,15 +5,18 @@ import { findLastRun, type Page, type Update } from '../../protocol';
 import type { Review } from '../review/review';
 import type { WindowServices } from '../window-services';
 import type { ActiveConversation } from './active-conversation';
+import type { Surroundings } from './sender';
 import { buildStatus } from './status';
 import type { View } from './view';
 
 const ENTRIES_PER_PAGE = 200;
 const FOLLOW_ELSEWHERE_MS = 1_000;
+const OFFERS_MS = 50;
 
 /** Keeps the view's transcript and status in step with the active conversation. */
 export class Presenter implements vscode.Disposable {
   private statusDue = false;
+  private offersDue?: NodeJS.Timeout;
   private following?: NodeJS.Timeout;
   private readonly resources: vscode.Disposable;
 
@@ -22,6 +25,7 @@ export class Presenter implements vscode.Disposable {
     private readonly view: View,
     private readonly services: WindowServices,
     private readonly review: Review,
+    private readonly surroundings: Surroundings,
   ) {
     const changed = () => this.scheduleStatus();
     this.resources = vscode.Disposable.from(
@@ -35,6 +39,8 @@ export class Presenter implements vscode.Disposable {
       active.onDidChange(changed),
       review.onDidChange(changed),
       services.onDidChange(changed),
+      surroundings.editor.onDidChange(() => this.scheduleOffers()),
+      surroundings.terminals.onDidChange(() => this.scheduleOffers()),
       vscode.workspace.onDidChangeConfiguration(
         (e) => e.affectsConfiguration('loupe') && changed(),
       ),
@@ -48,6 +54,8 @@ export class Presenter implements vscode.Disposable {
   showAll(): void {
     const { current } = this.active;
     current.refresh();
+    // A new page is editing nothing.
+    current.holdQueued();
     this.showLatest();
     this.postStatus();
     const draft = this.services.conversations.getDraftFile(current).read();
@@ -79,6 +87,7 @@ export class Presenter implements vscode.Disposable {
 
   dispose(): void {
     clearTimeout(this.following);
+    clearTimeout(this.offersDue);
     this.resources.dispose();
   }
 
@@ -107,8 +116,25 @@ export class Presenter implements vscode.Disposable {
     const { current, project } = this.active;
     const status = buildStatus(current, this.services, project, this.review.summary);
     this.view.post({ type: 'status', status });
+    this.scheduleOffers();
     clearTimeout(this.following);
     if (status.elsewhere) this.following = setTimeout(() => this.catchUp(), FOLLOW_ELSEWHERE_MS);
+  }
+
+  /** A drag across the text changes the selection many times a second. */
+  private scheduleOffers(): void {
+    if (this.offersDue || !this.view.visible) return;
+    const { editor, terminals } = this.surroundings;
+    const post = async () => {
+      this.offersDue = undefined;
+      const context = await editor.read(this.active.current);
+      const offers = {
+        editor: context && { id: context.id, label: context.label },
+        terminal: terminals.offer,
+      };
+      this.view.post({ type: 'offers', offers });
+    };
+    this.offersDue = setTimeout(() => void post(), OFFERS_MS);
   }
 
   private catchUp(): void {

@@ -13,7 +13,7 @@ export function buildStatus(
   review: ReviewStatus,
 ): Status {
   const { state, log, running, compacting, queue, fault } = conversation;
-  const { title, mode, agent, usage } = state;
+  const { title, mode, agent, usage, tasks, plan } = state;
   const agentsOwn = project.agents.find(({ name }) => name === agent)?.profile;
   const own = agentsOwn ? services.models.find(agentsOwn) : undefined;
   const used = own ?? services.models.active();
@@ -29,6 +29,8 @@ export function buildStatus(
     agent,
     agents,
     usage,
+    tasks,
+    plan,
     running,
     compacting,
     queue,

@@ -1,26 +1,27 @@
 import * as l10n from '@vscode/l10n';
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import type { Attachment, StoredDraft } from '../../protocol';
+import type { StoredDraft } from '../../protocol';
 import { post, saveState } from '../host';
 import type { Dispatch, PanelState } from '../state';
-import { Button, focusInput, Icon, Line } from '../ui/controls';
+import { Button, focusInput, Line } from '../ui/controls';
 import { onKeys } from '../ui/keys';
+import { Chips } from './chips';
 import { joinTexts, type DraftState } from './draft';
 import { useTransfers } from './paste-and-drop';
 import { Footer, Pickers } from './pickers';
-import { CHIP_ICONS, useSuggestions } from './suggestions';
+import { useSuggestions } from './suggestions';
 import './composer.css';
 
 const SAVE_DELAY_MS = 250;
 
 type ComposerProps = { dispatch: Dispatch } & Pick<
   PanelState,
-  'status' | 'draft' | 'said' | 'history' | 'focusRequests'
+  'status' | 'draft' | 'offers' | 'said' | 'history' | 'focusRequests'
 >;
 
 export function Composer(props: ComposerProps): VNode {
-  const { status, draft, said, history, focusRequests, dispatch } = props;
+  const { status, draft, offers, said, history, focusRequests, dispatch } = props;
   const { text, attachments, sending, error } = draft;
   const field = useRef<HTMLTextAreaElement>(null);
   const save = useSavedDraft(draft);
@@ -68,13 +69,7 @@ export function Composer(props: ComposerProps): VNode {
       )}
       <div class="box">
         {suggestions.list}
-        {attachments.length > 0 && (
-          <div class="chips">
-            {attachments.map((chip) => (
-              <Chip key={chip.id} chip={chip} dispatch={dispatch} />
-            ))}
-          </div>
-        )}
+        <Chips attachments={attachments} offers={offers} dispatch={dispatch} />
         <textarea
           id="message"
           ref={field}
@@ -110,26 +105,6 @@ export function Composer(props: ComposerProps): VNode {
       </div>
       {status && <Footer status={status} />}
     </div>
-  );
-}
-
-function Chip({ chip, dispatch }: { chip: Attachment; dispatch: Dispatch }): VNode {
-  const remove = () => {
-    dispatch({ type: 'detach', id: chip.id });
-    focusInput();
-  };
-  return (
-    <span class="chip">
-      {chip.kind === 'image' ? (
-        <img src={`data:${chip.mediaType};base64,${chip.base64}`} alt="" />
-      ) : (
-        <Icon name={CHIP_ICONS[chip.kind]} />
-      )}
-      <span class="subject" title={chip.label}>
-        {chip.label}
-      </span>
-      <Button label={l10n.t('Remove {0}', chip.label)} icon="close" does={remove} />
-    </span>
   );
 }
 

@@ -42,6 +42,7 @@ export function Pickers({ status }: { status: Status }): VNode {
   const { mode, agent, model, profiles } = status;
   const modes = [
     ['agent', l10n.t('Agent'), l10n.t('Reads, edits and runs commands')],
+    ['plan', l10n.t('Plan'), l10n.t('Only reads, and ends in a plan')],
     ['ask', l10n.t('Ask'), l10n.t('Only reads')],
   ] as const;
   const selectModel: FromPanel = { type: 'command', name: 'selectModel' };

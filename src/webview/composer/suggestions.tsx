@@ -6,16 +6,8 @@ import { post, useHost } from '../host';
 import type { Dispatch } from '../state';
 import { Icon, type IconName } from '../ui/controls';
 import type { Keys } from '../ui/keys';
+import { CHIP_ICONS } from './chips';
 
-export const CHIP_ICONS: Record<Attachment['kind'], IconName> = {
-  file: 'file',
-  folder: 'folder',
-  symbol: 'symbol',
-  problems: 'warning',
-  selection: 'selection',
-  paste: 'note',
-  image: 'file',
-};
 const SLASH_ICONS = { command: 'terminal', agent: 'agent', skill: 'book' } as const;
 
 /** A mention may hold spaces, but `@` inside an address or a path, or before a space, starts none. */
@@ -47,7 +39,7 @@ export function useSuggestions(
 ): Suggestions {
   const [typed, setTyped] = useState<{ text: string; caret: number }>();
   const [mentions, setMentions] = useState<Extract<ToPanel, { type: 'mentions' }>>();
-  const [cursor, setCursor] = useState(0);
+  const [cursor, setCursor] = useState<number>();
   const trigger = typed?.text === text ? TRIGGER.exec(text.slice(0, typed.caret)) : null;
   const word = trigger?.[0] ?? '';
   const query = word.startsWith('@') ? word.slice(1) : undefined;
@@ -56,13 +48,15 @@ export function useSuggestions(
     (message) => message.type === 'mentions' && message.query === query && setMentions(message),
   );
   useLayoutEffect(() => {
-    setCursor(0);
+    setCursor(undefined);
     if (query === undefined) setMentions(undefined);
     else post({ type: 'findMentions', query });
   }, [word]);
 
   const items = query === undefined ? slashItems(word, slashes) : mentionItems(mentions?.items);
-  const active = Math.min(cursor, items.length - 1);
+  // Enter must not take a mere likeness, such as a symbol for `@param`, for what the user means.
+  const meant = items.findIndex((item) => query === undefined || isMeant(item, query));
+  const active = Math.min(cursor ?? meant, items.length - 1);
   useLayoutEffect(() => {
     document.getElementById(`suggestion-${active}`)?.scrollIntoView({ block: 'nearest' });
   }, [active]);
@@ -89,18 +83,22 @@ export function useSuggestions(
   if (items.length === 0) return { ...basics, list: false, keys: {}, attributes: {} };
 
   // The old list stays up while the host looks, but a key must not pick from it.
-  const acceptActive = () => (query === mentions?.query ? accept(items[active]!) : undefined);
-  const move = (step: number) => () => setCursor((active + step + items.length) % items.length);
+  const acceptActive = () =>
+    query === mentions?.query ? accept(items[Math.max(active, 0)]!) : undefined;
+  const move = (step: number) => () =>
+    setCursor(
+      active < 0 && step < 0 ? items.length - 1 : (active + step + items.length) % items.length,
+    );
   const keys: Keys = { ArrowDown: move(1), ArrowUp: move(-1), Tab: acceptActive, Escape: close };
   // A command typed out in full is ready to be sent.
-  if (items[active]!.label !== word) keys.Enter = acceptActive;
+  if (active >= 0 && items[active]!.label !== word) keys.Enter = acceptActive;
   return {
     ...basics,
     keys,
     attributes: {
       'aria-autocomplete': 'list',
       'aria-controls': 'suggestions',
-      'aria-activedescendant': `suggestion-${active}`,
+      'aria-activedescendant': active < 0 ? undefined : `suggestion-${active}`,
       onBlur: close,
       onClick: close,
     },
@@ -126,6 +124,14 @@ export function useSuggestions(
       </ul>
     ),
   };
+}
+
+function isMeant({ attachment, label, detail }: Suggestion, query: string): boolean {
+  const isPath = attachment?.kind === 'file' || attachment?.kind === 'folder';
+  if (attachment?.kind === 'symbol') return false;
+  return [label, isPath ? detail : (attachment?.id ?? '')].some((name) =>
+    name.toLowerCase().includes(query.toLowerCase()),
+  );
 }
 
 function slashItems(word: string, slashes: Status['slashes']): Suggestion[] {

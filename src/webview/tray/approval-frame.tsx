@@ -1,7 +1,7 @@
 import * as l10n from '@vscode/l10n';
 import type { ComponentChildren, VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Answer } from '../../protocol';
+import type { Answer, UserAnswer } from '../../protocol';
 import { post, readSavedState, saveState } from '../host';
 import { Button, focusInput, Icon, Line, Revealed } from '../ui/controls';
 import { onKeys } from '../ui/keys';
@@ -21,25 +21,20 @@ interface FrameProps extends ApprovalProps {
   always?: string | false;
   /** Whether a denial can carry a reason for the model. */
   takesReason?: boolean;
+  /** For buttons that should say more than Allow and Deny. */
+  allowLabel?: string;
+  denyLabel?: string;
+  /** Adds what the user chose on the card to a yes. */
+  choices?: Partial<Extract<Answer, { allow: true }>>;
   children: ComponentChildren;
 }
 
-/** It never takes focus. The buttons come last, so that nothing is approved unseen. */
+/** It never takes focus. What it asks about scrolls, so that the buttons stay in view. */
 export function ApprovalFrame(props: FrameProps): VNode {
-  const { id, title, waiting, foreign, warning, takesReason = true, children } = props;
-  const typed = readSavedState().reason;
-  const [reason, setReason] = useState(typed?.question === id ? typed.text : '');
-  const type = (text: string) => {
-    setReason(text);
-    saveState({ reason: { question: id, text } });
-  };
-  const answering = (answer: Answer) => (event?: MouseEvent) => {
-    // The second half of a double click would land on the next question.
-    if (event && event.detail > 1) return;
-    post({ type: 'answer', id, answer });
-    focusInput();
-  };
-  const deny = answering({ allow: false, reason: reason.trim() || undefined });
+  const { id, title, waiting, foreign, warning, takesReason = true, choices, children } = props;
+  const { allowLabel = l10n.t('Allow'), denyLabel = l10n.t('Deny') } = props;
+  const [reason, setReason] = useTypedReply(id);
+  const deny = answerWith(id, { allow: false, reason: reason.trim() || undefined });
   const always = !warning && props.always;
   return (
     <div class="approval" role="group" aria-labelledby="question">
@@ -48,29 +43,57 @@ export function ApprovalFrame(props: FrameProps): VNode {
         <strong id="question">{title}</strong>
         {waiting > 0 && <span class="aside">{l10n.t('{0} more waiting', waiting)}</span>}
       </div>
-      {foreign && <p class="reasons">{l10n.t('Another conversation is asking.')}</p>}
-      {warning && (
-        <div class="caution">
-          <Line icon="warning">{warning}</Line>
-        </div>
-      )}
-      {children}
+      <div class="scrolling" tabIndex={0}>
+        {foreign && <p class="reasons">{l10n.t('Another conversation is asking.')}</p>}
+        {warning && (
+          <div class="caution">
+            <Line icon="warning">{warning}</Line>
+          </div>
+        )}
+        {children}
+      </div>
       {takesReason && (
         <input
           aria-label={l10n.t('Reason, if you deny (optional)')}
           placeholder={l10n.t('Reason, if you deny')}
           value={reason}
-          onInput={(event) => type(event.currentTarget.value)}
+          onInput={(event) => setReason(event.currentTarget.value)}
           onKeyDown={onKeys({ Enter: () => reason.trim() && deny() })}
         />
       )}
       <div class="buttons">
-        <Button label={l10n.t('Allow')} look="primary" does={answering({ allow: true })} />
-        <Button label={l10n.t('Deny')} look="secondary" does={deny} />
-        {always && <Button label={always} does={answering({ allow: true, always: true })} />}
+        <Button
+          label={allowLabel}
+          look="primary"
+          does={answerWith(id, { allow: true, ...choices })}
+        />
+        <Button label={denyLabel} look="secondary" does={deny} />
+        {always && (
+          <Button label={always} does={answerWith(id, { allow: true, ...choices, always: true })} />
+        )}
       </div>
     </div>
   );
+}
+
+/** What is typed on a question's card, which outlasts hiding the panel. */
+export function useTypedReply(id: string): [string, (text: string) => void] {
+  const typed = readSavedState().reason;
+  const [text, setText] = useState(typed?.question === id ? typed.text : '');
+  const type = (next: string) => {
+    setText(next);
+    saveState({ reason: { question: id, text: next } });
+  };
+  return [text, type];
+}
+
+export function answerWith(id: string, answer: UserAnswer): (event?: MouseEvent) => void {
+  return (event) => {
+    // The second half of a double click would land on the next question.
+    if (event && event.detail > 1) return;
+    post({ type: 'answer', id, answer });
+    focusInput();
+  };
 }
 
 /** Text that is being approved, with nothing in it hidden or reordered. */

@@ -4,6 +4,7 @@ import type { Question } from '../../protocol';
 import { ApprovalFrame, Verbatim, type ApprovalProps } from './approval-frame';
 import { CommandApproval, getCommandTitle } from './command-approval';
 import { EditApproval, getEditTitle } from './edit-approval';
+import { UserQuestionCard } from './user-question';
 
 export function Approval({
   question,
@@ -16,6 +17,8 @@ export function Approval({
     case 'command':
     case 'save':
       return <CommandApproval {...props} question={question} />;
+    case 'ask':
+      return <UserQuestionCard {...props} question={question} />;
     case 'tool':
       return (
         <ApprovalFrame {...props} always={l10n.t('Always allow {0}', question.name)}>
@@ -26,6 +29,7 @@ export function Approval({
 }
 
 export function describeQuestion(question: Question): string {
+  if (question.kind === 'ask') return l10n.t('Loupe asks: {0}', question.question);
   return l10n.t('Loupe is waiting for your approval. {0}', getTitle(question));
 }
 
@@ -36,6 +40,8 @@ function getTitle(question: Question): string {
     case 'command':
     case 'save':
       return getCommandTitle(question);
+    case 'ask':
+      return question.question;
     case 'tool':
       return l10n.t('Use the tool {0}?', question.name);
   }

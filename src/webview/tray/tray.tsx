@@ -1,17 +1,18 @@
 import * as l10n from '@vscode/l10n';
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Status } from '../../protocol';
+import type { QueuedMessage, Status } from '../../protocol';
 import { post } from '../host';
 import { Button, Clock, Icon, Line } from '../ui/controls';
 import { InlineEditor } from '../ui/inline-editor';
 import { formatDuration } from '../ui/labels';
 import { Changes } from './changes';
+import { PinnedTasks } from './tasks';
 import './tray.css';
 
 /** What stays in view above the input until it is dealt with. */
 export function Tray({ status }: { status: Status }): VNode {
-  const { elsewhere, trusted, warnings, jobs, changes, queue, running } = status;
+  const { elsewhere, trusted, warnings, jobs, changes, queue, tasks, running } = status;
   const [dismissed, setDismissed] = useState<string[]>([]);
   return (
     <div class="tray">
@@ -42,6 +43,7 @@ export function Tray({ status }: { status: Status }): VNode {
             />
           </div>
         ))}
+      {tasks.length > 0 && <PinnedTasks tasks={tasks} />}
       {jobs.map(({ id, command, startedAt }) => (
         <div class="item" key={id}>
           <Icon name="terminal" label={l10n.t('Running in the background')} />
@@ -68,10 +70,16 @@ export function Tray({ status }: { status: Status }): VNode {
   );
 }
 
-function Queued({ id, text }: { id: string; text: string }): VNode {
+function Queued({ id, text, attached }: QueuedMessage): VNode {
   const [editing, setEditing] = useState(false);
+  const summary = [...attached, text].filter(Boolean).join(' · ');
+  const edit = () => {
+    post({ type: 'holdQueued', id });
+    setEditing(true);
+  };
   const done = (edited?: string) => {
     if (edited) post({ type: 'editQueued', id, text: edited });
+    post({ type: 'holdQueued' });
     setEditing(false);
   };
   return (
@@ -80,11 +88,11 @@ function Queued({ id, text }: { id: string; text: string }): VNode {
       {editing ? (
         <InlineEditor label={l10n.t('Queued text')} text={text} done={done} />
       ) : (
-        <span class="subject" title={text}>
-          {text}
+        <span class="subject" title={summary}>
+          {summary}
         </span>
       )}
-      <Button label={l10n.t('Edit Queued Text')} icon="edit" does={() => setEditing(true)} />
+      <Button label={l10n.t('Edit Queued Text')} icon="edit" does={edit} />
       <Button label={l10n.t('Remove from Queue')} icon="close" does={{ type: 'editQueued', id }} />
     </div>
   );

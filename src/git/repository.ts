@@ -1,0 +1,114 @@
+import { execFile } from 'node:child_process';
+import { devNull } from 'node:os';
+import { delimiter, isAbsolute, join } from 'node:path';
+import * as l10n from '@vscode/l10n';
+import which from 'which';
+
+const TIMEOUT_MS = 20_000;
+const MAX_OUTPUT_BYTES = 64 * 2 ** 20;
+const BASE_BRANCHES = [
+  'origin/HEAD',
+  'origin/main',
+  'origin/master',
+  'main',
+  'master',
+  'develop',
+  'trunk',
+];
+
+/** Reads a git repository without letting its configuration start a program. */
+export class Repository {
+  private readonly overrides = new Map([
+    ['core.fsmonitor', 'false'],
+    ['core.hooksPath', devNull],
+    ['core.quotePath', 'false'],
+    ['protocol.allow', 'never'],
+  ]);
+
+  private constructor(
+    private readonly program: string,
+    private readonly folder: string,
+    private readonly env: NodeJS.ProcessEnv,
+  ) {}
+
+  /** Undefined if the folder is in none. */
+  static async open(folder: string, env = process.env): Promise<Repository | undefined> {
+    const repository = new Repository(await findGit(env.PATH ?? ''), folder, env);
+    try {
+      await repository.run('rev-parse', '--show-toplevel');
+    } catch (error) {
+      if (/not a git repository/i.test((error as Error).message)) return undefined;
+      throw error;
+    }
+    // The user's own filters, such as that of Git LFS, stay.
+    const names = await repository.list('config', '--show-scope', '--name-only', '--list', '-z');
+    for (let at = 0; at < names.length; at += 2) {
+      const [scope, name = ''] = names.slice(at, at + 2);
+      if (scope === 'global' || scope === 'system' || !name.startsWith('filter.')) continue;
+      repository.overrides.set(name, name.endsWith('.required') ? 'false' : '');
+    }
+    return repository;
+  }
+
+  run(...args: string[]): Promise<string> {
+    const overrides = [...this.overrides].flatMap(([key, value], at) => [
+      [`GIT_CONFIG_KEY_${at}`, key] as const,
+      [`GIT_CONFIG_VALUE_${at}`, value] as const,
+    ]);
+    const env = {
+      ...this.env,
+      ...Object.fromEntries(overrides),
+      GIT_CONFIG_COUNT: String(this.overrides.size),
+      GIT_OPTIONAL_LOCKS: '0',
+      GIT_NO_LAZY_FETCH: '1',
+      LC_ALL: 'C',
+    };
+    const options = {
+      cwd: this.folder,
+      env,
+      timeout: TIMEOUT_MS,
+      maxBuffer: MAX_OUTPUT_BYTES,
+      windowsHide: true,
+    };
+    return new Promise((resolve, reject) => {
+      execFile(this.program, args, options, (error, stdout, stderr) =>
+        error
+          ? reject(new Error(l10n.t('Git failed: {0}', stderr.trim() || error.message)))
+          : resolve(stdout),
+      ).stdin?.end();
+    });
+  }
+
+  /** For output that is separated by NUL. */
+  async list(...args: string[]): Promise<string[]> {
+    return (await this.run(...args)).split('\0').filter(Boolean);
+  }
+
+  /** Before the first commit, the empty tree. */
+  async findHead(): Promise<string> {
+    const head = await this.run('rev-parse', '--verify', 'HEAD').catch(() =>
+      this.run('hash-object', '-t', 'tree', '--stdin'),
+    );
+    return head.trim();
+  }
+
+  /** The main branch and the commit at which this one left it, if it has commits of its own. */
+  async findBase(): Promise<{ name: string; commit: string } | undefined> {
+    for (const name of BASE_BRANCHES) {
+      const commit = (await this.run('merge-base', 'HEAD', name).catch(() => '')).trim();
+      if (!commit) continue;
+      if (commit === (await this.findHead())) return undefined;
+      return { name: (await this.run('rev-parse', '--abbrev-ref', name)).trim(), commit };
+    }
+    return undefined;
+  }
+}
+
+/** A relative entry on PATH would let a repository supply the program. */
+async function findGit(searchPath: string): Promise<string> {
+  for (const folder of searchPath.split(delimiter).filter(isAbsolute)) {
+    const program = await which(join(folder, 'git'), { nothrow: true });
+    if (program) return program;
+  }
+  throw new Error(l10n.t('Git was not found. Install it, and restart the editor.'));
+}
