@@ -18,7 +18,30 @@ export interface Writer {
   write(changes: readonly Change[]): Promise<void>;
 }
 
-export type Workspace = Reader & Writer;
+/** What a command or an outside tool did to the files. It is stored with the result. */
+export interface ObservedChanges {
+  /** The first few, with shortened diffs. All of them are in the review. */
+  files: FileDiff[];
+  /** How many more changed than are listed. */
+  more?: number;
+  /** Seen to change, but Undo cannot bring them back. As shown to the user. */
+  uncovered: string[];
+  /** Other files may have changed: the workspace is past the limits, or could not be scanned. */
+  unknown?: true;
+}
+
+/** `named` are absolute paths that the command or call may mean. They need not exist. */
+export interface Observer {
+  /** Runs `work` and records what it did to the files, also if it throws or is stopped. */
+  observe<T>(
+    work: () => Promise<T>,
+    named?: readonly string[],
+  ): Promise<{ value: T; changes: ObservedChanges }>;
+  /** Sentences for an approval card on what Undo will not cover. Starts the first copy. */
+  describeCoverage(named?: readonly string[]): Promise<string[]>;
+}
+
+export type Workspace = Reader & Writer & Observer;
 
 export interface EditQuestion {
   kind: 'edit';

@@ -11,6 +11,11 @@ export interface FileDiff {
   added: number;
   removed: number;
   created?: true;
+  deleted?: true;
+  /** Where it was before it was moved. */
+  movedFrom?: string;
+  /** For people: what lines cannot show, such as binary data, a link or a new mode. */
+  note?: string;
 }
 
 /** The unified diff of a change. `before` is undefined for a new file. */

@@ -31,7 +31,7 @@ export async function isProtected({ path, real }: Place, roots: readonly Root[])
   );
 }
 
-function hasProtectedName(path: string): boolean {
+export function hasProtectedName(path: string): boolean {
   // Windows ignores a stream name, and dots and spaces at the end. macOS ignores invisible marks.
   const segments = path
     .replace(/\p{Cf}/gu, '')

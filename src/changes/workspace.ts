@@ -5,7 +5,7 @@ import type { Place } from '../files/paths';
 import type { FileAccess } from '../files/types';
 import { getErrorMessage } from '../kernel/events';
 import { Denied, type ToolContext } from '../kernel/tool';
-import type { Change, EditQuestion, Workspace, Writer } from './change';
+import type { Change, EditQuestion, Observer, Workspace, Writer } from './change';
 import { diffFile } from './file-diff';
 import {
   ChangedMeanwhile,
@@ -42,7 +42,14 @@ export function openWorkspace(options: WorkspaceOptions): Workspace {
   // The check after a write may outlast Stop, and a written edit must still be reported.
   const problems = (place: Place) => abortable(reader.language.problems(place), call.signal);
   const language = withAccess({ ...reader.language, problems }, call.signal);
-  return withAccess({ ...reader, language, write }, call.signal);
+  const observer: Observer = {
+    observe: async (work) => ({
+      value: await work(),
+      changes: { files: [], uncovered: [], unknown: true },
+    }),
+    describeCoverage: () => Promise.resolve([]),
+  };
+  return withAccess({ ...reader, ...observer, language, write }, call.signal);
 }
 
 /** Every method refuses once the call is over, so a tool that ignores Stop can do no harm. */

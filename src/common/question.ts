@@ -1,6 +1,9 @@
 import { Denied, type ToolContext } from '../kernel/tool';
 
-export type Answer = { allow: true; always?: boolean } | { allow: false; reason?: string };
+export type Answer =
+  /** `except` lists the files of an edit that are denied, and `reason` says why. */
+  | { allow: true; always?: boolean; except?: string[]; reason?: string }
+  | { allow: false; reason?: string };
 
 /** The whole texts of an edit, for the diff editor. They stay in the host. */
 export interface Preview {

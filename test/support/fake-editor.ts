@@ -126,7 +126,7 @@ export function scratchWorkspace(
   });
   const write = () => Promise.reject(new Error('This workspace is read-only.'));
   const kit: FileToolContext = {
-    workspace: () => ({ ...reader, write }),
+    workspace: () => ({ ...reader, write, observe: write, describeCoverage: write }),
     readings: new ReadTracker(),
     maxResultChars,
   };
