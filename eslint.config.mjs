@@ -9,6 +9,8 @@ export default defineConfig(
   typescript.configs.recommended,
   { languageOptions: { globals: globals.node } },
   { rules: { '@typescript-eslint/no-unused-vars': ['error', { ignoreRestSiblings: true }] } },
+  // These start a worker from its source, where nothing has been bundled.
+  { files: ['src/**/*-worker.js'], rules: { '@typescript-eslint/no-require-imports': 'off' } },
   {
     files: ['src/**/*.{ts,tsx}'],
     extends: [typescript.configs.recommendedTypeCheckedOnly],

@@ -12,6 +12,26 @@ export interface Loupe {
   registerMemory(name: string, factory: () => Memory): Disposable;
   /** Starts a conversation of its own, in Agent mode and with the user's approval settings. */
   run(options: RunOptions): Promise<RunResult>;
+  /** Maps a folder of the workspace, given as a `vscode.Uri`. It needs no model. */
+  map(folder: { fsPath: string }, options?: { signal?: AbortSignal }): Promise<CodeMap>;
+}
+
+export interface CodeMap {
+  files: MappedFile[];
+  /** False if the folder is past the map's limits, so that files are missing. */
+  complete: boolean;
+}
+
+export interface MappedFile {
+  /** Relative to the folder, with `/`. */
+  path: string;
+  language: string;
+  /** A higher one means "read this sooner". */
+  rank: number;
+  /** The mapped files that this one's statements load. */
+  imports: string[];
+  /** Methods too. `line` counts from 1. */
+  symbols: { name: string; kind: string; line: number; signature: string }[];
 }
 
 export interface Disposable {

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { build, type BuildOptions, type Plugin } from 'esbuild';
 import { build as split, type InputOptions, type RolldownOutput } from 'rolldown';
 import { optimize } from 'svgo';
+import { bundleMap } from './grammars';
 import { ROOT, runScript } from './programs';
 
 /** The icons come with five decimals, and are drawn inline at the size that the styles give. */
@@ -59,6 +60,7 @@ export async function bundlePanel(outdir: string): Promise<void> {
     entryPoints: { panel: 'src/webview/main.tsx' },
     format: 'esm',
     splitting: true,
+    loader: { '.woff2': 'file' },
     target: 'es2023',
     plugins: [smallIcons],
   });
@@ -68,6 +70,8 @@ export async function bundle(outdir: string): Promise<void> {
   rmSync(outdir, { recursive: true, force: true });
   await Promise.all([
     bundleHost(outdir, { input: 'src/extension.ts' }),
+    bundleHost(outdir, { input: { 'image-worker': 'src/files/image/worker.ts' } }),
+    bundleMap(outdir),
     bundlePanel(join(outdir, 'webview')),
   ]);
 }

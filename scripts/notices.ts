@@ -16,7 +16,7 @@ export function thirdPartyNotices(): string {
     const folder = join(ROOT, path);
     if (!path || dev || !existsSync(folder)) continue;
     const texts = readdirSync(folder)
-      .filter((name) => /^(licen[cs]e|notice)/i.test(name))
+      .filter((name) => /^(licen[cs]e|notice|third.party)/i.test(name))
       .map((name) => readFileSync(join(folder, name), 'utf8').trim());
     const text = texts.join('\n\n') || `Licence: ${license}`;
     const name = `${path.replace(/.*node_modules\//, '')} ${version}`;

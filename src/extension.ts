@@ -19,7 +19,9 @@ import { Presenter } from './host/panel/presenter';
 import { Sender } from './host/panel/sender';
 import { View } from './host/panel/view';
 import { createReview, registerReview } from './host/review/register';
+import { registerSecretCommand } from './host/secrets';
 import { WindowServices } from './host/window-services';
+import { stopWorker } from './map/worker-client';
 
 let services: WindowServices | undefined;
 
@@ -43,6 +45,7 @@ export function activate(context: vscode.ExtensionContext): Loupe {
     registerConversationCommands(active, view, services),
     registerAttachCommands(view, surroundings.terminals),
     registerGitReview(active, view, services),
+    registerSecretCommand(context.secrets),
     registerModelCommands(services.models, () => active.agent?.profile),
     registerAnalyzeFolder(active, view, services),
     registerReview(review, active, services),
@@ -56,5 +59,5 @@ export function activate(context: vscode.ExtensionContext): Loupe {
 
 /** The editor waits for this, so runs end in the log and no process outlives the window. */
 export async function deactivate(): Promise<void> {
-  await services?.dispose();
+  await Promise.all([services?.dispose(), stopWorker()]);
 }

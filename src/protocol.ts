@@ -10,7 +10,7 @@ import type { Effort } from './providers/profile';
 import type { Fix } from './providers/transport/errors';
 import type { UserAnswer } from './tools/ask-user';
 import type { Question } from './tools/details';
-import type { JobStatus } from './tools/shell/details';
+import type { JobEnd, JobStatus } from './tools/shell/details';
 import type { Task } from './tools/update-tasks';
 
 export type {
@@ -42,6 +42,7 @@ export { getTypedText } from './memory/news';
 export type { QueuedMessage, Task, UserAnswer };
 export type { AnswerDetails, UserQuestion } from './tools/ask-user';
 export type { TasksDetails } from './tools/update-tasks';
+export type { SearchDetails } from './tools/read/details';
 export type { CallTitle } from './tools/table';
 
 /** A part of the log. */
@@ -81,6 +82,8 @@ export interface Status extends ReviewStatus {
   /** The ids of all conversations that this window is running. */
   runningChats: string[];
   jobs: JobStatus[];
+  /** How the background jobs of this conversation ended, by their ids. */
+  jobEnds: Record<string, JobEnd>;
   /** Faults that do not stop the chat, such as a dead MCP server or a bad agent file. */
   warnings: string[];
   sendKey: 'enter' | 'ctrlEnter';

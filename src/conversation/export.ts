@@ -40,7 +40,10 @@ function formatBlock(block: Block): string[] {
     case 'tool_call':
       return [fold(block.name, block.input)];
     case 'tool_result':
-      return [fold(l10n.t('Result: {0}', block.status), block.text)];
+      return [
+        fold(l10n.t('Result: {0}', block.status), block.text),
+        ...(block.images ?? []).flatMap(formatBlock),
+      ];
   }
 }
 

@@ -1,4 +1,5 @@
 import type { Usage } from '../kernel/message';
+import type { JobEnd } from '../tools/shell/details';
 import type { Task } from '../tools/update-tasks';
 import { Context } from './log/context';
 import type { Entry, Mode, Queued } from './log/entry';
@@ -15,6 +16,7 @@ export class ConversationState {
   queue: Queued[] = [];
   usage?: Usage;
   tasks: Task[] = [];
+  readonly jobEnds: Record<string, JobEnd> = {};
   /** Until the next run. */
   plan?: string;
   isProvisional = false;
@@ -41,6 +43,9 @@ export class ConversationState {
         break;
       case 'queue':
         this.queue = entry.items;
+        break;
+      case 'job':
+        this.jobEnds[entry.end.job] = entry.end;
         break;
       case 'plan':
         this.plan = entry.text;

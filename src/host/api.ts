@@ -1,6 +1,8 @@
 import type { Loupe } from '../../api/loupe';
 import { isolate } from '../kernel/events';
 import { userMessage } from '../kernel/message';
+import { mapCode } from '../map/code-map';
+import { openFiles } from './editor/open-files';
 import type { WindowServices } from './window-services';
 
 export function createApi({ plugins, models, conversations }: WindowServices): Loupe {
@@ -9,6 +11,26 @@ export function createApi({ plugins, models, conversations }: WindowServices): L
     registerTool: (tool) => plugins.addTool(tool),
     registerProvider: (name, provider) => models.register(name, provider),
     registerMemory: (name, factory) => plugins.addMemory(name, factory),
+    async map(folder, { signal = new AbortController().signal } = {}) {
+      const { reader } = openFiles();
+      const { files, complete } = await mapCode(reader, await reader.resolve(folder.fsPath), {
+        signal,
+      });
+      // Copies, so that a caller cannot change the cache.
+      const copies = files.map(({ path, language, rank, imports, symbols }) => ({
+        path,
+        language,
+        rank,
+        imports: [...imports],
+        symbols: symbols.map(({ name, kind, line, signature }) => ({
+          name,
+          kind,
+          line,
+          signature,
+        })),
+      }));
+      return { files: copies, complete };
+    },
     async run({ prompt, agent, signal, onEvent }) {
       if (typeof prompt !== 'string' || !prompt.trim()) throw new Error('The prompt is empty.');
       if (signal?.aborted) return { outcome: 'stopped', text: '' };

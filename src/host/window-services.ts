@@ -18,6 +18,7 @@ import { openFiles } from './editor/open-files';
 import { Models } from './models/models';
 import { Plugins } from './plugins';
 import { chosenEmbedder, openRecall } from './recall';
+import { listHeaderVariables } from './secrets';
 import { addToSetting, readSettings } from './settings';
 import { WorkspaceConsent } from './workspace-consent';
 
@@ -39,7 +40,7 @@ export class WindowServices implements Services {
       return vscode.env.shell;
     },
     env: process.env,
-    keyVariables: () => this.models.keyVariables(),
+    keyVariables: () => [...this.models.keyVariables(), ...listHeaderVariables()],
     onJobsChange: this.notify,
   });
   readonly ask = this.questions.ask;

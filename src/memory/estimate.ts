@@ -2,7 +2,7 @@ import type { Block, Message } from '../kernel/message';
 import type { Request } from '../kernel/provider';
 
 const BYTES_PER_TOKEN = 3.5;
-const IMAGE_TOKENS = 1600;
+export const IMAGE_TOKENS = 1600;
 const FRAMING_TOKENS = 4;
 
 /** Counting UTF-8 bytes suits code, prose and CJK alike. A server's own count corrects it later. */
@@ -12,7 +12,9 @@ export function estimateText(text: string): number {
 
 function estimateBlock(block: Block): number {
   if (block.type === 'image') return IMAGE_TOKENS;
-  return estimateText(block.type === 'tool_call' ? block.name + block.input : block.text);
+  if (block.type === 'tool_call') return estimateText(block.name + block.input);
+  const images = block.type === 'tool_result' ? (block.images?.length ?? 0) : 0;
+  return estimateText(block.text) + images * IMAGE_TOKENS;
 }
 
 export function estimate(message: Message): number {

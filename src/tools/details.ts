@@ -1,11 +1,13 @@
 import type { EditDetails, EditQuestion } from '../changes/change';
 import type { AnswerDetails, UserQuestion } from './ask-user';
+import type { SearchDetails } from './read/details';
 import type { NoteDetails } from './remember';
 import type { CommandDetails, CommandQuestion, SaveQuestion } from './shell/details';
 import type { TasksDetails } from './update-tasks';
 
 /** What a result holds for its card in the panel. It is stored, so keep it small. */
-export type ToolDetails = EditDetails | CommandDetails | NoteDetails | TasksDetails | AnswerDetails;
+export type ToolDetails =
+  EditDetails | CommandDetails | NoteDetails | TasksDetails | AnswerDetails | SearchDetails;
 
 /** A call of an MCP tool or of another extension's. "Always" adds it to `loupe.allowedTools`. */
 export interface ToolQuestion {

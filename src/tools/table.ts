@@ -40,6 +40,8 @@ interface Row {
   /** What it may do. Only `read` is for read-only agents, unless the tool decides for each call. */
   access: 'read' | 'edit' | 'run' | 'delegate' | 'remember';
   subject: (input: Input) => string;
+  /** What a call looks at. The panel folds a stretch of such calls into one line. */
+  looksAt?: (input: Input) => CallTitle['looksAt'];
   /** How much of the file at `path` a call and its result hold. Compaction keeps the latest. */
   holds?: 'file' | 'edit';
   /** The result of a call that a crash cut short, if its outcome is not in doubt. */
@@ -68,6 +70,7 @@ const TOOLS = {
     icon: 'file',
     access: 'read',
     subject: ({ path, offset }) => join(':', path, Number(offset) > 1 && String(offset)),
+    looksAt: () => 'file',
     holds: 'file',
     create: readFileTool,
   },
@@ -75,7 +78,8 @@ const TOOLS = {
     label: () => l10n.t('List'),
     icon: 'folder',
     access: 'read',
-    subject: ({ path }) => pickText(path),
+    subject: ({ path }) => pickText(path) || '.',
+    looksAt: () => 'folder',
     create: listDirectoryTool,
   },
   search: {
@@ -83,14 +87,16 @@ const TOOLS = {
     icon: 'search',
     access: 'read',
     subject: ({ pattern, path }) => join(' · ', pattern, path),
+    looksAt: () => 'search',
     create: searchTool,
   },
   analyze_code: {
-    label: ({ action }) => (action === 'rename' ? l10n.t('Rename') : l10n.t('Analyze')),
+    label: ({ action }) => nameAction(action),
     icon: 'symbol',
     access: 'read',
     subject: ({ action, symbol, new_name, path }) =>
-      action === 'rename' ? join(' → ', symbol, new_name) : pickText(symbol, path, action),
+      action === 'rename' ? join(' → ', symbol, new_name) : pickText(symbol, path),
+    looksAt: ({ action }) => (action === 'rename' || action === 'map' ? undefined : 'code'),
     create: analyzeCodeTool,
   },
   edit_file: {
@@ -122,6 +128,7 @@ const TOOLS = {
     icon: 'book',
     access: 'read',
     subject: ({ query }) => pickText(query),
+    looksAt: () => 'search',
     create: ({ recall }) => recallTool(recall),
   },
   remember: {
@@ -178,6 +185,7 @@ export interface CallTitle {
   icon: ToolIcon;
   label: string;
   subject: string;
+  looksAt?: 'file' | 'folder' | 'search' | 'code' | 'page';
 }
 
 export function describeCall({ name, input: json }: ToolCall): CallTitle {
@@ -187,9 +195,23 @@ export function describeCall({ name, input: json }: ToolCall): CallTitle {
   const subject = row?.subject(input) ?? pickText(...Object.values(input));
   return {
     icon: row?.icon ?? 'tools',
-    label: row?.label(input) ?? name,
+    label: row?.label(input) ?? name.replace(/^mcp_([^_]+)_/, '$1: '),
+    looksAt: row?.looksAt?.(input),
     subject: clip(subject, MAX_SUBJECT_CHARS),
   };
+}
+
+function nameAction(action: unknown): string {
+  const names = new Map<unknown, string>([
+    ['outline', l10n.t('Outline')],
+    ['definition', l10n.t('Find definition')],
+    ['references', l10n.t('Find references')],
+    ['dependents', l10n.t('Find dependents')],
+    ['problems', l10n.t('Check problems')],
+    ['map', l10n.t('Map')],
+    ['rename', l10n.t('Rename')],
+  ]);
+  return names.get(action) ?? l10n.t('Analyze');
 }
 
 function pickText(...values: unknown[]): string {

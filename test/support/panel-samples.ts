@@ -29,6 +29,7 @@ export const IDLE: Status = {
   expired: [],
   runningChats: [],
   jobs: [],
+  jobEnds: {},
   warnings: [],
   sendKey: 'enter',
 };

@@ -5,6 +5,7 @@ import type { FolderMap } from '../../map/folder-map';
 import type { Compaction } from '../../memory/compaction/strategy';
 import type { Profile } from '../../providers/profile';
 import type { Fix } from '../../providers/transport/errors';
+import type { Checks, JobEnd } from '../../tools/shell/details';
 
 export const LOG_FORMAT = 1;
 
@@ -50,7 +51,13 @@ export type EntryBody =
   | { type: 'usage'; usage: Usage }
   | { type: 'queue'; items: Queued[] }
   /** `parts` are the groups of paths that separate analysers take, if the folder is large. */
-  | { type: 'map'; map: FolderMap; parts?: string[][] }
+  | {
+      type: 'map';
+      map: FolderMap;
+      parts?: string[][];
+      /** Each analyser's part of the map. */
+      partMaps?: string[];
+    }
   /** Starts a subagent, whose entries carry `id` as their `thread`. Without a call it stands alone. */
   | {
       type: 'delegation';
@@ -64,6 +71,8 @@ export type EntryBody =
   | { type: 'plan'; text: string }
   /** Ends a fork that was made to edit a message. It is deleted unless something is sent in it. */
   | { type: 'provisional' }
+  /** A background job has ended, perhaps long after its run. */
+  | { type: 'job'; end: JobEnd; output: string }
   /** For the user only. */
   | { type: 'notice'; text: string }
   | {
@@ -77,6 +86,7 @@ export type EntryBody =
       /** The whole run's, subagents included. `cost` is absent if any part's price is unknown. */
       usage?: Usage;
       effects?: Effects;
+      checks?: Checks;
     };
 
 /** One line of a conversation's log. `at` is in milliseconds since 1970. */

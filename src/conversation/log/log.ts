@@ -1,9 +1,9 @@
 import * as fs from 'node:fs';
 import { basename, join } from 'node:path';
 import * as l10n from '@vscode/l10n';
+import { isLocked, tryLock } from '../../common/lock';
 import { getErrorMessage } from '../../kernel/events';
 import { LOG_FORMAT, type Entry, type EntryBody } from './entry';
-import { isLocked, tryLock } from './lock';
 import { formatEntry, LOG_FILE, parseLog } from './log-format';
 
 export class RunningElsewhere extends Error {

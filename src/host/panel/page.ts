@@ -19,7 +19,7 @@ export function loadPage(webview: vscode.Webview, dist: vscode.Uri, name: string
 <html lang="${escapeHtml(bundle ? vscode.env.language : 'en')}">
 <head>
 <meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-src 'nonce-${nonce}'; style-src 'nonce-${nonce}'; img-src data: blob:; base-uri ${webview.cspSource}; form-action 'none'">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-src 'nonce-${nonce}'; style-src 'nonce-${nonce}'; img-src data: blob:; font-src ${webview.cspSource}; base-uri ${webview.cspSource}; form-action 'none'">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>Loupe</title>
 <base href="${escapeHtml(String(webview.asWebviewUri(folder)))}/">

@@ -13,7 +13,7 @@ export function buildStatus(
   review: ReviewStatus,
 ): Status {
   const { state, log, running, compacting, queue, fault } = conversation;
-  const { title, mode, agent, usage, tasks, plan } = state;
+  const { title, mode, agent, usage, tasks, plan, jobEnds } = state;
   const agentsOwn = project.agents.find(({ name }) => name === agent)?.profile;
   const own = agentsOwn ? services.models.find(agentsOwn) : undefined;
   const used = own ?? services.models.active();
@@ -31,6 +31,7 @@ export function buildStatus(
     usage,
     tasks,
     plan,
+    jobEnds,
     running,
     compacting,
     queue,

@@ -1,6 +1,6 @@
 import { tryParse } from '../../common/json';
 import type { Block, Message } from '../../kernel/message';
-import { abridge, estimateAll, estimateText } from '../estimate';
+import { abridge, estimateAll, estimateText, IMAGE_TOKENS } from '../estimate';
 import { isFromUser, isTyped, news } from '../news';
 
 /** A user's message, or a reply with all its results: kept or dropped whole. */
@@ -31,6 +31,13 @@ export function shortenTurn(turn: Turn, tokens: number): Turn {
       return long ? { ...block, input: shortInput(block.input, tokens) } : block;
     }
     const text = abridge(block.text, tokens);
+    if (block.type === 'tool_result' && (block.images?.length ?? 0) * IMAGE_TOKENS > tokens) {
+      return {
+        ...block,
+        text: `${text}\n[Its images were dropped to fit the context.]`,
+        images: undefined,
+      };
+    }
     return text === block.text ? block : { ...block, text };
   };
   return turn.map((message) => {

@@ -1,7 +1,7 @@
 import * as l10n from '@vscode/l10n';
 import type { ComponentChildren, VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Answer, UserAnswer } from '../../protocol';
+import type { UserAnswer } from '../../protocol';
 import { post, readSavedState, saveState } from '../host';
 import { Button, focusInput, Icon, Line, Revealed } from '../ui/controls';
 import { onKeys } from '../ui/keys';
@@ -24,17 +24,21 @@ interface FrameProps extends ApprovalProps {
   /** For buttons that should say more than Allow and Deny. */
   allowLabel?: string;
   denyLabel?: string;
-  /** Adds what the user chose on the card to a yes. */
-  choices?: Partial<Extract<Answer, { allow: true }>>;
+  /** The paths that a yes leaves out. */
+  except?: string[];
   children: ComponentChildren;
 }
 
 /** It never takes focus. What it asks about scrolls, so that the buttons stay in view. */
 export function ApprovalFrame(props: FrameProps): VNode {
-  const { id, title, waiting, foreign, warning, takesReason = true, choices, children } = props;
+  const { id, title, waiting, foreign, warning, takesReason = true, except, children } = props;
   const { allowLabel = l10n.t('Allow'), denyLabel = l10n.t('Deny') } = props;
   const [reason, setReason] = useTypedReply(id);
   const deny = answerWith(id, { allow: false, reason: reason.trim() || undefined });
+  const yes = {
+    allow: true,
+    ...(except?.length && { except, reason: reason.trim() || undefined }),
+  } as const;
   const always = !warning && props.always;
   return (
     <div class="approval" role="group" aria-labelledby="question">
@@ -62,15 +66,9 @@ export function ApprovalFrame(props: FrameProps): VNode {
         />
       )}
       <div class="buttons">
-        <Button
-          label={allowLabel}
-          look="primary"
-          does={answerWith(id, { allow: true, ...choices })}
-        />
+        <Button label={allowLabel} look="primary" does={answerWith(id, yes)} />
         <Button label={denyLabel} look="secondary" does={deny} />
-        {always && (
-          <Button label={always} does={answerWith(id, { allow: true, ...choices, always: true })} />
-        )}
+        {always && <Button label={always} does={answerWith(id, { ...yes, always: true })} />}
       </div>
     </div>
   );
