@@ -1,0 +1,114 @@
+import { unescape } from 'node:querystring';
+import { createDocument, type Element } from '@mixmark-io/domino';
+import Turndown from 'turndown';
+import { findMainContent, selectAll } from './main-content';
+
+/** A noncharacter, which stands where the address's fragment points while the page is converted. */
+const ANCHOR = '\uFDD0';
+
+export interface Page {
+  text: string;
+  /** Where in `text` the address's fragment points. */
+  start: number;
+}
+
+export function convertHtml(html: string, url: URL): Page {
+  const document = createDocument(html, true);
+  if (!document.body) return { text: '', start: 0 };
+  const base = resolveLink(document.querySelector('base[href]')?.getAttribute('href'), url) ?? url;
+  const id = unescape(url.hash.slice(1));
+  selectAll(document.body, '[id], a[name]')
+    .find((element) => (element.getAttribute('id') ?? element.getAttribute('name')) === id)
+    ?.before(ANCHOR);
+
+  const content = findMainContent(document.body);
+  for (const lineEnd of selectAll(content, 'pre br')) lineEnd.after('\n');
+  for (const line of selectAll(content, 'pre div')) {
+    if (!line.textContent.endsWith('\n')) line.after('\n');
+  }
+  const body = createConverter(url, base).turndown(content);
+  const needsTitle = body && document.title && !content.querySelector('h1');
+  const marked = needsTitle ? `# ${document.title}\n\n${body}` : body;
+  const [before = '', after] = marked.split(new RegExp(`(?<=^|\\n)${ANCHOR}\\n+|${ANCHOR}`));
+  return {
+    text: before + (after ?? ''),
+    start: after === undefined ? 0 : before.lastIndexOf('\n') + 1,
+  };
+}
+
+function createConverter(url: URL, base: URL): Turndown {
+  const converter = new Turndown({
+    bulletListMarker: '-',
+    hr: '---',
+    br: '',
+    blankReplacement: (_, element: Element & { isBlock: boolean }) => formatBlank(element),
+  });
+  // Nothing renders this Markdown, and a model would copy the backslash in `snake\_case`.
+  converter.escape = (text) => text;
+  const add = (selector: string, convert: (content: string, element: Element) => string) =>
+    converter.addRule(selector, {
+      filter: ({ nodeName }: Element) => selector.toUpperCase().split(' ').includes(nodeName),
+      replacement: convert,
+    });
+  add('pre', (_, element) => formatCode(element));
+  add('a', (content, element) => formatLink(content, element, url, base));
+  add('img', (_, element) => {
+    const description = element.getAttribute('alt')?.trim();
+    return description ? `[Image: ${description}]` : '';
+  });
+  add(
+    'h1 h2 h3 h4 h5 h6',
+    (content, { nodeName }) => `\n\n${'#'.repeat(Number(nodeName[1]))} ${content.trim()}\n\n`,
+  );
+  add('del s', (content) => `~~${content}~~`);
+  add('dt', (content) => `\n\n${content.trim()}\n`);
+  add('th td', (content, cell) => (holdsBlocks(cell) ? `\n\n${content}\n\n` : formatCell(content)));
+  add('tr', (content, row) => (holdsBlocks(row) ? content : formatRow(content, row)));
+  add('thead tbody tfoot', (content) => content);
+  return converter;
+}
+
+function formatCode(pre: Element): string {
+  const code = pre.textContent.replace(/\n+$/, '');
+  const holders = [pre.querySelector('code'), pre, pre.parentNode, pre.parentNode?.parentNode];
+  const classes = holders.map((element) => element?.className).join(' ');
+  const language = /\b(?:language|lang|highlight(?:-source)?)-([\w+#]+)/.exec(classes)?.[1] ?? '';
+  const longest = (code.match(/`+/g) ?? []).reduce((max, run) => Math.max(max, run.length), 2);
+  const fence = '`'.repeat(longest + 1);
+  return `\n\n${fence}${language}\n${code}\n${fence}\n\n`;
+}
+
+function formatLink(content: string, link: Element, url: URL, base: URL): string {
+  const target = resolveLink(link.getAttribute('href'), base);
+  const label = content.trim();
+  if (!target || !label || label.includes('\n')) return content;
+  const isSamePage = target.href.split('#')[0] === url.href.split('#')[0];
+  if (!isSamePage) return `[${label}](${target.href})`;
+  // The sign beside a heading that links to it.
+  return /^[#¶§🔗\u200B]$/u.test(label) ? '' : content;
+}
+
+function resolveLink(href: string | null | undefined, base: URL): URL | undefined {
+  const url = href && URL.canParse(href, base.href) ? new URL(href, base) : undefined;
+  return url && /^https?:$/.test(url.protocol) ? url : undefined;
+}
+
+/** Such a row is layout, and would not fit on a line. */
+function holdsBlocks(part: Element): boolean {
+  return Boolean(part.closest('tr')?.querySelector('pre, table, h1, h2, h3'));
+}
+
+function formatCell(content: string): string {
+  return ` ${content.trim().replace(/\s+/g, ' ').replaceAll('|', '\\|')} |`;
+}
+
+/** An empty cell must keep its place, or the columns after it would shift. */
+function formatBlank(element: Element & { isBlock: boolean }): string {
+  if (/^T[DH]$/.test(element.nodeName) && !holdsBlocks(element)) return formatCell('');
+  return element.isBlock ? '\n\n' : '';
+}
+
+function formatRow(cells: string, row: Element): string {
+  const isFirst = row.closest('table')?.querySelector('tr') === row;
+  return `\n|${cells}${isFirst ? `\n|${' --- |'.repeat(row.children.length)}` : ''}`;
+}
