@@ -1,63 +1,101 @@
 import * as l10n from '@vscode/l10n';
-import pLimit from 'p-limit';
 import * as vscode from 'vscode';
-import { splitLines } from '../../files/lines';
 import type { Place } from '../../files/paths';
-import { MAX_FILE_BYTES, type Reader } from '../../files/types';
+import { registerCommands } from '../commands/register';
 import { listWorkspaceFiles } from '../editor/file-list';
+import { openFiles } from '../editor/open-files';
+import type { ActiveConversation } from '../panel/active-conversation';
+import type { View } from '../panel/view';
+import { checkCitations, previewCitation } from './check';
+import { locate, parseCitation } from './locate';
+import type { CitationRequest } from './messages';
 
-const FILES_AT_ONCE = 4;
+/** Checks and opens what answers cite, and steps through the citations of the one last used. */
+export class Citations implements vscode.Disposable {
+  /** `file` is the path of the current step's file. */
+  private walk?: { steps: string[]; at: number; file: string };
+  private status?: vscode.StatusBarItem;
+  private readonly resources = vscode.Disposable.from(
+    registerCommands({ nextCitation: () => this.step(1), previousCitation: () => this.step(-1) }),
+    vscode.window.onDidChangeActiveTextEditor(() => this.showStep()),
+  );
 
-function parse(citation: string): { path: string; first?: number; last?: number } {
-  const [, path = citation, first, last] = /^(.*?):(\d+)(?:[-–](\d+))?$/s.exec(citation) ?? [];
-  return first ? { path, first: Number(first), last: Number(last ?? first) } : { path };
+  constructor(
+    private readonly active: Pick<ActiveConversation, 'current'>,
+    private readonly view: Pick<View, 'post'>,
+  ) {}
+
+  async handle(message: CitationRequest): Promise<void> {
+    const { reader } = openFiles();
+    switch (message.type) {
+      case 'checkCitations': {
+        const verdicts = await checkCitations(message.checks, {
+          reader,
+          listFiles: () => listWorkspaceFiles(reader),
+          folder: this.active.current.log.entries.find((entry) => entry.type === 'map')?.map.path,
+        });
+        return this.view.post({ type: 'citations', verdicts });
+      }
+      case 'previewCitation': {
+        const { citation } = message;
+        const lines = await previewCitation(citation, reader).catch(() => []);
+        return this.view.post({ type: 'citationPreview', citation, lines });
+      }
+      case 'open': {
+        const steps = [...new Set(message.among)];
+        const at = steps.indexOf(message.citation);
+        const { path: file } = await openCitation(message.citation);
+        if (at >= 0) this.walk = { steps, at, file };
+        return this.showStep();
+      }
+    }
+  }
+
+  dispose(): void {
+    this.resources.dispose();
+    this.status?.dispose();
+  }
+
+  private async step(by: number): Promise<void> {
+    const { walk } = this;
+    if (!walk) throw new Error(l10n.t('Open a citation in an answer first.'));
+    walk.at = (walk.at + by + walk.steps.length) % walk.steps.length;
+    walk.file = (await openCitation(walk.steps[walk.at]!)).path;
+    this.showStep();
+  }
+
+  private showStep(): void {
+    if (!this.walk) return;
+    const { steps, at, file } = this.walk;
+    const isShown =
+      steps.length > 1 && vscode.window.activeTextEditor?.document.uri.fsPath === file;
+    void vscode.commands.executeCommand('setContext', 'loupe.atCitation', isShown);
+    this.status ??= vscode.window.createStatusBarItem('loupe.citation');
+    this.status.name = l10n.t('Loupe citation');
+    this.status.text = `$(references) ${l10n.t('Citation {0} of {1}', at + 1, steps.length)}`;
+    this.status.tooltip = l10n.t('Go to the next citation');
+    this.status.command = 'loupe.nextCitation';
+    if (isShown) this.status.show();
+    else this.status.hide();
+  }
 }
 
-/** Models often leave out the start of a path. That is no fault while only one file ends so. */
-async function locate(path: string, reader: Reader): Promise<Place | undefined> {
-  const place = await reader.resolve(path).catch(() => undefined);
-  if (place && (await reader.stat(place))) return place;
-  const files = await listWorkspaceFiles(reader);
-  const findBySuffix = (end: string) => files.filter(({ shown }) => shown.endsWith(end));
-  const whole = findBySuffix(`/${path}`);
-  // In prose, a path with a space is read only from its last one.
-  const matches = whole.length > 0 ? whole : findBySuffix(` ${path}`);
-  return matches.length === 1 ? matches[0] : undefined;
-}
-
-async function countLines(path: string, reader: Reader): Promise<number> {
-  const place = await locate(path, reader);
-  if (!place) return 0;
-  // Too large to count at each answer, so only the path is checked.
-  if (((await reader.stat(place))?.size ?? 0) > MAX_FILE_BYTES) return Infinity;
-  return splitLines((await reader.peek(place))?.text ?? '').length;
-}
-
-/** A citation is real if its file is in the workspace and has its first line. */
-export async function checkCitations(
-  citations: string[],
-  reader: Reader,
-): Promise<Record<string, boolean>> {
-  const limit = pLimit(FILES_AT_ONCE);
-  const counts = new Map<string, Promise<number>>();
-  const checks = citations.map(async (citation) => {
-    const { path, first = 1 } = parse(citation);
-    const count = counts.get(path) ?? limit(countLines, path, reader).catch(() => 0);
-    counts.set(path, count);
-    return [citation, first >= 1 && first <= (await count)] as const;
-  });
-  return Object.fromEntries(await Promise.all(checks));
-}
-
-export async function openCitation(citation: string, reader: Reader): Promise<void> {
-  const { path, first, last = 1 } = parse(citation);
-  const place = await locate(path, reader);
+/** Opens a file at the cited lines, or shows a folder in the Explorer. */
+export async function openCitation(
+  citation: string,
+  viewColumn?: vscode.ViewColumn,
+): Promise<Place> {
+  const { reader } = openFiles();
+  const { path, range } = parseCitation(citation);
+  const [place] = await locate(path, { reader, listFiles: () => listWorkspaceFiles(reader) });
   if (!place) throw new Error(l10n.t('{0} is not in the workspace.', path));
   const uri = vscode.Uri.file(place.path);
   if ((await reader.stat(place))?.isFolder) {
-    return vscode.commands.executeCommand('revealInExplorer', uri);
+    await vscode.commands.executeCommand('revealInExplorer', uri);
+    return place;
   }
-  const lineEnd = last > (first ?? 1) ? Number.MAX_SAFE_INTEGER : 0;
-  const selection = first ? new vscode.Range(last - 1, lineEnd, first - 1, 0) : undefined;
-  await vscode.commands.executeCommand('vscode.open', uri, { selection });
+  const lineEnd = range && range.last > range.first ? Number.MAX_SAFE_INTEGER : 0;
+  const selection = range && new vscode.Range(range.last - 1, lineEnd, range.first - 1, 0);
+  await vscode.commands.executeCommand('vscode.open', uri, { selection, viewColumn });
+  return place;
 }

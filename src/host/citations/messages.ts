@@ -2,7 +2,7 @@
 export interface Claim {
   /** Without its qualifiers: `run` for `Flask.run()`. */
   name: string;
-  isCall: boolean;
+  written: 'call' | 'code' | 'prose';
   /** The sentence's other names and plain words. The citation may be meant for one of them. */
   code: string[];
   words: string[];
@@ -15,15 +15,17 @@ export interface Check {
   claim?: Claim;
 }
 
+/** `target` is the citation with its whole path. */
 export type Verdict =
-  | { kind: 'holds' }
+  | { kind: 'holds'; target: string }
   | { kind: 'notFound' }
   /** `instead` cites where the symbol is, if that is known. */
-  | { kind: 'notHere'; instead?: string };
+  | { kind: 'notHere'; target?: string; instead?: string };
 
-export interface Preview {
-  path: string;
-  lines: { number: number; text: string; isCited: boolean }[];
+export interface PreviewLine {
+  number: number;
+  text: string;
+  isCited: boolean;
 }
 
 export type CitationRequest =
@@ -34,4 +36,4 @@ export type CitationRequest =
 
 export type CitationReply =
   | { type: 'citations'; verdicts: Record<number, Verdict> }
-  | { type: 'citationPreview'; citation: string; preview: Preview };
+  | { type: 'citationPreview'; citation: string; lines: PreviewLine[] };

@@ -1,9 +1,13 @@
 import * as l10n from '@vscode/l10n';
 import type { ComponentChildren, VNode } from 'preact';
-import { useEffect, useState } from 'preact/hooks';
-import { listen, post } from '../host';
+import { useEffect, useRef, useState } from 'preact/hooks';
+import type { Verdict } from '../../host/citations/messages';
+import { post } from '../host';
 import { onKeys } from '../ui/keys';
 import type { Cited } from './citations';
+import { Preview } from './preview';
+import { requestVerdict } from './verdicts';
+import './citation.css';
 
 export function Citation({
   cited,
@@ -12,23 +16,77 @@ export function Citation({
   cited: Cited;
   children: ComponentChildren;
 }): VNode {
-  const { citation, unsure } = cited;
-  const [exists, setExists] = useState<boolean>();
-  useEffect(() => {
-    post({ type: 'checkCitations', citations: [citation] });
-    return listen((message) => {
-      if (message.type === 'citations' && citation in message.exists)
-        setExists(message.exists[citation]);
-    });
-  }, [citation]);
-  if (exists) {
-    const open = () => post({ type: 'open', citation });
-    return (
-      <span role="link" tabIndex={0} onClick={open} onKeyDown={onKeys({ Enter: open })}>
+  const { citation, claim, unsure } = cited;
+  const [verdict, setVerdict] = useState<Verdict>();
+  // A sentence that is still being written can only clear a citation, so only a mark is reviewed.
+  const sentence = verdict?.kind === 'notHere' ? JSON.stringify(claim) : claim?.name;
+  useEffect(() => requestVerdict({ citation, claim }, setVerdict), [citation, sentence]);
+
+  // Notes are drawn by CSS, so that copied text stays what the model wrote.
+  switch (verdict?.kind) {
+    case undefined:
+      return <span>{children}</span>;
+    case 'notFound':
+      return <span data-missing={unsure ? undefined : l10n.t('not found')}>{children}</span>;
+    case 'holds':
+      return <Link target={verdict.target}>{children}</Link>;
+    case 'notHere': {
+      const { target, instead } = verdict;
+      const name = claim?.name ?? '';
+      return (
+        <>
+          <span
+            data-missing={l10n.t('not here')}
+            title={l10n.t('{0} is not at {1}.', name, target ?? citation)}
+          >
+            {children}
+          </span>
+          {instead && <Link target={instead} offer={l10n.t('{0} is at {1}', name, instead)} />}
+        </>
+      );
+    }
+  }
+}
+
+interface LinkProps {
+  target: string;
+  /** Makes it a button that offers the right place for a wrong citation. */
+  offer?: string;
+  children?: ComponentChildren;
+}
+
+function Link({ target, offer, children }: LinkProps): VNode {
+  const element = useRef<HTMLSpanElement>(null);
+  const [isPreviewed, setPreviewed] = useState(false);
+  const hide = () => setPreviewed(false);
+  const open = () => {
+    const links = element.current?.closest('.prose')?.querySelectorAll<HTMLElement>('[data-cites]');
+    const among = Array.from(links ?? [], ({ dataset }) => dataset.cites ?? '');
+    post({ type: 'open', citation: target, among: among.filter((it) => /:\d[\d-]*$/.test(it)) });
+    hide();
+  };
+  return (
+    <>
+      <span
+        ref={element}
+        role={offer ? 'button' : 'link'}
+        aria-label={offer}
+        tabIndex={0}
+        data-cites={target}
+        onClick={open}
+        onKeyDown={onKeys({
+          Enter: open,
+          ...(offer && { ' ': open }),
+          Escape: isPreviewed ? hide : undefined,
+        })}
+        onMouseEnter={() => setPreviewed(true)}
+        onMouseLeave={hide}
+        onFocus={() => setPreviewed(true)}
+        onBlur={hide}
+      >
         {children}
       </span>
-    );
-  }
-  const missing = exists === false && !unsure;
-  return <span data-missing={missing ? l10n.t('not found') : undefined}>{children}</span>;
+      {isPreviewed && element.current && <Preview citation={target} anchor={element.current} />}
+    </>
+  );
 }

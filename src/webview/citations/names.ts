@@ -1,33 +1,40 @@
+import type { Claim } from '../../host/citations/messages';
 import type { Cited } from './citations';
 
 /** A paragraph, list item or table row in reading order. A citation's label is inside its piece. */
 export type Piece = string | { code: string } | Cited;
 
-const NAME = String.raw`[\p{L}_$][\p{L}\p{N}_$]*`;
-const QUALIFIED = String.raw`(?:${NAME}(?:\.|::|#|->))*(${NAME})`;
+type Name = Pick<Claim, 'name' | 'written'>;
+type Token = { gap: string } | { code: string } | Name | Cited;
+
+const WORD = String.raw`[\p{L}_$][\p{L}\p{N}_$]*`;
 const KEYWORD = 'async|class|const|def|enum|fn|func|function|interface|struct|trait|type';
-const SYMBOL = new RegExp(
-  String.raw`^(?:(?:${KEYWORD}) )*[@.#]?${QUALIFIED}(?:<.*>)?(\(.*\))?$`,
-  'u',
-);
 const KIND =
   'class|component|constant|enum|function|helper|hook|interface|method|struct|trait|type';
-/** Without a code span, only its spelling or the word beside it shows that a word is a name. */
-const IN_PROSE = new RegExp(
-  String.raw`(?<![\w./-])(?:[\w$]+\.)*(?:[\w$]+\(\)|[\w$]*(?:[a-z][A-Z]|[a-z]_[a-z])[\w$]*|(?<=\b(?:${KIND}) )(?!(?:in|at|is|on)\b)\w+)(?![\w/-]|\.\w)`,
+const SYMBOL = new RegExp(
+  String.raw`^(?:(?:${KEYWORD}) )*[@.#]?(?:${WORD}(?:\.|::|#|->))*(${WORD})(?:<[^()]*>)?(\([^()]*\))?$`,
+  'u',
+);
+/** Tells the file `app.py` from the method `app.run`. */
+const FILE_NAME =
+  /\.(?:[cm]?[jt]sx?|pyi?|go|rs|java|kt|cs|[ch](?:pp)?|cc|rb|php|swift|sh|vue|css|html|json|ya?ml|toml|xml|md|txt)$/;
+/** Outside a code span, only its spelling or the word beside it shows that a word is a name. */
+const NAME_IN_PROSE = new RegExp(
+  String.raw`(?<![\w$./-])(?:[\w$]+\.)*(?:[\w$]+\(\)|(?=[\w$]*?[a-z](?:[A-Z]|_[a-z]))[\w$]+|(?<=\b(?:${KIND}) )(?!(?:in|at|is|on)\b)\w+)(?![\w$/-]|\.\w)`,
   'g',
 );
 /** What may stand between a name and the citation that says where it is. */
 const BEFORE_CITATION = new RegExp(
-  String.raw`^\s*(?:${KIND}|函数|方法|类)?[\s,，:：(（[|—–→-]*(?:(?:which )?is )?(?:(?:defined|declared|implemented|located|found|lives) )?(?:in|at|on|see|(?:定义|实现)?[在于]|位于|见)?[\s(（]*$`,
+  String.raw`^ ?(?:${KIND}|函数|方法|类)?[ ,，:：(（[|—–-]*(?:(?:which )?is )?(?:(?:defined|declared|implemented|located|found|lives) )?(?:in|at|on|see|(?:定义|实现)?[在于]|位于|见)?[ (（]*$`,
 );
 const AFTER_CITATION = new RegExp(
-  String.raw`^(?:[\s:：(（|—–→-]*|\s+(?:defines|declares|implements|holds|contains|has|is)\s+|\s*(?:定义了|中的|的)\s*)(?:the )?(?:(?:${KIND}) )?$`,
+  String.raw`^(?:[ :：(（|—–-]*| (?:defines|declares|implements|holds|contains|has|is) | ?(?:定义了|中的|的) ?)(?:the )?(?:(?:${KIND}) )?$`,
 );
 const SENTENCE_END = /[.!?](?=\s)|[。！？]/;
-const MAX_NEARBY = 60;
-
-type Token = { gap: string } | { name: string; isCall: boolean } | { code: string } | Cited;
+const LINE = /:\d[\d-]*$/;
+const MAX_GAP_CHARS = 60;
+/** How many tokens on each side of a citation count as its sentence. */
+const REACH = 24;
 
 /** Tells each citation which symbol it is said to show, and what else its sentence mentions. */
 export function nameCitations(pieces: readonly Piece[]): void {
@@ -35,27 +42,33 @@ export function nameCitations(pieces: readonly Piece[]): void {
   const sentences: Token[][] = [[]];
   for (const piece of pieces) {
     if (typeof piece !== 'string') {
-      sentences.at(-1)!.push('code' in piece ? (parseName(piece.code) ?? piece) : piece);
+      sentences.at(-1)!.push(toToken(piece));
       continue;
     }
     piece.split(SENTENCE_END).forEach((text, i) => {
       if (i > 0) sentences.push([]);
-      sentences.at(-1)!.push(...splitNames(text));
+      for (const token of splitNames(text)) sentences.at(-1)!.push(token);
     });
   }
   sentences.forEach(nameSentence);
 }
 
-function parseName(text: string): { name: string; isCall: boolean } | undefined {
-  const [, name, call] = SYMBOL.exec(text.trim()) ?? [];
-  return name ? { name, isCall: call !== undefined } : undefined;
+function toToken(piece: { code: string } | Cited): Token {
+  if ('citation' in piece && LINE.test(piece.citation)) return piece;
+  const code = 'code' in piece ? piece.code : piece.text;
+  return parseName(code, 'code') ?? { code };
+}
+
+function parseName(text: string, written: Name['written']): Name | undefined {
+  const [, name, call] = FILE_NAME.test(text) ? [] : (SYMBOL.exec(text.trim()) ?? []);
+  return name ? { name, written: call ? 'call' : written } : undefined;
 }
 
 function splitNames(text: string): Token[] {
   const tokens: Token[] = [];
   let done = 0;
-  for (const { 0: word, index } of text.matchAll(IN_PROSE)) {
-    tokens.push({ gap: text.slice(done, index) }, parseName(word) ?? { gap: word });
+  for (const { 0: word, index } of text.matchAll(NAME_IN_PROSE)) {
+    tokens.push({ gap: text.slice(done, index) }, parseName(word, 'prose') ?? { gap: word });
     done = index + word.length;
   }
   return [...tokens, { gap: text.slice(done) }];
@@ -63,37 +76,40 @@ function splitNames(text: string): Token[] {
 
 function nameSentence(tokens: Token[]): void {
   const taken = new Set<Token>();
-  const take = (from: number, step: number, between: RegExp) => {
+  const take = (from: number, step: 1 | -1, between: RegExp): Name | undefined => {
     let gap = '';
-    for (let i = from + step, token = tokens[i]; token; token = tokens[(i += step)]) {
-      if ('gap' in token) gap = step > 0 ? gap + token.gap : token.gap + gap;
-      else if (!('name' in token) || taken.has(token) || !between.test(gap)) return undefined;
-      else return taken.add(token) && token;
+    let at = from + step;
+    for (let next = tokens[at]; next && 'gap' in next; next = tokens[(at += step)]) {
+      gap = step > 0 ? gap + next.gap : next.gap + gap;
     }
-    return undefined;
+    const token = tokens[at];
+    if (!token || !('name' in token) || taken.has(token)) return undefined;
+    if (gap.length > MAX_GAP_CHARS || !between.test(gap.replace(/\s+/g, ' '))) return undefined;
+    taken.add(token);
+    return token;
   };
-  const citations = tokens.flatMap((token, i) => ('citation' in token ? { cited: token, i } : []));
-  // In "a.ts:1 `one`, a.ts:5 `two`" each name follows its citation, and the first one shows that.
-  const [first] = citations;
-  const leads = first && !tokens.slice(0, first.i).some((token) => 'name' in token);
-  const named = citations.map(({ cited, i }) => ({
-    cited,
-    symbol:
-      (cited.text.includes(cited.citation.replace(/:[\d-]+$/, ''))
-        ? undefined
-        : parseName(cited.text)) ??
-      (leads ? take(i, 1, AFTER_CITATION) : undefined) ??
-      take(i, -1, BEFORE_CITATION),
-  }));
-  const rest = tokens.filter((token) => !taken.has(token));
-  const list = (read: (token: Token) => string) =>
-    [...new Set(rest.flatMap((token) => read(token).match(/[\w$]{2,}/g) ?? []))].slice(
-      0,
-      MAX_NEARBY,
-    );
-  const code = list((token) => ('name' in token ? token.name : 'code' in token ? token.code : ''));
-  const words = list((token) => ('gap' in token ? token.gap : ''));
-  for (const { cited, symbol } of named) {
-    if (symbol) cited.claim = { ...symbol, code, words };
+  // In "a.ts:1 `one`, a.ts:5 `two`" each name follows its citation, as the first one shows.
+  const first = tokens.find((token) => 'name' in token || 'citation' in token);
+  const [step, between] =
+    first && 'citation' in first
+      ? ([1, AFTER_CITATION] as const)
+      : ([-1, BEFORE_CITATION] as const);
+  const named = tokens.flatMap((cited, at) => {
+    if (!('citation' in cited)) return [];
+    delete cited.claim;
+    const symbol = parseName(cited.text, 'prose') ?? take(at, step, between);
+    return symbol ? { cited, at, symbol } : [];
+  });
+  for (const { cited, at, symbol } of named) {
+    const near = tokens.slice(Math.max(0, at - REACH), at + REACH).filter((it) => !taken.has(it));
+    cited.claim = {
+      ...symbol,
+      code: listWords(near.map((it) => ('name' in it ? it.name : 'code' in it ? it.code : ''))),
+      words: listWords(near.map((it) => ('gap' in it ? it.gap : ''))),
+    };
   }
+}
+
+function listWords(texts: string[]): string[] {
+  return [...new Set(texts.join(' ').match(/[\w$]+/g))];
 }

@@ -1,0 +1,136 @@
+import pLimit from 'p-limit';
+import { clip } from '../../common/clip';
+import { splitLines } from '../../files/lines';
+import { holds, joinShown, type Place } from '../../files/paths';
+import { resolveAll } from '../../files/reader';
+import { MAX_FILE_BYTES, type Reader } from '../../files/types';
+import { mapCode } from '../../map/code-map';
+import { readSymbols } from '../../map/source-text';
+import { examineClaim } from './claims';
+import { locate, parseCitation, type Whereabouts } from './locate';
+import type { Check, Claim, PreviewLine, Verdict } from './messages';
+
+const FILES_AT_ONCE = 4;
+const MAP_MS = 5_000;
+const PREVIEW = { before: 2, lines: 12, chars: 200 };
+
+/** Checks the citations that appear together, and reads each file once for them. */
+export async function checkCitations(
+  checks: Check[],
+  where: Whereabouts,
+): Promise<Record<number, Verdict>> {
+  const checker = new Checker(where);
+  const limit = pLimit(FILES_AT_ONCE);
+  const verdicts = checks.map(({ id, citation, claim }) =>
+    limit(async () => [id, await checker.check(citation, claim)] as const),
+  );
+  return Object.fromEntries(await Promise.all(verdicts));
+}
+
+/** The cited lines with a few round them, or the start of a file that is cited without a line. */
+export async function previewCitation(citation: string, reader: Reader): Promise<PreviewLine[]> {
+  const { path, range } = parseCitation(citation);
+  const lines = await readLines(await reader.resolve(path), reader);
+  const from = Math.max(0, (range?.first ?? 1) - 1 - PREVIEW.before);
+  return (lines ?? []).slice(from, from + PREVIEW.lines).map((text, i) => ({
+    number: from + i + 1,
+    text: clip(text, PREVIEW.chars),
+    isCited: !!range && range.first <= from + i + 1 && from + i + 1 <= range.last,
+  }));
+}
+
+/** Undefined for a file that is too large to read at each answer. What is not text has no lines. */
+async function readLines(place: Place, reader: Reader): Promise<string[] | undefined> {
+  if (((await reader.stat(place))?.size ?? 0) > MAX_FILE_BYTES) return undefined;
+  return splitLines((await reader.peek(place).catch(() => undefined))?.text ?? '');
+}
+
+class Checker {
+  private readonly locate = remember((path: string) => locate(path, this.where), String);
+  private readonly readLines = remember(
+    (place: Place) => readLines(place, this.where.reader),
+    real,
+  );
+  private readonly readSymbols = remember(async (place: Place) => {
+    const text = (await this.readLines(place))?.join('\n') ?? '';
+    return readSymbols(place.shown, text).catch(() => undefined);
+  }, real);
+  private readonly mapFolder = remember((folder: Place) => {
+    const signal = AbortSignal.timeout(MAP_MS);
+    return mapCode(this.where.reader, folder, { signal }).catch(() => undefined);
+  }, real);
+
+  constructor(private readonly where: Whereabouts) {}
+
+  /** A path that can mean two files holds if it does for either. */
+  async check(citation: string, claim?: Claim): Promise<Verdict> {
+    let verdict: Verdict = { kind: 'notFound' };
+    for (const place of await this.locate(parseCitation(citation).path)) {
+      const found = await this.checkFile(place, citation, claim);
+      if (found.kind === 'holds') return found;
+      if (verdict.kind === 'notFound') verdict = found;
+    }
+    return verdict;
+  }
+
+  private async checkFile(place: Place, citation: string, claim?: Claim): Promise<Verdict> {
+    const { path, range } = parseCitation(citation);
+    const target = place.shown + citation.slice(path.length);
+    const lines = range && (await this.readLines(place));
+    if (!lines) return { kind: 'holds', target };
+    const exists = range.first >= 1 && range.first <= lines.length;
+    if (!claim) return exists ? { kind: 'holds', target } : { kind: 'notFound' };
+
+    const symbols = await this.readSymbols(place);
+    if (!exists) {
+      const line = symbols?.find(({ name }) => name === claim.name)?.line;
+      return line ? { kind: 'notHere', instead: `${place.shown}:${line}` } : { kind: 'notFound' };
+    }
+    const finding = examineClaim({ path: place.shown, lines, symbols }, range, claim);
+    switch (finding.kind) {
+      case 'holds':
+        return { kind: 'holds', target };
+      case 'misplaced':
+        return { kind: 'notHere', target, instead: `${place.shown}:${finding.line}` };
+      case 'lacking': {
+        const instead = await this.findDeclaration(claim.name, place);
+        const isWrong = instead !== undefined || finding.isSurelySymbol;
+        return isWrong ? { kind: 'notHere', target, instead } : { kind: 'holds', target };
+      }
+    }
+  }
+
+  /** The declaration in a file that the cited one imports, else in the file that ranks highest. */
+  private async findDeclaration(name: string, cited: Place): Promise<string | undefined> {
+    const { reader, folder } = this.where;
+    const analysed = folder ? await resolveAll(reader, folder).catch(() => []) : [];
+    const mapped = [...analysed, ...(await resolveAll(reader))].find((it) => holds(it, cited));
+    const files = mapped && (await this.mapFolder(mapped))?.files;
+    if (!files) return undefined;
+    const imports = files.find(
+      ({ path }) => joinShown(mapped.shown, path) === cited.shown,
+    )?.imports;
+    const found = files.flatMap(({ path, symbols }) => {
+      const symbol = symbols.find((it) => it.name === name && it.kind !== 'property');
+      return symbol ? { path, line: symbol.line } : [];
+    });
+    const best = found.find(({ path }) => imports?.includes(path)) ?? found[0];
+    return best && `${joinShown(mapped.shown, best.path)}:${best.line}`;
+  }
+}
+
+function real(place: Place): string {
+  return place.real;
+}
+
+function remember<Input, Output>(
+  compute: (input: Input) => Output,
+  identify: (input: Input) => string,
+): (input: Input) => Output {
+  const known = new Map<string, Output>();
+  return (input) => {
+    const key = identify(input);
+    if (!known.has(key)) known.set(key, compute(input));
+    return known.get(key)!;
+  };
+}
