@@ -52,12 +52,17 @@ export function bundleHost(dir: string, options: InputOptions): Promise<Rolldown
   });
 }
 
-/** The pages' scripts and styles. What `import()` names is fetched on first use. */
-export async function bundlePanel(outdir: string): Promise<void> {
+const PAGES = { panel: 'src/webview/main.tsx', map: 'src/webview/map/main.tsx' };
+
+/** A page's scripts and styles. What `import()` names is fetched on first use. */
+export async function bundlePanel(
+  outdir: string,
+  name: keyof typeof PAGES = 'panel',
+): Promise<void> {
   await build({
     ...common,
     outdir,
-    entryPoints: { panel: 'src/webview/main.tsx' },
+    entryPoints: { [name]: PAGES[name] },
     format: 'esm',
     splitting: true,
     loader: { '.woff2': 'file' },
@@ -73,6 +78,7 @@ export async function bundle(outdir: string): Promise<void> {
     bundleHost(outdir, { input: { 'image-worker': 'src/files/image/worker.ts' } }),
     bundleMap(outdir),
     bundlePanel(join(outdir, 'webview')),
+    bundlePanel(join(outdir, 'webview'), 'map'),
   ]);
 }
 

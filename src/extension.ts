@@ -5,11 +5,13 @@ import { createApi } from './host/api';
 import { registerAttachCommands } from './host/attachments/commands';
 import { EditorContext } from './host/attachments/editor-context';
 import { Terminals } from './host/attachments/terminals';
+import { Citations } from './host/citations/citations';
 import { registerConversationCommands } from './host/commands/conversation';
 import { registerFix } from './host/commands/fix';
 import { withErrorsShown } from './host/commands/register';
 import { registerGitReview } from './host/commands/review-git';
 import { registerAnalyzeFolder } from './host/map/analyze-folder';
+import { registerShowMap } from './host/map/show-map';
 import { registerModelCommands } from './host/models/commands';
 import { logRuns } from './host/output-log';
 import { ActiveConversation } from './host/panel/active-conversation';
@@ -31,13 +33,15 @@ export function activate(context: vscode.ExtensionContext): Loupe {
   const view = new View(vscode.Uri.joinPath(context.extensionUri, 'dist'));
   const active = new ActiveConversation(services.conversations);
   const review = createReview(active);
-  const surroundings = { editor: new EditorContext(), terminals: new Terminals() };
+  const surroundings = { editor: new EditorContext(), terminals: new Terminals(services.shell) };
   const presenter = new Presenter(active, view, services, review, surroundings);
   const sender = new Sender(active, view, services, review, surroundings);
-  const panel = { active, view, presenter, sender, review, services, surroundings };
+  const citations = new Citations(active, view);
+  const panel = { citations, active, view, presenter, sender, review, services, surroundings };
   context.subscriptions.push(
     active,
     presenter,
+    citations,
     surroundings.editor,
     surroundings.terminals,
     vscode.window.registerWebviewViewProvider(View.id, view),
@@ -48,6 +52,7 @@ export function activate(context: vscode.ExtensionContext): Loupe {
     registerSecretCommand(context.secrets),
     registerModelCommands(services.models, () => active.agent?.profile),
     registerAnalyzeFolder(active, view, services),
+    registerShowMap(context.extensionUri),
     registerReview(review, active, services),
     registerFix(active, sender, view),
     showActivity(active, view, services),

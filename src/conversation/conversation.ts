@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { EventEmitter } from 'node:events';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import * as l10n from '@vscode/l10n';
 import { Journal } from '../changes/journal';
@@ -7,6 +8,7 @@ import { getErrorMessage, type RunEvent } from '../kernel/events';
 import type { Message } from '../kernel/message';
 import type { Ending } from '../kernel/scheduler';
 import { getTypedText, isNews, isTyped, news } from '../memory/news';
+import type { JobEnd } from '../tools/shell/details';
 import type { Mode, Queued } from './log/entry';
 import type { Log } from './log/log';
 import { isUnfinished, recover } from './log/recovery';
@@ -35,7 +37,7 @@ export class Conversation
   readonly state: ConversationState;
   readonly journal: Journal;
   readonly live = new LiveTail();
-  editsAllowed = false;
+  readonly allowed = { edits: false, sandboxed: false };
   isUnattended = false;
   /** What went wrong and could not be written to the log. */
   fault?: string;
@@ -126,6 +128,20 @@ export class Conversation
   /** Tells the model, at its next step. */
   tell(text: string): void {
     this.withLogHeld(() => this.add(news(text)));
+  }
+
+  reportJob(end: JobEnd, output: string, text?: string): void {
+    // Writing would bring a deleted conversation back.
+    if (!existsSync(this.log.folder)) return;
+    try {
+      this.withLogHeld(() => {
+        this.log.append({ type: 'job', end, output });
+        if (text) this.add(news(text));
+      });
+    } catch (error) {
+      this.fault = getErrorMessage(error);
+      this.emit('change');
+    }
   }
 
   notice(text: string): void {

@@ -13,13 +13,14 @@ import type { Strategy } from '../memory/compaction/strategy';
 import { Notes } from '../memory/notes';
 import type { Recall } from '../memory/recall/recall';
 import { McpServers } from '../tools/mcp/servers';
-import { Shell } from '../tools/shell/shell';
+import type { Shell } from '../tools/shell/shell';
 import { openFiles } from './editor/open-files';
 import { Models } from './models/models';
 import { Plugins } from './plugins';
 import { chosenEmbedder, openRecall } from './recall';
 import { listHeaderVariables } from './secrets';
 import { addToSetting, readSettings } from './settings';
+import { createShell } from './shell/create-shell';
 import { WorkspaceConsent } from './workspace-consent';
 
 /** What the conversations of one window share. Making it starts nothing. */
@@ -34,15 +35,7 @@ export class WindowServices implements Services {
   readonly models: Models;
   readonly notes: Notes;
   readonly conversations: ConversationStore;
-  readonly shell = new Shell({
-    // Just after the editor starts, this is not yet the shell that the user set.
-    get program() {
-      return vscode.env.shell;
-    },
-    env: process.env,
-    keyVariables: () => [...this.models.keyVariables(), ...listHeaderVariables()],
-    onJobsChange: this.notify,
-  });
+  readonly shell: Shell;
   readonly ask = this.questions.ask;
   readonly settings = readSettings;
   readonly allow = addToSetting;
@@ -68,6 +61,10 @@ export class WindowServices implements Services {
     this.folder = workspaces.own;
     this.consent = new WorkspaceConsent(context.globalState);
     this.models = new Models(context);
+    this.shell = createShell(context.globalState, {
+      keyVariables: () => [...this.models.keyVariables(), ...listHeaderVariables()],
+      onJobsChange: this.notify,
+    });
     this.notes = new Notes(toNotes(this.folder), () =>
       workspaces.listRelated().slice(1).map(toNotes).filter(existsSync),
     );

@@ -132,6 +132,7 @@ export function reduce(state: PanelState, action: Action): PanelState {
 
     case 'mentions':
     case 'citations':
+    case 'citationPreview':
     case 'history':
       return state;
   }

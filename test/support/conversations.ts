@@ -63,6 +63,8 @@ export function openWindow(storage: string, files: FileAccess, profile: Profile)
     shell: new Shell({
       program: '/bin/sh',
       env: { PATH: process.env.PATH, HOME: storage },
+      roots: () => files.reader.roots.map(({ path }) => path),
+      secretFiles: () => ['.env'],
       keyVariables: () => [],
       onJobsChange() {},
     }),

@@ -19,7 +19,8 @@ import { withCost } from '../../providers/catalog/cost';
 import { ProviderError } from '../../providers/transport/errors';
 import { getMaxResultChars } from '../../tools/context';
 import type { Delegate } from '../../tools/delegate';
-import { createBuiltInTools } from '../../tools/table';
+import type { JobEnd } from '../../tools/shell/details';
+import { createBuiltInTools, findTool } from '../../tools/table';
 import { describeTasks } from '../../tools/update-tasks';
 import type { Setup } from '../log/entry';
 import { LogMemory } from '../log/log-memory';
@@ -147,6 +148,19 @@ function createTools(run: RunContext, worker: Worker, delegates: Delegate[]): To
   const { services, journal } = conversation;
   const { thread, readOnly, allowed, trace } = worker;
   const maxResultChars = getMaxResultChars(worker.connection.contextWindow);
+  const commands = {
+    shell: services.shell,
+    readOnly,
+    sandbox() {
+      const { sandbox } = services.settings();
+      return sandbox !== 'off' && conversation.allowed.sandboxed ? 'write' : sandbox;
+    },
+    allowSandboxed: () => (conversation.allowed.sandboxed = true),
+    onJobEnd: (end: JobEnd, output: string, text?: string) =>
+      conversation.reportJob(end, output, text),
+    rules: () => services.settings().commands,
+    allowAlways: (prefixes: string[]) => services.allow('commands.allow', prefixes),
+  };
   const builtIn = createBuiltInTools({
     ...files,
     maxResultChars,
@@ -163,12 +177,10 @@ function createTools(run: RunContext, worker: Worker, delegates: Delegate[]): To
         run: run.id,
         ask: services.ask,
         permission: () =>
-          readOnly() ? 'read-only' : conversation.editsAllowed ? 'auto' : settings.edits,
-        onAlways: () => (conversation.editsAllowed = true),
+          readOnly() ? 'read-only' : conversation.allowed.edits ? 'auto' : settings.edits,
+        onAlways: () => (conversation.allowed.edits = true),
       }),
-    shell: services.shell,
-    rules: () => services.settings().commands,
-    allowAlways: (prefixes) => services.allow('commands.allow', prefixes),
+    ...commands,
     recall: (query, signal) =>
       services.recall(query, Math.min(maxResultChars, MAX_RECALL_CHARS), signal),
     remember: (note) => services.notes.add(note, files.editor.unsavedFiles()),
@@ -177,8 +189,11 @@ function createTools(run: RunContext, worker: Worker, delegates: Delegate[]): To
   const instructed = services.trusted()
     ? builtIn.map((tool) => withNestedInstructions(tool, files.reader, thread.told))
     : builtIn;
+  const canSandbox = services.trusted() && services.shell.hasSandbox;
+  const canRead = (tool: Tool) =>
+    findTool(tool.name)?.access === 'run' ? canSandbox : tool.readOnly;
   return [...instructed, ...run.outsideTools]
-    .filter((tool) => (allowed?.includes(tool.name) ?? true) && (tool.readOnly || !readOnly()))
+    .filter((tool) => (allowed?.includes(tool.name) ?? true) && (!readOnly() || canRead(tool)))
     .map((tool) => withReadOnly(tool, readOnly))
     .map((tool) => trace?.tool(tool) ?? tool);
 }

@@ -6,6 +6,7 @@ import type { FileAccess } from '../../files/types';
 import type { RunEvent } from '../../kernel/events';
 import type { Message } from '../../kernel/message';
 import type { Tool } from '../../kernel/tool';
+import type { JobEnd } from '../../tools/shell/details';
 import { findTool } from '../../tools/table';
 import type { Context } from '../log/context';
 import type { Log } from '../log/log';
@@ -19,11 +20,13 @@ export interface RunOwner {
   readonly log: Log;
   readonly state: ConversationState;
   readonly journal: Journal;
-  /** The user said "Allow edits in this conversation". It is never stored. */
-  editsAllowed: boolean;
+  /** What the user has allowed "in this conversation". It is never stored. */
+  readonly allowed: { edits: boolean; sandboxed: boolean };
   /** Another extension started the run, so nobody may be looking. */
   readonly isUnattended: boolean;
   deliverQueue(which?: (message: Message) => boolean): void;
+  /** It may come long after the run, and never throws. */
+  reportJob(end: JobEnd, output: string, news?: string): void;
   showLive(event: RunEvent, thread?: string): void;
   whileCompacting<T>(work: Promise<T>): Promise<T>;
 }

@@ -38,10 +38,12 @@ export async function performRun(
     trace = await startTracing(conversation);
     const settings = services.settings();
     const files = services.files();
+    const choices = readChoices(conversation);
     const project = await readProject(conversation, files);
     const notes = (await services.notes.list().catch(notify)) ?? [];
 
-    const choices = readChoices(conversation);
+    if (services.trusted()) await abortable(services.shell.prepare(settings.sandbox), signal);
+
     agent = await chooseAgent(conversation, project.agents, { signal, trace });
     const connection = await abortable(services.connect(agent.profile), signal);
     const resultChars = getMaxResultChars(connection.contextWindow);

@@ -10,6 +10,7 @@ import { analyzeCodeTool } from '../../tools/code/analyze-code';
 import type { FileToolContext } from '../../tools/context';
 import { listDirectoryTool } from '../../tools/read/list-directory';
 import { readFileTool } from '../../tools/read/read-file';
+import type { Shell } from '../../tools/shell/shell';
 import type { Terminals } from './terminals';
 
 const READ_MS = 10_000;
@@ -19,6 +20,7 @@ interface Sources {
   /** Learns of what is attached, so that a file that went whole counts as read. */
   readings: ReadTracker;
   terminals: Terminals;
+  shell: Pick<Shell, 'withholdSecrets'>;
   maxResultChars: number;
 }
 
@@ -38,14 +40,14 @@ export async function readAttachments(
 }
 
 /** A diff may take twice the room of a tool's result, as it is the subject of the request. */
-export function readChanges(
-  reader: Reader,
+export async function readChanges(
   scope: 'uncommitted' | 'branch',
-  maxResultChars: number,
+  { reader, shell, maxResultChars }: Pick<Sources, 'reader' | 'shell' | 'maxResultChars'>,
 ): Promise<GitChanges> {
   if (!vscode.workspace.isTrusted)
     throw new Error(l10n.t('Trust this workspace to let Loupe run git in it.'));
-  return readGitChanges(reader, { scope, maxChars: 2 * maxResultChars });
+  const { text, base } = await readGitChanges(reader, { scope, maxChars: 2 * maxResultChars });
+  return { text: await shell.withholdSecrets(text), base };
 }
 
 async function readAttachment(
@@ -78,7 +80,7 @@ async function readAttachment(
     case 'problems':
       return headed('Problems', await analyzeCodeTool(context).run({ action: 'problems' }, call));
     case 'changes': {
-      const { text } = await readChanges(reader, 'uncommitted', maxResultChars);
+      const { text } = await readChanges('uncommitted', sources);
       return headed('Uncommitted changes', { text: text || '(none)' });
     }
     case 'file':

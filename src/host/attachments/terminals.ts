@@ -4,6 +4,7 @@ import * as l10n from '@vscode/l10n';
 import * as vscode from 'vscode';
 import { clip, tail } from '../../common/clip';
 import type { Attachment, Offer } from '../../protocol';
+import type { Shell } from '../../tools/shell/shell';
 
 const MAX_KEPT_CHARS = 200_000;
 const MAX_SENT_CHARS = 16_000;
@@ -31,10 +32,12 @@ export class Terminals implements vscode.Disposable {
     vscode.window.onDidCloseTerminal((terminal) => this.latest.delete(terminal)),
   );
 
+  constructor(private readonly shell: Pick<Shell, 'withholdSecrets'>) {}
+
   /** The command that failed last, until it is taken, dismissed or followed by another. */
   get offer(): Offer | undefined {
     const execution = this.failed?.execution;
-    return execution && { id: execution.id, label: getLabel(execution) };
+    return execution && { id: execution.id, label: toLabel(execution.source.commandLine.value) };
   }
 
   dismiss(): void {
@@ -69,12 +72,13 @@ export class Terminals implements vscode.Disposable {
   private async attach(execution: Execution): Promise<Attachment & { text: string }> {
     if (this.failed?.execution === execution) this.dismiss();
     const { id, source, output, ended } = execution;
-    const shown = stripVTControlCharacters(output).trim();
+    const shown = await this.shell.withholdSecrets(stripVTControlCharacters(output).trim());
     const cut = shown.length > MAX_SENT_CHARS ? '[The start is left out.]\n' : '';
     const folder = source.cwd ? `, in ${vscode.workspace.asRelativePath(source.cwd)}` : '';
     const state = !ended ? 'Still running.' : `Exit code ${ended.exitCode ?? 'unknown'}.`;
-    const text = `From the user's terminal${folder}:\n$ ${source.commandLine.value}\n${cut}${tail(shown, MAX_SENT_CHARS)}\n${state}`;
-    return Promise.resolve({ kind: 'terminal', id, label: getLabel(execution), text });
+    const command = await this.shell.withholdSecrets(source.commandLine.value);
+    const text = `From the user's terminal${folder}:\n$ ${command}\n${cut}${tail(shown, MAX_SENT_CHARS)}\n${state}`;
+    return { kind: 'terminal', id, label: toLabel(command), text };
   }
 
   private async follow({ terminal, execution: source }: vscode.TerminalShellExecutionStartEvent) {
@@ -99,6 +103,6 @@ export class Terminals implements vscode.Disposable {
   }
 }
 
-function getLabel({ source }: Execution): string {
-  return clip(source.commandLine.value.replace(/\s+/g, ' '), MAX_LABEL_CHARS) || l10n.t('Terminal');
+function toLabel(command: string): string {
+  return clip(command.replace(/\s+/g, ' '), MAX_LABEL_CHARS) || l10n.t('Terminal');
 }

@@ -6,9 +6,9 @@ import { resolveAll } from '../../files/reader';
 import { MAX_FILE_BYTES, type Reader } from '../../files/types';
 import { mapCode } from '../../map/code-map';
 import { readSymbols } from '../../map/source-text';
+import type { Check, Claim, PreviewLine, Verdict } from '../../protocol/citations';
 import { examineClaim } from './claims';
 import { locate, parseCitation, type Whereabouts } from './locate';
-import type { Check, Claim, PreviewLine, Verdict } from './messages';
 
 const FILES_AT_ONCE = 4;
 const MAP_MS = 5_000;

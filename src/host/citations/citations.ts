@@ -1,6 +1,7 @@
 import * as l10n from '@vscode/l10n';
 import * as vscode from 'vscode';
 import type { Place } from '../../files/paths';
+import type { CitationRequest } from '../../protocol/citations';
 import { registerCommands } from '../commands/register';
 import { listWorkspaceFiles } from '../editor/file-list';
 import { openFiles } from '../editor/open-files';
@@ -8,7 +9,6 @@ import type { ActiveConversation } from '../panel/active-conversation';
 import type { View } from '../panel/view';
 import { checkCitations, previewCitation } from './check';
 import { locate, parseCitation } from './locate';
-import type { CitationRequest } from './messages';
 
 /** Checks and opens what answers cite, and steps through the citations of the one last used. */
 export class Citations implements vscode.Disposable {

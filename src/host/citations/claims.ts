@@ -1,5 +1,5 @@
 import type { MapSymbol } from '../../map/types';
-import type { Claim } from './messages';
+import type { Claim } from '../../protocol/citations';
 
 export interface Source {
   path: string;

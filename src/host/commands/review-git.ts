@@ -12,11 +12,14 @@ import { registerCommands } from './register';
 export function registerGitReview(
   active: ActiveConversation,
   view: View,
-  { conversations, models }: Pick<WindowServices, 'conversations' | 'models'>,
+  { conversations, models, shell }: Pick<WindowServices, 'conversations' | 'models' | 'shell'>,
 ): vscode.Disposable {
   return registerCommands({
     async reviewGitChanges() {
-      const changes = await chooseChanges(getMaxResultChars(models.abilities().contextWindow));
+      const changes = await chooseChanges(
+        shell,
+        getMaxResultChars(models.abilities().contextWindow),
+      );
       if (!changes) return;
       const { label, text } = changes;
       const request = l10n.t(
@@ -37,10 +40,10 @@ export function registerGitReview(
 }
 
 /** It asks only where there are both uncommitted changes and commits of the branch's own. */
-async function chooseChanges(maxResultChars: number) {
-  const { reader } = openFiles();
-  const uncommitted = await readChanges(reader, 'uncommitted', maxResultChars);
-  const branch = await readChanges(reader, 'branch', maxResultChars);
+async function chooseChanges(shell: WindowServices['shell'], maxResultChars: number) {
+  const sources = { reader: openFiles().reader, shell, maxResultChars };
+  const uncommitted = await readChanges('uncommitted', sources);
+  const branch = await readChanges('branch', sources);
   const choices = [
     { label: l10n.t('Uncommitted changes'), text: uncommitted.text },
     { label: l10n.t('This branch against {0}', branch.base ?? ''), text: branch.text },

@@ -1,6 +1,6 @@
 import { createPacer } from '../../common/pace';
 import type { CodeMap, MappedFile, MapSymbol } from '../../map/types';
-import type { Diagram, DiagramFile, DiagramSymbol, SymbolQuery } from './messages';
+import type { Diagram, DiagramFile, DiagramSymbol, SymbolQuery } from '../../protocol/diagram';
 
 const MAX_SYMBOLS_OF_FILE = 500;
 const MAX_MATCHES = 30;

@@ -5,13 +5,13 @@ import { joinShown, type Place } from '../../files/paths';
 import { getErrorMessage } from '../../kernel/events';
 import { mapCode } from '../../map/code-map';
 import type { MappedFile } from '../../map/types';
+import type { FromDiagram, ToDiagram } from '../../protocol/diagram';
 import { openCitation } from '../citations/citations';
 import { registerCommands, withErrorsShown } from '../commands/register';
 import { openFiles } from '../editor/open-files';
 import { loadPage } from '../panel/page';
 import { chooseFolder } from './choose-folder';
 import { findSymbols, toDiagram } from './diagram';
-import type { FromDiagram, ToDiagram } from './messages';
 
 export function registerShowMap(extension: vscode.Uri): vscode.Disposable {
   const tabs = new Map<string, MapTab>();

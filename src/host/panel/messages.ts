@@ -6,7 +6,7 @@ import { MAX_TITLE_CHARS } from '../../conversation/title';
 import type { FromPanel } from '../../protocol';
 import { attachUri } from '../attachments/attachments';
 import { findMentions } from '../attachments/mentions';
-import { checkCitations, openCitation } from '../citations/citations';
+import type { Citations } from '../citations/citations';
 import { exportChat, saveMarkdown } from '../commands/export';
 import { openFiles } from '../editor/open-files';
 import type { Review } from '../review/review';
@@ -41,6 +41,7 @@ export interface Panel {
   presenter: Presenter;
   sender: Sender;
   review: Review;
+  citations: Citations;
   surroundings: Surroundings;
   services: WindowServices;
 }
@@ -109,12 +110,14 @@ export async function handleMessage(panel: Panel, message: FromPanel): Promise<u
       const dropped = message.uris.map((uri) => attachUri(vscode.Uri.parse(uri), reader()));
       return view.post({ type: 'attach', attachments: await Promise.all(dropped) });
     }
-    case 'checkCitations': {
-      const exists = await checkCitations(message.citations, reader());
-      return view.post({ type: 'citations', exists });
-    }
+    case 'checkCitations':
+    case 'previewCitation':
     case 'open':
-      return openCitation(message.citation, reader());
+      return panel.citations.handle(message);
+    case 'showMap': {
+      const { path } = await reader().resolve(message.folder);
+      return vscode.commands.executeCommand('loupe.showMap', vscode.Uri.file(path));
+    }
     case 'copy':
       return vscode.env.clipboard.writeText(message.text);
     case 'insert':

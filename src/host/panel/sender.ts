@@ -28,7 +28,7 @@ export class Sender {
   constructor(
     private readonly active: ActiveConversation,
     private readonly view: View,
-    private readonly services: Pick<WindowServices, 'conversations' | 'models'>,
+    private readonly services: Pick<WindowServices, 'conversations' | 'models' | 'shell'>,
     private readonly review: Pick<Review, 'told'>,
     private readonly surroundings: Surroundings,
   ) {}
@@ -63,6 +63,7 @@ export class Sender {
       // A queued message may yet be removed.
       readings: current.running ? new ReadTracker() : current.thread.readings,
       terminals: this.surroundings.terminals,
+      shell: this.services.shell,
       maxResultChars: getMaxResultChars(contextWindow),
     });
     if (vision === false && blocks.some(({ type }) => type === 'image')) {

@@ -1,7 +1,7 @@
 import * as l10n from '@vscode/l10n';
 import type { ComponentChildren, VNode } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
-import type { Verdict } from '../../host/citations/messages';
+import type { Verdict } from '../../protocol/citations';
 import { post } from '../host';
 import { onKeys } from '../ui/keys';
 import type { Cited } from './citations';

@@ -1,4 +1,4 @@
-import type { Claim } from '../../host/citations/messages';
+import type { Claim } from '../../protocol/citations';
 
 export interface Cited {
   /** `path`, `path:line` or `path:line-line`. */

@@ -1,4 +1,4 @@
-import type { Claim } from '../../host/citations/messages';
+import type { Claim } from '../../protocol/citations';
 import type { Cited } from './citations';
 
 /** A paragraph, list item or table row in reading order. A citation's label is inside its piece. */

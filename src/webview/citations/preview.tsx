@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { PreviewLine } from '../../host/citations/messages';
+import type { PreviewLine } from '../../protocol/citations';
 import { post, useHost } from '../host';
 
 const DELAY_MS = 250;

@@ -1,4 +1,4 @@
-import type { Check, Verdict } from '../../host/citations/messages';
+import type { Check, Verdict } from '../../protocol/citations';
 import { listen, post } from '../host';
 
 const waiting = new Map<number, (verdict: Verdict) => void>();

@@ -3,10 +3,10 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { QueuedMessage, Status } from '../../protocol';
 import { post } from '../host';
-import { Button, Clock, Icon, Line } from '../ui/controls';
+import { Button, Line } from '../ui/controls';
 import { InlineEditor } from '../ui/inline-editor';
-import { formatDuration } from '../ui/labels';
 import { Changes } from './changes';
+import { Jobs } from './jobs';
 import { PinnedTasks } from './tasks';
 import './tray.css';
 
@@ -44,18 +44,7 @@ export function Tray({ status }: { status: Status }): VNode {
           </div>
         ))}
       {tasks.length > 0 && <PinnedTasks tasks={tasks} />}
-      {jobs.map(({ id, command, startedAt }) => (
-        <div class="item" key={id}>
-          <Icon name="terminal" label={l10n.t('Running in the background')} />
-          <span class="subject" title={command}>
-            {command}
-          </span>
-          <span class="aside">
-            <Clock text={(now) => formatDuration(now - startedAt)} />
-          </span>
-          <Button label={l10n.t('End {0}', command)} icon="stop" does={{ type: 'stopJob', id }} />
-        </div>
-      ))}
+      <Jobs jobs={jobs} />
       {changes.length > 0 && <Changes changes={changes} />}
       {queue.map((item) => (
         <Queued key={item.id} {...item} />

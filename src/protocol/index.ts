@@ -1,17 +1,18 @@
-import type { ReviewRequest, ReviewStatus } from './changes/summary';
-import type { Answer } from './common/question';
-import type { QueuedMessage } from './conversation/conversation';
-import type { Entry, Mode } from './conversation/log/entry';
-import type { Attachment, Draft, Revision, StoredDraft } from './conversation/store/draft';
-import type { HistoryItem } from './conversation/store/history';
-import type { Update } from './conversation/updates';
-import type { Usage } from './kernel/message';
-import type { Effort } from './providers/profile';
-import type { Fix } from './providers/transport/errors';
-import type { UserAnswer } from './tools/ask-user';
-import type { Question } from './tools/details';
-import type { JobEnd, JobStatus } from './tools/shell/details';
-import type { Task } from './tools/update-tasks';
+import type { ReviewRequest, ReviewStatus } from '../changes/summary';
+import type { Answer } from '../common/question';
+import type { QueuedMessage } from '../conversation/conversation';
+import type { Entry, Mode } from '../conversation/log/entry';
+import type { Attachment, Draft, Revision, StoredDraft } from '../conversation/store/draft';
+import type { HistoryItem } from '../conversation/store/history';
+import type { Update } from '../conversation/updates';
+import type { Usage } from '../kernel/message';
+import type { Effort } from '../providers/profile';
+import type { Fix } from '../providers/transport/errors';
+import type { UserAnswer } from '../tools/ask-user';
+import type { Question } from '../tools/details';
+import type { JobEnd, JobStatus } from '../tools/shell/details';
+import type { Task } from '../tools/update-tasks';
+import type { CitationReply, CitationRequest } from './citations';
 
 export type {
   Answer,
@@ -28,22 +29,22 @@ export type {
   Update,
   Usage,
 };
-export type * from './changes/summary';
-export type { EditDetails, EditQuestion } from './changes/change';
-export type { FileDiff } from './changes/file-diff';
-export type { Effects } from './conversation/log/entry';
-export type { EntryUpdate } from './conversation/updates';
-export type { Block, Message, ToolCall, ToolResult } from './kernel/message';
-export type { FolderMap } from './map/folder-map';
-export type { Compaction } from './memory/compaction/strategy';
-export type { ToolDetails, ToolQuestion } from './tools/details';
-export type * from './tools/shell/details';
-export { getTypedText } from './memory/news';
+export type * from '../changes/summary';
+export type { EditDetails, EditQuestion } from '../changes/change';
+export type { FileDiff } from '../changes/file-diff';
+export type { Effects } from '../conversation/log/entry';
+export type { EntryUpdate } from '../conversation/updates';
+export type { Block, Message, ToolCall, ToolResult } from '../kernel/message';
+export type { FolderMap } from '../map/folder-map';
+export type { Compaction } from '../memory/compaction/strategy';
+export type { ToolDetails, ToolQuestion } from '../tools/details';
+export type * from '../tools/shell/details';
+export { getTypedText } from '../memory/news';
 export type { QueuedMessage, Task, UserAnswer };
-export type { AnswerDetails, UserQuestion } from './tools/ask-user';
-export type { TasksDetails } from './tools/update-tasks';
-export type { SearchDetails } from './tools/read/details';
-export type { CallTitle } from './tools/table';
+export type { AnswerDetails, UserQuestion } from '../tools/ask-user';
+export type { TasksDetails } from '../tools/update-tasks';
+export type { SearchDetails } from '../tools/read/details';
+export type { CallTitle } from '../tools/table';
 
 /** A part of the log. */
 export interface Page {
@@ -121,7 +122,7 @@ export type ToPanel =
   | { type: 'offers'; offers: Offers }
   | { type: 'focus' }
   | { type: 'mentions'; query: string; items: { attachment: Attachment; detail: string }[] }
-  | { type: 'citations'; exists: Record<string, boolean> }
+  | CitationReply
   | { type: 'openHistory' }
   | { type: 'history'; query: string; items: HistoryItem[] };
 
@@ -157,10 +158,8 @@ export type FromPanel =
   | { type: 'findMentions'; query: string }
   /** URIs of files or folders that were dropped on the panel. */
   | { type: 'drop'; uris: string[] }
-  /** Each is `path:line` or `path:line-line`. */
-  | { type: 'checkCitations'; citations: string[] }
-  /** Takes a citation, or a path alone. */
-  | { type: 'open'; citation: string }
+  | CitationRequest
+  | { type: 'showMap'; folder: string }
   | { type: 'copy' | 'insert' | 'saveMarkdown'; text: string }
   | ReviewRequest
   | { type: 'stopJob'; id: string }

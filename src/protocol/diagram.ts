@@ -1,4 +1,4 @@
-import type { CodeMap, MappedFile, MapSymbol } from '../../map/types';
+import type { CodeMap, MappedFile, MapSymbol } from '../map/types';
 
 /** Symbols are most of a map, so the page asks for those that it shows. */
 export type DiagramFile = Pick<
