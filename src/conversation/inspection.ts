@@ -1,6 +1,7 @@
 import { pairResults } from '../kernel/memory';
 import { getCalls, type Message } from '../kernel/message';
 import { wireRequest } from '../providers/connect';
+import type { Profile } from '../providers/profile';
 import { Context } from './log/context';
 import type { Entry } from './log/entry';
 import type { Log } from './log/log';
@@ -22,9 +23,9 @@ export async function inspect({ entries, id }: Log, step: LoggedStep): Promise<o
   const before = entries.slice(0, index);
   const runStart = before.findLastIndex((entry) => entry.type === 'run');
   const start = thread
-    ? before.find((entry) => entry.type === 'delegation' && entry.id === thread)
-    : before[runStart];
-  const profile = start && 'profile' in start ? start.profile : undefined;
+    ? before.findIndex((entry) => entry.type === 'delegation' && entry.id === thread)
+    : runStart;
+  const profile = foldProfile(before.slice(start));
   const request = Context.of(before, thread).request(thread ?? id);
   const sent = { ...request, messages: pairResults(request.messages) };
   const runEnd = entries.findIndex((entry, at) => at > index && entry.type === 'run');
@@ -34,6 +35,17 @@ export async function inspect({ entries, id }: Log, step: LoggedStep): Promise<o
     request: profile ? await wireRequest(profile, sent) : sent,
     reply: message,
   };
+}
+
+/** The profile that the first of `entries` started with, and what the rest learned of its model. */
+function foldProfile([start, ...later]: Entry[]): Profile | undefined {
+  let profile = start?.type === 'run' || start?.type === 'delegation' ? start.profile : undefined;
+  for (const entry of later) {
+    if (entry.type === 'learned' && profile?.name === entry.profile) {
+      profile = { ...profile, ...entry.facts };
+    }
+  }
+  return profile;
 }
 
 function formatTimeline(run: Entry[], inspected: Message): string[] {

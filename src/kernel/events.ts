@@ -4,6 +4,8 @@ import type { ToolCall, ToolResult } from './message';
 export type ReplyEvent =
   | { type: 'text'; text: string }
   | { type: 'thinking'; text: string }
+  /** Nothing has arrived for `ms`. With 0, something just has. */
+  | { type: 'silence'; ms: number }
   /** All that this step streamed so far is void. */
   | { type: 'retry'; attempt: number; delayMs: number; cause: string };
 

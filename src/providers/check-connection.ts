@@ -2,13 +2,14 @@ import * as l10n from '@vscode/l10n';
 import { getErrorMessage } from '../kernel/events';
 import { createResult, getCalls, getText, userMessage, type Message } from '../kernel/message';
 import { Overflow, type Provider, type Reply, type ToolSpec } from '../kernel/provider';
-import { describeModel, OLLAMA_DEFAULT_WINDOW } from './catalog/discovery';
+import { describeModel } from './catalog/discovery';
+import type { Facts } from './profile';
 import { usesHttp, type Endpoint } from './transport/endpoint';
 import { ProviderError } from './transport/errors';
+import { MIN_WINDOW, OLLAMA_DEFAULT_WINDOW } from './truncation';
 
 /** Above the 4,096 tokens at which servers are known to cut a prompt without a word. */
 const LONG_PROMPT_TOKENS = 6000;
-const MIN_WINDOW = 8192;
 const SECRET = '7319';
 const TOOL: ToolSpec = {
   name: 'get_code',
@@ -28,7 +29,6 @@ export interface Finding {
 
 type Verdict = Omit<Finding, 'check'>;
 type Ask = (messages: Message[], tools?: ToolSpec[]) => Promise<Reply & { deltas: number }>;
-type Described = Awaited<ReturnType<typeof describeModel>>;
 
 const passed = (text: string): Verdict => ({ status: 'passed', text });
 const warning = (text: string): Verdict => ({ status: 'warning', text });
@@ -48,7 +48,10 @@ export async function* checkConnection(
   const ask: Ask = async (messages, tools = []) => {
     let deltas = 0;
     const request = { system: 'Be brief.', tools, messages };
-    const reply = await provider.reply(request, { signal, emit: () => deltas++ });
+    const reply = await provider.reply(request, {
+      signal,
+      emit: ({ type }) => type !== 'silence' && deltas++,
+    });
     return { ...reply, deltas };
   };
 
@@ -85,11 +88,11 @@ export async function* checkConnection(
           ),
         )),
   };
-  const described: Described = usesHttp(endpoint.profile)
+  const described: Facts = usesHttp(endpoint.profile)
     ? await describeModel(endpoint, signal).catch(() => ({}))
     : { contextWindow: endpoint.profile.contextWindow };
   const verdict = described.contextWindow
-    ? Promise.resolve(judgeWindow(described.contextWindow, endpoint, described.ollama))
+    ? Promise.resolve(judgeWindow(described.contextWindow, endpoint, described.truncates))
     : measureWindow(ask, endpoint);
   yield { check: 'window', ...(await verdict.catch(failed)) };
 }

@@ -1,12 +1,12 @@
 import * as l10n from '@vscode/l10n';
-import type { Usage } from '../../kernel/message';
+import { getCalls, type Usage } from '../../kernel/message';
 import type { Provider } from '../../kernel/provider';
 import { Pause } from '../../kernel/scheduler';
+import { CAUTIOUS_PRICE, isMetered } from '../../providers/catalog/cost';
 import type { Profile } from '../../providers/profile';
-import { isLocal, usesHttp } from '../../providers/transport/endpoint';
 import type { Log } from '../log/log';
 import { getOpenEntries } from '../log/recovery';
-import { sumTotals } from '../log/totals';
+import { noteOnce } from './learning';
 
 /** A cap of 0 is no cap. */
 export function withSpendingCap(provider: Provider, cap: number, spent: () => number): Provider {
@@ -30,14 +30,27 @@ export function withUsageRecorded(provider: Provider, record: (usage: Usage) => 
   };
 }
 
-/** Says once, for each hosted model, that its price is unknown and so the cap cannot act. */
+/** Says once, for each hosted model, what the cap has to go by when its price is unknown. */
 export function warnIfUncapped(log: Log, profile: Profile, cap: number): void {
-  const { usage } = sumTotals(getOpenEntries(log));
-  if (!cap || !usage || usage.cost !== undefined || !usesHttp(profile) || isLocal(profile)) return;
-  const text = l10n.t(
-    'The price of {0} is unknown, so loupe.spendingCap cannot pause it. Add a price to its profile.',
-    profile.model,
+  if (!cap || !isMetered(profile)) return;
+  const replies = getOpenEntries(log).flatMap((entry) =>
+    entry.type === 'message' && entry.message.role === 'assistant' && !entry.thread
+      ? [entry.message]
+      : [],
   );
-  if (log.entries.some((entry) => entry.type === 'notice' && entry.text === text)) return;
-  log.append({ type: 'notice', text });
+  if (replies.some(({ usage }) => usage?.estimated)) {
+    const text = l10n.t(
+      'The price of {0} is unknown, so its cost is estimated at ${1} per million tokens in and ${2} out. Add a price to its profile.',
+      profile.model,
+      CAUTIOUS_PRICE.input,
+      CAUTIOUS_PRICE.output,
+    );
+    noteOnce(log, text);
+  } else if (replies.some((reply) => !reply.usage && getCalls(reply).length > 0)) {
+    const text = l10n.t(
+      '{0} reports no token counts, so loupe.spendingCap cannot pause it.',
+      profile.model,
+    );
+    noteOnce(log, text);
+  }
 }

@@ -5,7 +5,10 @@ import { getErrorMessage } from '../../kernel/events';
 import type { Block, Message } from '../../kernel/message';
 import { Overflow, type Provider } from '../../kernel/provider';
 import type { Profile } from '../../providers/profile';
+import { hasImages } from '../../providers/request';
+import { refusesImages } from '../../providers/transport/classify';
 import { ProviderError } from '../../providers/transport/errors';
+import { refuseImages } from '../../providers/transport/explain';
 import {
   createHistoryConverter,
   formatResult,
@@ -58,10 +61,11 @@ export function editorProvider(profile: Profile, model: vscode.LanguageModelChat
         justification: l10n.t('Loupe answers your requests with this model.'),
         tools: tools.map(({ schema, ...tool }) => ({ ...tool, inputSchema: schema })),
       };
+      const blocks: Block[] = [];
       const read = async (token: vscode.CancellationToken) => {
-        const blocks: Block[] = [];
         for await (const part of (await model.sendRequest(turns, options, token)).stream) {
           if (token.isCancellationRequested) break;
+          emit({ type: 'silence', ms: 0 });
           if (part instanceof vscode.LanguageModelToolCallPart) {
             const { callId: id, name, input } = part;
             blocks.push({ type: 'tool_call', id, name, input: JSON.stringify(input) });
@@ -72,13 +76,15 @@ export function editorProvider(profile: Profile, model: vscode.LanguageModelChat
             emit({ type: 'text', text: part.value });
           }
         }
-        return blocks;
       };
       try {
-        return { blocks: await untilAborted(signal, read), stop: 'end' };
+        await untilAborted(signal, read);
+        return { blocks, stop: 'end' };
       } catch (error) {
         signal.throwIfAborted();
-        throw explained(error, model.name);
+        // Copilot reports the end of a reply's tokens as an error.
+        if (/response too long/i.test(getErrorMessage(error))) return { blocks, stop: 'length' };
+        throw explain(error, model.name, vision !== false && messages.some(hasImages));
       }
     },
   };
@@ -121,8 +127,9 @@ function toPart(block: Block) {
   return new vscode.LanguageModelTextPart(block.type === 'text' ? block.text : '');
 }
 
-function explained(error: unknown, model: string): Error {
+function explain(error: unknown, model: string, sentImages: boolean): Error {
   const detail = getErrorMessage(error);
+  if (sentImages && refusesImages(detail)) return refuseImages(model);
   const transient = /rate.?limit|overloaded|time[d ]*out|network/i.test(detail);
   if (!transient && /token limit|context (length|window)|too long/i.test(detail)) {
     return new Overflow(l10n.t('The request is too large for {0}. ({1})', model, detail));

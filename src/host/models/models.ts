@@ -1,26 +1,28 @@
 import * as l10n from '@vscode/l10n';
 import * as vscode from 'vscode';
-import type { Connection } from '../../conversation/services';
+import { listPlaceholders } from '../../common/placeholders';
 import type { Provider } from '../../kernel/provider';
-import { describeModel, type Abilities } from '../../providers/catalog/discovery';
+import { Catalog } from '../../providers/catalog/catalog';
 import { needsKey, PRESETS } from '../../providers/catalog/presets';
 import type { Finding } from '../../providers/check-connection';
 import { connect } from '../../providers/connect';
+import {
+  ASSUMED_WINDOW,
+  createConnection,
+  withLessons,
+  type Connection,
+} from '../../providers/connection';
 import { parseProfile } from '../../providers/parse-profile';
-import type { Effort, Profile } from '../../providers/profile';
+import type { Effort, Facts, Profile } from '../../providers/profile';
 import { getOrigin, usesHttp, type Endpoint } from '../../providers/transport/endpoint';
 import { ProviderError } from '../../providers/transport/errors';
 import { withRetry } from '../../providers/transport/retry';
 import { withCheckedReplies } from '../../providers/wire/checked-replies';
 import { withSafeCalls } from '../../providers/wire/safe-calls';
 import { runChecks } from './connection-report';
-import { editorProvider, findEditorModel } from './editor-model';
-import { getModelKey, ProfileStore } from './profile-store';
+import { editorProvider, editorTakesImages, findEditorModel } from './editor-model';
+import { ProfileStore } from './profile-store';
 
-/** For a model of unknown size. If that is too much, the server's overflow error compacts. */
-const ASSUMED_WINDOW = 128_000;
-const DESCRIBE_MS = 2000;
-const LOAD_MS = 120_000;
 /** Read by the SDKs and by other clients, beside the presets' own. */
 const OTHER_KEY_VARIABLES = [
   'ANTHROPIC_AUTH_TOKEN',
@@ -31,11 +33,20 @@ const OTHER_KEY_VARIABLES = [
 
 export type Embed = (texts: string[], signal: AbortSignal) => Promise<number[][]>;
 
+interface Prepared {
+  written: Profile;
+  /** As the catalogue completes it. */
+  profile: Profile;
+  endpoint?: Endpoint;
+  /** Gives a provider that does not retry. */
+  open: (profile: Profile) => Provider;
+}
+
 /** Turns the user's profiles into something to talk to. Settings are read afresh at each call. */
 export class Models {
   readonly store: ProfileStore;
   readonly registered = new Map<string, Provider>();
-  private readonly described = new Map<string, Abilities>();
+  private readonly catalog = new Catalog();
 
   /** Select Model probes the addresses of those `presets` that need no key. */
   constructor(
@@ -68,9 +79,10 @@ export class Models {
 
   /** Without a name, the active profile's. With what its server has said so far: it asks nothing. */
   abilities(name?: string): { contextWindow: number; vision?: boolean } {
-    const profile = this.find(name);
-    const learned = profile && this.described.get(getModelKey(profile));
-    return { contextWindow: ASSUMED_WINDOW, ...learned, ...profile };
+    const written = this.find(name);
+    const isBlind = written?.provider === 'vscode' && !editorTakesImages();
+    const known = written && this.catalog.peek(written);
+    return { contextWindow: ASSUMED_WINDOW, ...known, ...(isBlind && { vision: false }) };
   }
 
   choose(name: string): Promise<void> {
@@ -83,9 +95,9 @@ export class Models {
   }
 
   async connect(name?: string): Promise<Connection> {
-    const { profile, provider } = await this.open(name);
-    const contextWindow = profile.contextWindow ?? ASSUMED_WINDOW;
-    return { profile, provider: withRetry(provider), contextWindow };
+    const { written, profile, open } = await this.prepare(name);
+    const remember = (facts: Facts) => this.catalog.learn(written, facts);
+    return createConnection(profile, (current) => withRetry(open(current)), remember);
   }
 
   register(name: string, provider: Provider): vscode.Disposable {
@@ -100,6 +112,10 @@ export class Models {
     const names = [
       ...this.profiles().map(({ apiKeyEnv }) => apiKeyEnv),
       ...this.presets.map(({ keyVariable }) => keyVariable),
+      ...listPlaceholders(
+        'env',
+        this.profiles().map(({ headers }) => headers),
+      ),
       ...OTHER_KEY_VARIABLES,
     ];
     return [...new Set(names.filter((name) => typeof name === 'string'))];
@@ -107,14 +123,20 @@ export class Models {
 
   /** Tries a profile, by default the active one. Nothing, if the user cancels. */
   findings(name?: string): Promise<Finding[] | undefined> {
-    return this.open(name)
-      .then(({ provider, ...endpoint }) => runChecks(endpoint, provider))
+    this.catalog.forget();
+    return this.prepare(name)
+      .then(({ written, profile, open, endpoint }) => {
+        const provider = withLessons(createConnection(profile, open), () => undefined);
+        // The window is judged as the user wrote it, since that is what they can correct.
+        const { contextWindow = profile.contextWindow } = written;
+        return runChecks({ ...endpoint, profile: { ...profile, contextWindow } }, provider);
+      })
       .catch((error: unknown): Finding[] => {
         if (!(error instanceof ProviderError)) throw error;
         const { fix, message: text } = error;
         return [{ check: fix === 'setKey' ? 'key' : 'server', status: 'failed', text, fix }];
       })
-      .finally(() => this.described.clear());
+      .finally(() => this.catalog.forget());
   }
 
   async embedder(profileName: string, model: string): Promise<Embed> {
@@ -142,8 +164,8 @@ export class Models {
   }
 
   private async endpoint(profile: Profile): Promise<Endpoint> {
-    const key = await this.store.key(profile);
-    if (key || !needsKey(profile, this.presets)) return { profile, key };
+    const endpoint = await this.store.endpoint(profile);
+    if (endpoint.key || !needsKey(profile, this.presets)) return endpoint;
     const message = profile.apiKeyEnv
       ? l10n.t(
           'The editor was started without the variable {0}. Set an API key.',
@@ -153,45 +175,28 @@ export class Models {
     throw new ProviderError(message, { fix: 'setKey' });
   }
 
-  /** A provider that does not retry. */
-  private async open(name?: string): Promise<Endpoint & { provider: Provider }> {
+  private async prepare(name?: string): Promise<Prepared> {
     const written = this.profile(name);
     if (usesHttp(written)) {
-      const { key } = await this.endpoint(written);
-      const learned = written.contextWindow ? {} : await this.describe({ profile: written, key });
-      const profile = { ...learned, ...written };
-      return { profile, key, provider: connect(profile, key) };
+      const endpoint = await this.endpoint(written);
+      const profile = await this.catalog.complete(endpoint);
+      return { written, profile, endpoint, open: (now) => connect(now, endpoint.key, endpoint) };
     }
     if (written.provider === 'vscode') {
       const model = await findEditorModel(written.model);
-      const learned = { contextWindow: model.maxInputTokens };
-      this.described.set(getModelKey(written), learned);
-      const profile = { ...learned, ...written };
-      return { profile, provider: withSafeCalls(editorProvider(profile, model)) };
+      this.catalog.report(written, { contextWindow: model.maxInputTokens });
+      const profile = this.catalog.peek(written);
+      return { written, profile, open: (now) => withSafeCalls(editorProvider(now, model)) };
     }
     const provider = this.registered.get(written.provider);
     if (provider) {
-      const checked = withCheckedReplies(provider, written.provider);
-      return { profile: written, provider: withSafeCalls(checked) };
+      const checked = withSafeCalls(withCheckedReplies(provider, written.provider));
+      return { written, profile: written, open: () => checked };
     }
     const message = l10n.t(
       'No provider is named "{0}". Enable the extension that adds it, or select another model.',
       written.provider,
     );
     throw new ProviderError(message, { fix: 'selectModel' });
-  }
-
-  /** Completes a hand-written profile, asking the server once in a session. */
-  private async describe(endpoint: Endpoint, limitMs = DESCRIBE_MS): Promise<Abilities> {
-    const known = this.described.get(getModelKey(endpoint.profile));
-    if (known) return known;
-    const signal = AbortSignal.timeout(limitMs);
-    const described = await describeModel(endpoint, signal).catch(() => undefined);
-    const { ollama, ...abilities } = described ?? {};
-    // Ollama chooses the window as it loads the model, for which the run would wait anyway.
-    if (ollama && signal.aborted && limitMs < LOAD_MS) return this.describe(endpoint, LOAD_MS);
-    // A server that is down fails at once and is asked again. One that is silent is not.
-    if (described ?? signal.aborted) this.described.set(getModelKey(endpoint.profile), abilities);
-    return abilities;
   }
 }

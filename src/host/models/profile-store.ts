@@ -1,8 +1,11 @@
 import * as l10n from '@vscode/l10n';
 import * as vscode from 'vscode';
 import { isRecord } from '../../common/json';
+import { getErrorMessage } from '../../kernel/events';
 import type { Profile } from '../../providers/profile';
-import { getOrigin } from '../../providers/transport/endpoint';
+import { getOrigin, type Endpoint } from '../../providers/transport/endpoint';
+import { ProviderError } from '../../providers/transport/errors';
+import { resolveHeaders } from '../secrets';
 import { configuration } from '../settings';
 
 /** Profiles live in the user's settings, and keys in SecretStorage under their origin. */
@@ -39,6 +42,14 @@ export class ProfileStore {
     if (profile) await this.save({ ...profile, ...changes });
   }
 
+  /** Its key stays, since other profiles may share the origin. */
+  async remove(name: string): Promise<void> {
+    const { Global } = vscode.ConfigurationTarget;
+    const rest = this.written().filter((item) => !isRecord(item) || item.name !== name);
+    await configuration().update('profiles', rest, Global);
+    if (this.chosen === name) await configuration().update('profile', undefined, Global);
+  }
+
   async choose(name: string): Promise<void> {
     await configuration().update('profile', name, vscode.ConfigurationTarget.Global);
   }
@@ -46,6 +57,13 @@ export class ProfileStore {
   async key(profile: Profile): Promise<string | undefined> {
     const fromEnvironment = profile.apiKeyEnv && process.env[profile.apiKeyEnv]?.trim();
     return fromEnvironment || (await this.secrets.get(secretName(profile)));
+  }
+
+  async endpoint(profile: Profile): Promise<Endpoint> {
+    const headers = await resolveHeaders(this.secrets, profile.headers).catch((error: unknown) => {
+      throw new ProviderError(getErrorMessage(error), { fix: 'openSettings' });
+    });
+    return { profile, key: await this.key(profile), ...headers };
   }
 
   /** Asks for the key and stores it. An empty answer removes it. Returns false on Escape. */

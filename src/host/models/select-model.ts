@@ -125,8 +125,10 @@ async function setUpServer(
   const described = await cancellable(l10n.t('Asking the server about {0}', model), (signal) =>
     describeModel(endpoint, signal).catch(() => undefined),
   );
-  const { ollama, ...abilities } = described ?? {};
-  return add(store, { ...endpoint.profile, ...abilities });
+  const { contextWindow, vision, thinking, truncates } = described ?? {};
+  // Ollama's window changes with each start of the server, so it is asked for at each run.
+  const facts = { contextWindow: truncates ? undefined : contextWindow, vision, thinking };
+  return add(store, { ...endpoint.profile, ...facts });
 }
 
 /** Asks for a key until the server takes one. Resolves with nothing if the user gives up. */

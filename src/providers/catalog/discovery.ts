@@ -1,30 +1,31 @@
 import { tryParse } from '../../common/json';
-import type { Profile } from '../profile';
-import { getBaseUrl, isLocal, type Endpoint } from '../transport/endpoint';
+import { EFFORTS, type Effort, type Facts } from '../profile';
+import { getBaseUrl, isAzure, isLocal, type Endpoint } from '../transport/endpoint';
 import { ProviderError } from '../transport/errors';
 import { exchange } from '../transport/transport';
 
-export const OLLAMA_DEFAULT_WINDOW = 4096;
-/** Servers count the output limit against the window and the credit, so the most is too much. */
-const MAX_OUTPUT_TOKENS = 32_000;
 const ANTHROPIC_VERSION = '2026-10-21';
 
-export type Abilities = Pick<Profile, 'contextWindow' | 'maxOutputTokens' | 'vision' | 'thinking'>;
+const THINKING_OFF = ['disabled', 'between_tools'] as const;
+type ThinkingOff = (typeof THINKING_OFF)[number];
 
 interface Supported {
   supported?: boolean;
 }
 
-/** An item of `/models`, with the fields that Anthropic, OpenRouter, vLLM and llama.cpp add. */
+/** An item of `/models`, with the fields that Anthropic, OpenRouter, Mistral, Groq and others add. */
 interface Listed {
   id: string;
   max_input_tokens?: number;
   max_tokens?: number;
   capabilities?: {
     image_input?: Supported;
-    thinking?: { types?: { adaptive?: Supported; enabled?: Supported } };
+    effort?: Partial<Record<Effort, Supported | null>>;
+    thinking?: { types?: Partial<Record<'adaptive' | 'enabled' | ThinkingOff, Supported>> };
   };
   context_length?: number;
+  max_context_length?: number;
+  context_window?: number;
   top_provider?: { max_completion_tokens?: number };
   architecture?: { input_modalities?: string[] };
   supported_parameters?: string[];
@@ -36,7 +37,9 @@ interface Listed {
 export async function listModels(
   endpoint: Endpoint,
   signal: AbortSignal,
-): Promise<({ id: string } & Abilities)[] | undefined> {
+): Promise<({ id: string } & Facts)[] | undefined> {
+  // Azure lists what could be deployed, and a request must name a deployment.
+  if (isAzure(endpoint.profile)) return undefined;
   const path = endpoint.profile.provider === 'anthropic' ? '/v1/models?limit=1000' : '/models';
   const url = getBaseUrl(endpoint.profile) + path;
   const list = await ask<{ data?: Listed[] }>(endpoint, url, signal).catch((error: unknown) => {
@@ -46,14 +49,11 @@ export async function listModels(
   if (!Array.isArray(list?.data)) return undefined;
   return list.data
     .filter((model) => typeof model?.id === 'string')
-    .map((model) => ({ id: model.id, ...readAbilities(model) }));
+    .map((model) => ({ id: model.id, ...readFacts(model) }));
 }
 
 /** What the server says of the profile's model. The window is the loaded one, not the maximum. */
-export async function describeModel(
-  endpoint: Endpoint,
-  signal: AbortSignal,
-): Promise<Abilities & { ollama?: true }> {
+export async function describeModel(endpoint: Endpoint, signal: AbortSignal): Promise<Facts> {
   const { profile } = endpoint;
   const models = await listModels(endpoint, signal);
   const { id, ...listed } = models?.find(({ id }) => id === profile.model) ?? { id: '' };
@@ -78,15 +78,19 @@ async function ollama(native: Native, model: string) {
     list?.models?.find(({ name }) => [model, `${model}:latest`].includes(name))?.context_length;
   const running = await loaded();
   if (!Array.isArray(running?.models)) return undefined;
-  const shown = await native<{ capabilities?: string[] }>('/api/show', { model });
-  // The window is chosen when the model loads, which a request without a prompt brings about.
-  if (!readWindow(running)) await native('/api/generate', { model });
-  return {
-    ollama: true as const,
-    contextWindow: readWindow(running) ?? readWindow(await loaded()) ?? OLLAMA_DEFAULT_WINDOW,
+  const shown = await native<{ capabilities?: string[]; remote_host?: string }>('/api/show', {
+    model,
+  });
+  const abilities = {
     vision: shown?.capabilities?.includes('vision'),
     thinking: shown?.capabilities?.includes('thinking'),
   };
+  // One of Ollama's cloud models is never loaded here.
+  if (shown?.remote_host) return abilities;
+  // The window is chosen when the model loads, which a request without a prompt brings about.
+  if (!readWindow(running)) await native('/api/generate', { model });
+  const contextWindow = readWindow(running) ?? readWindow(await loaded());
+  return { ...abilities, contextWindow, truncates: true as const };
 }
 
 async function llamaCpp(native: Native, model: string) {
@@ -111,15 +115,16 @@ async function lmStudio(native: Native, model: string) {
   return found && { contextWindow, vision: found.capabilities?.vision };
 }
 
-function readAbilities(model: Listed): Abilities {
-  const contextWindow =
-    model.max_input_tokens || model.context_length || model.max_model_len || model.meta?.n_ctx;
-  const output = model.max_tokens || model.top_provider?.max_completion_tokens;
-  const share = contextWindow ? Math.floor(contextWindow / 4) : Infinity;
+function readFacts(model: Listed): Facts {
+  const { max_input_tokens, context_length, max_context_length, context_window } = model;
+  const windows = [max_input_tokens, context_length, max_context_length, context_window];
+  const effort = model.capabilities?.effort;
   const types = model.capabilities?.thinking?.types;
   return known({
-    contextWindow: contextWindow || undefined,
-    maxOutputTokens: output ? Math.min(output, share, MAX_OUTPUT_TOKENS) : undefined,
+    contextWindow: [...windows, model.max_model_len, model.meta?.n_ctx].find(isCount),
+    outputLimit: [model.max_tokens, model.top_provider?.max_completion_tokens].find(isCount),
+    efforts: effort && EFFORTS.filter((level) => effort[level]?.supported),
+    thinkingOff: THINKING_OFF.find((type) => types?.[type]?.supported),
     vision:
       model.capabilities?.image_input?.supported ??
       model.architecture?.input_modalities?.includes('image'),
@@ -127,6 +132,10 @@ function readAbilities(model: Listed): Abilities {
       ? types.adaptive?.supported || (types.enabled?.supported ? 'budget' : false)
       : model.supported_parameters?.includes('reasoning'),
   });
+}
+
+function isCount(value: unknown): boolean {
+  return Number.isInteger(value) && Number(value) > 0;
 }
 
 /** Leaves out what is unknown, so that spreading the result erases nothing. */

@@ -1,5 +1,5 @@
 import type { Profile } from '../profile';
-import { getOrigin, VENDOR_URLS } from '../transport/endpoint';
+import { getOrigin, isAzure, VENDOR_URLS } from '../transport/endpoint';
 
 export interface Preset {
   label: string;
@@ -9,6 +9,8 @@ export interface Preset {
   keyVariable?: string;
   /** The address is only a pattern or a default, so the user is asked for it. */
   askUrl?: true;
+  /** Requests name a deployment, which the server does not list. */
+  deployments?: true;
 }
 
 const compatible = { provider: 'openai-compatible' } as const;
@@ -39,6 +41,7 @@ export const PRESETS: Preset[] = [
     baseUrl: 'https://RESOURCE.openai.azure.com/openai/v1',
     keyVariable: 'AZURE_OPENAI_API_KEY',
     askUrl: true,
+    deployments: true,
   },
   {
     label: 'Gemini',
@@ -59,6 +62,11 @@ export const PRESETS: Preset[] = [
 ];
 
 export function needsKey(profile: Profile, presets = PRESETS): boolean {
+  const headers = Object.keys(profile.headers ?? {});
+  if (!profile.apiKeyEnv && headers.some((name) => /^authorization$|api-key$/i.test(name))) {
+    return false;
+  }
   const hosted = presets.filter(({ keyVariable }) => keyVariable);
-  return Boolean(profile.apiKeyEnv) || hosted.map(getOrigin).includes(getOrigin(profile));
+  const isHosted = isAzure(profile) || hosted.map(getOrigin).includes(getOrigin(profile));
+  return Boolean(profile.apiKeyEnv) || isHosted;
 }

@@ -9,6 +9,9 @@ export const VENDOR_URLS = {
 export interface Endpoint {
   profile: Profile;
   key?: string;
+  /** The profile's, with their placeholders filled in by `secrets`. */
+  headers?: Record<string, string>;
+  secrets?: string[];
 }
 
 type Address = Pick<Profile, 'provider' | 'baseUrl'>;
@@ -22,21 +25,40 @@ export function getBaseUrl({ provider, baseUrl }: Address): string {
   return (baseUrl ?? vendor).replace(/\/+$/, '');
 }
 
-/** A step asks for the origin a dozen times. */
-const origins = new Map<string, string>();
+/** A step asks for its parts a dozen times. */
+const parsed = new Map<string, URL>();
+
+function parse(address: Address): URL {
+  const url = getBaseUrl(address);
+  if (!parsed.has(url)) parsed.set(url, new URL(url));
+  return parsed.get(url)!;
+}
 
 export function getOrigin(address: Address): string {
-  const url = getBaseUrl(address);
-  if (!origins.has(url)) origins.set(url, new URL(url).origin);
-  return origins.get(url)!;
+  return parse(address).origin;
+}
+
+export function getHost(address: Address): string {
+  return parse(address).hostname;
+}
+
+/** There `model` names a deployment, which says nothing of the model behind it. */
+export function isAzure(address: Address): boolean {
+  return /\.(openai|cognitiveservices|services\.ai)\.azure\.(com|us|cn)$/.test(getHost(address));
 }
 
 /** On this machine or a private network, where a long silence means slow hardware. */
 export function isLocal(address: Address): boolean {
-  const { hostname } = new URL(getBaseUrl(address));
+  const hostname = getHost(address);
   const privateAddress = /^((127|10|0)\.\d+|192\.168|172\.(1[6-9]|2\d|3[01]))\.\d+\.\d+$/;
   const localName = /^[\w-]+$|\.(local|localhost|internal|lan)$|^\[(::1\]|f[cd])/;
   return privateAddress.test(hostname) || localName.test(hostname);
+}
+
+/** A model whose weights nobody can have is hosted elsewhere, even behind a local gateway. */
+export function isSelfHosted(profile: Profile): boolean {
+  const isClosed = /(^|\/)(claude-|gemini-\d|gpt-\d|grok-[3-9])[^/:]*$/.test(profile.model);
+  return isLocal(profile) && !isClosed;
 }
 
 /** Tags opaque data, which only the same model at the same server can read. */

@@ -1,13 +1,18 @@
 import * as l10n from '@vscode/l10n';
 import { tryParse } from '../../common/json';
-import { getBaseUrl, getOrigin, isLocal, type Endpoint } from './endpoint';
-import { explained, ProviderError, serverError } from './errors';
+import { getBaseUrl, getOrigin, isLocal } from './endpoint';
+import { ProviderError } from './errors';
+import { explainFault, explainSilence, explainThrown, type Attempt } from './explain';
 
 const STALL_SECONDS = 240;
 /** The SDKs add headers from the environment, which may hold another vendor's credentials. */
 const ALLOWED_HEADERS = ['accept', 'content-type', 'anthropic-version'];
 /** Keep-alive lines on which the OpenAI SDK throws. */
 const EMPTY_EVENT = /^(event: ?ping|data: *)\r?\n/gm;
+const LAST_LINE = /^(?=data: ?\[DONE\])/m;
+
+/** The type of an event that stands for `[DONE]`, which the OpenAI SDK keeps to itself. */
+export const DONE = 'loupe.done';
 
 /** Stands for the profile's address until the request is sent. */
 const ANY_SERVER = 'https://server.invalid';
@@ -40,12 +45,13 @@ export function through(send: Send): { fetchOptions: object } {
  * watches for stalls, and turns every failure into an `Overflow` or a `ProviderError`.
  */
 export async function exchange<T>(
-  endpoint: Endpoint,
+  attempt: Attempt,
   stop: AbortSignal,
   work: (send: Send) => Promise<T>,
+  onBytes?: () => void,
 ): Promise<T> {
   stop.throwIfAborted();
-  const { profile } = endpoint;
+  const { profile } = attempt;
   // The SDKs wrap, replace or swallow what `fetch` throws, so failures travel as the abort reason.
   const failure = new AbortController();
   const { signal } = failure;
@@ -53,17 +59,18 @@ export async function exchange<T>(
   stop.addEventListener('abort', onStop);
 
   const seconds = profile.stallSeconds ?? (isLocal(profile) ? 0 : STALL_SECONDS);
-  const stall = () => {
-    const message = l10n.t('{0} sent nothing for {1} seconds.', getOrigin(profile), seconds);
-    failure.abort(new ProviderError(message, { transient: true, fix: 'checkConnection' }));
-  };
+  const stall = () => failure.abort(explainSilence(profile, seconds));
   const watchdog = seconds ? setTimeout(stall, seconds * 1000) : undefined;
+  const hear = () => {
+    watchdog?.refresh();
+    onBytes?.();
+  };
 
   const send: Send = async (url, init) => {
     try {
       const address = url.replace(ANY_SERVER, () => getBaseUrl(profile));
-      const response = await checkedFetch(endpoint, address, { ...init, signal });
-      return new Response(response.body && withoutEmptyEvents(response.body, watchdog), response);
+      const response = await checkedFetch(attempt, address, { ...init, signal });
+      return new Response(response.body && mendEvents(response.body, hear), response);
     } catch (error) {
       failure.abort(error);
       throw error;
@@ -74,22 +81,23 @@ export async function exchange<T>(
   } catch (error) {
     stop.throwIfAborted();
     failure.abort(error);
-    throw explained(endpoint, signal.reason);
+    throw explainThrown(attempt, signal.reason);
   } finally {
     clearTimeout(watchdog);
     stop.removeEventListener('abort', onStop);
   }
 }
 
-async function checkedFetch(endpoint: Endpoint, url: string, init: RequestInit) {
-  const { profile, key } = endpoint;
+async function checkedFetch(attempt: Attempt, url: string, init: RequestInit) {
+  const { profile, key } = attempt;
   if (key && /[^ -~]/.test(key)) {
     const message = l10n.t('The API key holds a character that no key has. Set it again.');
     throw new ProviderError(message, { fix: 'setKey' });
   }
-  const headers = [...new Headers(init.headers)].filter(([name]) => ALLOWED_HEADERS.includes(name));
-  headers.push(['user-agent', 'Loupe']);
-  if (key) headers.push(['authorization', `Bearer ${key}`]);
+  const allowed = [...new Headers(init.headers)].filter(([name]) => ALLOWED_HEADERS.includes(name));
+  const headers = new Headers([...allowed, ['user-agent', 'Loupe']]);
+  if (key) headers.set('authorization', `Bearer ${key}`);
+  for (const [name, value] of Object.entries(attempt.headers ?? {})) headers.set(name, value);
 
   // The global `fetch` is the one to which the editor applies its proxy and certificate settings.
   const response = await fetch(url, { ...init, headers, redirect: 'manual' });
@@ -104,7 +112,7 @@ async function checkedFetch(endpoint: Endpoint, url: string, init: RequestInit) 
   }
   if (!response.ok) {
     const text = await response.text();
-    throw serverError(endpoint, tryParse(text) ?? text, response);
+    throw explainFault(attempt, tryParse(text) ?? text, response);
   }
   if (response.headers.get('content-type')?.includes('text/html')) {
     const message = l10n.t(
@@ -117,17 +125,22 @@ async function checkedFetch(endpoint: Endpoint, url: string, init: RequestInit) 
 }
 
 /** Works on whole lines, in Latin-1, which maps any bytes to characters and back. */
-async function* withoutEmptyEvents(body: AsyncIterable<Uint8Array>, watchdog?: NodeJS.Timeout) {
+async function* mendEvents(body: AsyncIterable<Uint8Array>, onBytes: () => void) {
+  const mend = (lines: string) =>
+    Buffer.from(
+      lines.replace(EMPTY_EVENT, '').replace(LAST_LINE, `data: {"type":"${DONE}"}\n\n`),
+      'latin1',
+    );
   let partialLine = '';
   for await (const { buffer, byteOffset, byteLength } of body) {
-    watchdog?.refresh();
+    onBytes();
     const text = Buffer.from(buffer, byteOffset, byteLength).toString('latin1');
     const end = text.lastIndexOf('\n') + 1;
     if (end > 0) {
-      yield Buffer.from((partialLine + text.slice(0, end)).replace(EMPTY_EVENT, ''), 'latin1');
+      yield mend(partialLine + text.slice(0, end));
       partialLine = '';
     }
     partialLine += text.slice(end);
   }
-  if (partialLine) yield Buffer.from(partialLine, 'latin1');
+  if (partialLine) yield mend(partialLine);
 }

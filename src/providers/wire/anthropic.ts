@@ -1,27 +1,22 @@
 import Anthropic from '@anthropic-ai/sdk';
 import type { Block, ImageBlock, Usage } from '../../kernel/message';
 import type { Reply, ToolSpec } from '../../kernel/provider';
-import type { Profile } from '../profile';
-import { endedEarly, StreamFault } from '../transport/errors';
+import { chooseEffort, chooseOutputTokens, getUsualOutputTokens, type Profile } from '../profile';
+import { endedEarly } from '../transport/errors';
 import { CLIENT_OPTIONS, through } from '../transport/transport';
 import type { Adapter } from './adapter';
 import { encodeBody } from './encode';
+import { readStop } from './ending';
 import { createHistoryConverter, parseCallInput } from './history';
+import { asAmount, asArguments, asRecord, asText } from './loose';
 import { toWellFormed } from './well-formed';
 
 type Body = Anthropic.MessageCreateParamsStreaming;
-type Counts = Partial<Anthropic.MessageDeltaUsage>;
+type Fields = Record<string, unknown>;
 
-const MAX_TOKENS = 32_000;
 const MIN_BUDGET = 1024;
 const BUDGETS = { low: 2048, medium: 8192, high: 16_384, xhigh: 24_576, max: 32_768 };
 const CACHED = { cache_control: { type: 'ephemeral' } } as const;
-const STOPS: Partial<Record<Anthropic.StopReason, Reply['stop']>> = {
-  max_tokens: 'length',
-  model_context_window_exceeded: 'length',
-  pause_turn: 'length',
-  refusal: 'refusal',
-};
 
 const history = createHistoryConverter<Anthropic.MessageParam>(({ role, blocks }) => [
   { role, content: blocks.map(toContent) },
@@ -31,7 +26,7 @@ const sdk = new Anthropic({ ...CLIENT_OPTIONS, openTelemetry: false, streamIdleT
 
 export const adapter: Adapter<Body> = {
   body(profile, { system, tools, messages }) {
-    const maxTokens = profile.maxOutputTokens ?? MAX_TOKENS;
+    const maxTokens = chooseOutputTokens(profile) ?? getUsualOutputTokens(profile);
     return {
       model: profile.model,
       max_tokens: maxTokens,
@@ -46,61 +41,69 @@ export const adapter: Adapter<Body> = {
   },
 
   async read(body, { send, emit, source }) {
-    const drafts = new Map<number, Draft>();
-    let counts: Counts = {};
-    let ending: Anthropic.RawMessageDeltaEvent.Delta | undefined;
+    const drafts = new Map<unknown, Draft>();
+    let counts: Fields = {};
+    let ending: Fields = {};
     let complete = false;
 
     // Raw events, because the SDK's helper repairs a call that was cut into one that looks whole.
-    for await (const event of await sdk.messages.create(body, {
+    const events: AsyncIterable<unknown> = await sdk.messages.create(body, {
       ...encodeBody(body, 'messages'),
       ...through(send),
-    })) {
+    });
+    for await (const given of events) {
+      const event = asRecord(given);
       if (event.type === 'content_block_delta') {
-        const { delta } = event;
+        const delta = asRecord(event.delta);
         const draft = drafts.get(event.index);
         if (!draft) continue;
-        if (delta.type === 'input_json_delta') draft.streamed += delta.partial_json;
-        else if (delta.type === 'signature_delta') draft.signature += delta.signature;
-        else if (delta.type === 'text_delta') {
-          draft.streamed += delta.text;
-          emit({ type: 'text', text: delta.text });
-        } else if (delta.type === 'thinking_delta') {
-          draft.streamed += delta.thinking;
-          emit({ type: 'thinking', text: delta.thinking });
+        if (delta.type === 'input_json_delta') draft.streamed += asText(delta.partial_json);
+        else if (delta.type === 'signature_delta') draft.signature += asText(delta.signature);
+        else if (delta.type === 'text_delta' || delta.type === 'thinking_delta') {
+          const type = delta.type === 'text_delta' ? 'text' : 'thinking';
+          const text = asText(delta[type]);
+          draft.streamed += text;
+          emit({ type, text });
         }
       } else if (event.type === 'content_block_start') {
-        drafts.set(event.index, { start: event.content_block, streamed: '', signature: '' });
-      } else if (event.type === 'message_start') counts = event.message.usage;
+        const start = asRecord(event.content_block);
+        drafts.set(event.index, { start, streamed: '', signature: '' });
+      } else if (event.type === 'message_start') counts = asRecord(asRecord(event.message).usage);
       else if (event.type === 'message_delta') {
-        ending = event.delta;
-        const given = Object.entries(event.usage ?? {}).filter(([, count]) => count !== null);
-        counts = { ...counts, ...Object.fromEntries(given) };
+        ending = { ...ending, ...withoutNulls(event.delta) };
+        counts = { ...counts, ...withoutNulls(event.usage) };
       } else if (event.type === 'message_stop') complete = true;
     }
     if (!complete) throw endedEarly();
-    const reason = ending?.stop_reason ?? 'end_turn';
-    if (reason === 'schema_enforcement_failed') throw new StreamFault(reason);
 
-    const stop = STOPS[reason] ?? 'end';
+    const stop = readStop(asText(ending.stop_reason) || 'end_turn');
     const blocks = [...drafts.values()].flatMap((draft) => toBlock(draft, source, stop));
-    const explanation = ending?.stop_details?.explanation;
+    const explanation = asText(asRecord(ending.stop_details).explanation);
     if (explanation) blocks.push({ type: 'text', text: explanation });
     return { blocks, stop, usage: toUsage(counts) };
   },
 };
 
-function reasoning({ thinking, effort }: Profile, maxTokens: number): Partial<Body> {
-  // The newest models refuse `disabled`, so `none` asks for no thinking rather than forbidding it.
-  if (effort === 'none' || thinking === false) return {};
+function withoutNulls(fields: unknown): Fields {
+  return Object.fromEntries(Object.entries(asRecord(fields)).filter(([, value]) => value !== null));
+}
+
+function reasoning(profile: Profile, maxTokens: number): Partial<Body> {
+  const { thinking, thinkingOff, effort: wanted } = profile;
+  if (thinking === false) return {};
   if (thinking === 'budget') {
-    const budget = effort ? Math.min(BUDGETS[effort], Math.floor(maxTokens * 0.75)) : 0;
+    const tokens = wanted && wanted !== 'none' ? BUDGETS[wanted] : 0;
+    const budget = Math.min(tokens, Math.floor(maxTokens * 0.75));
     return budget < MIN_BUDGET ? {} : { thinking: { type: 'enabled', budget_tokens: budget } };
   }
+  // Left unasked, the newest models think at length, and some cannot be stopped from thinking.
+  if (wanted === 'none' && thinkingOff) return { thinking: { type: thinkingOff } };
+  if (wanted === 'none' && !thinking) return {};
+  const effort = chooseEffort({ ...profile, effort: wanted === 'none' ? 'low' : wanted });
   return {
     // Without `display`, what the model says between calls arrives as empty thinking.
-    ...((thinking ?? effort) && { thinking: { type: 'adaptive', display: 'summarized' } }),
-    ...(effort && { output_config: { effort } }),
+    ...((thinking ?? wanted) && { thinking: { type: 'adaptive', display: 'summarized' } }),
+    ...(effort && effort !== 'none' && { output_config: { effort } }),
   };
 }
 
@@ -144,7 +147,7 @@ function toImage({ mediaType, base64 }: ImageBlock): Anthropic.ImageBlockParam {
 }
 
 interface Draft {
-  start: Anthropic.ContentBlock;
+  start: Fields;
   streamed: string;
   signature: string;
 }
@@ -153,28 +156,31 @@ function toBlock(draft: Draft, source: string, stop: Reply['stop']): Block[] {
   const { start, streamed } = draft;
   switch (start.type) {
     case 'text':
-      return [{ type: 'text', text: (start.text ?? '') + streamed }];
+      return [{ type: 'text', text: asText(start.text) + streamed }];
     case 'thinking': {
-      const signature = draft.signature || start.signature;
+      const signature = draft.signature || asText(start.signature);
       const replay = signature && { opaque: { source, data: { signature } } };
-      return [{ type: 'thinking', text: (start.thinking ?? '') + streamed, ...replay }];
+      return [{ type: 'thinking', text: asText(start.thinking) + streamed, ...replay }];
     }
     case 'redacted_thinking':
-      return [{ type: 'thinking', text: '', opaque: { source, data: { data: start.data } } }];
+      return [
+        { type: 'thinking', text: '', opaque: { source, data: { data: asText(start.data) } } },
+      ];
     case 'tool_use': {
       // The opening `{}` is the input of a call without deltas, unless the limit came first.
-      const input = streamed || (stop === 'length' ? '' : JSON.stringify(start.input ?? {}));
-      return [{ type: 'tool_call', id: start.id ?? '', name: start.name, input }];
+      const input = streamed || (stop === 'length' ? '' : asArguments(start.input) || '{}');
+      return [{ type: 'tool_call', id: asText(start.id), name: asText(start.name), input }];
     }
     default:
       return [];
   }
 }
 
-function toUsage(counts: Counts = {}): Usage | undefined {
-  if (counts.output_tokens === undefined) return undefined;
-  const cacheRead = counts.cache_read_input_tokens ?? 0;
-  const cacheWrite = counts.cache_creation_input_tokens ?? 0;
-  const input = (counts.input_tokens ?? 0) + cacheRead + cacheWrite;
-  return { input, output: counts.output_tokens, cacheRead, cacheWrite };
+function toUsage(counts: Fields): Usage | undefined {
+  const output = asAmount(counts.output_tokens);
+  if (output === undefined) return undefined;
+  const cacheRead = asAmount(counts.cache_read_input_tokens) ?? 0;
+  const cacheWrite = asAmount(counts.cache_creation_input_tokens) ?? 0;
+  const input = (asAmount(counts.input_tokens) ?? 0) + cacheRead + cacheWrite;
+  return { input, output, cacheRead, cacheWrite };
 }

@@ -2,8 +2,7 @@ import { hash } from 'node:crypto';
 import type OpenAI from 'openai';
 import { getCalls, type Block, type Message } from '../../kernel/message';
 import type { Request } from '../../kernel/provider';
-import type { Profile } from '../profile';
-import { getOrigin } from '../transport/endpoint';
+import { chooseEffort, chooseOutputTokens, type Profile } from '../profile';
 import {
   createHistoryConverter,
   formatArguments,
@@ -11,6 +10,7 @@ import {
   liftImages,
   toDataUrl,
 } from './history';
+import { NEEDS } from './quirks';
 import { toWellFormed } from './well-formed';
 
 export type ChatBody = OpenAI.ChatCompletionCreateParamsStreaming;
@@ -23,32 +23,18 @@ export interface Reasoning {
   details?: object[];
 }
 
-/** Who needs what, matched against "origin model". */
-const QUIRKS = {
-  reasoningOnEveryReply: /^(?!\S*openrouter).*(deepseek|moonshot|kimi)/i,
-  signedCalls: /^(?!\S*openrouter).*gemini/i,
-  nineCharacterIds: /stral|mixtral/i,
-  dottedIds: /moonshot|kimi/i,
-  alternatingRoles: /gemma|stral|mixtral/i,
-  noStreamOptions: /api\.mistral\.ai/,
-  completionTokens: /api\.openai\.com|\.azure\.com/,
-  explicitCache: /openrouter\S* anthropic\//,
-};
 const UNSIGNED = {
   extra_content: { google: { thought_signature: 'skip_thought_signature_validator' } },
 };
-
-function needs(profile: Profile, quirk: keyof typeof QUIRKS): boolean {
-  return QUIRKS[quirk].test(`${getOrigin(profile)} ${profile.model}`);
-}
 
 const history = createHistoryConverter((message, profile) =>
   message.role === 'user' ? fromUser(message, profile) : [fromAssistant(message, profile)],
 );
 
 export function buildChatBody(profile: Profile, { system, tools, messages }: Request): ChatBody {
-  const { model, effort, maxOutputTokens } = profile;
-  const limit = needs(profile, 'completionTokens') ? 'max_completion_tokens' : 'max_tokens';
+  const effort = chooseEffort(profile);
+  const maxOutputTokens = chooseOutputTokens(profile);
+  const limit = NEEDS.completionTokens(profile) ? 'max_completion_tokens' : 'max_tokens';
   const functions = tools.map(({ name, description, schema: parameters }) => ({
     type: 'function' as const,
     function: { name, description, parameters },
@@ -56,14 +42,14 @@ export function buildChatBody(profile: Profile, { system, tools, messages }: Req
   const opening: ChatMessage[] = system ? [{ role: 'system', content: system.toWellFormed() }] : [];
   const turns = history(profile, messages);
   return {
-    model,
+    model: profile.model,
     stream: true,
-    ...(!needs(profile, 'noStreamOptions') && { stream_options: { include_usage: true } }),
+    ...(!NEEDS.noStreamOptions(profile) && { stream_options: { include_usage: true } }),
     ...(maxOutputTokens && { [limit]: maxOutputTokens }),
     ...(effort && profile.thinking !== false && { reasoning_effort: effort }),
-    ...(needs(profile, 'explicitCache') && { cache_control: { type: 'ephemeral' } }),
+    ...(NEEDS.cacheControl(profile) && { cache_control: { type: 'ephemeral' } }),
     ...(tools.length > 0 && { tools: toWellFormed(functions) }),
-    messages: opening.concat(needs(profile, 'alternatingRoles') ? alternating(turns) : turns),
+    messages: opening.concat(NEEDS.alternatingRoles(profile) ? alternating(turns) : turns),
   };
 }
 
@@ -89,12 +75,12 @@ function fromAssistant(message: Message, profile: Profile): ChatMessage {
     type: 'function' as const,
     function: { name: call.name, arguments: formatArguments(call) },
     // Gemini signs the first call of a reply, and wants a stand-in for one that it did not make.
-    ...(call.opaque?.data ?? (index === 0 && needs(profile, 'signedCalls') && UNSIGNED)),
+    ...(call.opaque?.data ?? (index === 0 && NEEDS.signedCalls(profile) && UNSIGNED)),
   }));
   return {
     role: 'assistant',
     content: toContent(message.blocks.flatMap(toPart)) as string,
-    ...(needs(profile, 'reasoningOnEveryReply') && { reasoning_content: '' }),
+    ...(NEEDS.reasoningOnEveryReply(profile) && { reasoning_content: '' }),
     ...(details ? { reasoning_details: details } : field && { [field]: thinking?.text }),
     ...(calls.length > 0 && { tool_calls: calls }),
   };
@@ -114,11 +100,11 @@ function toContent(parts: Part[]): string | Part[] {
 }
 
 function toCallId(id: string, profile: Profile): string {
-  if (needs(profile, 'nineCharacterIds') && !/^[a-z\d]{9}$/i.test(id)) {
+  if (NEEDS.nineCharacterIds(profile) && !/^[a-z\d]{9}$/i.test(id)) {
     return hash('sha256', id).slice(0, 9);
   }
   // Kimi's own `functions.name:0` was stored with dashes, which every other API takes.
-  return needs(profile, 'dottedIds') ? id.replace(/^functions-(.+)-(\d+)$/, 'functions.$1:$2') : id;
+  return NEEDS.dottedIds(profile) ? id.replace(/^functions-(.+)-(\d+)$/, 'functions.$1:$2') : id;
 }
 
 /** Some chat templates fail on a user message that follows anything but a reply. */

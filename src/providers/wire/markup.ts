@@ -1,10 +1,11 @@
 import type { ReplyEvent } from '../../kernel/events';
 import type { Block } from '../../kernel/message';
-import type { Provider, Reply } from '../../kernel/provider';
-import { BARE_CALL, CALL_TAG, textCalls } from './text-calls';
+import type { Provider, Reply, ToolSpec } from '../../kernel/provider';
+import { BARE_CALL, CALL_START, CALL_TAGS, findTextCalls, trimOpening } from './text-calls';
 
 const THINK = '<think>';
 const END_THINK = '</think>';
+const CALL_OPENINGS = [CALL_TAGS.join(''), ...CALL_TAGS];
 const THOUGHT = /^\s*<think>(.*?)(?:<\/think>\s*|$)/s;
 /** Some chat templates put the opening tag in the prompt. A tag in a sentence is only a word. */
 const UNOPENED_THOUGHT = /^((?:(?!<think>|```).)*?)<\/think>(?![`'".,]| [a-z])\s*/s;
@@ -18,9 +19,8 @@ export function withMarkup(provider: Provider): Provider {
         signal,
         emit: (event) => (event.type === 'text' ? filter.push(event.text) : emit(event)),
       });
-      const offered = request.tools.map(({ name }) => name);
       const blocks = splitThought(reply.blocks);
-      const calling = splitCalls(blocks, offered, reply.stop);
+      const calling = splitCalls(blocks, request.tools, reply.stop);
       if (!calling) filter.flush();
       return { ...reply, blocks: calling ?? blocks };
     },
@@ -37,10 +37,14 @@ function splitThought(blocks: Block[]): Block[] {
   return [{ type: 'thinking', text: thought.trim() }, { type: 'text', text }, ...rest];
 }
 
-function splitCalls(blocks: Block[], offered: string[], stop: Reply['stop']): Block[] | undefined {
+function splitCalls(
+  blocks: Block[],
+  offered: readonly ToolSpec[],
+  stop: Reply['stop'],
+): Block[] | undefined {
   const last = blocks.at(-1);
   if (last?.type !== 'text' || blocks.some(({ type }) => type === 'tool_call')) return undefined;
-  const found = textCalls(last.text, offered, stop === 'length');
+  const found = findTextCalls(last.text, offered, stop === 'length');
   if (!found) return undefined;
   const prose: Block[] = found.prose ? [{ type: 'text', text: found.prose }] : [];
   return [...blocks.slice(0, -1), ...prose, ...found.calls];
@@ -66,7 +70,7 @@ class StreamFilter {
   }
 
   private open(): void {
-    const text = this.pending.trimStart();
+    const text = trimOpening(this.pending);
     if (text.startsWith(THINK)) [this.state, this.pending] = ['thinking', text.slice(THINK.length)];
     else if (text.startsWith(BARE_CALL)) this.state = 'call';
     else if (!THINK.startsWith(text) && !BARE_CALL.startsWith(text)) this.state = 'text';
@@ -74,7 +78,7 @@ class StreamFilter {
 
   private think(): void {
     const end = this.pending.indexOf(END_THINK);
-    this.release(end < 0 ? this.startOfPartial(END_THINK) : end);
+    this.release(end < 0 ? this.findPartial([END_THINK]) : end);
     if (end < 0) return;
     this.pending = this.pending.slice(END_THINK.length).trimStart();
     this.state = 'start';
@@ -82,16 +86,20 @@ class StreamFilter {
   }
 
   private say(): void {
-    const start = this.pending.search(/<tool_call>\s*[[{]/);
-    this.release(start < 0 ? this.startOfPartial(CALL_TAG) : start);
+    const start = this.pending.search(CALL_START);
+    this.release(start < 0 ? this.findPartial(CALL_OPENINGS) : start);
     if (start >= 0) this.state = 'call';
   }
 
-  /** Where the pending text ends in what may become `tag`, or else its length. */
-  private startOfPartial(tag: string): number {
-    const start = this.pending.lastIndexOf('<');
-    const partial = start >= 0 && tag.startsWith(this.pending.slice(start).trimEnd());
-    return partial ? start : this.pending.length;
+  /** Where the pending text ends in what may become one of `tags`, or else its length. */
+  private findPartial(tags: string[]): number {
+    const last = this.pending.lastIndexOf('<');
+    const starts = [this.pending.lastIndexOf('<', last - 1), last].filter((start) => start >= 0);
+    const isPartial = (start: number) => {
+      const tail = this.pending.slice(start).replace(/(?<=>)\s+/, '');
+      return tags.some((tag) => tag.startsWith(tail));
+    };
+    return starts.find(isPartial) ?? this.pending.length;
   }
 
   private release(length: number): void {

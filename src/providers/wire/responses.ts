@@ -1,16 +1,21 @@
 import type OpenAI from 'openai';
-import type { Block, ImageBlock, Message, Usage } from '../../kernel/message';
+import { isRecord } from '../../common/json';
+import type { Block, ImageBlock, Message } from '../../kernel/message';
+import type { Reply } from '../../kernel/provider';
+import { chooseEffort, chooseOutputTokens } from '../profile';
 import { endedEarly, StreamFault } from '../transport/errors';
 import { openai } from '../transport/openai-client';
 import { through } from '../transport/transport';
 import type { Adapter } from './adapter';
 import { encodeBody } from './encode';
+import { readStop, readUsage } from './ending';
 import { createHistoryConverter, formatArguments, formatResult, toDataUrl } from './history';
+import { asArguments, asRecord, asRecords, asText } from './loose';
 import { toWellFormed } from './well-formed';
 
 type Body = OpenAI.Responses.ResponseCreateParamsStreaming;
 type Input = OpenAI.Responses.ResponseInputItem;
-type Output = OpenAI.Responses.ResponseOutputItem;
+type Fields = Record<string, unknown>;
 
 const MAX_CACHE_KEY_LENGTH = 64;
 
@@ -20,7 +25,9 @@ const history = createHistoryConverter(({ role, blocks }) =>
 
 export const adapter: Adapter<Body> = {
   body(profile, { system, tools, messages, cacheKey }) {
-    const { model, effort, maxOutputTokens, thinking = !/^gpt-[34]/.test(model) } = profile;
+    const { model, thinking = !/^gpt-[34]/.test(model), reasoningSummary = true } = profile;
+    const effort = chooseEffort(profile);
+    const maxOutputTokens = chooseOutputTokens(profile);
     const functions = tools.map(({ name, description, schema: parameters }) => ({
       type: 'function' as const,
       name,
@@ -34,7 +41,7 @@ export const adapter: Adapter<Body> = {
       stream: true,
       store: false,
       ...(thinking && {
-        reasoning: { summary: 'auto', ...(effort && { effort }) },
+        reasoning: { ...(reasoningSummary && { summary: 'auto' }), ...(effort && { effort }) },
         include: ['reasoning.encrypted_content'],
       }),
       ...(maxOutputTokens && { max_output_tokens: maxOutputTokens }),
@@ -47,42 +54,45 @@ export const adapter: Adapter<Body> = {
 
   async read(body, { send, emit, source }) {
     // Only an item's `done` copy is whole. The token limit may leave text or a call without one.
-    const items: Output[] = [];
-    const openCalls = new Map<string, Output>();
+    const items: Fields[] = [];
+    const openCalls = new Map<unknown, Fields>();
     let openText = '';
-    let response: OpenAI.Responses.Response | undefined;
+    let response: Fields | undefined;
 
-    for await (const event of await openai.responses.create(body, {
+    const events: AsyncIterable<unknown> = await openai.responses.create(body, {
       ...encodeBody(body, 'input'),
       ...through(send),
-    })) {
+    });
+    for await (const given of events) {
+      const event = asRecord(given);
+      const item = asRecord(event.item);
       switch (event.type) {
         case 'response.output_text.delta':
         case 'response.refusal.delta':
-          openText += event.delta;
-          emit({ type: 'text', text: event.delta });
+          openText += asText(event.delta);
+          emit({ type: 'text', text: asText(event.delta) });
           break;
         case 'response.reasoning_summary_part.added':
-          if (event.summary_index > 0) emit({ type: 'thinking', text: '\n\n' });
+          if (event.summary_index) emit({ type: 'thinking', text: '\n\n' });
           break;
         case 'response.reasoning_summary_text.delta':
         case 'response.reasoning_text.delta':
-          emit({ type: 'thinking', text: event.delta });
+          emit({ type: 'thinking', text: asText(event.delta) });
           break;
         case 'response.output_item.added':
-          if (event.item.type === 'function_call') openCalls.set(event.item.call_id, event.item);
+          if (item.type === 'function_call') openCalls.set(item.call_id, item);
           break;
         case 'response.output_item.done':
-          if (event.item.type === 'function_call') openCalls.delete(event.item.call_id);
-          if (event.item.type === 'message') openText = '';
-          items.push(event.item);
+          if (item.type === 'function_call') openCalls.delete(item.call_id);
+          if (item.type === 'message') openText = '';
+          items.push(item);
           break;
         case 'response.completed':
         case 'response.incomplete':
-          response = event.response;
+          response = { status: event.type.replace('response.', ''), ...asRecord(event.response) };
           break;
         case 'response.failed':
-          throw new StreamFault(event.response.error ?? event.type);
+          throw new StreamFault(asRecord(event.response).error || event.type);
         case 'error':
           throw new StreamFault(event);
         default:
@@ -93,19 +103,21 @@ export const adapter: Adapter<Body> = {
     const blocks = items.flatMap((item) => toBlock(item, source));
     if (openText) blocks.push({ type: 'text', text: openText });
     blocks.push(...[...openCalls.values()].flatMap((item) => toBlock(item, source)));
-    const refused =
-      response.incomplete_details?.reason === 'content_filter' ||
-      items.some((item) => item.type === 'message' && item.content[0]?.type === 'refusal');
+    const usage = isRecord(response.usage) ? readUsage(response.usage) : undefined;
+    const stop = readStatus(response, items);
     // llama.cpp and Ollama call a reply complete even when the limit cut it.
-    const atLimit = (response.usage?.output_tokens ?? 0) >= (body.max_output_tokens ?? Infinity);
-    const stop = refused
-      ? 'refusal'
-      : response.status === 'incomplete' || atLimit
-        ? 'length'
-        : 'end';
-    return { blocks, stop, usage: response.usage ? toUsage(response.usage) : undefined };
+    const atLimit = (usage?.output ?? 0) >= (body.max_output_tokens ?? Infinity);
+    return { blocks, stop: stop === 'end' && atLimit ? 'length' : stop, usage };
   },
 };
+
+function readStatus({ status, error, incomplete_details }: Fields, items: Fields[]): Reply['stop'] {
+  if (error) throw new StreamFault(error);
+  if (items.some(({ content }) => asRecords(content)[0]?.type === 'refusal')) return 'refusal';
+  const reason = asText(asRecord(incomplete_details).reason) || asText(status);
+  if (reason === 'incomplete') return 'length';
+  return !reason || reason === 'completed' ? 'end' : readStop(reason);
+}
 
 /** Messages and calls go back without their item ids, which refer to storage that is off. */
 function toInput(block: Block, role: Message['role']): Input {
@@ -134,36 +146,28 @@ function toImage(image: ImageBlock) {
   return { type: 'input_image', image_url: toDataUrl(image), detail: 'auto' } as const;
 }
 
-function toBlock(item: Output, source: string): Block[] {
+function toBlock(item: Fields, source: string): Block[] {
   switch (item.type) {
     case 'message': {
-      const { content, phase } = item;
-      const text = content.map((part) => ('text' in part ? part.text : part.refusal)).join('');
+      const phase = asText(item.phase);
+      const text = asRecords(item.content)
+        .map((part) => asText(part.text) || asText(part.refusal))
+        .join('');
       return [{ type: 'text', text, ...(phase && { opaque: { source, data: { phase } } }) }];
     }
     case 'reasoning': {
       const { status, ...data } = item;
-      const parts = data.summary?.length ? data.summary : (data.content ?? []);
-      const text = parts.map((part) => part.text).join('\n\n');
-      return [
-        { type: 'thinking', text, ...(data.encrypted_content && { opaque: { source, data } }) },
-      ];
+      const summary = asRecords(data.summary);
+      const parts = summary.length > 0 ? summary : asRecords(data.content);
+      const text = parts.map((part) => asText(part.text)).join('\n\n');
+      const replay = asText(data.encrypted_content) && { opaque: { source, data } };
+      return [{ type: 'thinking', text, ...replay }];
     }
     case 'function_call': {
-      const { call_id: id = '', name, arguments: input = '' } = item;
-      return [{ type: 'tool_call', id, name, input }];
+      const [id, name] = [asText(item.call_id), asText(item.name)];
+      return [{ type: 'tool_call', id, name, input: asArguments(item.arguments) }];
     }
     default:
       return [];
   }
-}
-
-function toUsage(usage: OpenAI.Responses.ResponseUsage & { cost?: number }): Usage {
-  return {
-    input: usage.input_tokens,
-    output: usage.output_tokens,
-    cacheRead: usage.input_tokens_details?.cached_tokens ?? 0,
-    cacheWrite: usage.input_tokens_details?.cache_write_tokens ?? 0,
-    ...(typeof usage.cost === 'number' && { cost: usage.cost }),
-  };
 }
