@@ -123,6 +123,8 @@ export type ReplyEvent =
 export type RunEvent =
   | ReplyEvent
   | { type: 'step' }
+  /** Nothing has arrived from the model for `ms`. Zero ends the silence. */
+  | { type: 'silence'; ms: number }
   | { type: 'tool_start'; call: ToolCall }
   | { type: 'tool_output'; callId: string; text: string }
   | { type: 'tool_end'; result: ToolResult }
@@ -184,6 +186,8 @@ export interface Usage {
   cacheWrite?: number;
   /** In US dollars. Absent when the price is unknown. */
   cost?: number;
+  /** `cost` rests on a cautious rate, since the model has no listed price. */
+  estimated?: true;
 }
 
 export interface Message {

@@ -38,6 +38,7 @@ export class Conversation
   readonly journal: Journal;
   readonly live = new LiveTail();
   readonly allowed = { edits: false, sandboxed: false };
+  readonly silentRequests = new Set<AbortController>();
   isUnattended = false;
   /** What went wrong and could not be written to the log. */
   fault?: string;

@@ -1,10 +1,9 @@
 import type { Ask } from '../common/question';
 import type { FileAccess } from '../files/types';
-import type { Provider } from '../kernel/provider';
 import type { Tool } from '../kernel/tool';
 import type { Strategy } from '../memory/compaction/strategy';
 import type { Notes } from '../memory/notes';
-import type { Profile } from '../providers/profile';
+import type { Connection } from '../providers/connection';
 import type { Question } from '../tools/details';
 import type { Shell } from '../tools/shell/shell';
 
@@ -21,12 +20,6 @@ export interface Settings {
   allowedHosts: string[];
   strategy: string;
   otel: { endpoint: string; content: boolean };
-}
-
-export interface Connection {
-  profile: Profile;
-  provider: Provider;
-  contextWindow: number;
 }
 
 /** All that a conversation needs from the window around it. */

@@ -70,6 +70,7 @@ export class ConversationState {
       case 'setup':
       case 'compaction':
       case 'usage':
+      case 'learned':
       case 'map':
       case 'delegation':
       case 'notice':

@@ -136,6 +136,8 @@ export type FromPanel =
   /** During a run the message is queued. */
   | { type: 'send'; draft: Draft }
   | { type: 'stop' }
+  /** Sends again the requests whose model has gone silent. */
+  | { type: 'retrySilent' }
   /** Both Retry and Continue. It also sends what is queued. */
   | { type: 'resume' }
   | { type: 'answer'; id: string; answer: UserAnswer }

@@ -211,6 +211,8 @@ function withLive(state: PanelState, update: Extract<Update, { live: unknown }>)
     }
     case 'retry':
       return writing({ ...blank, retry: { ...live, until: at + live.delayMs } });
+    case 'silence':
+      return open ? writing({ ...open, silentSince: live.ms ? at - live.ms : undefined }) : state;
     case 'tool_start': {
       const call = { since: at, output: '' };
       return { ...state, calls: { ...state.calls, [callKey(thread, live.call.id)]: call } };

@@ -10,6 +10,7 @@ import type { FileAccess } from '../../src/files/types';
 import type { Message } from '../../src/kernel/message';
 import { Notes } from '../../src/memory/notes';
 import { Recall } from '../../src/memory/recall/recall';
+import { createConnection } from '../../src/providers/connection';
 import type { Profile } from '../../src/providers/profile';
 import type { Question } from '../../src/tools/details';
 import { Shell } from '../../src/tools/shell/shell';
@@ -55,8 +56,7 @@ export function openWindow(storage: string, files: FileAccess, profile: Profile)
     activeProfile: () => window.profile.name,
     async connect(name) {
       const profile = name ? window.others.find((other) => other.name === name)! : window.profile;
-      const contextWindow = profile.contextWindow ?? 128_000;
-      return { profile, provider: retrying(profile, undefined), contextWindow };
+      return createConnection(profile, (current) => retrying(current));
     },
     files: () => files,
     ask: questions.ask,

@@ -1,6 +1,7 @@
 import type { Message } from '../../kernel/message';
 import type { Request } from '../../kernel/provider';
 import { estimate, estimateAll, estimateFixed } from '../../memory/estimate';
+import { withoutThinking } from '../../providers/request';
 import type { Entry, Setup } from './entry';
 
 /** What the model sees in one thread, folded from the log. Between boundaries it only grows. */
@@ -29,6 +30,8 @@ export class Context {
     } else if (entry.type === 'setup') {
       this.setup = entry;
       this.restart(this.messages);
+    } else if (entry.type === 'learned' && entry.dropsThinking) {
+      this.restart(this.messages);
     } else if (entry.type === 'compaction') {
       const { messages } = this;
       this.restart(entry.kept.flatMap((k) => (typeof k === 'number' ? (messages[k] ?? []) : k)));
@@ -49,12 +52,6 @@ export class Context {
     this.messages = messages.map(withoutThinking).filter(({ blocks }) => blocks.length);
     this.estimated = estimateAll(this.messages) + (this.setup ? estimateFixed(this.setup) : 0);
   }
-}
-
-function withoutThinking(message: Message): Message {
-  if (!message.blocks.some((block) => block.type === 'thinking' || block.opaque)) return message;
-  const blocks = message.blocks.filter((block) => block.type !== 'thinking');
-  return { ...message, blocks: blocks.map(({ opaque, ...block }) => block) };
 }
 
 function clamp(value: number, least: number, most: number): number {

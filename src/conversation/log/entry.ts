@@ -4,7 +4,7 @@ import type { Outcome } from '../../kernel/scheduler';
 import type { FolderMap } from '../../map/folder-map';
 import type { Compaction } from '../../memory/compaction/strategy';
 import type { Profile } from '../../providers/profile';
-import type { Fix } from '../../providers/transport/errors';
+import type { Fix, Lesson } from '../../providers/transport/errors';
 import type { Checks, JobEnd } from '../../tools/shell/details';
 
 export const LOG_FORMAT = 1;
@@ -73,6 +73,8 @@ export type EntryBody =
   | { type: 'provisional' }
   /** A background job has ended, perhaps long after its run. */
   | { type: 'job'; end: JobEnd; output: string }
+  /** What a failed request showed of the model in the profile of that name. */
+  | ({ type: 'learned'; profile: string } & Lesson)
   /** For the user only. */
   | { type: 'notice'; text: string }
   | {

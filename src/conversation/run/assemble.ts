@@ -3,7 +3,6 @@ import * as l10n from '@vscode/l10n';
 import { withNestedInstructions } from '../../agents/nested-instructions';
 import { buildSystemPrompt, describeRole, joinInstructions } from '../../agents/prompt';
 import { openWorkspace } from '../../changes/workspace';
-import { abortable } from '../../common/within';
 import type { Provider } from '../../kernel/provider';
 import { Registry } from '../../kernel/registry';
 import { run as runLoop, type Ending } from '../../kernel/scheduler';
@@ -24,8 +23,10 @@ import { createBuiltInTools, findTool } from '../../tools/table';
 import { describeTasks } from '../../tools/update-tasks';
 import type { Setup } from '../log/entry';
 import { LogMemory } from '../log/log-memory';
-import type { RunContext, RunOwner, Worker } from './context';
+import type { RunContext, RunOwner, Thread, Worker } from './context';
+import { withLearningLogged } from './learning';
 import { withReadOnly } from './permissions';
+import { withSilenceShown } from './silence';
 import { withSpendingCap, withUsageRecorded } from './spending';
 
 const MAX_RECALL_CHARS = 5_000;
@@ -83,17 +84,12 @@ export function runAgent(
 
 export function wrapProvider(
   conversation: RunOwner,
-  worker: Pick<Worker, 'connection' | 'trace'>,
+  worker: Pick<Worker, 'connection' | 'trace'> & { thread?: Thread },
 ): Provider {
-  const { provider, profile } = worker.connection;
-  // One from another extension may ignore Stop.
-  const stoppable: Provider = {
-    reply(request, { signal, emit }) {
-      const untilStopped: typeof emit = (event) => void (signal.aborted || emit(event));
-      return abortable(provider.reply(request, { signal, emit: untilStopped }), signal);
-    },
-  };
-  const priced = withCost(stoppable, profile);
+  const { connection, thread } = worker;
+  const { profile } = connection;
+  const learning = withLearningLogged(connection, conversation.log, thread?.id);
+  const priced = withCost(withSilenceShown(learning, conversation.silentRequests), profile);
   const traced = worker.trace?.provider(priced, profile) ?? priced;
   return withSpendingCap(
     traced,
@@ -110,15 +106,15 @@ export function createCompactor(
   setup?: Setup,
 ): Compactor {
   const name = conversation.services.settings().strategy;
-  const window = connection.contextWindow;
+
   const counted = withUsageRecorded(provider, (usage) => memory.write({ type: 'usage', usage }));
-  const builtIn = new Map([
-    ['summary', summaryStrategy(counted, window / 2)],
-    ['importance', importanceStrategy],
-    ['window', windowStrategy],
-  ]);
   const strategy: Strategy = {
     compact(...request) {
+      const builtIn = new Map([
+        ['summary', summaryStrategy(counted, connection.contextWindow / 2)],
+        ['importance', importanceStrategy],
+        ['window', windowStrategy],
+      ]);
       const chosen = builtIn.get(name) ?? conversation.services.strategy(name);
       if (chosen) return chosen.compact(...request);
       throw new Error(l10n.t('No memory is named "{0}". Check loupe.context.strategy.', name));
@@ -127,7 +123,10 @@ export function createCompactor(
   return {
     name,
     strategy,
-    window,
+    // It can shrink in the middle of a run.
+    get window() {
+      return connection.contextWindow;
+    },
     measure: () => thread.context.measure(),
     isHopeless: (error) => error instanceof ProviderError && error.blocksAll === true,
     async record(work) {

@@ -6,11 +6,12 @@ import type { FileAccess } from '../../files/types';
 import type { RunEvent } from '../../kernel/events';
 import type { Message } from '../../kernel/message';
 import type { Tool } from '../../kernel/tool';
+import type { Connection } from '../../providers/connection';
 import type { JobEnd } from '../../tools/shell/details';
 import { findTool } from '../../tools/table';
 import type { Context } from '../log/context';
 import type { Log } from '../log/log';
-import type { Connection, Services, Settings } from '../services';
+import type { Services, Settings } from '../services';
 import type { ConversationState } from '../state';
 import type { Trace } from '../tracing/tracing';
 
@@ -24,6 +25,8 @@ export interface RunOwner {
   readonly allowed: { edits: boolean; sandboxed: boolean };
   /** Another extension started the run, so nobody may be looking. */
   readonly isUnattended: boolean;
+  /** The requests whose model has gone silent. To abort one sends it again. */
+  readonly silentRequests: Set<AbortController>;
   deliverQueue(which?: (message: Message) => boolean): void;
   /** It may come long after the run, and never throws. */
   reportJob(end: JobEnd, output: string, news?: string): void;

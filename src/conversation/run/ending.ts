@@ -4,6 +4,7 @@ import { getErrorMessage } from '../../kernel/events';
 import { Overflow } from '../../kernel/provider';
 import type { Ending } from '../../kernel/scheduler';
 import { ContextTooSmall } from '../../memory/compaction/compaction';
+import type { Connection } from '../../providers/connection';
 import { ProviderError } from '../../providers/transport/errors';
 import type { EntryBody } from '../log/entry';
 import type { Log } from '../log/log';
@@ -25,6 +26,13 @@ export function createEndEntry({ outcome, cause }: Ending): End {
   if (!(cause instanceof Overflow)) return end;
   const cure = l10n.t('Compacting did not help. Check the context window of the profile.');
   return { ...end, message: `${end.message} ${cure}`, fix: 'checkConnection' };
+}
+
+/** A window that the server chose can be changed there, and the run can then go on. */
+export function withAdvice(ending: Ending, { advice }: Connection): Ending {
+  if (!(ending.cause instanceof ContextTooSmall) || !advice) return ending;
+  const cause = new ProviderError(`${ending.cause.message} ${advice}`, { fix: 'checkConnection' });
+  return { ...ending, outcome: 'paused', cause };
 }
 
 /** Points the cure at the agent's own profile, which Select Model does not change. */

@@ -14,8 +14,9 @@ import type { Trace } from '../tracing/tracing';
 import { createCompactor, runAgent, wrapProvider } from './assemble';
 import { chooseAgent } from './choose-agent';
 import { createWorker, type RunContext, type RunOwner, type Thread } from './context';
-import { ForcedStop, logEnding } from './ending';
+import { ForcedStop, logEnding, withAdvice } from './ending';
 import { fanOut } from './fan-out';
+import { noteOnce } from './learning';
 import { withConsent } from './permissions';
 import { warnIfUncapped } from './spending';
 import { Subagents } from './subagents';
@@ -57,6 +58,8 @@ export async function performRun(
       ...(state.agent === AUTO && { routed: true }),
     });
 
+    noteOnce(log, connection.advice);
+
     // The router may pick another agent for another task.
     const isRouted = choices.agent === AUTO && agent !== DEFAULT_AGENT;
     const run: RunContext = {
@@ -73,7 +76,7 @@ export async function performRun(
     const worker = createWorker(run, { thread, connection, signal, trace, ...rights }, agent);
     const subagents = new Subagents(run);
     await fanOut(conversation, subagents, worker);
-    ending = await runAgent(run, worker, subagents.listDelegates(worker));
+    ending = withAdvice(await runAgent(run, worker, subagents.listDelegates(worker)), connection);
     await subagents.settled();
     if (isPlanning && ending.outcome === 'done' && ending.text.trim()) {
       log.append({ type: 'plan', text: ending.text.trim() });

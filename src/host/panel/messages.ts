@@ -67,6 +67,8 @@ export async function handleMessage(panel: Panel, message: FromPanel): Promise<u
       return sender.sendDraft(message.draft);
     case 'stop':
       return current.stop();
+    case 'retrySilent':
+      return current.silentRequests.forEach((request) => request.abort());
     case 'resume':
       return current.resume();
     case 'answer':
