@@ -4,6 +4,7 @@ import type { SearchDetails } from './read/details';
 import type { NoteDetails } from './remember';
 import type { CommandDetails, CommandQuestion, SaveQuestion } from './shell/details';
 import type { TasksDetails } from './update-tasks';
+import type { FetchQuestion } from './web/question';
 
 /** What a result holds for its card in the panel. It is stored, so keep it small. */
 export type ToolDetails =
@@ -17,4 +18,5 @@ export interface ToolQuestion {
 }
 
 /** A decision that only the user can make. All text is shown as plain text. */
-export type Question = EditQuestion | CommandQuestion | SaveQuestion | ToolQuestion | UserQuestion;
+export type Question =
+  EditQuestion | CommandQuestion | SaveQuestion | ToolQuestion | UserQuestion | FetchQuestion;

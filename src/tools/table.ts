@@ -1,6 +1,7 @@
 import * as l10n from '@vscode/l10n';
 import { clip } from '../common/clip';
 import { isRecord, tryParse } from '../common/json';
+import type { Ask } from '../common/question';
 import type { ToolCall } from '../kernel/message';
 import type { Tool } from '../kernel/tool';
 import { askUserTool, NO_ANSWER, type AskUser } from './ask-user';
@@ -8,6 +9,7 @@ import { analyzeCodeTool } from './code/analyze-code';
 import type { FileToolContext } from './context';
 import type { ToolDefinition } from './define-tool';
 import { delegateTool, type Delegate } from './delegate';
+import type { Question } from './details';
 import { editFileTool } from './edit/edit-file';
 import { writeFileTool } from './edit/write-file';
 import { listDirectoryTool } from './read/list-directory';
@@ -17,11 +19,13 @@ import { recallTool } from './recall';
 import { rememberTool } from './remember';
 import { runCommandTool, type RunCommandOptions } from './shell/run-command';
 import { updateTasksTool } from './update-tasks';
+import { fetchUrlTool, type WebOptions } from './web/fetch-url';
 
 const MAX_SUBJECT_CHARS = 300;
 
 /** All that the built-in tools are made from. Each takes only its own part. */
-export interface ToolEnvironment extends FileToolContext, RunCommandOptions {
+export interface ToolEnvironment extends FileToolContext, RunCommandOptions, WebOptions {
+  ask: Ask<Question>;
   /** Empty for an agent that may not delegate. */
   delegates: Delegate[];
   isSubagent: boolean;
@@ -60,6 +64,9 @@ type ToolIcon =
   | 'agent'
   | 'book'
   | 'note'
+  | 'globe'
+  | 'move'
+  | 'trash'
   | 'question'
   | 'checklist'
   | 'tools';
@@ -122,6 +129,14 @@ const TOOLS = {
     access: 'run',
     subject: ({ command }) => pickText(command),
     create: runCommandTool,
+  },
+  fetch_url: {
+    label: () => l10n.t('Fetch'),
+    icon: 'globe',
+    access: 'read',
+    subject: ({ url }) => pickText(url),
+    looksAt: () => 'page',
+    create: fetchUrlTool,
   },
   recall: {
     label: () => l10n.t('Recall'),

@@ -50,7 +50,10 @@ export function openWindow(storage: string, files: FileAccess, profile: Profile)
   const services: Services = {
     settings: () => settings,
     async allow(setting, items) {
-      (setting === 'allowedTools' ? settings.allowedTools : settings.commands.allow).push(...items);
+      const { allowedTools, allowedHosts, commands } = settings;
+      ({ allowedTools, 'web.allow': allowedHosts, 'commands.allow': commands.allow })[setting].push(
+        ...items,
+      );
     },
     trusted: () => true,
     activeProfile: () => window.profile.name,

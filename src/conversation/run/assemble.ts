@@ -180,6 +180,8 @@ function createTools(run: RunContext, worker: Worker, delegates: Delegate[]): To
         onAlways: () => (conversation.allowed.edits = true),
       }),
     ...commands,
+    allowedHosts: () => services.settings().allowedHosts,
+    allowHost: (host) => services.allow('web.allow', [host]),
     recall: (query, signal) =>
       services.recall(query, Math.min(maxResultChars, MAX_RECALL_CHARS), signal),
     remember: (note) => services.notes.add(note, files.editor.unsavedFiles()),

@@ -4,6 +4,7 @@ import type { Question } from '../../protocol';
 import { ApprovalFrame, Verbatim, type ApprovalProps } from './approval-frame';
 import { CommandApproval, getCommandTitle } from './command-approval';
 import { EditApproval, getEditTitle } from './edit-approval';
+import { FetchApproval, getFetchTitle } from './fetch-approval';
 import { UserQuestionCard } from './user-question';
 
 export function Approval({
@@ -17,6 +18,8 @@ export function Approval({
     case 'command':
     case 'save':
       return <CommandApproval {...props} question={question} />;
+    case 'fetch':
+      return <FetchApproval {...props} question={question} />;
     case 'ask':
       return <UserQuestionCard {...props} question={question} />;
     case 'tool':
@@ -40,6 +43,8 @@ function getTitle(question: Question): string {
     case 'command':
     case 'save':
       return getCommandTitle(question);
+    case 'fetch':
+      return getFetchTitle(question);
     case 'ask':
       return question.question;
     case 'tool':
