@@ -1,10 +1,8 @@
-import { join } from 'node:path';
 import type { Browser } from 'playwright-core';
 import type { ToPanel, Update } from '../../src/protocol';
+import { buildPanel, openPanel, type Files } from '../../test/support/panel-page';
 import { IDLE, live, stored } from '../../test/support/panel-samples';
-import { bundlePanel } from '../build';
 import { launchChromium } from '../editor/chromium';
-import { scratchFolder } from '../programs';
 import { sideBySide } from './sampling';
 import { ANSWER, runsOf } from './storage';
 import type { Row } from './table';
@@ -13,13 +11,12 @@ const REPLY = ANSWER.repeat(20).match(/.{1,20}/gs)!;
 const ENTRIES_PER_FRAME = 100;
 
 export async function streaming(): Promise<Row[]> {
-  const dist = scratchFolder('panel');
-  await bundlePanel(dist);
+  const files = await buildPanel();
   const browser = await launchChromium();
   const { few, some, many } = await sideBySide({
-    few: () => streamAfter(50, browser, dist),
-    some: () => streamAfter(500, browser, dist),
-    many: () => streamAfter(5000, browser, dist),
+    few: () => streamAfter(50, browser, files),
+    some: () => streamAfter(500, browser, files),
+    many: () => streamAfter(5000, browser, files),
   }).finally(() => browser.close());
   return [
     { measure: 'CPU per piece, against 50, ms', value: many.cpu, against: few.cpu, target: 1.5 },
@@ -30,15 +27,9 @@ export async function streaming(): Promise<Row[]> {
 }
 
 /** Every message passes through the page, as in a conversation that grew with the panel open. */
-async function streamAfter(messages: number, browser: Browser, dist: string) {
+async function streamAfter(messages: number, browser: Browser, files: Files) {
   const page = await browser.newPage({ viewport: { width: 360, height: 720 } });
-  await page.setContent('<!doctype html><div id="root"></div>');
-  await page.evaluate(
-    'acquireVsCodeApi = () => ({ postMessage() {}, getState() {}, setState() {} })',
-  );
-  await page.addStyleTag({ path: join(dist, 'panel.css') });
-
-  await page.addScriptTag({ path: join(dist, 'panel.js'), type: 'module' });
+  await openPanel(page, files);
   const oneEachFrame = (all: ToPanel[]) =>
     page.evaluate(async (json) => {
       for (const data of JSON.parse(json)) {

@@ -13,8 +13,10 @@ export const THEMES: Record<string, { classes: string; variables: Record<string,
   JSON.parse(readFileSync('test/fixtures/panel-themes.json', 'utf8'));
 
 const PAGE_ENTRIES = 300;
-const CSP = "default-src 'none'; script-src 'nonce-n'; style-src 'self'; img-src data: blob:";
+const CSP =
+  "default-src 'none'; script-src 'nonce-n'; style-src 'self'; font-src 'self'; img-src data: blob:";
 
+export type Files = Record<string, Buffer>;
 type Posted<T> = FromPanel & { type: T };
 export type Panel = Awaited<ReturnType<typeof openPanel>>;
 
@@ -24,17 +26,21 @@ interface Start {
   l10n?: Record<string, string>;
 }
 
+export async function buildPanel(): Promise<Files> {
+  const dist = scratchFolder('panel');
+  await bundlePanel(dist);
+  return Object.fromEntries(
+    readdirSync(dist).map((name) => [name, readFileSync(join(dist, name))]),
+  );
+}
+
 /** Call inside `describe`. Pages close after each test, which fails if one of them had an error. */
 export function usePanel(): (start?: Start) => Promise<Panel> {
   let browser: Browser;
-  let files: Record<string, string>;
+  let files: Files;
   const opened: Panel[] = [];
   before(async () => {
-    const dist = scratchFolder('panel');
-    await bundlePanel(dist);
-    files = Object.fromEntries(
-      readdirSync(dist).map((name) => [name, readFileSync(join(dist, name), 'utf8')]),
-    );
+    files = await buildPanel();
     browser = await launchChromium();
   });
   afterEach(async () => {
@@ -52,10 +58,11 @@ export function usePanel(): (start?: Start) => Promise<Panel> {
 }
 
 /** Plays the host: it pages through `log`, and knows of every file but those named `missing`. */
-async function openPanel(page: Page, files: Record<string, string>, start: Start) {
+export async function openPanel(page: Page, files: Files, start: Start = {}) {
   const log = stored(start.log ?? []);
   const posted: FromPanel[] = [];
   const faults: string[] = [];
+  const loaded: string[] = [];
   page.on('pageerror', (error) => faults.push(error.message));
   page.on('console', (line) => line.type() === 'error' && faults.push(line.text()));
 
@@ -98,6 +105,7 @@ async function openPanel(page: Page, files: Record<string, string>, start: Start
     <script type="module" nonce="n" src="panel.js"></script>`;
   await page.route('**', (route) => {
     const name = new URL(route.request().url()).pathname.slice(1);
+    loaded.push(name);
     if (name && !files[name]) faults.push(`Loaded ${route.request().url()}`);
     const contentType = `text/${extname(name).slice(1).replace('js', 'javascript') || 'html'}`;
     return route.fulfill({ contentType, body: files[name] ?? html });
@@ -109,6 +117,8 @@ async function openPanel(page: Page, files: Record<string, string>, start: Start
   const panel = {
     page,
     faults,
+    /** The names of the files that the page has fetched. */
+    loaded,
     tell,
     input: page.getByRole('textbox', { name: 'Message' }),
     log: page.getByRole('log'),

@@ -4,9 +4,21 @@ import { call, live, reply, result, user, within, type Body } from './panel-samp
 
 const FILE: FileDiff = {
   path: 'src/cart/total.ts',
-  diff: '@@ -11,3 +11,3 @@\n function total(items) {\n-  return sum(items) * TAX;\n+  return round(sum(items) * TAX);\n }\n',
-  added: 1,
-  removed: 1,
+  diff: [
+    '@@ -11,4 +11,4 @@',
+    ' // Adds up a cart.',
+    ' function total(items: Item[]) {',
+    '-  return sum(items) * TAX;',
+    '+  return round(sum(items) * TAX, 2);',
+    ' }',
+    '@@ -98,2 +98,3 @@',
+    "-const label = 'Total before rounding';",
+    "+const label = 'Total after rounding';",
+    '+export const DIGITS = 2; // Cents',
+    ' export default total;',
+  ].join('\n'),
+  added: 3,
+  removed: 2,
 };
 
 const MAP: FolderMap = {
@@ -42,6 +54,32 @@ export function total(items: Item[]): number {
 - [x] Find the cause
 - [ ] Add a test`;
 
+const FIGURES = String.raw`**注意：**先 read C:\work\.cache and src/**/*.ts, for $5 or $10. The tax is $t = p \cdot r^2$:
+
+$$
+T = \sum_{i=1}^{n} \frac{p_i q_i}{\sqrt{1 + r}}
+$$
+
+~~~mermaid
+flowchart LR
+  A[Cart]-->B{Taxed?}-->|yes|C[Add tax]-->D([Round])
+  B-->|no|D
+~~~
+
+~~~mermaid
+sequenceDiagram
+  Shop->>Bank: charge(total)
+  Note over Bank: Checks the card
+  Bank-->>Shop: receipt
+~~~
+
+- שלום עולם, total!
+
+~~~mermaid
+graph TD
+  A-->[
+~~~`;
+
 const usage = { input: 18_400, output: 912, cacheRead: 15_000, cost: 0.0234 };
 const run: Body = { type: 'run', id: 'r' };
 const ask = user('Why is the cart total off by a cent?', {
@@ -56,7 +94,7 @@ const reading = [
     call('a', 'search', { pattern: 'total\\(' }),
     call('b', 'read_file', { path: FILE.path }),
   ),
-  result('a', 'src/cart/total.ts:11'),
+  result('a', 'src/cart/total.ts:11', { details: { kind: 'search', matches: 12, files: 3 } }),
   result('b', '11 function total(items) {'),
 ];
 const edit = call('c', 'edit_file', { path: FILE.path });
@@ -75,6 +113,37 @@ export const SCENES: Record<string, (panel: Panel) => Promise<unknown>> = {
       usage,
     });
     await panel.log.getByRole('link', { name: 'src/cart/total.ts:12' }).waitFor();
+  },
+
+  async figures(panel) {
+    await panel.append(reply(FIGURES));
+    await panel.log.getByText('could not be drawn').waitFor();
+    await panel.log.locator('.picture').nth(1).waitFor();
+    await panel.log.locator('math').first().waitFor();
+  },
+
+  async working(panel) {
+    const deep = call('g', 'read_file', {
+      path: 'packages/checkout/src/payments/refunds/policy.ts',
+    });
+    await panel.append(
+      run,
+      ask,
+      ...reading,
+      reply('The rounding is missing.', edit),
+      result('c', 'Edited.', { details: { kind: 'edit', files: [FILE] } }),
+      reply(
+        call('e', 'list_directory', { path: 'src' }),
+        call('f', 'read_file', { path: 'tax.ts' }),
+        deep,
+      ),
+      result('e', 'cart/'),
+      result('f', 'No such file.', { status: 'error' }),
+    );
+    await panel.status({ running: true });
+    await panel.tell({ type: 'updates', updates: live({ type: 'tool_start', call: deep }) });
+    await unfold(panel, '1 search');
+    await unfold(panel, 'Edit');
   },
 
   async streaming(panel) {
@@ -157,7 +226,12 @@ export const SCENES: Record<string, (panel: Panel) => Promise<unknown>> = {
     await panel.tell({ type: 'openHistory' });
     const ago = (hours: number) => Date.now() - hours * 3_600_000;
     const items = [
-      { id: 'a', title: 'Why is the cart total off by a cent?', updatedAt: ago(0) },
+      {
+        id: 'a',
+        title: 'Why is the cart total off by a cent?',
+        updatedAt: ago(0),
+        unreviewed: true,
+      },
       {
         id: 'b',
         title: '重构支付模块',
@@ -185,7 +259,7 @@ export const SCENES: Record<string, (panel: Panel) => Promise<unknown>> = {
       ...within('u', ...reading),
     );
     await panel.status({ running: true });
-    await unfold(panel, 'file_reader');
+    await unfold(panel, 'File reader');
   },
 
   async map(panel) {

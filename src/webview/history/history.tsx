@@ -3,7 +3,7 @@ import type { VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { HistoryItem } from '../../protocol';
 import { post, useHost } from '../host';
-import { Button } from '../ui/controls';
+import { Button, Icon } from '../ui/controls';
 import { InlineEditor } from '../ui/inline-editor';
 import { onKeys } from '../ui/keys';
 import './history.css';
@@ -32,6 +32,7 @@ interface HistoryProps {
 export function History({ current, running, close }: HistoryProps): VNode {
   const page = useRef<HTMLDivElement>(null);
   const [query, setQuery] = useState('');
+  const [elsewhere, setElsewhere] = useState(false);
   const [items, setItems] = useState<HistoryItem[]>();
   const [shown, show] = useState(HISTORY_PAGE_ITEMS);
   const format = new Intl.RelativeTimeFormat(document.documentElement.lang || undefined);
@@ -39,7 +40,7 @@ export function History({ current, running, close }: HistoryProps): VNode {
   useHost(
     (message) => message.type === 'history' && message.query === query && setItems(message.items),
   );
-  useLayoutEffect(() => post({ type: 'searchHistory', query }), [query]);
+  useLayoutEffect(() => post({ type: 'searchHistory', query, elsewhere }), [query, elsewhere]);
   const focusSearch = () => page.current!.querySelector('input')!.focus();
   useLayoutEffect(focusSearch, []);
 
@@ -52,6 +53,14 @@ export function History({ current, running, close }: HistoryProps): VNode {
     setItems(items?.filter((item) => item.id !== id));
     focusSearch();
   };
+
+  const switchFolders = () => {
+    setElsewhere(!elsewhere);
+    setItems(undefined);
+  };
+  const none = elsewhere
+    ? l10n.t('No conversations in other folders.')
+    : l10n.t('No conversations yet.');
 
   const move = (step: number) => () => {
     const stops = [...page.current!.querySelectorAll<HTMLElement>('input, .open:enabled')];
@@ -74,10 +83,7 @@ export function History({ current, running, close }: HistoryProps): VNode {
           onInput={(event) => setQuery(event.currentTarget.value)}
         />
       </div>
-      <p role="status">
-        {items?.length === 0 &&
-          (query ? l10n.t('Nothing matches.') : l10n.t('No conversations yet.'))}
-      </p>
+      <p role="status">{items?.length === 0 && (query ? l10n.t('Nothing matches.') : none)}</p>
       <ul aria-label={l10n.t('History')}>
         {items?.slice(0, shown).map((item) => (
           <Item
@@ -94,6 +100,12 @@ export function History({ current, running, close }: HistoryProps): VNode {
           </li>
         )}
       </ul>
+      <div class="pager">
+        <Button
+          label={elsewhere ? l10n.t('Show This Folder') : l10n.t('Show Other Folders')}
+          does={switchFolders}
+        />
+      </div>
     </div>
   );
 }
@@ -108,7 +120,7 @@ interface ItemProps {
 }
 
 function Item({ item, when, current, close, rename, remove }: ItemProps): VNode {
-  const { id, excerpt, problem } = item;
+  const { id, excerpt, problem, folder, unreviewed } = item;
   const title = item.title || l10n.t('Untitled');
   const [renaming, setRenaming] = useState(false);
   const [deleting, setDeleting] = useState(false);
@@ -130,6 +142,15 @@ function Item({ item, when, current, close, rename, remove }: ItemProps): VNode 
             {title}
           </span>
           {(problem ?? excerpt) && <span class="excerpt">{problem ?? excerpt}</span>}
+          {folder !== undefined && (
+            <span class="excerpt">{folder || l10n.t('Unknown folder')}</span>
+          )}
+          {unreviewed && (
+            <span class="excerpt unreviewed">
+              <Icon name="diff" />
+              {l10n.t('Unreviewed changes')}
+            </span>
+          )}
           <span class="aside">{current ? l10n.t('Current · {0}', when) : when}</span>
         </button>
       )}
@@ -142,9 +163,7 @@ function Item({ item, when, current, close, rename, remove }: ItemProps): VNode 
       </div>
       {deleting && (
         <div class="buttons">
-          <p class="reasons">
-            {l10n.t('Any run of it stops, and its edits can no longer be rejected or undone.')}
-          </p>
+          <p class="reasons">{l10n.t('Any run of it stops, and it cannot be brought back.')}</p>
           <Button label={l10n.t('Delete for Good')} look="primary" does={() => remove(id)} />
           <Button label={l10n.t('Cancel')} look="secondary" does={() => setDeleting(false)} />
         </div>

@@ -2,6 +2,7 @@ import hljs from 'highlight.js/lib/core';
 import bash from 'highlight.js/lib/languages/bash';
 import cpp from 'highlight.js/lib/languages/cpp';
 import csharp from 'highlight.js/lib/languages/csharp';
+import css from 'highlight.js/lib/languages/css';
 import diff from 'highlight.js/lib/languages/diff';
 import go from 'highlight.js/lib/languages/go';
 import ini from 'highlight.js/lib/languages/ini';
@@ -21,6 +22,7 @@ const LANGUAGES = {
   bash,
   cpp,
   csharp,
+  css,
   diff,
   go,
   ini,
@@ -38,6 +40,8 @@ const LANGUAGES = {
 for (const [name, grammar] of Object.entries(LANGUAGES)) hljs.registerLanguage(name, grammar);
 hljs.registerAliases(['javascript', 'js', 'jsx', 'mjs', 'cjs'], { languageName: 'typescript' });
 hljs.registerAliases(['shell', 'console'], { languageName: 'bash' });
+hljs.registerAliases(['scss', 'less'], { languageName: 'css' });
+hljs.registerAliases(['vue', 'svelte', 'htm'], { languageName: 'xml' });
 hljs.registerAliases('c', { languageName: 'cpp' });
 
 /** Escaped HTML whose only tags are spans, or nothing if the code is to be shown plain. */
@@ -45,4 +49,30 @@ export function highlight(code: string, language: string): string | undefined {
   if (!language || code.length > MAX_HIGHLIGHTED_CHARS) return undefined;
   const known = hljs.getLanguage(language)?.name;
   return known ? hljs.highlight(code, { language }).value : undefined;
+}
+
+export interface Scoped {
+  text: string;
+  /** The classes that colour it. */
+  scope?: string;
+}
+
+const ENTITIES: Record<string, string> = { amp: '&', lt: '<', gt: '>', quot: '"', '#x27': "'" };
+
+/** The same colours as plain data, with a list for each line. */
+export function splitScopes(code: string, language: string): Scoped[][] | undefined {
+  const html = highlight(code, language);
+  if (html === undefined) return undefined;
+  const lines: Scoped[][] = [[]];
+  const scopes: string[] = [];
+  for (const [piece, scope] of html.matchAll(/<span class="(.*?)">|<\/span>|\n|[^<\n]+/g)) {
+    if (scope !== undefined) scopes.push(scope);
+    else if (piece === '</span>') scopes.pop();
+    else if (piece === '\n') lines.push([]);
+    else {
+      const text = piece.replace(/&(.+?);/g, (_, name: string) => ENTITIES[name]!);
+      lines.at(-1)!.push({ text, scope: scopes.at(-1) });
+    }
+  }
+  return lines;
 }

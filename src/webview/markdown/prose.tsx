@@ -1,20 +1,42 @@
 import * as l10n from '@vscode/l10n';
-import { h, type ComponentChild, type ComponentChildren, type VNode } from 'preact';
-import { useEffect, useRef, useState } from 'preact/hooks';
-import { listen, post } from '../host';
-import { Button, Icon, memo } from '../ui/controls';
-import { onKeys } from '../ui/keys';
-import { highlight } from './highlight';
+import { h, type ComponentChild } from 'preact';
+import { useEffect, useReducer, useRef } from 'preact/hooks';
+import { Citation } from '../citations/citation';
+import { Icon, memo } from '../ui/controls';
+import { Code } from './code';
+import { Diagram } from './diagram';
+import { Formula } from './formula';
 import { parse, type MarkdownBlock, type Markup, type ParsedMarkdown } from './markdown';
+import { readPart, START } from './parts';
 import './prose.css';
 
-const COPIED_MS = 1500;
-
+/** A long text is drawn one part in each frame, so that the panel keeps answering. */
 export const Prose = memo(({ text }: { text: string }) => {
-  const parsed = useRef<ParsedMarkdown>(undefined);
-  parsed.current = parse(text, parsed.current);
+  const source = text.replace(/\r\n?/g, '\n');
+  const drawn = useRef({ source: '', finished: [] as string[], cut: START });
+  const [, drawMore] = useReducer((count: number, _: void) => count + 1, 0);
+  if (source.slice(0, drawn.current.source.length) !== drawn.current.source) {
+    drawn.current = { source, finished: [], cut: START };
+  }
+  const { finished, cut } = drawn.current;
+  const { text: newest, next } = readPart(source, cut);
+  const parts = [...finished, newest];
+  drawn.current = next ? { source, finished: parts, cut: next } : { source, finished, cut };
+  useEffect(() => void (next && drawMore()), [next]);
   return (
-    <div class="prose">
+    <div class="prose" aria-busy={next && true}>
+      {parts.map((part, i) => (
+        <Part key={i} text={part} isLast={i === parts.length - 1} />
+      ))}
+    </div>
+  );
+});
+
+const Part = memo(({ text, isLast }: { text: string; isLast: boolean }) => {
+  const parsed = useRef<ParsedMarkdown>(undefined);
+  if (parsed.current?.source !== text) parsed.current = parse(text, parsed.current);
+  return (
+    <div class={isLast ? 'blocks' : 'blocks part'}>
       {parsed.current.blocks.map((block) => (
         <BlockView key={block.start} block={block} />
       ))}
@@ -28,17 +50,17 @@ function draw(markup: Markup): ComponentChild {
   if (typeof markup === 'string') return markup;
   switch (markup.kind) {
     case 'element': {
-      const drawn = h(markup.tag, { ...markup.attributes }, ...markup.children.map(draw));
+      const drawn = h(markup.tag, { ...markup.attributes }, markup.children.map(draw));
       return markup.tag === 'table' ? h('div', { class: 'table', tabIndex: 0 }, drawn) : drawn;
     }
     case 'citation':
-      return (
-        <Citation key={markup.citation} citation={markup.citation} unsure={markup.unsure}>
-          {markup.children.map(draw)}
-        </Citation>
-      );
+      return <Citation cited={markup.cited}>{markup.children.map(draw)}</Citation>;
     case 'code':
-      return <Code language={markup.language} text={markup.text.replace(/\n$/, '')} />;
+      return <Code info={markup.info} text={markup.text} />;
+    case 'diagram':
+      return <Diagram text={markup.text} />;
+    case 'math':
+      return <Formula tex={markup.tex} source={markup.source} display={markup.display} />;
     case 'task':
       return (
         <span class="task" role="img" aria-label={markup.done ? l10n.t('Done') : l10n.t('To do')}>
@@ -46,74 +68,4 @@ function draw(markup: Markup): ComponentChild {
         </span>
       );
   }
-}
-
-const Code = memo(({ language, text }: { language: string; text: string }) => {
-  const html = highlight(text, language);
-  return (
-    <div class="code">
-      <div class="bar">
-        <span class="subject">{language}</span>
-        <CopyButton text={text} />
-        <Button label={l10n.t('Insert at Cursor')} icon="insert" does={{ type: 'insert', text }} />
-      </div>
-      <pre tabIndex={0}>
-        {html ? <code dangerouslySetInnerHTML={{ __html: html }} /> : <code>{text}</code>}
-      </pre>
-    </div>
-  );
-});
-
-export function CopyButton({ text }: { text: string }): VNode {
-  const [copied, setCopied] = useState(false);
-  const copy = () => {
-    post({ type: 'copy', text });
-    setCopied(true);
-    setTimeout(() => setCopied(false), COPIED_MS);
-  };
-  return <Button label={l10n.t('Copy')} icon={copied ? 'check' : 'copy'} does={copy} />;
-}
-
-const unchecked = new Set<string>();
-
-/** Citations that appear together are checked in one message. */
-function check(citation: string): void {
-  if (unchecked.size === 0) {
-    queueMicrotask(() => {
-      post({ type: 'checkCitations', citations: [...unchecked] });
-      unchecked.clear();
-    });
-  }
-  unchecked.add(citation);
-}
-
-interface CitationProps {
-  citation: string;
-  unsure?: boolean;
-  children: ComponentChildren;
-}
-
-function Citation({ citation, unsure, children }: CitationProps): VNode {
-  const [exists, setExists] = useState<boolean>();
-  useEffect(() => {
-    const stop = listen((message) => {
-      if (message.type !== 'citations' || !(citation in message.exists)) return;
-      setExists(message.exists[citation]);
-      stop();
-    });
-    check(citation);
-    return stop;
-  }, []);
-
-  if (exists) {
-    const open = () => post({ type: 'open', citation });
-    return (
-      <span role="link" tabIndex={0} onClick={open} onKeyDown={onKeys({ Enter: open })}>
-        {children}
-      </span>
-    );
-  }
-  // The note is drawn by CSS, so that copied text stays what the model wrote.
-  const missing = exists === false && !unsure;
-  return <span data-missing={missing ? l10n.t('not found') : undefined}>{children}</span>;
 }

@@ -1,63 +1,36 @@
 import * as l10n from '@vscode/l10n';
 import type { VNode } from 'preact';
 import { useContext } from 'preact/hooks';
-import type { Effects, Fix } from '../../protocol';
-import { Paths } from '../map/map-card';
-import { Button, Icon, Line } from '../ui/controls';
-import { describeEnd, describeLastCommand, describeUsage, formatFileCount } from '../ui/labels';
+import type { Fix, Usage } from '../../protocol';
+import { Button, Line } from '../ui/controls';
+import { describeEnd, describeUsage, formatCost, formatCount } from '../ui/labels';
+import { RunChanges } from './cards/run-changes';
+import { RunChecks } from './cards/run-checks';
 import { CurrentStatus } from './contexts';
 import type { End, EndingRow } from './rows';
+import './ending.css';
 
 export function EndingView({ end, run, last }: EndingRow): VNode {
   const status = useContext(CurrentStatus);
   const idle = !status?.running && !status?.elsewhere;
-  const undone = run !== undefined && status?.undone.includes(run);
-  const expired = run !== undefined && status?.expired.includes(run);
   const { effects, usage } = end;
   return (
-    <>
+    <div class="ending">
       {end.outcome !== 'done' && <Outcome end={end} last={last} idle={idle} />}
-      {effects && (
-        <div class="effects">
-          {effects.edited.length > 0 && (
-            <div class="heading">
-              <Icon name={undone ? 'discard' : 'diff'} />
-              <span class="subject" title={effects.edited.join('\n')}>
-                {undone
-                  ? l10n.t('Undid the edits to {0}', formatFileCount(effects.edited.length))
-                  : l10n.t('Edited {0}', formatFileCount(effects.edited.length))}
-              </span>
-              {expired && <span class="aside">{l10n.t('Too old to undo')}</span>}
-              {run && !expired && (
-                <Button
-                  label={undone ? l10n.t('Redo') : l10n.t('Undo')}
-                  look="secondary"
-                  disabled={!idle}
-                  does={{ type: undone ? 'redo' : 'undo', run }}
-                />
-              )}
-            </div>
-          )}
-          {!undone && effects.edited.length > 0 && <Checked effects={effects} />}
-          <Paths
-            title={l10n.t('Changed by commands, not covered by undo:')}
-            paths={effects.changedByCommands}
-          />
-          {effects.unlisted && (
-            <Line icon="info">
-              {l10n.t('Commands may have changed files that are not listed.')}
-            </Line>
-          )}
-        </div>
-      )}
-      {usage && usage.input + usage.output > 0 && <div class="usage">{describeUsage(usage)}</div>}
-    </>
+      <RunChanges run={run} effects={effects} />
+      <RunChecks end={end} />
+      {usage && usage.input + usage.output > 0 && <Spent usage={usage} />}
+    </div>
   );
 }
 
-function Checked({ effects }: { effects: Effects }): VNode {
-  const passed = effects.lastCommand?.exitCode === 0 && !effects.lastCommand.editedSince;
-  return <Line icon={passed ? 'check' : 'warning'}>{describeLastCommand(effects)}</Line>;
+function Spent({ usage }: { usage: Usage }): VNode {
+  const tokens = l10n.t('{0} tokens', formatCount(usage.input + usage.output));
+  return (
+    <div class="usage" title={describeUsage(usage)}>
+      {[tokens, formatCost(usage)].filter(Boolean).join(' · ')}
+    </div>
+  );
 }
 
 function Outcome({ end, last, idle }: { end: End; last: boolean; idle: boolean }): VNode {
@@ -65,7 +38,7 @@ function Outcome({ end, last, idle }: { end: End; last: boolean; idle: boolean }
   const failed = outcome === 'error' || outcome === 'interrupted';
   const line = <Line icon={failed ? 'error' : 'info'}>{describeEnd(end)}</Line>;
   // What is over and done with no longer asks for attention.
-  if (!last) return line;
+  if (!last) return <div class="outcome past">{line}</div>;
   const fixes: Record<Fix, string> = {
     selectModel: l10n.t('Select Model'),
     setKey: l10n.t('Set API Key'),

@@ -2,9 +2,10 @@ import * as l10n from '@vscode/l10n';
 import type { VNode } from 'preact';
 import { getTypedText, type Block, type Compaction, type Message } from '../../protocol';
 import { MapCard } from '../map/map-card';
+import { LongText } from '../markdown/long-text';
 import { Button, Fold, Icon, Line, Output } from '../ui/controls';
-import { formatCount } from '../ui/labels';
-import { readReply, type ShownEntry } from './rows';
+import { formatAgentName, formatCount } from '../ui/labels';
+import { listNews, type ShownEntry } from './rows';
 
 interface EntryProps {
   entry: ShownEntry;
@@ -26,7 +27,7 @@ export function EntryView({ entry, index, nested }: EntryProps): VNode {
       return (
         <Line icon="agent">
           {entry.agent
-            ? l10n.t('Auto chose {0}', entry.agent)
+            ? l10n.t('Auto chose {0}', formatAgentName(entry.agent))
             : l10n.t('Auto chose the default agent')}
         </Line>
       );
@@ -38,27 +39,18 @@ function UserMessage({ message, index }: { message: Message; index?: number }): 
   const chips = message.blocks.flatMap((block) => renderChip(block) ?? []);
   return (
     <>
-      {message.blocks.map(
-        (block) =>
-          block.type === 'text' &&
-          block.origin === 'news' && (
-            <Fold
-              summary={
-                <>
-                  <Icon name="info" />
-                  <span class="subject">{block.label ?? l10n.t('Told the model of a change')}</span>
-                </>
-              }
-            >
-              <Output>{block.text}</Output>
-            </Fold>
-          ),
-      )}
+      {listNews(message).map((label) => (
+        <Line icon="info">{label}</Line>
+      ))}
       {(text || chips.length > 0) && (
         <div class="user">
           <div class="bubble">
             <span class="unseen">{index === undefined ? l10n.t('Task:') : l10n.t('You:')}</span>
-            {text && <div class="typed">{text}</div>}
+            {text && (
+              <div class="typed" dir="auto">
+                <LongText text={text} />
+              </div>
+            )}
             {chips.length > 0 && <div class="chips">{chips}</div>}
           </div>
           {index !== undefined && (
@@ -86,25 +78,28 @@ function renderChip(block: Block): VNode | undefined {
 
 function CompactionView({ strategy, kept, before, after, fallback }: Compaction): VNode {
   const written = kept.filter((message) => typeof message !== 'number');
+  const summaries = written.flatMap(({ blocks }) =>
+    blocks.flatMap((block) =>
+      block.type === 'text' && block.origin === 'summary' ? block.text : [],
+    ),
+  );
   const summary = (
     <>
       <Icon name={fallback ? 'warning' : 'fold'} />
       <span class="verb">{l10n.t('Compacted')}</span>
       <span class="subject">
-        {l10n.t('{0} → {1} tokens', formatCount(before), formatCount(after))} · {strategy}
+        {l10n.t('{0} → {1} tokens', formatCount(before), formatCount(after))}
       </span>
     </>
   );
   const hasAttachment = (message: Message) =>
     message.blocks.some((block) => block.type === 'text' && block.origin === 'attachment');
-  const textOf = (message: Message) =>
-    message.blocks.map((block) => (block.type === 'tool_result' ? block.text : '')).join('') +
-    readReply(message).text;
   return (
     <>
       <Fold summary={summary}>
+        <p>{l10n.t('Strategy: {0}', strategy)}</p>
         <p>{l10n.t('Messages kept word for word: {0}', kept.length - written.length)}</p>
-        {written.length > 0 && <Output>{written.map(textOf).filter(Boolean).join('\n\n')}</Output>}
+        {summaries.length > 0 && <Output>{summaries.join('\n\n')}</Output>}
       </Fold>
       {written.some(hasAttachment) && (
         <p class="remark">{l10n.t('An attachment was cut short to fit.')}</p>

@@ -4,8 +4,8 @@ import type { IndexedEntry } from './rows';
 /** Entries held while following the end, and while reading further up. */
 export const FOLLOWING_ENTRIES = 100;
 export const READING_ENTRIES = 600;
-/** A subagent's entries are folded away, so this many count as one. */
-const THREAD_ENTRIES_PER_ENTRY = 10;
+/** This many entries that are folded away count as one. */
+const FOLDED_PER_ENTRY = 10;
 
 /** The part of the log that the page holds. It has no gaps. */
 export interface LogWindow {
@@ -50,9 +50,16 @@ export function withoutOldest<W extends LogWindow>(held: W, limit: number): W {
 
 /** How many entries, from the first, fit in the limit. */
 function fitting(entries: IndexedEntry[], limit: number): number {
-  let room = limit * THREAD_ENTRIES_PER_ENTRY;
-  const over = entries.findIndex(
-    ({ entry }) => (room -= entry.thread ? 1 : THREAD_ENTRIES_PER_ENTRY) < 0,
-  );
+  let room = limit * FOLDED_PER_ENTRY;
+  const over = entries.findIndex((held) => (room -= isFolded(held) ? 1 : FOLDED_PER_ENTRY) < 0);
   return over < 0 ? entries.length : over;
+}
+
+/** A subagent's entries, results, and replies that only read and search. */
+function isFolded({ entry, titles }: IndexedEntry): boolean {
+  if (entry.thread) return true;
+  if (entry.type !== 'message') return false;
+  const { blocks } = entry.message;
+  if (blocks.some(({ type }) => type === 'text')) return false;
+  return titles ? titles.every(({ looksAt }) => looksAt) : blocks[0]?.type === 'tool_result';
 }

@@ -1,14 +1,16 @@
 import * as l10n from '@vscode/l10n';
 import type { VNode } from 'preact';
-import { useContext, useErrorBoundary } from 'preact/hooks';
-import { CopyButton, Prose } from '../markdown/prose';
-import { Button, Clock, Fold, Icon, Line, memo } from '../ui/controls';
-import { formatDuration } from '../ui/labels';
-import { CallView } from './cards/tool-call';
-import { LiveReplies } from './contexts';
+import { useContext, useErrorBoundary, useMemo, useState } from 'preact/hooks';
+import { LongText } from '../markdown/long-text';
+import { Prose } from '../markdown/prose';
+import { Button, Clock, CopyButton, Fold, Icon, Line, memo, Summary } from '../ui/controls';
+import { formatAgentName, formatDuration } from '../ui/labels';
+import { CallView, InspectButton } from './cards/tool-call';
+import { LiveCalls, LiveReplies } from './contexts';
 import { EndingView } from './ending';
 import { EntryView } from './entry';
 import { MAIN, type ReplyRow, type Row, type ThreadRow } from './rows';
+import { describeStretch, foldStretches, type StretchRow } from './stretches';
 
 interface RowsProps {
   rows: Row[];
@@ -19,8 +21,9 @@ interface RowsProps {
 
 export function Rows({ rows, thread, partial = false }: RowsProps): VNode {
   const live = useContext(LiveReplies)[thread];
+  const folded = useMemo(() => foldStretches(rows), [rows]);
   // One list, so that a streamed reply and its stored form are the same element.
-  const all = live && !partial ? [...rows, live] : rows;
+  const all = live && !partial ? [...folded, live] : folded;
   return (
     <>
       {all.map((row) => (
@@ -30,36 +33,69 @@ export function Rows({ rows, thread, partial = false }: RowsProps): VNode {
   );
 }
 
-const RowView = memo(
-  ({ row, nested, partial }: { row: Row; nested: boolean; partial: boolean }) => {
-    // One damaged entry must not take the page with it.
-    const [fault] = useErrorBoundary((error) => console.error(error)) as [unknown, unknown];
-    const content = (): VNode => {
-      if (fault)
-        return <Line icon="error">{l10n.t('This part of the conversation cannot be shown.')}</Line>;
-      switch (row.kind) {
-        case 'reply':
-          return <ReplyView reply={row} nested={nested} />;
-        case 'thread':
-          return <ThreadView thread={row} />;
-        case 'call':
-          return <CallView call={row} />;
-        case 'end':
-          return <EndingView {...row} last={row.last && !partial} />;
-        case 'entry':
-          return <EntryView entry={row.entry} index={row.index} nested={nested} />;
-      }
-    };
-    return <div class={`row ${row.kind}`}>{content()}</div>;
-  },
-);
+interface RowProps {
+  row: Row | StretchRow;
+  nested: boolean;
+  partial?: boolean;
+}
+
+const RowView = memo(({ row, nested, partial }: RowProps): VNode => {
+  // One damaged entry must not take the page with it.
+  const [fault] = useErrorBoundary((error) => console.error(error)) as [unknown, unknown];
+  const content = (): VNode => {
+    if (fault)
+      return <Line icon="error">{l10n.t('This part of the conversation cannot be shown.')}</Line>;
+    switch (row.kind) {
+      case 'reply':
+        return <ReplyView reply={row} nested={nested} />;
+      case 'stretch':
+        return <StretchView rows={row.rows} nested={nested} />;
+      case 'thread':
+        return <ThreadView thread={row} />;
+      case 'call':
+        return <CallView call={row} />;
+      case 'end':
+        return <EndingView {...row} last={row.last && !partial} />;
+      case 'entry':
+        return <EntryView entry={row.entry} index={row.index} nested={nested} />;
+    }
+  };
+  return <div class={`row ${row.kind}`}>{content()}</div>;
+});
+
+function StretchView({ rows, nested }: { rows: Row[]; nested: boolean }): VNode {
+  const [isOpen, setOpen] = useState(false);
+  const running = useContext(LiveCalls);
+  const calls = rows.filter((row) => row.kind === 'call');
+  const isAlone = calls.length === 1;
+  const needsSeeing = (row: Row) =>
+    row.kind === 'call' && (row.result ? row.result.status !== 'ok' : row.key in running);
+  const shown = isOpen || isAlone ? rows : rows.filter(needsSeeing);
+  return (
+    <>
+      {!isAlone && (
+        <details open={isOpen}>
+          <Summary isOpen={isOpen} setOpen={setOpen}>
+            <Icon name="search" />
+            <span class="subject">{describeStretch(calls)}</span>
+          </Summary>
+        </details>
+      )}
+      {shown.length > 0 && (
+        // A call that the user has opened stays in view when others join it.
+        <div class={isAlone ? undefined : 'folded'} onClick={() => setOpen(isOpen || isAlone)}>
+          {shown.map((row) => (
+            <RowView key={row.key} row={row} nested={nested} />
+          ))}
+        </div>
+      )}
+    </>
+  );
+}
 
 function ReplyView({ reply, nested }: { reply: ReplyRow; nested: boolean }): VNode {
   const { index, text, thinking, calls, retry } = reply;
   const waiting = index === undefined && !text;
-  const inspect = index !== undefined && (
-    <Button label={l10n.t('Inspect Request')} icon="inspect" does={{ type: 'inspect', index }} />
-  );
   return (
     <>
       {thinking !== '' && (
@@ -71,19 +107,14 @@ function ReplyView({ reply, nested }: { reply: ReplyRow; nested: boolean }): VNo
             </>
           }
         >
-          <div class="thinking">{thinking}</div>
+          <div class="thinking" dir="auto">
+            <LongText text={thinking} />
+          </div>
         </Fold>
       )}
       {retry && <Retrying {...retry} />}
       {waiting && !thinking && !retry && <Line icon="loading">{l10n.t('Working…')}</Line>}
-      {text && <Prose text={text} />}
-      {calls.map((call) =>
-        call.threads.length > 0 ? (
-          call.threads.map((thread) => <ThreadView key={thread.key} thread={thread} />)
-        ) : (
-          <CallView key={call.key} call={call} actions={inspect} />
-        ),
-      )}
+      {text.trim() && <Prose text={text} />}
       {index !== undefined && calls.length === 0 && (
         <div class="actions">
           <CopyButton text={text} />
@@ -95,7 +126,7 @@ function ReplyView({ reply, nested }: { reply: ReplyRow; nested: boolean }): VNo
           {!nested && (
             <Button label={l10n.t('Fork from Here')} icon="fork" does={{ type: 'fork', index }} />
           )}
-          {inspect}
+          <InspectButton index={index} />
         </div>
       )}
     </>
@@ -115,7 +146,7 @@ function Retrying({ attempt, until, cause }: NonNullable<ReplyRow['retry']>): VN
 }
 
 function ThreadView({ thread }: { thread: ThreadRow }): VNode {
-  const { key, agent = l10n.t('Subagent'), task, rows, outcome } = thread;
+  const { key, agent, task, rows, outcome } = thread;
   const calls = rows.flatMap((row) => (row.kind === 'reply' ? row.calls : []));
   const latest = calls.at(-1)?.title;
   const summary = (
@@ -127,7 +158,7 @@ function ThreadView({ thread }: { thread: ThreadRow }): VNode {
       ) : (
         <Icon name="circleSlash" label={l10n.t('Unfinished')} />
       )}
-      <span class="verb">{agent}</span>
+      <span class="verb">{agent ? formatAgentName(agent) : l10n.t('Subagent')}</span>
       <span class="subject" title={task}>
         {!outcome && latest ? `${latest.label} ${latest.subject}` : task}
       </span>

@@ -17,6 +17,8 @@ export interface CallRow {
   title?: CallTitle;
   result?: ToolResult;
   threads: ThreadRow[];
+  /** The place in the log of the reply that made it. */
+  replyIndex?: number;
 }
 
 export interface ReplyRow {
@@ -28,6 +30,8 @@ export interface ReplyRow {
   thinking: string;
   calls: CallRow[];
   retry?: { attempt: number; until: number; cause: string };
+  /** Since when the provider has sent nothing, once that is unusually long. */
+  silentSince?: number;
 }
 
 export interface ThreadRow {
@@ -69,6 +73,11 @@ export function readReply({ blocks }: Message): Pick<ReplyRow, 'text' | 'thinkin
     text: blocks.flatMap((b) => (b.type === 'text' ? b.text : [])).join(''),
     thinking: blocks.flatMap((b) => (b.type === 'thinking' && b.text) || []).join('\n\n'),
   };
+}
+
+/** News is written for the model. The user sees only its label, if it has one. */
+export function listNews({ blocks }: Message): string[] {
+  return blocks.flatMap((b) => (b.type === 'text' && b.origin === 'news' && b.label) || []);
 }
 
 /** Arranges a window on the log as a tree: results under calls, and subagents under both. */
@@ -145,6 +154,9 @@ function isShown(entry: Entry): entry is ShownEntry {
     case 'setup':
     case 'usage':
     case 'queue':
+    case 'plan':
+    case 'provisional':
+    case 'job':
     case 'delegation':
     case 'end':
       return false;

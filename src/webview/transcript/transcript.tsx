@@ -5,6 +5,7 @@ import type { FromPanel } from '../../protocol';
 import { post } from '../host';
 import type { Dispatch, PanelState } from '../state';
 import { Button, Line } from '../ui/controls';
+import { pixelsToEnd, useFollowing } from './following';
 import { Rows } from './row';
 import { buildRows, MAIN } from './rows';
 import { Welcome } from './welcome';
@@ -20,7 +21,7 @@ export function Transcript({ state, dispatch }: { state: PanelState; dispatch: D
   const empty = rows.length === 0 && !earlier && !status?.running;
   // A run may wait for MCP servers or the router before its first step.
   const starting = status?.running && rows.at(-1)?.kind === 'entry' && !state.replies[MAIN];
-  const { log, follow, onScroll } = useFollowing(following, later || empty, dispatch);
+  const { log, floor, follow, onScroll } = useFollowing(following, later || empty, dispatch);
 
   const asked = useRef<PanelState['entries']>(undefined);
   const ask = (request: FromPanel) => {
@@ -75,6 +76,7 @@ export function Transcript({ state, dispatch }: { state: PanelState; dispatch: D
             starting && !later && <Line icon="loading">{l10n.t('Working…')}</Line>
           )}
         </div>
+        <div ref={floor} class="floor" />
       </div>
       {(later || !following) && !empty && (
         <div class="jump">
@@ -92,48 +94,4 @@ export function Transcript({ state, dispatch }: { state: PanelState; dispatch: D
       )}
     </div>
   );
-}
-
-function pixelsToEnd({ scrollHeight, scrollTop, clientHeight }: Element): number {
-  return scrollHeight - scrollTop - clientHeight;
-}
-
-/** Keeps the end in view until the user scrolls up, by however little. `loose` suspends that. */
-function useFollowing(following: boolean, loose: boolean, dispatch: Dispatch) {
-  const log = useRef<HTMLDivElement>(null);
-  // Scrolling and resizing come in the same frame, sooner than new state could.
-  const now = useRef({ following, loose, top: 0 }).current;
-  now.loose = loose;
-
-  const follow = (next: boolean) => {
-    if (next !== now.following) dispatch({ type: 'follow', following: (now.following = next) });
-  };
-  const atEnd = (view: Element) => !now.loose && pixelsToEnd(view) < 1;
-  const settle = () => {
-    const view = log.current!;
-    if (now.following && !now.loose) view.scrollTop = view.scrollHeight;
-    else if (atEnd(view)) follow(true);
-    now.top = view.scrollTop;
-  };
-  /** Returns whether it is still following. */
-  const onScroll = () => {
-    const view = log.current!;
-    if (atEnd(view)) follow(true);
-    else if (view.scrollTop < now.top) follow(false);
-    now.top = view.scrollTop;
-    return now.following;
-  };
-
-  useLayoutEffect(() => {
-    now.following = following;
-    // Measuring lays the page out, which an empty one can leave until it is drawn.
-    if (following && !loose) settle();
-  }, [following]);
-  useLayoutEffect(() => {
-    const observer = new ResizeObserver(settle);
-    observer.observe(log.current!);
-    observer.observe(log.current!.firstElementChild!);
-    return () => observer.disconnect();
-  }, []);
-  return { log, follow, onScroll };
 }

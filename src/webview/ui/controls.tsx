@@ -1,9 +1,12 @@
+import * as l10n from '@vscode/l10n';
 import { Component, type ComponentChildren, type FunctionComponent, type VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import { revealInvisible } from '../../common/invisible';
 import type { FromPanel } from '../../protocol';
 import { post } from '../host';
 import * as icons from './icons';
+
+const COPIED_MS = 1500;
 
 export type IconName = keyof typeof icons;
 
@@ -51,6 +54,16 @@ export function Button({ label, icon, look = 'quiet', disabled, does }: ButtonPr
   );
 }
 
+export function CopyButton({ text }: { text: string }): VNode {
+  const [copied, setCopied] = useState(false);
+  const copy = () => {
+    post({ type: 'copy', text });
+    setCopied(true);
+    setTimeout(() => setCopied(false), COPIED_MS);
+  };
+  return <Button label={l10n.t('Copy')} icon={copied ? 'check' : 'copy'} does={copy} />;
+}
+
 interface FoldProps {
   summary: ComponentChildren;
   /** Whether it is open until the user says otherwise. */
@@ -62,18 +75,32 @@ interface FoldProps {
 export function Fold({ summary, open = false, children }: FoldProps): VNode {
   const [chosen, choose] = useState<boolean>();
   const shown = chosen ?? open;
-  const toggle = (event: Event) => {
-    event.preventDefault();
-    choose(!shown);
-  };
   return (
     <details open={shown}>
-      <summary onClick={toggle}>
+      <Summary isOpen={shown} setOpen={choose}>
         {summary}
-        <Icon name={shown ? 'chevronDown' : 'chevronRight'} />
-      </summary>
+      </Summary>
       {shown && <div class="folded">{children}</div>}
     </details>
+  );
+}
+
+interface SummaryProps {
+  isOpen: boolean;
+  setOpen: (isOpen: boolean) => void;
+  children: ComponentChildren;
+}
+
+export function Summary({ isOpen, setOpen, children }: SummaryProps): VNode {
+  const toggle = (event: Event) => {
+    event.preventDefault();
+    setOpen(!isOpen);
+  };
+  return (
+    <summary onClick={toggle}>
+      {children}
+      <Icon name={isOpen ? 'chevronDown' : 'chevronRight'} />
+    </summary>
   );
 }
 

@@ -1,5 +1,5 @@
 import * as l10n from '@vscode/l10n';
-import type { Effects, Usage } from '../../protocol';
+import type { Usage } from '../../protocol';
 import type { End } from '../transcript/rows';
 
 export function formatCount(value: number): string {
@@ -17,21 +17,36 @@ export function formatFileCount(files: number): string {
   return files === 1 ? l10n.t('1 file') : l10n.t('{0} files', files.toLocaleString());
 }
 
-export function describeCost({ cost }: Usage): string {
-  // A log may hold what another extension's provider gave as the cost.
-  if (typeof cost !== 'number') return l10n.t('cost unknown');
-  if (cost > 0 && cost < 0.001) return '<$0.001';
-  return `$${cost.toFixed(cost > 0 && cost < 0.1 ? 3 : 2)}`;
+/** The built-in agents by a name for people, and the user's own as they were named. */
+export function formatAgentName(name: string): string {
+  const names = new Map([
+    ['file_reader', l10n.t('File reader')],
+    ['code_analyzer', l10n.t('Code analyzer')],
+    ['doc_writer', l10n.t('Doc writer')],
+  ]);
+  return names.get(name) ?? name;
 }
 
+/** Nothing, if the price is unknown. */
+export function formatCost({ cost, estimated }: Usage): string | undefined {
+  // A log may hold what another extension's provider gave as the cost.
+  if (typeof cost !== 'number') return undefined;
+  const isSmall = cost > 0 && cost < 0.1;
+  const dollars = isSmall && cost < 0.001 ? '<$0.001' : `$${cost.toFixed(isSmall ? 3 : 2)}`;
+  return estimated ? l10n.t('~{0} (estimate)', dollars) : dollars;
+}
+
+export function describeCost(usage: Usage): string {
+  return formatCost(usage) ?? l10n.t('cost unknown');
+}
+
+/** In full, for a tooltip. */
 export function describeUsage(usage: Usage): string {
   const { input, output, cacheRead } = usage;
   const parts = [
     l10n.t('{0} in', formatCount(input)),
     l10n.t('{0} out', formatCount(output)),
-    cacheRead !== undefined &&
-      input &&
-      l10n.t('{0}% cached', Math.round((100 * cacheRead) / input)),
+    cacheRead && input && l10n.t('{0}% cached', Math.round((100 * cacheRead) / input)),
     describeCost(usage),
   ];
   return parts.filter(Boolean).join(' · ');
@@ -57,17 +72,4 @@ export function describeEnd({ outcome, message }: End): string {
     case 'error':
       return l10n.t('The run failed.');
   }
-}
-
-export function describeLastCommand({ lastCommand }: Effects): string {
-  if (!lastCommand) return l10n.t('No command was run to check these edits.');
-  const { command, exitCode, editedSince } = lastCommand;
-  const result =
-    exitCode === undefined
-      ? l10n.t('Last command: {0} (no exit code).', command)
-      : l10n.t('Last command: {0} (exit code {1}).', command, exitCode);
-  const since = editedSince
-    ? l10n.t('Files changed after it.')
-    : l10n.t('No files changed after it.');
-  return `${result} ${since}`;
 }

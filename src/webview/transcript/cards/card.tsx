@@ -1,11 +1,16 @@
+import * as l10n from '@vscode/l10n';
 import type { ComponentChildren, VNode } from 'preact';
 import { isRecord, tryParse } from '../../../common/json';
-import type { ToolCall, ToolResult } from '../../../protocol';
+import type { CallTitle, ToolCall, ToolResult } from '../../../protocol';
 import { Output } from '../../ui/controls';
+
+/** Reads and searches end with lines in brackets that tell the model how to get more. */
+const ADVICE = /(?:\n\[.* .*\])+$/;
 
 export interface CardProps {
   /** Missing when the page starts between a call and its result. */
   call?: ToolCall;
+  title?: CallTitle;
   result?: ToolResult;
   /** What it has printed, while it runs. */
   output?: string;
@@ -20,15 +25,21 @@ export interface Card {
   /** What unfolds. */
   body: ComponentChildren;
   actions?: ComponentChildren;
+  /** Unfolded until the user folds it. */
+  open?: boolean;
 }
 
-export function drawPlainCard({ call, result, output, failure }: CardProps): Card {
+export function drawPlainCard({ call, title, result, output, failure }: CardProps): Card {
+  // The line of a built-in tool says what was asked, and its result shows the rest.
+  const showsInput = title?.icon === 'tools' || (result ? result.status !== 'ok' : !output);
   const body = (
     <>
-      {call && !output && <Input call={call} />}
-      {(result ?? output) && (
-        <div class={result ? undefined : 'tail'}>
-          <Output>{result?.text ?? output}</Output>
+      {call && showsInput && <Input call={call} subject={title?.subject} />}
+      {result && <Result result={result} mayAdvise={title?.looksAt !== undefined} />}
+      {!result && output && (
+        <div class="tail">
+          {/* A form feed replaces all before it, as when a progress bar is redrawn. */}
+          <Output>{output.slice(output.lastIndexOf('\f') + 1)}</Output>
         </div>
       )}
     </>
@@ -36,10 +47,44 @@ export function drawPlainCard({ call, result, output, failure }: CardProps): Car
   return { figures: failure, body };
 }
 
-function Input({ call }: { call: ToolCall }): VNode {
+/** Leaves out an input that only repeats the call's line. */
+function Input({ call, subject }: { call: ToolCall; subject?: string }): VNode | null {
   const input = tryParse(call.input);
-  const fields = Object.entries(isRecord(input) ? input : {}).map(
+  if (!isRecord(input)) return call.input ? <Output>{call.input}</Output> : null;
+  if (Object.values(input).every((value) => value === subject)) return null;
+  const fields = Object.entries(input).map(
     ([name, value]) => `${name}: ${typeof value === 'string' ? value : JSON.stringify(value)}`,
   );
-  return <Output>{fields.join('\n') || call.input}</Output>;
+  return <Output>{fields.join('\n')}</Output>;
+}
+
+function Result({ result, mayAdvise }: { result: ToolResult; mayAdvise: boolean }): VNode {
+  const { status, text, images = [] } = result;
+  switch (status) {
+    case 'ok':
+    case 'error': {
+      const shown = mayAdvise ? text.replace(ADVICE, '\n…') : text;
+      return (
+        <>
+          {shown && <Output>{shown}</Output>}
+          {images.map(({ mediaType, base64 }) => (
+            <img src={`data:${mediaType};base64,${base64}`} alt={l10n.t('Image that was read')} />
+          ))}
+        </>
+      );
+    }
+    // The text of these tells the model what to do next.
+    case 'denied':
+      return <p class="note">{describeDenial(text)}</p>;
+    case 'stopped':
+      return <p class="note">{l10n.t('The run stopped before this finished.')}</p>;
+    case 'unknown':
+      return <p class="note">{l10n.t('This was interrupted, and may have taken effect.')}</p>;
+  }
+}
+
+function describeDenial(text: string): string {
+  const [, reason, rule] = /Their reason: (.+)|rules deny "(.+)"/s.exec(text) ?? [];
+  if (reason) return l10n.t('You denied this: {0}', reason);
+  return rule ? l10n.t('Your rules deny "{0}".', rule) : l10n.t('This was not allowed.');
 }

@@ -1,5 +1,5 @@
 import * as l10n from '@vscode/l10n';
-import type { ComponentChildren, VNode } from 'preact';
+import type { VNode } from 'preact';
 import { useContext, useRef } from 'preact/hooks';
 import type { ToolDetails, ToolResult } from '../../../protocol';
 import { Button, Clock, Fold, Icon, type IconName } from '../../ui/controls';
@@ -9,6 +9,7 @@ import type { CallRow } from '../rows';
 import { drawPlainCard, type Card, type CardProps } from './card';
 import { drawCommandCard } from './command';
 import { drawEditCard } from './edit';
+import { drawAnswerCard, drawTasksCard } from './question';
 
 function describeState(
   state: ToolResult['status'] | 'running' | 'pending' | 'asking',
@@ -27,8 +28,14 @@ function describeState(
   return states[state];
 }
 
-export function CallView(props: { call: CallRow; actions?: ComponentChildren }): VNode {
-  const { key, call, title, result } = props.call;
+export function InspectButton({ index }: { index: number }): VNode {
+  return (
+    <Button label={l10n.t('Inspect Request')} icon="inspect" does={{ type: 'inspect', index }} />
+  );
+}
+
+export function CallView(props: { call: CallRow }): VNode {
+  const { key, call, title, result, replyIndex } = props.call;
   const running = useContext(LiveCalls)[key];
   const details = result?.details as ToolDetails | undefined;
   const { label: verb = l10n.t('Tool result'), subject = '' } = title ?? {};
@@ -41,13 +48,14 @@ export function CallView(props: { call: CallRow; actions?: ComponentChildren }):
   const elapsed = (now: number) => formatDuration(now - Math.max(running!.since, start.at));
   const [icon, label] = describeState(state, title?.icon ?? 'tools');
   const failure = result && result.status !== 'ok' ? label : undefined;
-  const card = chooseCard(details, { call, result, failure, output: running?.output });
+  const card = chooseCard(details, { call, title, result, failure, output: running?.output });
+  const isPath = ['file', 'folder', 'edit'].includes(title?.icon ?? '');
   const summary = (
     <>
       <Icon name={icon} label={label} />
       <span class="verb">{verb}</span>
-      <span class="subject" title={subject}>
-        {subject}
+      <span class={isPath ? 'subject tailed' : 'subject'} title={subject}>
+        <bdi dir="ltr">{subject}</bdi>
       </span>
       <span class="aside">
         {running && (asking ? <span class="optional">{label}</span> : <Clock text={elapsed} />)}
@@ -56,11 +64,18 @@ export function CallView(props: { call: CallRow; actions?: ComponentChildren }):
     </>
   );
   return (
-    <Fold summary={summary} open={Boolean(running?.output)}>
+    <Fold summary={summary} open={card.open ?? Boolean(running?.output)}>
       {card.body}
       {result && (
         <div class="actions">
-          {props.actions}
+          {title?.looksAt === 'file' && result.status === 'ok' && (
+            <Button
+              label={l10n.t('Open File')}
+              icon="link"
+              does={{ type: 'open', citation: subject }}
+            />
+          )}
+          {replyIndex !== undefined && <InspectButton index={replyIndex} />}
           {card.actions}
         </div>
       )}
@@ -81,7 +96,21 @@ function chooseCard(details: ToolDetails | undefined, props: CardProps): Card {
           <Button label={l10n.t('Edit Notes')} does={{ type: 'command', name: 'editNotes' }} />
         ),
       };
-    case undefined:
+    case 'answer':
+      return drawAnswerCard(details);
+    case 'tasks':
+      return drawTasksCard(details);
+    case 'search':
+      return { ...drawPlainCard(props), figures: describeMatches(details) };
+    default:
+      // Another extension's tool may store details of a kind of its own.
+      details satisfies undefined;
       return drawPlainCard(props);
   }
+}
+
+function describeMatches({ matches, more }: ToolDetails & { kind: 'search' }): string {
+  if (matches === 0) return l10n.t('No matches');
+  if (matches === 1 && !more) return l10n.t('1 match');
+  return l10n.t('{0} matches', matches.toLocaleString() + (more ? '+' : ''));
 }
