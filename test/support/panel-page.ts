@@ -85,8 +85,11 @@ export async function openPanel(page: Page, files: Files, start: Start = {}) {
       return { type: 'later', updates: log.slice(message.after + 1, end), later: end < log.length };
     }
     if (message.type !== 'checkCitations') return undefined;
-    const exists = message.citations.map((citation) => [citation, !citation.includes('missing')]);
-    return { type: 'citations', exists: Object.fromEntries(exists) };
+    const verdicts = message.checks.map(({ id, citation }) => [
+      id,
+      citation.includes('missing') ? { kind: 'notFound' } : { kind: 'holds', target: citation },
+    ]);
+    return { type: 'citations', verdicts: Object.fromEntries(verdicts) };
   };
   await page.exposeFunction('toHost', async (message: FromPanel) => {
     posted.push(message);

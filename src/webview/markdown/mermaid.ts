@@ -29,7 +29,8 @@ export async function drawDiagram(text: string, availableWidth: number): Promise
       theme: 'base',
       look: 'classic',
       themeVariables: readTheme(),
-      flowchart: { nodeSpacing: 24, rankSpacing: 32, padding: 10 },
+      flowchart: { nodeSpacing: 24, rankSpacing: 32, padding: 10, minNodeWidth: 0 },
+      state: { minNodeWidth: 0 },
       sequence: { mirrorActors: false, width: 80, height: 34, actorMargin: 24, diagramMarginX: 8 },
     },
   });

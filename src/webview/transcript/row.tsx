@@ -11,6 +11,7 @@ import { EndingView } from './ending';
 import { EntryView } from './entry';
 import { MAIN, type ReplyRow, type Row, type ThreadRow } from './rows';
 import { describeStretch, foldStretches, type StretchRow } from './stretches';
+import { Silence } from './waiting';
 
 interface RowsProps {
   rows: Row[];
@@ -94,8 +95,9 @@ function StretchView({ rows, nested }: { rows: Row[]; nested: boolean }): VNode 
 }
 
 function ReplyView({ reply, nested }: { reply: ReplyRow; nested: boolean }): VNode {
-  const { index, text, thinking, calls, retry } = reply;
-  const waiting = index === undefined && !text;
+  const { index, text, thinking, calls, retry, silentSince } = reply;
+  const isSilent = silentSince !== undefined;
+  const waiting = index === undefined && !text && !isSilent;
   return (
     <>
       {thinking !== '' && (
@@ -112,9 +114,10 @@ function ReplyView({ reply, nested }: { reply: ReplyRow; nested: boolean }): VNo
           </div>
         </Fold>
       )}
-      {retry && <Retrying {...retry} />}
+      {retry && !isSilent && <Retrying {...retry} />}
       {waiting && !thinking && !retry && <Line icon="loading">{l10n.t('Working…')}</Line>}
       {text.trim() && <Prose text={text} />}
+      {isSilent && <Silence since={silentSince} />}
       {index !== undefined && calls.length === 0 && (
         <div class="actions">
           <CopyButton text={text} />

@@ -154,6 +154,7 @@ function isShown(entry: Entry): entry is ShownEntry {
     case 'setup':
     case 'usage':
     case 'queue':
+    case 'learned':
     case 'plan':
     case 'provisional':
     case 'job':

@@ -48,7 +48,7 @@ export function describeStretch(calls: CallRow[]): string {
   const parts = [
     count(files, l10n.t('Read 1 file'), l10n.t('Read {0} files', files)),
     count(searches, l10n.t('1 search'), l10n.t('{0} searches', searches)),
-    count(folders, l10n.t('1 folder'), l10n.t('{0} folders', folders)),
+    count(folders, l10n.t('1 folder listed'), l10n.t('{0} folders listed', folders)),
     count(lookups, l10n.t('1 code lookup'), l10n.t('{0} code lookups', lookups)),
     count(pages, l10n.t('1 web page'), l10n.t('{0} web pages', pages)),
   ].flat();
