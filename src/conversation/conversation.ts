@@ -18,16 +18,10 @@ import { compactNow, performRun } from './run/run';
 import type { Services } from './services';
 import { ConversationState } from './state';
 import { createTitle, listAttached } from './title';
-import { LiveTail, toUpdate, type Update } from './updates';
+import { toUpdate } from './to-update';
+import { LiveTail, type QueuedMessage, type Update } from './updates';
 
 export const JOURNAL_FOLDER = 'changes';
-
-export interface QueuedMessage {
-  id: string;
-  text: string;
-  /** The labels of its attachments. */
-  attached: string[];
-}
 
 /** A log with its queue and at most one run. `change` covers what no update shows. */
 export class Conversation

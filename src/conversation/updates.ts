@@ -1,6 +1,5 @@
 import type { RunEvent } from '../kernel/events';
-import { getCalls } from '../kernel/message';
-import { describeCall, type CallTitle } from '../tools/table';
+import type { CallTitle } from '../tools/details';
 import type { Entry } from './log/entry';
 
 const MAX_OUTPUT_CHARS = 16_000;
@@ -15,11 +14,6 @@ export interface EntryUpdate {
 
 /** What the panel is told. Live events are never stored. */
 export type Update = EntryUpdate | { live: RunEvent; at: number; thread?: string };
-
-export function toUpdate(entry: Entry, index: number): EntryUpdate {
-  const calls = entry.type === 'message' ? getCalls(entry.message) : [];
-  return { index, entry, ...(calls.length > 0 && { titles: calls.map(describeCall) }) };
-}
 
 /** Adds an update to a list, joining streamed pieces so that the list stays short. */
 export function coalesce(updates: Update[], update: Update): void {
@@ -68,4 +62,11 @@ function getCallId(update: Update): string | undefined {
   if (!('live' in update)) return undefined;
   if (update.live.type === 'tool_start') return update.live.call.id;
   return update.live.type === 'tool_output' ? update.live.callId : undefined;
+}
+
+export interface QueuedMessage {
+  id: string;
+  text: string;
+  /** The labels of its attachments. */
+  attached: string[];
 }

@@ -1,10 +1,9 @@
 import type { ReviewRequest, ReviewStatus } from '../changes/summary';
 import type { Answer } from '../common/question';
-import type { QueuedMessage } from '../conversation/conversation';
 import type { Entry, Mode } from '../conversation/log/entry';
 import type { Attachment, Draft, Revision, StoredDraft } from '../conversation/store/draft';
 import type { HistoryItem } from '../conversation/store/history';
-import type { Update } from '../conversation/updates';
+import type { QueuedMessage, Update } from '../conversation/updates';
 import type { Usage } from '../kernel/message';
 import type { Effort } from '../providers/profile';
 import type { Fix } from '../providers/transport/errors';
@@ -44,7 +43,7 @@ export type { QueuedMessage, Task, UserAnswer };
 export type { AnswerDetails, UserQuestion } from '../tools/ask-user';
 export type { TasksDetails } from '../tools/update-tasks';
 export type { SearchDetails } from '../tools/read/details';
-export type { CallTitle } from '../tools/table';
+export type { CallTitle } from '../tools/details';
 
 /** A part of the log. */
 export interface Page {

@@ -20,3 +20,28 @@ export interface ToolQuestion {
 /** A decision that only the user can make. All text is shown as plain text. */
 export type Question =
   EditQuestion | CommandQuestion | SaveQuestion | ToolQuestion | UserQuestion | FetchQuestion;
+
+export type ToolIcon =
+  | 'file'
+  | 'folder'
+  | 'search'
+  | 'symbol'
+  | 'edit'
+  | 'terminal'
+  | 'agent'
+  | 'book'
+  | 'note'
+  | 'globe'
+  | 'move'
+  | 'trash'
+  | 'question'
+  | 'checklist'
+  | 'tools';
+
+/** A call's line in the panel. */
+export interface CallTitle {
+  icon: ToolIcon;
+  label: string;
+  subject: string;
+  looksAt?: 'file' | 'folder' | 'search' | 'code' | 'page';
+}

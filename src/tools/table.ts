@@ -9,7 +9,7 @@ import { analyzeCodeTool } from './code/analyze-code';
 import type { FileToolContext } from './context';
 import type { ToolDefinition } from './define-tool';
 import { delegateTool, type Delegate } from './delegate';
-import type { Question } from './details';
+import type { CallTitle, Question, ToolIcon } from './details';
 import { editFileTool } from './edit/edit-file';
 import { writeFileTool } from './edit/write-file';
 import { listDirectoryTool } from './read/list-directory';
@@ -53,23 +53,6 @@ interface Row {
   /** Nothing, where the tool has no use. */
   create: (environment: ToolEnvironment) => ToolDefinition | undefined;
 }
-
-type ToolIcon =
-  | 'file'
-  | 'folder'
-  | 'search'
-  | 'symbol'
-  | 'edit'
-  | 'terminal'
-  | 'agent'
-  | 'book'
-  | 'note'
-  | 'globe'
-  | 'move'
-  | 'trash'
-  | 'question'
-  | 'checklist'
-  | 'tools';
 
 const TOOLS = {
   read_file: {
@@ -193,14 +176,6 @@ export function createBuiltInTools(environment: ToolEnvironment): Tool[] {
 
 export function toTool(name: ToolName, definition: ToolDefinition): Tool {
   return { name, readOnly: TOOLS[name].access === 'read', ...definition };
-}
-
-/** A call's line in the panel. */
-export interface CallTitle {
-  icon: ToolIcon;
-  label: string;
-  subject: string;
-  looksAt?: 'file' | 'folder' | 'search' | 'code' | 'page';
 }
 
 export function describeCall({ name, input: json }: ToolCall): CallTitle {

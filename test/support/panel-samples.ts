@@ -1,5 +1,5 @@
 import type { EntryBody } from '../../src/conversation/log/entry';
-import { toUpdate } from '../../src/conversation/updates';
+import { toUpdate } from '../../src/conversation/to-update';
 import type { RunEvent } from '../../src/kernel/events';
 import type { Block, Status, ToolCall, ToolResult, Update } from '../../src/protocol';
 

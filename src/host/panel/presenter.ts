@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import * as vscode from 'vscode';
-import { toUpdate } from '../../conversation/updates';
+import { toUpdate } from '../../conversation/to-update';
 import { findLastRun, type Page, type Update } from '../../protocol';
 import type { Review } from '../review/review';
 import type { WindowServices } from '../window-services';
