@@ -1,3 +1,5 @@
+import type { ObservedChanges } from '../../changes/change';
+
 /** What a command in the sandbox may do to the workspace. */
 export type SandboxAccess = 'read' | 'write';
 
@@ -25,11 +27,15 @@ export interface CommandDetails extends CommandResult {
   job?: string;
   /** Files whose unsaved changes it did not see. */
   unsaved?: string[];
-  /** Files that changed while it ran, as shown to the user. */
-  changed: string[];
-  /** How many more changed than are listed. */
+  /** Where its output ends in the result's text. What follows is for the model. */
+  outputChars?: number;
+  /** What the user should know besides, a sentence each. */
+  notes?: string[];
+  /** Absent if it could change nothing. */
+  changes?: ObservedChanges;
+  /** In logs from before Undo covered commands, these three stand for `changes`. */
+  changed?: string[];
   changedMore?: number;
-  /** Files other than those listed may have changed. */
   changedUnknown?: true;
 }
 

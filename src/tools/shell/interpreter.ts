@@ -39,29 +39,57 @@ export function chooseInterpreter(
   return bash ? { path: bash, dialect: 'bash' } : { path: '/bin/sh', dialect: 'sh' };
 }
 
-/** Left alone, PowerShell turns every failure into exit code 1, and hides some syntax errors. */
-function powerShellScript(command: string): string {
-  const ending = '$loupeExit = if ($?) { 0 } elseif ($LASTEXITCODE) { $LASTEXITCODE } else { 1 }';
-  const quoted = `${command}\n\n${ending}`.replace(/['\u2018-\u201b]/g, '$&$&');
-  return [
-    '[Console]::OutputEncoding = [Text.UTF8Encoding]::new($false)',
-    "$ProgressPreference = 'SilentlyContinue'",
-    '$loupeExit = 1',
-    `. ([scriptblock]::Create('${quoted}')) | Out-Default`,
-    'exit $loupeExit',
-  ].join('\n');
-}
+/**
+ * Left alone, PowerShell turns every failure into exit code 1. This uses no .NET call that
+ * Constrained Language mode refuses, and no double quote, which Windows would take out.
+ */
+const POWERSHELL = [
+  'try { [Console]::OutputEncoding = [Text.UTF8Encoding]::new($false) } catch { $Error.Clear() }',
+  "$ProgressPreference = 'SilentlyContinue'",
+  '$loupeScript = $env:LOUPE_COMMAND',
+  '$env:LOUPE_COMMAND = $null',
+  '$loupeFine = $null',
+  '$loupeEnded = $false',
+  '. { Invoke-Expression $loupeScript; $loupeEnded = $? } | Out-Default',
+  // After `return`, the line that is added to the command has not run.
+  'if ($null -eq $loupeFine) { $loupeFine = $loupeEnded -and -not $LASTEXITCODE -and -not $Error }',
+  // Before 7.2, a program counts as failed if it writes to a redirected stderr.
+  "$loupeNoise = $Error -and $Error[0].FullyQualifiedErrorId -like 'NativeCommandError*'",
+  'if ($loupeFine -or ($loupeNoise -and $LASTEXITCODE -eq 0)) { exit 0 }',
+  'if ($LASTEXITCODE) { exit $LASTEXITCODE }',
+  'exit 1',
+].join('\n');
 
 /** No start-up file is read: it could redefine a program, or export a key again. */
-export function buildArgv({ path, dialect }: Interpreter, command: string): Launch['argv'] {
+export function buildInvocation(
+  { path, dialect }: Interpreter,
+  command: string,
+  platform = process.platform,
+): Pick<Launch, 'argv' | 'env'> {
   switch (dialect) {
     case 'bash':
-      return [path, '--norc', '-c', '--', command];
+      if (platform !== 'win32') return { argv: [path, '--norc', '-c', '--', command], env: {} };
+      // Git Bash halves the backslashes in an argument, and cuts a long one short.
+      return {
+        argv: [path, '--norc', '-c', 'eval "unset LOUPE_COMMAND; $LOUPE_COMMAND"'],
+        env: { LOUPE_COMMAND: command },
+      };
     case 'sh':
-      return [path, '-c', '--', command];
-    case 'powershell':
-      return [path, '-NoProfile', '-NonInteractive', '-Command', powerShellScript(command)];
+      return { argv: [path, '-c', '--', command], env: {} };
+    case 'powershell': {
+      // Windows PowerShell's default policy refuses every script, and `npm` is one.
+      const policy = programName(path) === 'powershell' ? ['-ExecutionPolicy', 'RemoteSigned'] : [];
+      return {
+        argv: [path, '-NoProfile', '-NonInteractive', ...policy, '-Command', POWERSHELL],
+        env: { LOUPE_COMMAND: `${command}\n\n$loupeFine = $?` },
+      };
+    }
   }
+}
+
+/** The editor spells a drive in lower case, which makes tools such as Vite load a module twice. */
+export function upperCaseDrive(path: string): string {
+  return path.replace(/^[a-z]:/, (drive) => drive.toUpperCase());
 }
 
 export function describeInterpreter({ path, dialect }: Interpreter): string {

@@ -19,8 +19,16 @@ export type Verdict =
   | { action: 'deny'; rule: string }
   | { action: 'ask'; card: { reasons: string[]; warning?: string; rules: string[] } };
 
+/** Where a command runs. An `allowed` sandbox needs no rule. */
+export type Venue = 'outside' | 'sandbox' | 'allowed sandbox';
+
 /** Allow rules are read narrowly, and deny rules and warnings broadly. */
-export function judge(command: string, dialect: Dialect, { allow, deny }: Rules): Verdict {
+export function judge(
+  command: string,
+  dialect: Dialect,
+  { allow, deny }: Rules,
+  venue: Venue = 'outside',
+): Verdict {
   const { segments, unclear } = parseCommand(command, dialect);
   const invocations = segments.flatMap((words) => findInvocations(words, dialect));
   const denying = (matches: typeof startsWith): string | undefined =>
@@ -28,17 +36,20 @@ export function judge(command: string, dialect: Dialect, { allow, deny }: Rules)
   const rule = denying(startsWith);
   if (rule) return { action: 'deny', rule };
 
-  const doubts = unclear.map(explain);
+  const needsRule = venue !== 'allowed sandbox';
+  const doubts = needsRule ? unclear.map(explain) : [];
   const near = denying(mentions);
   if (near) doubts.push(l10n.t('It resembles “{0}”, which you deny.', near));
-  const unlisted = segments.filter((words) => !allow.some((r) => startsWith(words, splitWords(r))));
+  const isAllowed = (words: string[]) => allow.some((each) => startsWith(words, splitWords(each)));
+  const unlisted = needsRule ? segments.filter((words) => !isAllowed(words)) : [];
   const reasons = [
     ...unlisted.map((words) => l10n.t('No rule allows “{0}”.', words.join(' '))),
     ...doubts,
   ];
   const redirects = unclear.filter(({ kind }) => kind === 'redirect').map(({ text }) => text);
-  const warning = findWarnings(invocations, redirects).join(' ');
-  if (reasons.length === 0 && !warning && segments.length > 0) return { action: 'run' };
+  const warning = findWarnings(invocations, redirects, venue === 'outside').join(' ');
+  const isCovered = reasons.length === 0 && (segments.length > 0 || !needsRule);
+  if (isCovered && !warning) return { action: 'run' };
 
   // "Always" is offered only where it would keep this very command from asking again.
   const rules = unlisted.map(suggestedRule);

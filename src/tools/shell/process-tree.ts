@@ -1,7 +1,8 @@
 import { spawn, type ChildProcess } from 'node:child_process';
 import type { Duplex } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { within } from '../../common/within';
-import { family, TERM_GRACE_MS, terminate, terminateOnWindows } from './processes';
+import { family, findMarked, TERM_GRACE_MS, terminate, terminateOnWindows } from './processes';
 
 /**
  * Runs its arguments as a program. Descriptor 3 is a socket to us: it carries the exit code, and
@@ -12,10 +13,14 @@ import { family, TERM_GRACE_MS, terminate, terminateOnWindows } from './processe
 const SUPERVISOR = `(trap '' TERM; read _ <&3; kill -s KILL 0) >/dev/null 2>&1 &
 { "$@" 2>&1 9>&1 3>&-; echo $? >&3; } | (trap '' TERM; exec cat)`;
 
+const DAEMON_POLL_MS = 1_000;
+
 export interface Launch {
   argv: [program: string, ...args: string[]];
   cwd: string;
   env: NodeJS.ProcessEnv;
+  /** A `NAME=value` in `env` by which to find daemons, which leave both the group and the pipe. */
+  mark?: string;
 }
 
 /** A program with no terminal and no input, and everything that it starts. */
@@ -24,14 +29,20 @@ export class ProcessTree {
   exitCode?: number;
   running = true;
   wasStopped = false;
+  /** Windows cannot find what a program started once the program has ended. */
+  wasAbandoned = false;
   /** The program itself has ended. */
   readonly exited: Promise<void>;
   /** So has all that it started, and the output is complete. */
   readonly closed: Promise<void>;
   private readonly child: ChildProcess;
+  private readonly mark?: string;
+  private readonly released = new AbortController();
+  private isGroupAlive = true;
   private stopping?: Promise<void>;
 
-  constructor({ argv, ...place }: Launch, onText: (text: string) => void) {
+  constructor({ argv, mark, ...place }: Launch, onText: (text: string) => void) {
+    this.mark = mark;
     const windows = process.platform === 'win32';
     const child = (this.child = windows
       ? spawn(argv[0], argv.slice(1), {
@@ -50,12 +61,15 @@ export class ProcessTree {
     child.stderr?.setEncoding('utf8').on('data', onText);
     child.stdout?.setEncoding('utf8').on('data', onText);
     child.stdout?.on('close', () => lifeline?.end());
-    this.closed = new Promise((resolve) =>
-      child.on('close', () => {
-        this.running = false;
-        resolve();
-      }),
-    );
+    const groupClosed = new Promise((resolve) => child.on('close', resolve));
+    this.closed = groupClosed.then(async () => {
+      this.isGroupAlive = false;
+      const { signal } = this.released;
+      while (!signal.aborted && (await this.findDaemons()).length > 0) {
+        await sleep(DAEMON_POLL_MS, undefined, { signal }).catch(() => undefined);
+      }
+      this.running = false;
+    });
     this.exited = new Promise((resolve) => {
       const report = (code: Buffer | number | null): void => {
         if (code !== null && !this.stopping) this.exitCode = Number(code.toString());
@@ -63,7 +77,7 @@ export class ProcessTree {
       };
       if (lifeline) lifeline.once('data', report);
       else child.once('exit', report);
-      void this.closed.then(resolve);
+      void groupClosed.then(() => resolve());
     });
   }
 
@@ -75,13 +89,22 @@ export class ProcessTree {
   private async end(): Promise<void> {
     const { pid, stdio, exitCode } = this.child;
     if (!this.running || pid === undefined) return;
-    this.wasStopped = true;
     if (process.platform !== 'win32') {
       // Also the groups that its descendants made, as `timeout` and test runners do.
-      const members = await family(({ group }) => group === pid);
-      await terminate([-pid, ...members.map(({ group }) => -group)], this.closed);
-    } else if (exitCode === null) await terminateOnWindows(pid, this.closed);
+      const members = this.isGroupAlive ? await family(({ group }) => group === pid) : [];
+      const groups = this.isGroupAlive ? [pid, ...members.map(({ group }) => group)] : [];
+      this.wasStopped = true;
+      await terminate([...groups.map((id) => -id), ...(await this.findDaemons())], this.closed);
+    } else if (exitCode === null) {
+      this.wasStopped = true;
+      await terminateOnWindows(pid, this.closed);
+    } else this.wasAbandoned = true;
+    this.released.abort();
     for (const stream of stdio) stream?.destroy();
     await within(TERM_GRACE_MS, this.closed);
+  }
+
+  private async findDaemons(): Promise<number[]> {
+    return this.mark ? findMarked(this.mark) : [];
   }
 }

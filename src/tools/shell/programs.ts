@@ -1,7 +1,7 @@
 import * as l10n from '@vscode/l10n';
 import { programName } from './interpreter';
 
-// What is known about particular programs. It only ever makes a command ask, never run.
+// What is known about particular programs. It never makes a command run without asking.
 
 const anyOf = (names: string): RegExp => new RegExp(`^(?:${names.trim().split(/\s+/).join('|')})$`);
 
@@ -44,7 +44,11 @@ export function suggestedRule(words: string[]): string | undefined {
 }
 
 /** Why a command asks whatever the rules say. `redirects` are as written. */
-export function findWarnings(invocations: string[][], redirects: string[]): string[] {
+export function findWarnings(
+  invocations: string[][],
+  redirects: string[],
+  hasNetwork: boolean,
+): string[] {
   const uses = (program: RegExp, ...args: RegExp[]): boolean =>
     invocations.some(
       ([first = '', ...rest]) =>
@@ -66,7 +70,7 @@ export function findWarnings(invocations: string[][], redirects: string[]): stri
     uses(/^(tee|shred)$/, DEVICE) ||
     uses(/^(cp|mv)$/, /^\/dev\/(sd|hd|vd|nvme|mmcblk|r?disk)/) ||
     redirects.some((text) => DEVICE.test(/>[|&]?\s*['"]?([^'"]*)/.exec(text)?.[1] ?? ''));
-  const network = uses(NETWORK_CLIENT);
+  const network = hasNetwork && uses(NETWORK_CLIENT);
   return [
     deletesTree && l10n.t('It deletes folders with everything in them.'),
     uses(ELEVATOR) && l10n.t('It runs with administrator rights.'),
@@ -77,4 +81,30 @@ export function findWarnings(invocations: string[][], redirects: string[]): stri
     network && uses(INTERPRETER) && l10n.t('It may run code that it downloads.'),
     network && l10n.t('It can send data over the network.'),
   ].filter((warning) => warning !== false);
+}
+
+const ANSWERERS = anyOf(String.raw`grep egrep fgrep rg pgrep diff cmp test \[ which type command
+  read`);
+const VERIFIERS = anyOf(String.raw`pytest unittest tox nox mypy pyright flake8 pylint jest vitest
+  mocha ava tsc eslint rspec phpunit ctest`);
+const RUNNERS = anyOf(String.raw`npm pnpm yarn bun deno node npx bunx uv uvx poetry bundle
+  python[\d.]* py cargo go dotnet mvnw? gradlew? make just rake swift mix ruff playwright
+  sh bash ruby php tsx`);
+const VERIFYING_WORD = /^(--)?(tests?|check|lint|build|vet|clippy|verify|typecheck|types)(:.*)?$/;
+const VERIFYING_SCRIPT = /(^|[/_.-])(tests?|spec|check)([_.-][\w.-]+)$/;
+
+/** Exit code 1 from these means "no", as when `grep` finds nothing. */
+export function answersByExitCode([program = '', subcommand]: string[]): boolean {
+  const name = programName(program);
+  return ANSWERERS.test(name) || (name === 'git' && /^(grep|diff)$/.test(subcommand ?? ''));
+}
+
+/** Runs tests, a build or a linter, so that its success says something about the code. */
+export function isVerifier([program = '', ...rest]: string[]): boolean {
+  const name = programName(program);
+  if (rest.some((word) => /^(--help|--version|install|add|i)$/.test(word))) return false;
+  if (VERIFIERS.test(name) || VERIFYING_SCRIPT.test(program)) return true;
+  const isVerifying = (word: string) =>
+    [VERIFIERS, VERIFYING_WORD, VERIFYING_SCRIPT].some((pattern) => pattern.test(word));
+  return RUNNERS.test(name) && rest.slice(0, 3).some(isVerifying);
 }

@@ -1,12 +1,28 @@
+import { relative, resolve } from 'node:path';
+import * as l10n from '@vscode/l10n';
 import * as z from 'zod/mini';
+import type { FileDiff } from '../../changes/file-diff';
+import { isRecord } from '../../common/json';
 import { within } from '../../common/within';
 import type { Reader } from '../../files/types';
 import type { ToolContext, ToolOutput } from '../../kernel/tool';
+import type { FileToolContext } from '../context';
 import { defineTool, type ToolDefinition } from '../define-tool';
-import { approve, offerToSave, type Approver } from './approval';
-import { changedSince, snapshot } from './changes';
-import { commandDetails, describeState, listed, readPage, running, unseen } from './report';
-import type { Job, Shell } from './shell';
+import { approve, listUnsaved, offerToSave, type Approver, type Proposal } from './approval';
+import type { CommandDetails, JobEnd, SandboxAccess } from './details';
+import { LAST_LINES_CHARS, type Job } from './job';
+import { parseCommand } from './parse';
+import {
+  blameSandbox,
+  describeEnd,
+  describeState,
+  listChanged,
+  listPaths,
+  listRunning,
+  readPage,
+  takeUnseen,
+} from './report';
+import type { Shell } from './shell';
 
 const DEFAULT_TIMEOUT_S = 120;
 const MAX_TIMEOUT_S = 3_600;
@@ -18,13 +34,24 @@ const START_UP_MS = 2_000;
 const DRAIN_MS = 750;
 const LIVE_EVERY_MS = 100;
 const LIVE_CHARS = 4_000;
+const NO_OUTPUT = '(no output)';
 
-export interface RunCommandOptions extends Approver {
-  maxResultChars: number;
+const DESCRIPTION =
+  'Run a shell command, without stdin. timeout: seconds, default 120. background: for servers. Give job instead of command to read or stop an earlier one.';
+const ACCESS =
+  ' Give the least access that works. read: offline sandbox, needs no approval (git diff, most tests). write: also writes the workspace, not .git. full: network, servers, commits.';
+
+export interface RunCommandOptions
+  extends Approver, Pick<FileToolContext, 'workspace' | 'maxResultChars'> {
+  /** The agent may change nothing. */
+  readOnly: () => boolean;
+  /** May come long after the run. `news` is for the model, unless a call has told it. */
+  onJobEnd: (end: JobEnd, output: string, news?: string) => void;
 }
 
 interface Start {
   command: string;
+  access?: SandboxAccess | 'full';
   timeout?: number;
   background?: boolean;
   folder?: string;
@@ -38,12 +65,13 @@ interface Visit {
 }
 
 export function runCommandTool(options: RunCommandOptions): ToolDefinition {
+  const { shell } = options;
   return defineTool({
-    description:
-      'Run a shell command, without stdin. timeout: seconds, default 120. background: for servers. Give job instead of command to read or stop an earlier one.',
+    description: shell.hasSandbox ? DESCRIPTION + ACCESS : DESCRIPTION,
     timeoutMs: Infinity,
     input: {
       command: z.optional(z.string()),
+      access: z.optional(z.enum(['read', 'write', 'full'])),
       timeout: z.optional(z.number()),
       background: z.optional(z.boolean()),
       folder: z.optional(z.string()),
@@ -52,13 +80,19 @@ export function runCommandTool(options: RunCommandOptions): ToolDefinition {
       stop: z.optional(z.boolean()),
     },
     example: { command: 'npm test' },
+    readOnly(input) {
+      const { command, access, job, stop } = isRecord(input) ? input : {};
+      const visited = typeof job === 'string' ? shell.find(job) : undefined;
+      if (visited) return !stop || visited.sandbox === 'read';
+      return !command || chooseSandbox(options, access) === 'read';
+    },
     async run({ command, job, ...rest }, call) {
       const { timeout = 0 } = rest;
       if (timeout < 0 || timeout > MAX_TIMEOUT_S) {
         throw new Error(`timeout is in seconds, from 1 to ${MAX_TIMEOUT_S}.`);
       }
       // Some models fill in every field, so a made-up job must not hide the command.
-      if (job && (options.shell.find(job) || rest.stop || !command)) {
+      if (job && (shell.find(job) || rest.stop || !command)) {
         return visit(options, { job, ...rest }, call);
       }
       if (command?.trim()) return start(options, { command, ...rest }, call);
@@ -67,57 +101,135 @@ export function runCommandTool(options: RunCommandOptions): ToolDefinition {
   });
 }
 
+/** Decided once, before approval. Without a sandbox, every command is judged as one outside. */
+function chooseSandbox(options: RunCommandOptions, access: unknown): SandboxAccess | undefined {
+  if (!options.shell.hasSandbox || options.sandbox() === 'off') return undefined;
+  const wanted = access ?? (options.readOnly() ? 'read' : 'full');
+  return wanted === 'read' || wanted === 'write' ? wanted : undefined;
+}
+
 async function start(
   options: RunCommandOptions,
   input: Start,
   call: ToolContext,
 ): Promise<ToolOutput> {
-  const { shell, reader } = options;
   const { command, background } = input;
-  checkLimits(shell, input);
-  const folder = await resolveFolder(reader, input.folder);
-  await approve(options, { command, folder }, call);
-  const unsaved = await offerToSave(options, call);
-  const before = await snapshot(reader, call.signal);
-
-  const job = await shell.start(command, folder, call.signal);
-  const { tree } = job;
+  const sandbox = chooseSandbox(options, input.access);
+  checkLimits(options.shell, input, sandbox);
+  const folder = await resolveFolder(options.reader, input.folder);
+  const proposal = {
+    command,
+    folder,
+    ...(sandbox && { sandbox }),
+    ...(background && { background }),
+  };
   const seconds = input.timeout || DEFAULT_TIMEOUT_S;
-  const ended = background
+  const run = () => execute(options, proposal, seconds, call);
+
+  // What cannot write has nothing to undo, and must not wait for the user.
+  const workspace = sandbox === 'read' ? undefined : options.workspace(call);
+  const words = parseCommand(command, options.shell.dialect).segments.flat();
+  const named = words.map((word) => resolve(folder, word));
+  const cautions = (await workspace?.describeCoverage(named)) ?? [];
+  const remark = await approve(options, proposal, cautions, call);
+  const places = await (workspace ? offerToSave(options, call) : listUnsaved(options));
+  const { value, changes } = workspace
+    ? await workspace.observe(run, named)
+    : { value: await run(), changes: undefined };
+
+  const { job, durationMs, timedOut, setAside } = value;
+  const { result, tree } = job;
+  if (tree.running) moveToBackground(options, job);
+  const unsaved = places.map(({ shown }) => shown);
+  const printed = takeUnseen(job, options.maxResultChars);
+  const notes = [remark, setAside].filter((note) => note !== undefined);
+  const lines = [
+    printed || NO_OUTPUT,
+    timedOut
+      ? `Timed out after ${seconds} s and was stopped. Give a longer timeout, or background for a server.`
+      : describeState(job),
+    sandbox && tree.running && 'Nothing outside its sandbox can connect to it.',
+    blameSandbox(job, printed, folder),
+    setAside,
+    listPaths('Files changed', listChanged(changes)),
+    listPaths('It did not see the unsaved changes in', unsaved),
+  ];
+  // It may have copied a secret into a file that is not one.
+  const withhold = (file: FileDiff) => ({
+    ...file,
+    diff: options.shell.secrets.withhold(file.diff),
+  });
+  const details: CommandDetails = {
+    kind: 'command',
+    ...result,
+    durationMs,
+    sandbox,
+    changes: changes && { ...changes, files: changes.files.map(withhold) },
+    outputChars: printed.length,
+    ...(timedOut && { timedOut }),
+    ...(tree.running && { job: job.id }),
+    ...(unsaved.length > 0 && { unsaved }),
+    ...(notes.length > 0 && { notes }),
+  };
+  const isFine = result.exitCode === undefined ? background && tree.running : result.exitCode === 0;
+  const status = call.signal.aborted ? 'stopped' : isFine && !setAside ? 'ok' : 'error';
+  return { text: lines.filter(Boolean).join('\n'), status, details };
+}
+
+/** Runs the command until it ends, is stopped, or is left to run in the background. */
+async function execute(
+  { shell }: RunCommandOptions,
+  proposal: Proposal,
+  seconds: number,
+  call: ToolContext,
+): Promise<{ job: Job; durationMs: number; timedOut: boolean; setAside?: string }> {
+  const job = await shell.start(proposal, call.signal);
+  const { tree } = job;
+  const ended = proposal.background
     ? await follow(job, START_UP_MS, tree.closed, call)
     : await follow(job, seconds * 1000, tree.exited, call);
   const durationMs = Date.now() - job.startedAt;
   if (ended) await follow(job, DRAIN_MS, tree.closed, call);
-  const stopped = call.signal.aborted;
-  const timedOut = !ended && !background && !stopped;
-  if (timedOut || stopped) await tree.stop();
-  const changed = await changedSince(before, reader, call.signal);
-  if (tree.running) shell.moveToBackground(job);
+  const timedOut = !ended && !proposal.background && !call.signal.aborted;
+  if (timedOut || call.signal.aborted) await tree.stop();
+  const moved = await (tree.running ? void (await shell.findSecrets()) : job.finished);
+  const setAside =
+    moved &&
+    l10n.t(
+      'A sandboxed command may not make protected configuration, so {0} was moved to {1}.',
+      moved.paths.map((path) => relative(proposal.folder, path)).join(', '),
+      moved.folder,
+    );
+  return { job, durationMs, timedOut, setAside };
+}
 
-  const notes = [
-    timedOut
-      ? `Timed out after ${seconds} s and was stopped. Give a longer timeout, or background for a server.`
-      : describeState(job),
-    listed('Files changed', changed ?? []),
-    listed('It did not see the unsaved changes in', unsaved),
-  ];
-  const fine = tree.exitCode === undefined ? background && tree.running : tree.exitCode === 0;
-  return {
-    text: [unseen(job, options.maxResultChars), ...notes].filter(Boolean).join('\n'),
-    status: stopped ? 'stopped' : fine ? 'ok' : 'error',
-    details: { ...commandDetails(job, durationMs, changed), ...(timedOut && { timedOut }) },
+function moveToBackground({ shell, onJobEnd }: RunCommandOptions, job: Job): void {
+  shell.moveToBackground(job);
+  const report = (): void => {
+    const end = { ...job.result, job: job.id, durationMs: Date.now() - job.startedAt };
+    const news = job.visitors > 0 ? undefined : describeEnd(job);
+    onJobEnd(end, job.output.lastLines(LAST_LINES_CHARS), news);
   };
+  job.finished.then(report, report);
 }
 
 /** Reads, waits for or stops a command that was approved when it started. */
 async function visit(options: RunCommandOptions, input: Visit, call: ToolContext): Promise<string> {
-  const job = options.shell.find(input.job);
-  if (!job)
-    throw new Error(`Job ${input.job} is unknown, or ended too long ago.${running(options.shell)}`);
-  if (input.stop) await job.tree.stop();
-  else if (input.timeout) await follow(job, input.timeout * 1000, job.tree.closed, call);
-  if (input.offset !== undefined) return readPage(job, input.offset, options.maxResultChars);
-  return `${unseen(job, options.maxResultChars)}\n${describeState(job)}`;
+  const { shell, maxResultChars } = options;
+  const job = shell.find(input.job);
+  if (!job) {
+    throw new Error(`Job ${input.job} is unknown, or ended too long ago.${listRunning(shell)}`);
+  }
+  job.visitors++;
+  try {
+    if (input.stop) await job.tree.stop();
+    else if (input.timeout) await follow(job, input.timeout * 1000, job.tree.closed, call);
+    await (job.tree.running ? shell.findSecrets() : job.finished);
+  } finally {
+    job.visitors--;
+  }
+  if (input.offset !== undefined) return readPage(job, input.offset, maxResultChars);
+  return `${takeUnseen(job, maxResultChars) || NO_OUTPUT}\n${describeState(job)}`;
 }
 
 /** Shows the output live until `end`, and tells whether that came in time. */
@@ -127,10 +239,13 @@ async function follow(
   end: Promise<void>,
   call: ToolContext,
 ): Promise<boolean> {
+  const { output } = job;
   const show = (): void => {
-    if (job.shown === job.output.length) return;
-    call.output(job.output.excerpt(job.shown, LIVE_CHARS, () => '…'));
-    job.shown = job.output.length;
+    const { offset, redrawn } = output.findNew(job.shown);
+    // A form feed tells the panel to drop what it has shown.
+    if (redrawn) call.output(`\f${output.page(output.length - LIVE_CHARS, LIVE_CHARS).text}`);
+    else if (offset < output.length) call.output(output.excerpt(offset, LIVE_CHARS, () => '…'));
+    job.shown = output.bookmark();
   };
   const timer = setInterval(show, LIVE_EVERY_MS);
   const ended = await within(
@@ -143,13 +258,17 @@ async function follow(
   return ended ?? false;
 }
 
-function checkLimits(shell: Shell, { command, background }: Start): void {
+function checkLimits(shell: Shell, { command, background }: Start, sandbox?: SandboxAccess): void {
   if (command.includes('\0')) throw new Error('A command cannot hold a NUL character.');
   if (command.length > MAX_COMMAND_CHARS) {
     throw new Error(`The command is over ${MAX_COMMAND_CHARS} characters. Write a script file.`);
   }
+  // Over hours, what it wrote could not be told from what the user did.
+  if (background && sandbox === 'write') {
+    throw new Error('A background job that writes, or serves, needs "access":"full".');
+  }
   if (background && shell.jobs().length >= MAX_BACKGROUND_JOBS) {
-    throw new Error(`Too many background jobs: stop one first.${running(shell)}`);
+    throw new Error(`Too many background jobs: stop one first.${listRunning(shell)}`);
   }
 }
 

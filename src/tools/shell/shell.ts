@@ -1,40 +1,33 @@
 import { randomBytes } from 'node:crypto';
-import { within } from '../../common/within';
-import type { SandboxSetting } from './details';
+import { existsSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { abortable } from '../../common/within';
+import type { JobStatus, SandboxAccess, SandboxSetting } from './details';
+import { applyVariables, readLoginEnvironment, UNATTENDED, withholdVariables } from './environment';
 import {
-  buildArgv,
+  buildInvocation,
   chooseInterpreter,
   describeInterpreter,
+  upperCaseDrive,
   type Dialect,
   type Interpreter,
 } from './interpreter';
-import { loginEnvironment } from './login-environment';
-import { Output } from './output';
-import { ProcessTree } from './process-tree';
+import { Job } from './job';
+import { Secrets } from './output/secrets';
+import type { Launch } from './process-tree';
+import { findSandbox } from './sandbox/find-sandbox';
+import { listGitConfigs } from './sandbox/git';
+import { watchProtected, type SetAside } from './sandbox/protected';
+import { holdsHome, type Sandbox } from './sandbox/sandbox';
+import { Steps } from './steps';
+import { pickPaths, Survey, type Findings } from './survey';
 
 const LOGIN_TIMEOUT_MS = 10_000;
 /** How many ended commands can still be paged through. */
 const KEPT_ENDED_JOBS = 10;
-
-/** These describe the editor's process or the login shell, or make a shell read a script. */
-const NOT_INHERITED = ['ELECTRON_RUN_AS_NODE', 'BASH_ENV', 'PWD', 'OLDPWD', 'SHLVL', '_'];
-
-/** Nobody is there to scroll, type or confirm. */
-const UNATTENDED = {
-  TERM: 'dumb',
-  NO_COLOR: '1',
-  PAGER: 'cat',
-  GIT_PAGER: 'cat',
-  EDITOR: 'true',
-  VISUAL: 'true',
-  GIT_EDITOR: 'true',
-  GIT_SEQUENCE_EDITOR: 'true',
-  GIT_TERMINAL_PROMPT: '0',
-  GIT_ASKPASS: '',
-  GCM_INTERACTIVE: 'never',
-  SSH_ASKPASS_REQUIRE: 'never',
-  PYTHONUNBUFFERED: '1',
-};
+const JOB_OUTPUT_EVERY_MS = 250;
+/** How long the search for secret files may take. The sandbox needs all of them. */
+const SURVEY_MS = { sandbox: 30_000, output: 3_000 };
 
 export interface ShellOptions {
   /** The user's shell. */
@@ -43,35 +36,31 @@ export interface ShellOptions {
   /** The variables that hold the models' keys. */
   keyVariables: () => string[];
   onJobsChange: () => void;
+  /** The workspace folders. */
+  roots: () => string[];
+  secretFiles: () => string[];
   /** What the user's settings add to a terminal's environment, or remove from it. */
   terminalVariables?: () => NodeJS.ProcessEnv;
-  /** The workspace folders. */
-  roots?: () => string[];
-  secretFiles?: () => string[];
   /** Told why this machine has no sandbox, and how to get one. */
   onNoSandbox?: (advice: string) => void;
   loginTimeoutMs?: number;
 }
 
-export interface Job {
-  /** Random, so that an id from before a reload names no other command. */
-  readonly id: string;
-  readonly command: string;
-  readonly startedAt: number;
-  readonly tree: ProcessTree;
-  readonly output: Output;
-  /** How much of the output the model has been given. */
-  seen: number;
-  /** How much of it has been shown live. */
-  shown: number;
-  background: boolean;
+interface Prepared {
+  launch: Launch;
+  cleanUp: () => Promise<SetAside | undefined>;
 }
 
 /** Starts a window's commands, and owns them until they end. */
 export class Shell {
+  readonly secrets = new Secrets();
   private readonly started = new Map<string, Job>();
   private chosen?: Interpreter;
-  private login?: Promise<NodeJS.ProcessEnv>;
+  private login?: { key: string; env: Promise<NodeJS.ProcessEnv> };
+  private surveyed?: Survey;
+  private tested?: Promise<Sandbox | undefined>;
+  private sandbox?: Sandbox;
+  private outputTimer?: NodeJS.Timeout;
   private disposed = false;
 
   constructor(private readonly options: ShellOptions) {}
@@ -80,51 +69,97 @@ export class Shell {
     return (this.chosen ??= chooseInterpreter(this.options.program, this.options.env));
   }
 
+  private get survey(): Survey {
+    const globs = this.options.secretFiles();
+    if (this.surveyed?.secretFiles.join('\n') === globs.join('\n')) return this.surveyed;
+    return (this.surveyed = new Survey(globs));
+  }
+
   get dialect(): Dialect {
     return this.interpreter.dialect;
   }
 
-  /** Tests the sandbox, the first time that one is wanted. Never rejects. */
-  prepare(_setting: SandboxSetting): Promise<void> {
-    return Promise.resolve();
-  }
-
   /** Whether a sandbox has passed its test and is turned on, as of the last `prepare`. */
   get hasSandbox(): boolean {
-    return false;
-  }
-
-  /** The text without the values of the workspace's secret files. */
-  withholdSecrets(text: string): Promise<string> {
-    return Promise.resolve(text);
+    return this.sandbox !== undefined;
   }
 
   /** For the system prompt. */
   get description(): string {
-    return describeInterpreter(this.interpreter);
+    const roots = this.options.roots();
+    const programs = process.platform === 'win32' ? 'Scripts' : 'bin';
+    const environments = roots.flatMap((root) =>
+      ['.venv', 'venv']
+        .filter((name) => existsSync(join(root, name, 'pyvenv.cfg')))
+        .map((name) => `${roots.length > 1 ? `${basename(root)}/` : ''}${name}/${programs}`),
+    );
+    const python = environments.length > 0 ? ` Use the Python in ${environments.join(', ')}.` : '';
+    return describeInterpreter(this.interpreter) + python;
   }
 
-  /** The login environment, without the models' keys. */
+  /** Tests the sandbox, the first time that one is wanted. Never rejects. */
+  async prepare(setting: SandboxSetting): Promise<void> {
+    const { env, roots, onNoSandbox } = this.options;
+    if (setting === 'off' || roots().length === 0 || holdsHome(roots(), env)) {
+      this.sandbox = undefined;
+      return;
+    }
+    this.tested ??= findSandbox(env, roots()).then((found) =>
+      'sandbox' in found ? found.sandbox : void onNoSandbox?.(found.advice),
+    );
+    this.sandbox = await this.tested;
+  }
+
+  /** A terminal's environment, without the models' keys. */
   async environment(): Promise<NodeJS.ProcessEnv> {
     const { program, env, keyVariables, loginTimeoutMs = LOGIN_TIMEOUT_MS } = this.options;
-    this.login ??= loginEnvironment(program || this.interpreter.path, env, loginTimeoutMs);
-    const variables = Object.entries(await this.login);
-    const withheld = [...NOT_INHERITED, ...keyVariables()].map((name) => name.toUpperCase());
-    return Object.fromEntries(variables.filter(([name]) => !withheld.includes(name.toUpperCase())));
+    const changes = this.options.terminalVariables?.() ?? {};
+    const key = JSON.stringify(Object.entries(changes));
+    if (this.login?.key !== key) {
+      const shell = program || this.interpreter.path;
+      const start = applyVariables(env, changes);
+      this.login = { key, env: readLoginEnvironment(shell, start, loginTimeoutMs) };
+    }
+    return withholdVariables(await this.login.env, keyVariables());
   }
 
-  async start(command: string, cwd: string, signal: AbortSignal): Promise<Job> {
-    const env = { ...(await within(Infinity, this.environment(), signal)), ...UNATTENDED };
-    signal.throwIfAborted();
-    if (this.disposed) throw new Error('Not run: the window is closing.');
-    const output = new Output();
-    const argv = buildArgv(this.interpreter, command);
-    const tree = new ProcessTree({ argv, cwd, env }, (text) => output.append(text));
+  /** The text without the values of the workspace's secret files. */
+  async withholdSecrets(text: string): Promise<string> {
+    await this.findSecrets();
+    return this.secrets.withhold(text);
+  }
+
+  /** Learns the values that are withheld from all output. */
+  async findSecrets(ms = SURVEY_MS.output): Promise<Findings> {
+    const roots = this.options.roots();
+    const findings = await this.survey.scan(roots, ms);
+    const files = pickPaths(findings, 'secret', 'secret-content');
+    this.secrets.learn(files, listGitConfigs(roots));
+    return findings;
+  }
+
+  /** With `sandbox`, the command runs there or not at all. */
+  async start(
+    { command, folder, sandbox }: { command: string; folder: string; sandbox?: SandboxAccess },
+    signal: AbortSignal,
+  ): Promise<Job> {
     const id = `j${randomBytes(3).toString('hex')}`;
-    const startedAt = Date.now();
-    const job = { id, command, startedAt, tree, output, seen: 0, shown: 0, background: false };
+    const steps = new Steps(command, this.dialect);
+    const invocation = buildInvocation(this.interpreter, steps.script);
+    const launch = { ...invocation, cwd: upperCaseDrive(folder) };
+    const prepared = await (sandbox
+      ? this.prepareInside(launch, sandbox, signal)
+      : this.prepareOutside(launch, id, signal));
+    if (signal.aborted || this.disposed) {
+      await prepared.cleanUp();
+      signal.throwIfAborted();
+      throw new Error('Not run: the window is closing.');
+    }
+    const onOutput = (): void => void (job.background && this.announceOutput());
+    const { secrets } = this;
+    const job: Job = new Job({ id, command, sandbox, steps, secrets, onOutput, ...prepared });
     this.started.set(id, job);
-    void tree.closed.then(() => this.retire(job));
+    void job.tree.closed.then(() => this.retire(job));
     return job;
   }
 
@@ -138,10 +173,10 @@ export class Shell {
     return this.started.get(id);
   }
 
-  jobs(): Pick<Job, 'id' | 'command' | 'startedAt'>[] {
+  jobs(): JobStatus[] {
     return [...this.started.values()]
       .filter((job) => job.background && job.tree.running)
-      .map(({ id, command, startedAt }) => ({ id, command, startedAt }));
+      .map((job) => job.status);
   }
 
   async stop(id: string): Promise<void> {
@@ -150,7 +185,52 @@ export class Shell {
 
   async dispose(): Promise<void> {
     this.disposed = true;
-    await Promise.all([...this.started.keys()].map((id) => this.stop(id)));
+    const jobs = [...this.started.values()];
+    await Promise.all(jobs.map(({ tree }) => tree.stop()));
+    await Promise.allSettled(jobs.flatMap((job) => (job.tree.running ? [] : job.finished)));
+    clearTimeout(this.outputTimer);
+  }
+
+  private async prepareOutside(launch: Launch, id: string, signal: AbortSignal): Promise<Prepared> {
+    const [env] = await abortable(Promise.all([this.environment(), this.findSecrets()]), signal);
+    const variables = { ...env, ...UNATTENDED, ...launch.env, LOUPE_JOB: id };
+    return {
+      launch: { ...launch, env: variables, mark: `LOUPE_JOB=${id}` },
+      cleanUp: () => this.findSecrets().then(() => undefined),
+    };
+  }
+
+  private async prepareInside(
+    inner: Launch,
+    access: SandboxAccess,
+    signal: AbortSignal,
+  ): Promise<Prepared> {
+    const { sandbox } = this;
+    if (!sandbox) throw new Error('Not run: the sandbox has been turned off.');
+    const env = await abortable(this.environment(), signal);
+    const findings = await abortable(this.findSecrets(SURVEY_MS.sandbox), signal);
+    const { launch, release } = await sandbox.confine({
+      ...inner,
+      env,
+      variables: { ...UNATTENDED, ...inner.env },
+      access,
+      findings,
+      roots: this.options.roots(),
+      isSecretName: this.survey.isSecretName,
+    });
+    const setAside = access === 'write' ? watchProtected(findings) : undefined;
+    const cleanUp = async () => {
+      await release();
+      return setAside?.(await this.findSecrets(Infinity));
+    };
+    return { launch, cleanUp };
+  }
+
+  private announceOutput(): void {
+    this.outputTimer ??= setTimeout(() => {
+      this.outputTimer = undefined;
+      this.options.onJobsChange();
+    }, JOB_OUTPUT_EVERY_MS);
   }
 
   private retire(job: Job): void {

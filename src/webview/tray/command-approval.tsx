@@ -2,6 +2,7 @@ import * as l10n from '@vscode/l10n';
 import type { VNode } from 'preact';
 import { revealInvisible } from '../../common/invisible';
 import type { CommandQuestion, SaveQuestion } from '../../protocol';
+import { describeAccess } from '../transcript/cards/command-result';
 import { Revealed } from '../ui/controls';
 import { ApprovalFrame, Verbatim, type ApprovalProps } from './approval-frame';
 
@@ -17,24 +18,28 @@ export function CommandApproval({
 }: ApprovalProps & { question: Question }): VNode {
   if (question.kind === 'save') {
     return (
-      <ApprovalFrame {...props} takesReason={false}>
+      <ApprovalFrame
+        {...props}
+        takesReason={false}
+        allowLabel={l10n.t('Save and Run')}
+        denyLabel={l10n.t('Run Without Saving')}
+      >
         <Verbatim text={question.paths.join('\n')} />
-        <p class="reasons">
-          {l10n.t('The command cannot see unsaved changes. If you deny, it runs without them.')}
-        </p>
+        <p class="reasons">{l10n.t('The command cannot see unsaved changes.')}</p>
       </ApprovalFrame>
     );
   }
-  const rules = revealInvisible(question.rules.join(', ')).join('');
+  const { command, folder, sandbox, background, reasons, warning } = question;
   return (
-    <ApprovalFrame
-      {...props}
-      warning={question.warning}
-      always={rules !== '' && l10n.t('Always allow {0}', rules)}
-    >
-      <Verbatim text={question.command} />
+    <ApprovalFrame {...props} warning={warning} always={describeAlways(question)}>
+      <Verbatim text={command} />
       <div class="reasons">
-        {[l10n.t('In {0}', question.folder), ...question.reasons].map((text) => (
+        {[
+          describeAccess(sandbox),
+          ...(background ? [l10n.t('It keeps running in the background until it is ended.')] : []),
+          l10n.t('In {0}', folder),
+          ...reasons,
+        ].map((text) => (
           <p>
             <Revealed text={text} />
           </p>
@@ -42,4 +47,9 @@ export function CommandApproval({
       </div>
     </ApprovalFrame>
   );
+}
+
+function describeAlways({ offersSandbox, rules }: CommandQuestion): string | false {
+  if (offersSandbox) return l10n.t('Allow sandboxed commands in this conversation');
+  return rules.length > 0 && l10n.t('Always allow {0}', revealInvisible(rules.join(', ')).join(''));
 }

@@ -3,7 +3,11 @@ import { spawnSync } from 'node:child_process';
 import { chmodSync, readdirSync, readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import which from 'which';
-import { buildArgv, chooseInterpreter, type Dialect } from '../../../src/tools/shell/interpreter';
+import {
+  buildInvocation,
+  chooseInterpreter,
+  type Dialect,
+} from '../../../src/tools/shell/interpreter';
 import { judge } from '../../../src/tools/shell/permission';
 import { scratchWorkspace } from '../../support/fake-editor';
 import { describeOnPosix } from './support';
@@ -224,7 +228,7 @@ describeOnPosix('a command that the rules approve', () => {
       try {
         const property = fc.property(approved, (command) => {
           scratch.put('record', '');
-          const [program, ...args] = buildArgv({ path, dialect }, command);
+          const [program, ...args] = buildInvocation({ path, dialect }, command).argv;
           const { stderr } = spawnSync(program, args, {
             cwd: scratch.path('work'),
             env,

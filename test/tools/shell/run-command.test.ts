@@ -3,15 +3,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { chmodSync, existsSync, readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
-import which from 'which';
-import type { Answer } from '../../../src/common/question';
-import { Registry } from '../../../src/kernel/registry';
-import type { Question } from '../../../src/tools/details';
-import type { CommandDetails } from '../../../src/tools/shell/report';
-import { runCommandTool } from '../../../src/tools/shell/run-command';
-import { Shell, type ShellOptions } from '../../../src/tools/shell/shell';
-import { toTool } from '../../../src/tools/table';
-import { scratchWorkspace } from '../../support/fake-editor';
+import { useCommands } from './commands';
 import { cleanEnvironment, describeOnPosix, isAlive, until } from './support';
 
 /** Prints the ids of a child, one that ignores TERM, and one in a process group of its own. */
@@ -19,49 +11,7 @@ const FAMILY = `sleep 600 & a=$!; (trap '' TERM; exec sleep 600) & b=$!
 set -m; sleep 600 & set +m; echo "pids $a $b $!."; wait`;
 
 describeOnPosix('run_command', () => {
-  const cleanups: (() => unknown)[] = [];
-  afterEach(async () => {
-    for (const cleanup of cleanups.splice(0)) await cleanup();
-  });
-
-  function setUp(
-    files: Record<string, string> = {},
-    options: Partial<ShellOptions> & { roots?: string[] } = {},
-  ) {
-    const scratch = scratchWorkspace(files, { roots: options.roots });
-    const home = scratchWorkspace();
-    const seen = { questions: [] as Question[], live: '', jobChanges: 0 };
-    const answers: Answer[] = [];
-    const rules = { allow: [] as string[], deny: [] as string[] };
-    const shell = new Shell({
-      program: which.sync('bash'),
-      env: { ...cleanEnvironment(home.folder), MODEL_KEY: 'secret' },
-      keyVariables: () => ['MODEL_KEY', 'PROFILE_KEY'],
-      onJobsChange: () => seen.jobChanges++,
-      ...options,
-    });
-    const tool = runCommandTool({
-      ...scratch,
-      shell,
-      rules: () => rules,
-      maxResultChars: 4_000,
-      allowAlways: async (prefixes) => void rules.allow.push(...prefixes),
-      async ask(question) {
-        seen.questions.push(question);
-        return answers.shift() ?? { allow: true };
-      },
-    });
-    const registry = new Registry([toTool('run_command', tool)], 20_000);
-    const run = async (input: object, { signal } = new AbortController()) => {
-      const result = await registry
-        .prepare({ type: 'tool_call', id: 'a', name: 'run_command', input: JSON.stringify(input) })
-        .run(signal, (event) => (seen.live += event.type === 'tool_output' ? event.text : ''));
-      const details = result.details as CommandDetails;
-      return { ...result, details, job: /"job":"(\w+)"/.exec(result.text)?.[1] };
-    };
-    cleanups.push(() => shell.dispose(), scratch.remove, home.remove);
-    return { ...scratch, home, shell, seen, answers, rules, run };
-  }
+  const setUp = useCommands();
 
   async function assertGone(text: string) {
     const pids = /pids ([\d ]+)\./.exec(text)?.[1]?.split(' ');
@@ -149,7 +99,10 @@ describeOnPosix('run_command', () => {
     stop.abort();
     const { status, text, details } = await result;
     assert.deepEqual([status, shell.jobs()], ['stopped', []]);
-    assert.deepEqual(details.changed, details.changedUnknown ? [] : ['made']);
+    assert.deepEqual(
+      details.changes?.files.map(({ path }) => path),
+      ['made'],
+    );
     await assertGone(text);
   });
 
@@ -172,7 +125,7 @@ describeOnPosix('run_command', () => {
     });
     assert.ok(text.length <= 4_000 && seen.live.length < 2_000_000);
     assert.match(text, /^1\n2\n[^]*characters left out[^]*xend\nExit code 0\.$/);
-    assert.match((await run({ job, offset: 3888 })).text, /^1000\n1001\n[^]*"offset":7188\}\]$/);
+    assert.match((await run({ job, offset: 3888 })).text, /^1000\n1001\n[^]*"offset":6988\}\]$/);
     assert.match(
       (await run({ job, offset: 9_000_000 })).text,
       /^\[Characters 9000000 to \d+ were not/,
@@ -190,22 +143,92 @@ describeOnPosix('run_command', () => {
     assert.match((await run({ job })).text, /^\(no output\)\nStill running/);
     assert.match((await run({ job, stop: true })).text, /Stopped\.$/);
     await assertGone((await run({ job, offset: 0 })).text);
-    assert.deepEqual([shell.jobs(), seen.jobChanges, seen.questions.length], [[], 2, 1]);
+    assert.deepEqual([shell.jobs(), seen.questions.length], [[], 1]);
+    assert.deepEqual(seen.questions[0], { ...seen.questions[0], background: true });
+    // The call that stopped it has told the model.
+    assert.deepEqual(
+      seen.ends.map(({ end, news }) => [end.job, news]),
+      [[job, undefined]],
+    );
   });
 
   it('lists the files that a command made, changed or removed, but not ignored ones', async () => {
     const { run } = setUp({ '.gitignore': 'out\n', same: '1', edited: '1', gone: '1' });
     const { details } = await run({ command: 'echo 2 >> edited; rm gone; touch "资料 1" out' });
-    assert.deepEqual(details.changed, ['edited', 'gone', '资料 1']);
-    const many = await run({ command: 'touch $(seq 60)' });
-    assert.deepEqual([many.details.changed.length, many.details.changedMore], [50, 10]);
+    const changed = details.changes?.files.map(({ path }) => path);
+    assert.deepEqual(changed?.sort(), ['edited', 'gone', '资料 1']);
   });
 
-  it('says so when it cannot know what changed', async () => {
-    const { run, reader } = setUp();
-    reader.files = () => assert.fail('unreadable');
-    const { status, details } = await run({ command: 'touch a' });
-    assert.deepEqual([status, details.changedUnknown], ['ok', true]);
+  it('shows a job live with its address, and reports its crash', async () => {
+    const { run, put, shell, seen } = setUp();
+    const wait = (name: string) => `until [ -e ${name} ]; do sleep 0.05; done`;
+    const { details } = await run({
+      command: `(${wait('go')}; echo 'On http://0.0.0.0:5173/app.'; ${wait('end')}; echo boom) && exit 7`,
+      background: true,
+    });
+    const before = seen.jobChanges;
+    put('go', '');
+    await until(() => seen.jobChanges > before);
+    const [{ address, output }] = shell.jobs();
+    assert.deepEqual(
+      [address, output],
+      ['http://localhost:5173/app', 'On http://0.0.0.0:5173/app.'],
+    );
+    put('end', '');
+    await until(() => seen.ends.length);
+    const [{ end, news }] = seen.ends;
+    assert.deepEqual([end.job, end.exitCode], [details.job, 7]);
+    assert.match(news!, /has ended\. Exit code 7\.[^]*boom/);
+  });
+
+  it('lists a daemon that left the process group, and ends it with the window', async () => {
+    const { run, shell } = setUp({
+      'daemon.js': `const options = { detached: true, stdio: 'ignore' };
+        const child = require('child_process').spawn('sleep', ['600'], options);
+        child.unref();
+        console.log('pids ' + child.pid + '.');`,
+    });
+    const { text } = await run({ command: 'exec node daemon.js 9>&-' });
+    assert.match(text, /What it started still runs/);
+    assert.equal(shell.jobs().length, 1);
+    await shell.dispose();
+    await assertGone(text);
+  });
+
+  it('has the variables of the terminal settings and of .bashrc, and names a venv', async () => {
+    const terminal: NodeJS.ProcessEnv = { FROM_SETTING: 'a', LANG: undefined };
+    const { run, home, shell } = setUp(
+      { '.venv/pyvenv.cfg': '' },
+      { terminalVariables: () => terminal },
+    );
+    home.put('.bashrc', 'export FROM_RC=b');
+    const command = 'echo $FROM_SETTING $FROM_RC ${LANG-none}';
+    assert.match((await run({ command })).text, /^a b none\n/);
+    terminal.FROM_SETTING = 'c';
+    assert.match((await run({ command })).text, /^c b none\n/);
+    assert.match(shell.description, /Use the Python in \.venv\/bin\.$/);
+  });
+
+  it('withholds secret values from the result, the live output and the diffs', async () => {
+    const { run, seen, shell } = setUp({
+      '.gitignore': 'deep\n',
+      'deep/er/.env': 'PORT=3000\nDB_PASSWORD="tr0ub4dor&3"\n',
+    });
+    const result = await run({ command: 'grep -rh = deep | tee copy' });
+    assert.match(result.text, /^PORT=3000\nDB_PASSWORD="\[secret withheld\]"\n/);
+    const told = await shell.withholdSecrets('tr0ub4dor&3');
+    assert.doesNotMatch(JSON.stringify([result, seen.live, told]), /tr0ub4dor/);
+    const fresh = await run({ command: 'echo TOKEN=$((99999 * 99999))x | tee .env.local' });
+    assert.match(fresh.text, /^TOKEN=\[secret withheld\]\n/);
+  });
+
+  it('runs an approved command although its rule cannot be saved', async () => {
+    const allowAlways = () => Promise.reject(new Error('settings.json has unsaved changes.'));
+    const { run, answers } = setUp({}, { tool: { allowAlways } });
+    answers.push({ allow: true, always: true });
+    const { status, details } = await run({ command: 'echo hi' });
+    assert.equal(status, 'ok');
+    assert.match(details.notes![0], /not saved: settings\.json/);
   });
 
   it('runs nothing that the user or a rule denies, and remembers "always"', async () => {

@@ -1,20 +1,100 @@
 import * as l10n from '@vscode/l10n';
-import type { CommandDetails } from '../../../protocol';
-import { Line } from '../../ui/controls';
+import type { VNode } from 'preact';
+import { useContext } from 'preact/hooks';
+import type { CommandDetails, JobEnd } from '../../../protocol';
+import { Fold, Icon, Line, Output } from '../../ui/controls';
 import { formatDuration } from '../../ui/labels';
-import { drawPlainCard, type Card, type CardProps } from './card';
+import { CurrentStatus } from '../contexts';
+import type { Card, CardProps } from './card';
+import {
+  describeAccess,
+  describeExit,
+  describeFailedPart,
+  describeUnsaved,
+  hasFailed,
+  withJobState,
+} from './command-result';
+import { Diff } from './diff';
+import './command.css';
 
-export function drawCommandCard(details: CommandDetails, props: CardProps): Card {
-  const { exitCode, timedOut, durationMs, changedUnknown } = details;
-  const killed = timedOut ? l10n.t('Timed out') : props.failure;
-  const ending = exitCode === undefined ? killed : l10n.t('exit {0}', exitCode);
-  const body = (
+export function drawCommandCard(details: CommandDetails, { result }: CardProps): Card {
+  const printed = result?.text.slice(0, details.outputChars) ?? '';
+  return {
+    figures: <Figures details={details} />,
+    body: <Body details={details} printed={printed} />,
+  };
+}
+
+function Figures({ details }: { details: CommandDetails }): VNode {
+  const now = withJobState(details, useContext(CurrentStatus));
+  const { sandbox, live, durationMs } = now;
+  const places = {
+    read: l10n.t('read-only'),
+    write: l10n.t('sandbox'),
+    full: l10n.t('no sandbox'),
+  };
+  return (
     <>
-      {drawPlainCard(props).body}
-      {changedUnknown && (
-        <Line icon="warning">{l10n.t('Loupe could not tell which files this changed.')}</Line>
-      )}
+      <span class="optional" title={describeAccess(sandbox)}>
+        {places[sandbox ?? 'full']} ·{' '}
+      </span>
+      <span class={hasFailed(now) ? 'exit-failed' : undefined}>
+        {describeExit(now, live !== undefined)}
+      </span>
+      {!live && ` · ${formatDuration(durationMs)}`}
     </>
   );
-  return { figures: [ending, formatDuration(durationMs)].filter(Boolean).join(' · '), body };
+}
+
+function Body({ details, printed }: { details: CommandDetails; printed: string }): VNode {
+  const now = withJobState(details, useContext(CurrentStatus));
+  const { live, changes, notes = [] } = now;
+  const warnings = [
+    describeFailedPart(now),
+    describeUnsaved(now.unsaved),
+    ...notes,
+    changes?.uncovered[0] && l10n.t('Undo does not cover {0}.', changes.uncovered.join(', ')),
+    (changes?.unknown ?? now.changedUnknown) &&
+      l10n.t('Loupe could not tell which files this changed.'),
+  ];
+  return (
+    <>
+      <div class={live && 'tail'}>
+        <Output>{(live?.output ?? printed) || l10n.t('No output.')}</Output>
+      </div>
+      {live?.address && <a href={live.address}>{live.address}</a>}
+      {warnings.map((text) => text && <Line icon="warning">{text}</Line>)}
+      {changes?.files.map((file) => (
+        <Diff key={file.path} file={file} open={{ type: 'open', citation: file.path }} />
+      ))}
+      {changes?.more && <Line icon="info">{l10n.t('{0} more files changed.', changes.more)}</Line>}
+      <p class="command-access">{describeAccess(now.sandbox)}</p>
+    </>
+  );
+}
+
+/** The row that says that a background job has ended. A failure unfolds to its last lines. */
+export function JobEndView({ end, output }: { end: JobEnd; output: string }): VNode {
+  const failed = hasFailed(end);
+  const failedPart = describeFailedPart(end);
+  const summary = (
+    <>
+      <Icon name={failed ? 'error' : 'terminal'} label={failed ? l10n.t('Failed') : undefined} />
+      <span class="verb">{l10n.t('Job ended')}</span>
+      <span class="subject" title={end.command}>
+        {end.command}
+      </span>
+      <span class="aside">
+        {describeExit(end, false)} · {formatDuration(end.durationMs)}
+      </span>
+    </>
+  );
+  return (
+    <Fold summary={summary} open={failed}>
+      <div class="tail">
+        <Output>{output || l10n.t('No output.')}</Output>
+      </div>
+      {failedPart && <Line icon="warning">{failedPart}</Line>}
+    </Fold>
+  );
 }

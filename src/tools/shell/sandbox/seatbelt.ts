@@ -1,0 +1,73 @@
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { resolveExisting, TEMPORARY_BYTES, type Backend, type Policy } from './policy';
+
+/** Not `/System` itself, below which `Volumes/Data` holds every user's files. */
+const SYSTEM = [
+  ...['/usr/bin', '/usr/sbin', '/usr/lib', '/usr/libexec', '/usr/share', '/bin', '/sbin'],
+  ...['/System/Library', '/System/Cryptexes', '/System/Volumes/Preboot/Cryptexes'],
+  ...['/Library/Apple', '/Library/Developer', '/Library/Frameworks', '/Library/Java'],
+  ...['/Applications/Xcode.app', '/Library/Preferences/com.apple.dt.Xcode.plist', '/nix/store'],
+  ...['/var/db/timezone', '/var/db/dyld', '/var/select', '/etc/ssl/cert.pem'],
+  ...['/etc/ssl/openssl.cnf', '/etc/passwd', '/etc/group', '/etc/hosts', '/etc/gitconfig'],
+];
+
+/** What any program needs. `kern.proc*` is left out: it gives other processes' environments. */
+const BASE = `(version 1)
+(deny default)
+(allow process-fork process-exec)
+(allow signal process-info* (target same-sandbox))
+(allow sysctl-read (sysctl-name-prefix "hw.") (sysctl-name-prefix "machdep.cpu.")
+  (sysctl-name-prefix "kern.os") (sysctl-name-prefix "kern.max") (sysctl-name-prefix "vm.")
+  (sysctl-name "kern.argmax" "kern.hostname" "kern.version" "kern.usrstack64" "kern.ngroups"
+    "kern.boottime" "kern.secure_kernel" "sysctl.proc_translated"))
+(allow mach-lookup (global-name "com.apple.system.opendirectoryd.libinfo"))
+(allow ipc-posix-sem)
+(allow system-socket (socket-domain AF_UNIX))
+(allow file-read-metadata)
+(allow file-read* (literal "/") (literal "/dev/random") (literal "/dev/urandom"))
+(allow file-read* file-write-data (literal "/dev/null") (literal "/dev/zero") (subpath "/dev/fd"))`;
+
+/** Seatbelt cannot limit a folder, so each file is limited. Bash counts in blocks of 1,024 bytes. */
+const LIMIT_FILES = `ulimit -f ${TEMPORARY_BYTES / 1024}; exec "$@"`;
+
+export const seatbelt: Backend = {
+  createTemporary(scratch) {
+    mkdirSync(join(scratch, 'tmp'));
+    return join(scratch, 'tmp');
+  },
+  wrap: (argv, policy) => [
+    '/usr/bin/sandbox-exec',
+    ...buildProfile(policy),
+    '/usr/bin/env',
+    ...Object.entries(policy.env).map(([name, value = '']) => `${name}=${value}`),
+    ...['/bin/bash', '--norc', '-c', LIMIT_FILES, 'bash'],
+    ...argv,
+  ],
+};
+
+/** The last rule that matches decides. Paths are parameters, so no name is read as a rule. */
+function buildProfile({ readable, writable, readOnly, pinned, hidden, scratch }: Policy): string[] {
+  const parameters: string[] = [];
+  const refer = (path: string) => `(param "P${parameters.push(path) - 1}")`;
+  // A rule without a filter would match everything.
+  const rule = (action: string, paths: string[], filter = 'subpath') =>
+    paths.length > 0 ? `(${action} ${paths.map((p) => `(${filter} ${refer(p)})`).join(' ')})` : '';
+  const temporary = join(scratch, 'tmp');
+  const own = `(subpath ${refer(temporary)})`;
+  const profile = [
+    BASE,
+    rule('allow file-read* file-map-executable', resolveExisting([...SYSTEM, ...readable])),
+    rule('allow file-write*', [...writable, temporary]),
+    `(allow network-bind network-inbound (local unix-socket ${own}))`,
+    `(allow network-outbound (remote unix-socket ${own}))`,
+    rule('deny file-write* file-link', readOnly),
+    rule('deny file-write-unlink', [...writable, ...pinned], 'literal'),
+    // Size and time stay readable, so Git does not take a tracked secret for changed.
+    rule('deny file-read-data file-read-xattr file-write* file-link file-clone', hidden),
+  ];
+  return [
+    ...parameters.flatMap((path, index) => ['-D', `P${index}=${path}`]),
+    ...['-p', profile.filter(Boolean).join('\n')],
+  ];
+}

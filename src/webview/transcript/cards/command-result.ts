@@ -1,0 +1,53 @@
+import * as l10n from '@vscode/l10n';
+import { clip } from '../../../common/clip';
+import type { CommandResult, JobStatus, SandboxAccess, Status } from '../../../protocol';
+
+/** A command as it is now, if it outlived its call. `live` is set while it runs. */
+export function withJobState<T extends CommandResult & { job?: string }>(
+  started: T,
+  status: Status | undefined,
+): T & { live?: JobStatus } {
+  return {
+    ...started,
+    ...(started.job && status?.jobEnds[started.job]),
+    live: status?.jobs.find(({ id }) => id === started.job),
+  };
+}
+
+export function describeAccess(sandbox: SandboxAccess | undefined): string {
+  switch (sandbox) {
+    case 'read':
+      return l10n.t('In the sandbox: it can only read, with no network or secret files.');
+    case 'write':
+      return l10n.t(
+        'In the sandbox: it can write in the workspace, with no network or secret files.',
+      );
+    case undefined:
+      return l10n.t('Outside the sandbox: it runs as you, with your files and your network.');
+  }
+}
+
+export function hasFailed({ exitCode, failedPart, timedOut }: CommandResult): boolean {
+  return Boolean(exitCode || failedPart || timedOut);
+}
+
+/** A word or two, for the end of a row. */
+export function describeExit(result: CommandResult, isRunning: boolean): string {
+  const exitCode = result.exitCode || (result.failedPart?.exitCode ?? result.exitCode);
+  if (result.timedOut) return l10n.t('Timed out');
+  if (isRunning && !exitCode) return l10n.t('Running');
+  return exitCode === undefined ? l10n.t('Stopped') : l10n.t('exit {0}', exitCode);
+}
+
+export function describeFailedPart({ failedPart }: CommandResult): string | undefined {
+  if (!failedPart) return undefined;
+  return l10n.t(
+    '“{0}” failed with exit code {1}.',
+    clip(failedPart.text, 100),
+    failedPart.exitCode,
+  );
+}
+
+export function describeUnsaved(paths: string[] | undefined): string | undefined {
+  return paths && l10n.t('It did not see the unsaved changes in {0}.', paths.join(', '));
+}
