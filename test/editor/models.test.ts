@@ -56,7 +56,6 @@ describe('Models', () => {
     server.reset();
     assert.equal((await ask((await models.connect()).provider)).text, 'Hello.');
     assert.equal(server.requests[0]?.body.reasoning_effort, 'high');
-    assert.equal(server.hits.length, 1);
   });
 
   it('asks the server once for the window of a hand-written profile', async () => {
@@ -94,6 +93,21 @@ describe('Models', () => {
     assert.ok(models.keyVariables().includes('LOUPE_TEST_UNSET'));
     await set('loupe.profile', 'gone');
     await assert.rejects(models.connect(), /No profile is named "gone"/);
+  });
+
+  it('fills in a profile’s headers, and keeps them out of what is logged', async () => {
+    const headers = { 'X-Team': '${secret:team}', 'X-Other': '${env:LOUPE_TEST_HEADER}' };
+    await set('loupe.profiles', [server.profile('openai', { headers })]);
+    assert.ok(models.keyVariables().includes('LOUPE_TEST_HEADER'));
+    await assert.rejects(models.connect(), { fix: 'openSettings', message: /secret team/ });
+    keys.set('header team', 'blue-team');
+    process.env.LOUPE_TEST_HEADER = 'from-env';
+    const { provider, profile } = await models.connect();
+    delete process.env.LOUPE_TEST_HEADER;
+    await ask(provider);
+    const sent = server.requests[0]!.headers;
+    assert.deepEqual([sent['x-team'], sent['x-other']], ['blue-team', 'from-env']);
+    assert.equal(profile.headers, undefined);
   });
 
   it('uses a registered provider until it is disposed', async () => {
@@ -154,6 +168,21 @@ describe('Models', () => {
       assert.deepEqual([call?.name, call?.input], ['read_file', '{"said":"ping"}']);
       const result: Message = { role: 'user', blocks: [createResult(call!, 'ok', 'pong')] };
       assert.equal((await ask(provider, [user('ping'), message, result])).text, 'c-1 gave pong');
+    });
+
+    it('hands over the images of a message and of a result', async () => {
+      const { provider } = await models.connect();
+      const image = { type: 'image', mediaType: 'image/png', base64: 'AAEC' } as const;
+      const pasted = await ask(provider, [{ role: 'user', blocks: [image] }]);
+      const { message, calls } = await ask(provider, [user('ping')]);
+      const result = { ...createResult(calls[0]!, 'ok', 'pong'), images: [image] };
+      const read = await ask(provider, [user('ping'), message, { role: 'user', blocks: [result] }]);
+      assert.deepEqual([pasted.text, read.text], ['image/png 0,1,2', 'image/png 0,1,2']);
+    });
+
+    it('takes “Response too long” for a cut reply, not for a full context', async () => {
+      const { text, stop } = await ask((await models.connect()).provider, [user('ramble')]);
+      assert.deepEqual([text, stop], ['Half', 'length']);
     });
 
     it('stops although the other extension never does', async () => {

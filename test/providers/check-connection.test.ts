@@ -73,7 +73,7 @@ describe('Describing a model', () => {
         max_tokens: 64_000,
         capabilities: { image_input: yes, thinking: { types: { enabled: yes } } },
       }),
-      { contextWindow: 200_000, maxOutputTokens: 32_000, vision: true, thinking: 'budget' },
+      { contextWindow: 200_000, outputLimit: 64_000, vision: true, thinking: 'budget' },
     ],
     OpenRouter: [
       listing({
@@ -97,7 +97,11 @@ describe('Describing a model', () => {
     ],
     'an Ollama that has loaded nothing': [
       { '/api/ps': { models: [] }, '/api/show': { capabilities: ['vision'] } },
-      { ollama: true, contextWindow: 4096, vision: true, thinking: false },
+      { truncates: true, vision: true, thinking: false },
+    ],
+    'an Ollama whose model is in the cloud': [
+      { '/api/ps': { models: [] }, '/api/show': { remote_host: 'elsewhere', capabilities: [] } },
+      { vision: false, thinking: false },
     ],
     'a server without a list': [{ '/v1/models': undefined }, {}],
   };

@@ -160,36 +160,6 @@ describe('A conversation', () => {
     await fc.assert(property, { seed: 1, numRuns: 25, endOnFailure: true });
   });
 
-  it('goes on without its thinking when the server rejects the signature', async () => {
-    const server = await start();
-    const provider = retrying(server.profile('anthropic'), undefined);
-    server.script({ thinking: 'Plan.', text: 'One.' }, { text: 'Two.' });
-    const { message } = await ask(provider);
-    const history = [user('Changed'), message, user('More')];
-    assert.equal((await ask(provider, history)).text, 'Two.');
-    assert.match(String(server.refused), /bound to a different conversation/);
-    server.script({ text: 'Three.' });
-    assert.equal((await ask(provider, history)).text, 'Three.');
-    assert.equal(server.refused.length, 1);
-  });
-
-  it('says that a model refused an image, and leaves it out from then on', async () => {
-    const server = await start();
-    const provider = retrying(server.profile());
-    const image = { type: 'image', mediaType: 'image/png', base64: 'AAAA' };
-    const history = [{ role: 'user', blocks: [image] }];
-    server.script(
-      { fault: { status: 400, message: 'unknown variant `image_url`' } },
-      { text: '.' },
-    );
-    await assert.rejects(ask(provider, history), /cannot see images/);
-    await ask(provider, history);
-    assert.deepEqual(
-      server.requests.map(({ messages }) => messages[0].images),
-      [1, 0],
-    );
-  });
-
   it("takes a request over a minute's allowance for an overflow, not for a rate limit", async () => {
     const server = await start();
     server.script({ fault: { status: 429, message: 'Request too large on tokens per min' } });

@@ -7,14 +7,20 @@ import type { Profile } from '../../src/providers/profile';
 const used: Usage = { input: 10_000, output: 1_000, cacheRead: 6_000, cacheWrite: 2_000 };
 
 /** The provider is a stand-in, so no address in a profile is ever contacted. */
-async function costOf(profile: Partial<Profile>, usage = used): Promise<number | undefined> {
+async function priceUsage(profile: Partial<Profile>, usage = used) {
   const provider = withCost(
     { reply: async () => ({ blocks: [], stop: 'end', usage }) },
     { name: 'test', provider: 'anthropic', model: 'claude-sonnet-4-5', ...profile },
   );
   const options = { signal: new AbortController().signal, emit: () => undefined };
   const reply = await provider.reply({ system: '', tools: [], messages: [] }, options);
-  return reply.usage?.cost;
+  return reply.usage;
+}
+
+/** Nothing for an estimate. */
+async function costOf(profile: Partial<Profile>, usage = used): Promise<number | undefined> {
+  const { cost, estimated } = (await priceUsage(profile, usage))!;
+  return estimated ? undefined : cost;
 }
 
 describe('withCost', () => {
@@ -53,15 +59,26 @@ describe('withCost', () => {
     assert.equal(await costOf({ model }), undefined);
   });
 
-  it('leaves the cost unknown for other models, endpoints and providers.', async () => {
+  it('estimates a hosted model without a listed price at a cautious rate.', async () => {
+    const cost = (2_000 * 10 + 6_000 * 1 + 2_000 * 12.5 + 1_000 * 50) / 1e6;
     for (const profile of [
-      { model: 'not-a-model' },
-      { baseUrl: 'http://127.0.0.1:8080' },
+      { model: 'claude-opus-9' },
       { baseUrl: 'https://api.anthropic.com.example' },
-      { baseUrl: 'not a URL' },
+      { provider: 'openai', model: 'gpt-5-nano', baseUrl: 'https://a.openai.azure.com/openai/v1' },
+      { baseUrl: 'http://127.0.0.1:4000' },
+    ]) {
+      assert.deepEqual(await priceUsage(profile), { ...used, cost, estimated: true });
+    }
+  });
+
+  it('gives no cost to a model on the user’s own hardware, or to one of the editor’s.', async () => {
+    const baseUrl = 'http://127.0.0.1:8080';
+    for (const profile of [
+      { baseUrl, model: 'qwen3' },
+      { baseUrl, model: 'gpt-oss-20b' },
       { provider: 'vscode' },
     ]) {
-      assert.equal(await costOf(profile), undefined, JSON.stringify(profile));
+      assert.deepEqual(await priceUsage(profile), used);
     }
   });
 

@@ -73,6 +73,81 @@ describe('Where servers deviate', () => {
       });
     }
 
+    const oneCall = {
+      'start with an empty object': [call({ index: 0, id: 'x' }, 'a', '{}'), call({ index: 0 }, undefined, '{"n"'), call({ index: 0 }, undefined, ':{}}')],
+      'are sent again after an empty object': [call({ index: 0, id: 'x' }, 'a', '{}'), call({ index: 0, id: 'x' }, 'a', '{"n":{}}')],
+      'end with an empty object': ['{"n":', '{}', '}', '{}'].map((part) => call({ index: 0, id: 'x' }, 'a', part)),
+      'come between null fields': [
+        delta({ content: null, tool_calls: null, reasoning_details: null }),
+        call({ index: 0, id: 'x' }, 'a', '{"n":{}}'),
+        delta({ tool_calls: [null, { index: 0, id: null, function: null }, { index: 1, function: null }] }),
+        { choices: null, usage: null },
+      ],
+    };
+    for (const [how, frames] of Object.entries(oneCall)) {
+      it(`reads arguments that ${how}`, async () => {
+        const { calls } = await chat(...frames);
+        assert.deepEqual(calls.map(({ input }) => input), ['{"n":{}}']);
+      });
+    }
+
+    it('accepts a stream that is done without a reason, if its calls are whole', async () => {
+      const server = await start();
+      const provider = connect(server.profile(), undefined);
+      const calling = (input: string) => ({ calls: [{ name: 'a', input }], reason: null });
+      server.script({ text: 'Hi', reason: null }, calling('{"n":1}'), calling('{"n":'), { reason: null });
+      assert.equal((await ask(provider)).text, 'Hi');
+      assert.equal((await ask(provider)).calls[0]?.input, '{"n":1}');
+      await assert.rejects(ask(provider), { transient: true });
+      await assert.rejects(ask(provider), { transient: true });
+    });
+
+    it('reads Mistral’s lists of parts', async () => {
+      const server = await start();
+      server.script({ thinking: 'Let me see.', text: 'It is so.', asParts: true, chunkSize: 3 });
+      const { blocks, streamed } = await ask(connect(server.profile(), undefined));
+      assert.deepEqual(blocks, [
+        { type: 'thinking', text: 'Let me see.' },
+        { type: 'text', text: 'It is so.' },
+      ]);
+      assert.deepEqual([streamed('thinking'), streamed('text')], ['Let me see.', 'It is so.']);
+    });
+
+    it('counts Gemini’s thinking, and what OpenRouter charges to the user’s own key', async () => {
+      const server = await start();
+      const count = async (usage: object) => {
+        server.script({ text: 'Hi', usage: { input: 10, output: 5, ...usage } });
+        return (await ask(connect(server.profile(), undefined))).usage;
+      };
+      assert.equal((await count({ unlisted: 900 }))?.output, 905);
+      assert.equal((await count({ cost: 0, upstreamCost: 0.5 }))?.cost, 0.5);
+      assert.equal((await count({ cost: 0.25, upstreamCost: 0.5 }))?.cost, 0.75);
+      assert.equal((await count({ cost: 0.25 }))?.cost, 0.25);
+    });
+
+    it('knows a server by its domain and a model by its family, not by stray letters', async () => {
+      for (const profile of [
+        { baseUrl: 'https://australiaeast.example/v1' },
+        { baseUrl: 'https://gemma-kimi-deepseek.example/v1' },
+        { model: 'gpt-australia' },
+      ]) {
+        const { messages } = await bodyFor(profile, history('call_1'));
+        assert.deepEqual(messages, (await bodyFor({}, history('call_1'))).messages);
+      }
+    });
+
+    it('asks for caching where Claude needs it', async () => {
+      const baseUrl = 'https://openrouter.ai/api/v1';
+      const profiles = [
+        { baseUrl, model: 'anthropic/claude-opus-5' },
+        { baseUrl, model: '~anthropic/claude-opus-latest' },
+        { cacheControl: true },
+        { baseUrl, model: 'openai/gpt-5' },
+      ];
+      const bodies = await Promise.all(profiles.map((profile) => bodyFor(profile)));
+      assert.deepEqual(bodies.map((body) => 'cache_control' in body), [true, true, true, false]);
+    });
+
     it('passes over comments, pings, empty data and empty choices', async () => {
       const noise = [
         ': wait\n\n',

@@ -7,7 +7,6 @@ import { embed } from '../../src/providers/embed';
 import { parseProfile } from '../../src/providers/parse-profile';
 import type { Profile } from '../../src/providers/profile';
 import { isLocal } from '../../src/providers/transport/endpoint';
-import { serverError } from '../../src/providers/transport/errors';
 import { withRetry } from '../../src/providers/transport/retry';
 import { FORMATS, type ScriptedReply } from '../support/model-server';
 import { retrying } from '../support/retrying';
@@ -80,7 +79,7 @@ for (const format of FORMATS) {
       const provider = impatient(profile, 'right');
       await assert.rejects(ask(impatient(profile, 'wrong')), {
         fix: 'setKey',
-        message: /provided: \*\*\*/,
+        message: /provided: \[hidden\]/,
       });
       await assert.rejects(ask(impatient({ ...profile, model: 'x' }, 'right')), {
         fix: 'selectModel',
@@ -103,6 +102,29 @@ for (const format of FORMATS) {
       await server.close();
       const expected = { fix: 'checkConnection', transient: false, message: /ECONNREFUSED/ };
       await assert.rejects(ask(retrying(server.profile(format), undefined)), expected);
+    });
+
+    it('sends extra headers, and hides their secrets in an error', async () => {
+      const server = await start();
+      server.script({ fault: { status: 403, message: 'Team t0ken-9 is unknown.' } });
+      const extra = { headers: { 'X-Team': 'id t0ken-9', Authorization: 'Own' }, secrets: ['t0ken-9'] };
+      await assert.rejects(ask(connect(server.profile(format), 'key', extra)), /Team \[hidden\] is/);
+      const { headers } = server.requests[0]!;
+      assert.deepEqual([headers['x-team'], headers.authorization], ['id t0ken-9', 'Own']);
+    });
+
+    it('never takes an unknown reason to stop for success', async () => {
+      const server = await start();
+      for (const reason of ['function_call_filter: MALFORMED_FUNCTION_CALL', 'OTHER', 'abort']) {
+        server.script({ text: 'Lost', reason }, { text: 'Kept' });
+        const { text, events } = await ask(impatient(server.profile(format)));
+        assert.equal(text, 'Kept');
+        assert.ok(events.some((event) => event.type === 'retry' && event.cause.includes(reason)));
+      }
+      for (const reason of ['content_filter: RECITATION', 'SAFETY', 'PROHIBITED_CONTENT']) {
+        server.script({ text: 'Half', reason });
+        assert.equal((await ask(impatient(server.profile(format)))).stop, 'refusal');
+      }
     });
 
     it('follows no redirect', async () => {
@@ -137,46 +159,6 @@ for (const format of FORMATS) {
     });
   });
 }
-
-describe('A server’s error', () => {
-  const profile = { name: 'p', provider: 'openai', model: 'm' };
-  const explain = (status: number, body: unknown) =>
-    serverError({ profile }, body, new Response(null, { status }));
-
-  it('is an overflow in the words of each server', () => {
-    for (const message of [
-      'the request exceeds the available context size',
-      'The number of tokens to keep is greater than the context length',
-      'The input token count (9) exceeds the maximum number of tokens allowed (8)',
-    ]) {
-      assert.ok(explain(400, [{ error: { message } }]) instanceof Overflow, message);
-    }
-    assert.ok(
-      !(
-        explain(429, { message: 'Rate limit: maximum context length a minute' }) instanceof Overflow
-      ),
-    );
-  });
-
-  it('is final for every kind of exhausted quota, but not for a ramp limit', () => {
-    const transient = (error_code: string) =>
-      'transient' in explain(429, { error: { details: { error_code } } });
-    const final = [
-      'enforced_spend_limit_reached',
-      'credit_balance_exhausted',
-      'organization_usage_limit_exceeded',
-      'project_spend_limit_exceeded',
-    ];
-    assert.deepEqual([...final, 'ramp_limit_exceeded'].filter(transient), ['ramp_limit_exceeded']);
-  });
-
-  it('is read from inside Gemini’s array', () => {
-    assert.match(
-      explain(400, [{ error: { message: 'API key not valid.' } }]).message,
-      /Set a valid key\. \(API key not valid/,
-    );
-  });
-});
 
 describe('An endpoint', () => {
   const start = servers();

@@ -1,10 +1,12 @@
 import assert from 'node:assert/strict';
+import { findTextCalls } from '../../src/providers/wire/text-calls';
 import type { ScriptedReply } from '../support/model-server';
 import { retrying } from '../support/retrying';
 import { ask, servers } from './asking';
 
 const JSON_CALL = '{"name": "read_file", "arguments": {"path": "a"}}';
 const TAGGED = `<tool_call>\n${JSON_CALL}\n</tool_call>`;
+const XML = '<function=read_file>\n<parameter=path>\na\n</parameter>\n</function>';
 
 describe('Markup from a server without parsers', () => {
   const start = servers();
@@ -40,6 +42,11 @@ describe('Markup from a server without parsers', () => {
     ['after thinking', `<think>Hmm</think>${TAGGED}`, 1],
     ['without a closing tag', `<tool_call>${JSON_CALL}`, 1],
     ['as bare JSON', JSON_CALL.replace('arguments', 'parameters'), 1],
+    ['as indented JSON', JSON.stringify(JSON.parse(JSON_CALL), null, 2), 1],
+    ['as XML', `I will look.\n<tool_call>\n${XML}\n</tool_call>\n<tool_call>${XML}`, 2, 'I will look.'],
+    ['as XML on one line', `<tool_call>${XML.replaceAll('\n', '')}</tool_call>`, 1],
+    ['as XML without its first tag', `${XML}\n</tool_call>`, 1],
+    ['as JSON in a function tag', '<function=read_file>{"path":"a"}</function>', 1],
   ];
   for (const [how, text, count, prose = ''] of calls) {
     it(`becomes calls, and is not streamed, when written ${how}`, async () => {
@@ -59,6 +66,7 @@ describe('Markup from a server without parsers', () => {
     'in a code block': `\`\`\`\n${TAGGED}\n\`\`\``,
     'for a tool that was not offered': TAGGED.replace('read_file', 'launch'),
     'only a mention': 'It ends with `</think>` or <tool_call> or <tool',
+    'XML in a code block': `\`\`\`\n${XML}\n\`\`\``,
     'ordinary JSON': '{"name": "Ada"}',
   };
   for (const [how, text] of Object.entries(quotations)) {
@@ -71,8 +79,20 @@ describe('Markup from a server without parsers', () => {
   }
 
   it('becomes a cut call when the token limit ends it', async () => {
-    for (const reply of await inAnyChunks({ text: TAGGED.slice(0, 50), stop: 'length' })) {
-      assert.equal(reply.calls[0]?.cut, true);
+    for (const text of [TAGGED.slice(0, 50), XML.slice(0, 40), XML.replace('</function>', '')]) {
+      for (const reply of await inAnyChunks({ text, stop: 'length' })) {
+        assert.equal(reply.calls[0]?.cut, true);
+      }
     }
+  });
+
+  it('takes the types of XML parameters from the schema, and keeps text exactly', () => {
+    const values = { text: '  5\n</parameter> <b>\n', digits: '5', count: '5', all: 'True', list: '["a"]' };
+    const types = ['string', 'string', 'integer', 'boolean', 'array'];
+    const properties = Object.fromEntries(Object.keys(values).map((key, n) => [key, { type: types[n] }]));
+    const body = Object.entries(values).map(([key, text]) => `<parameter=${key}>\n${text}\n</parameter>`);
+    const tools = [{ name: 't', description: '', schema: { properties } }];
+    const [call] = findTextCalls(`<function=t>\n${body.join('\n')}\n</function>`, tools, false)!.calls;
+    assert.deepEqual(JSON.parse(call.input), { ...values, count: 5, all: true, list: ['a'] });
   });
 });

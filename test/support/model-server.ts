@@ -7,6 +7,7 @@ import type { Profile } from '../../src/providers/profile';
 import { anthropic } from './wires/anthropic';
 import { chat } from './wires/chat';
 import { responses } from './wires/responses';
+import { findFault, listRoutes, type ServiceOptions } from './wires/services';
 import { checkTurns, demand } from './wires/wire';
 import type { Format, HttpFault, Json, ScriptedReply, SeenRequest, Wire } from './wires/wire';
 
@@ -21,7 +22,7 @@ const WIRES: Record<string, Wire> = {
   '/v1/chat/completions': chat,
 };
 
-export interface ServerOptions {
+export interface ServerOptions extends ServiceOptions {
   /** When set, any other key gets 401. */
   key?: string;
   /** In tokens of four characters. Unlimited by default. */
@@ -38,8 +39,8 @@ export type ModelServer = Awaited<ReturnType<typeof startModelServer>>;
 /** A model server on loopback that speaks three wire formats and is as strict as the real ones. */
 export async function startModelServer(options: ServerOptions = {}) {
   const { key, contextWindow, models = [MODEL] } = options;
-  const data = models.map((id) => ({ id, max_model_len: contextWindow }));
-  const routes: ServerOptions['routes'] = { '/v1/models': { data }, ...options.routes };
+  const routes: ServerOptions['routes'] = { ...listRoutes(options, models, contextWindow), ...options.routes };
+  const prefix = options.azure ? '/openai' : '';
   const queue: ScriptedReply[] = [];
   const requests: SeenRequest[] = [];
   const refused: string[] = [];
@@ -51,7 +52,7 @@ export async function startModelServer(options: ServerOptions = {}) {
     const { url = '', headers } = incoming;
     hits.push({ url, headers });
     const closed = new Promise<void>((resolve) => response.on('close', resolve));
-    const path = url.split('?')[0]!;
+    const path = url.startsWith(prefix) ? url.slice(prefix.length).split('?')[0]! : '';
     const wire = WIRES[path];
     const send = (status: number, body: unknown, extra?: object) => {
       response.writeHead(status, { 'content-type': 'application/json', ...extra });
@@ -91,9 +92,15 @@ export async function startModelServer(options: ServerOptions = {}) {
     }
     if (!models.includes(request.body.model)) {
       const message = `The model ${request.body.model} does not exist.`;
-      return fail({ status: 404, code: 'model_not_found', message });
+      return fail({ status: 404, code: options.azure ? 'DeploymentNotFound' : 'model_not_found', message });
     }
-    const input = promptTokens(request);
+    const fault = findFault(options, request);
+    if (fault) return refuse(fault);
+    const { window = Infinity } = options.ollama ?? {};
+    while (window < Infinity && promptTokens(request) > window && request.messages.length > 1) {
+      request.messages.shift();
+    }
+    const input = Math.min(promptTokens(request), window);
     if (contextWindow && input > contextWindow) return refuse(wire.overflow(input, contextWindow));
 
     requests.push(request);
@@ -137,7 +144,7 @@ export async function startModelServer(options: ServerOptions = {}) {
       name: provider,
       provider,
       model: models[0]!,
-      baseUrl: provider === 'anthropic' ? url : `${url}/v1`,
+      baseUrl: provider === 'anthropic' ? url : `${url}${prefix}/v1`,
       ...(contextWindow && { contextWindow }),
       ...more,
     }),

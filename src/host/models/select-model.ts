@@ -2,14 +2,15 @@ import * as l10n from '@vscode/l10n';
 import * as vscode from 'vscode';
 import { within } from '../../common/within';
 import { getErrorMessage } from '../../kernel/events';
-import { describeModel, listModels } from '../../providers/catalog/discovery';
+import { describeModel, listModels, omitUnknown } from '../../providers/catalog/discovery';
 import { needsKey, type Preset } from '../../providers/catalog/presets';
 import { isBaseUrl } from '../../providers/parse-profile';
 import type { Profile } from '../../providers/profile';
-import { getBaseUrl } from '../../providers/transport/endpoint';
+import { getBaseUrl, isAzure } from '../../providers/transport/endpoint';
 import { ProviderError } from '../../providers/transport/errors';
 import { editorModelId } from './editor-model';
 import { getModelKey, type ProfileStore } from './profile-store';
+import { askDeployment, pickModel } from './pick-model';
 import { cancellable } from './progress';
 
 const PROBE_MS = 1000;
@@ -47,6 +48,10 @@ async function sources(store: ProfileStore, presets: Preset[], registered: strin
   });
   const other = (label: string, provider: Preset['provider']) =>
     server({ label, provider, baseUrl: '', askUrl: true }, '');
+  const removal: Choice = {
+    label: l10n.t('Remove a Profile…'),
+    complete: () => removeProfile(store).then(() => selectModel(store, presets, registered)),
+  };
   const group = (label: string, choices: Choice[]): Choice[] =>
     choices.length ? [{ label, kind: vscode.QuickPickItemKind.Separator }, ...choices] : [];
 
@@ -90,7 +95,18 @@ async function sources(store: ProfileStore, presets: Preset[], registered: strin
       other(l10n.t('Other OpenAI Responses server'), 'openai'),
       other(l10n.t('Other Anthropic-compatible server'), 'anthropic'),
     ]),
+    ...group(l10n.t('Manage'), store.all().length > 0 ? [removal] : []),
   ];
+}
+
+async function removeProfile(store: ProfileStore): Promise<void> {
+  const remove = l10n.t('Remove');
+  const names = store.all().map(({ name }) => name);
+  const name = await vscode.window.showQuickPick(names, { title: l10n.t('Remove a Profile…') });
+  if (name === undefined) return;
+  const question = l10n.t('Remove the profile "{0}" from your settings?', name);
+  const answer = await vscode.window.showWarningMessage(question, { modal: true }, remove);
+  if (answer === remove) await store.remove(name);
 }
 
 async function runningServers(presets: Preset[]): Promise<Preset[]> {
@@ -114,27 +130,34 @@ async function setUpServer(
 ) {
   const baseUrl = preset.askUrl ? await askUrl(preset) : preset.baseUrl;
   if (!baseUrl) return undefined;
-  const profile = { ...draftProfile(preset), baseUrl, ...(apiKeyEnv && { apiKeyEnv }) };
-  const keyless = needsKey(profile, presets) && !(await store.key(profile));
+  // A server that needs headers for one model needs them for the next, and to list them.
+  const { headers } = store.all().find((other) => other.baseUrl === baseUrl) ?? {};
+  const profile = { ...draftProfile(preset), baseUrl, apiKeyEnv, headers };
+  const keyless = (preset.deployments ?? needsKey(profile, presets)) && !(await store.key(profile));
   if (keyless && !(await store.askKey(profile))) return undefined;
 
-  const ids = await modelIds(store, profile);
-  const model = ids && (await pickModel(ids));
+  const model =
+    (preset.deployments ?? isAzure(profile))
+      ? await askDeployment()
+      : await listIds(store, profile).then((ids) => ids && pickModel(ids));
   if (!model) return undefined;
-  const endpoint = { profile: { ...profile, model }, key: await store.key(profile) };
+  const endpoint = await store.endpoint({ ...profile, model });
   const described = await cancellable(l10n.t('Asking the server about {0}', model), (signal) =>
     describeModel(endpoint, signal).catch(() => undefined),
   );
   const { contextWindow, vision, thinking, truncates } = described ?? {};
-  // Ollama's window changes with each start of the server, so it is asked for at each run.
-  const facts = { contextWindow: truncates ? undefined : contextWindow, vision, thinking };
-  return add(store, { ...endpoint.profile, ...facts });
+  return add(store, {
+    ...endpoint.profile,
+    ...omitUnknown({ contextWindow, vision, thinking }),
+    // Ollama's window changes with each start of the server, so it is asked for at each run.
+    ...(truncates && { contextWindow: undefined }),
+  });
 }
 
 /** Asks for a key until the server takes one. Resolves with nothing if the user gives up. */
-async function modelIds(store: ProfileStore, profile: Profile): Promise<string[] | undefined> {
+async function listIds(store: ProfileStore, profile: Profile): Promise<string[] | undefined> {
   for (;;) {
-    const endpoint = { profile, key: await store.key(profile) };
+    const endpoint = await store.endpoint(profile);
     try {
       return await cancellable(l10n.t('Listing the models at {0}', getBaseUrl(profile)), (signal) =>
         listModels(endpoint, signal).then((models = []) => models.map(({ id }) => id)),
@@ -159,14 +182,17 @@ async function modelIds(store: ProfileStore, profile: Profile): Promise<string[]
   }
 }
 
-async function askUrl({ label, provider, baseUrl }: Preset): Promise<string | undefined> {
+async function askUrl(preset: Preset): Promise<string | undefined> {
+  const { label, provider, baseUrl, deployments } = preset;
+  // Azure's portal shows addresses with a version as their query.
+  const tidy = (text: string) => (deployments ? text.replace(/\?.*/, '') : text).trim();
   const typed = await vscode.window.showInputBox({
     title: label,
     prompt: l10n.t('The address of the server'),
     value: baseUrl,
     ignoreFocusOut: true,
     validateInput: (text) =>
-      isBaseUrl(text.trim()) && !text.includes('RESOURCE')
+      isBaseUrl(tidy(text)) && !text.includes('RESOURCE')
         ? undefined
         : l10n.t(
             'Enter an address such as http://localhost:8080/v1, without a password or a query.',
@@ -174,35 +200,12 @@ async function askUrl({ label, provider, baseUrl }: Preset): Promise<string | un
   });
   if (!typed) return undefined;
   // People paste a bare host, or the whole address from an example.
-  const url = typed.trim().replace(/(\/chat\/completions|\/responses|\/messages)?\/*$/, '');
+  const url = tidy(typed).replace(/(\/chat\/completions|\/responses|\/messages)?\/*$/, '');
   if (provider === 'anthropic') return url.replace(/\/v1$/, '');
+  if (deployments ?? isAzure({ provider, baseUrl: url })) {
+    return `${url.replace(/(?<!\/)\/(openai(\/.*)?|v1|api\/projects\/.*)$/, '')}/openai/v1`;
+  }
   return new URL(url).pathname === '/' ? `${url}/v1` : url;
-}
-
-/** A list that also takes any id that is typed. */
-function pickModel(ids: string[]): Promise<string | undefined> {
-  const picker = vscode.window.createQuickPick();
-  const listed = ids.map((label) => ({ label }));
-  picker.title = l10n.t('Select Model');
-  picker.placeholder =
-    ids.length > 0
-      ? l10n.t('Choose a model, or type its id')
-      : l10n.t('No models are listed. Type an id, or press Escape and check the address');
-  picker.ignoreFocusOut = true;
-  picker.items = listed;
-  picker.onDidChangeValue((value) => {
-    const label = value.trim();
-    const typed = { label, description: l10n.t('Use this id') };
-    picker.items = label && !ids.includes(label) ? [...listed, typed] : listed;
-  });
-  return new Promise<string | undefined>((resolve) => {
-    picker.onDidAccept(() => {
-      const id = picker.selectedItems[0]?.label ?? picker.value.trim();
-      if (id) resolve(id);
-    });
-    picker.onDidHide(() => resolve(undefined));
-    picker.show();
-  }).finally(() => picker.dispose());
 }
 
 /** Choosing the same model again refreshes its profile and keeps what the user added. */

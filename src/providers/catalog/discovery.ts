@@ -66,7 +66,7 @@ export async function describeModel(endpoint: Endpoint, signal: AbortSignal): Pr
   const found = await Promise.all(
     [ollama, llamaCpp, lmStudio].map((of) => of(native, profile.model)),
   );
-  return { ...listed, ...known(found.find(Boolean) ?? {}) };
+  return { ...listed, ...omitUnknown(found.find(Boolean) ?? {}) };
 }
 
 /** Asks a server's own API, beside the compatible one. Another kind of server gives nothing. */
@@ -120,7 +120,7 @@ function readFacts(model: Listed): Facts {
   const windows = [max_input_tokens, context_length, max_context_length, context_window];
   const effort = model.capabilities?.effort;
   const types = model.capabilities?.thinking?.types;
-  return known({
+  return omitUnknown({
     contextWindow: [...windows, model.max_model_len, model.meta?.n_ctx].find(isCount),
     outputLimit: [model.max_tokens, model.top_provider?.max_completion_tokens].find(isCount),
     efforts: effort && EFFORTS.filter((level) => effort[level]?.supported),
@@ -139,7 +139,7 @@ function isCount(value: unknown): boolean {
 }
 
 /** Leaves out what is unknown, so that spreading the result erases nothing. */
-function known<T extends object>(facts: T): T {
+export function omitUnknown<T extends object>(facts: T): T {
   return Object.fromEntries(Object.entries(facts).filter(([, fact]) => fact != null)) as T;
 }
 

@@ -93,7 +93,7 @@ export const anthropic: Wire = {
     return { system: system.join('\n'), tools, messages };
   },
 
-  write({ serial, thinking, text, calls, stop, usage, pieces }, body) {
+  write({ serial, thinking, text, calls, stop, reason, usage, pieces }, body) {
     const blocks: [start: object, deltas: object[]][] = [];
     if (thinking !== undefined) {
       const deltas = pieces(thinking).map((thinking) => ({ type: 'thinking_delta', thinking }));
@@ -122,7 +122,7 @@ export const anthropic: Wire = {
       },
     };
     const end = calls.length ? 'tool_use' : 'end_turn';
-    const reason = { end, length: 'max_tokens', refusal: 'refusal' }[stop ?? 'end'];
+    const usual = { end, length: 'max_tokens', refusal: 'refusal' }[stop ?? 'end'];
     return {
       content: [
         { type: 'message_start', message },
@@ -135,7 +135,7 @@ export const anthropic: Wire = {
       ending: [
         {
           type: 'message_delta',
-          delta: { stop_reason: reason },
+          delta: { stop_reason: reason === undefined ? usual : reason },
           usage: { input_tokens: null, output_tokens: usage.output },
         },
         { type: 'message_stop' },

@@ -48,7 +48,7 @@ export const chat: Wire = {
     return { system, tools: (body.tools ?? []).map((tool: Json) => tool.function.name), messages };
   },
 
-  write({ thinking = '', text = '', calls, stop, usage, pieces }, body) {
+  write({ thinking = '', text = '', calls, stop, reason, asParts, usage, pieces }, body) {
     const chunk = (delta: object, finish_reason: string | null = null) => ({
       choices: [{ index: 0, delta, finish_reason }],
     });
@@ -57,13 +57,22 @@ export const chat: Wire = {
       prompt_tokens: usage.input,
       prompt_tokens_details: { cached_tokens: usage.cacheRead },
       completion_tokens: usage.output,
-      cost: usage.cost,
+      total_tokens: usage.input + usage.output + (usage.unlisted ?? 0),
+      ...(usage.cost !== undefined && {
+        cost: usage.cost,
+        is_byok: usage.upstreamCost !== undefined,
+        cost_details: { upstream_inference_cost: usage.upstreamCost ?? usage.cost },
+      }),
     };
+    const toParts = (text: string) => [{ type: 'text', text }];
+    const think = (part: string) =>
+      asParts ? { content: [{ type: 'thinking', thinking: toParts(part) }] } : { reasoning_content: part };
+    const usual = { end, length: 'length', refusal: 'content_filter' }[stop ?? 'end'];
     return {
       content: [
         chunk({ role: 'assistant', content: '' }),
-        ...pieces(thinking).map((part) => chunk({ reasoning_content: part })),
-        ...pieces(text).map((content) => chunk({ content })),
+        ...pieces(thinking).map((part) => chunk(think(part))),
+        ...pieces(text).map((part) => chunk({ content: asParts ? toParts(part) : part })),
         ...calls.flatMap(({ id, name, json }, index) => [
           chunk({
             tool_calls: [{ index, id, type: 'function', function: { name, arguments: '' } }],
@@ -74,7 +83,7 @@ export const chat: Wire = {
         ]),
       ],
       ending: [
-        chunk({}, { end, length: 'length', refusal: 'content_filter' }[stop ?? 'end']),
+        chunk({}, reason === undefined ? usual : reason),
         ...(body.stream_options?.include_usage ? [{ choices: [], usage: totals }] : []),
         'data: [DONE]\n\n',
       ],

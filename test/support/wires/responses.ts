@@ -70,7 +70,7 @@ export const responses: Wire = {
     return { system: body.instructions ?? '', tools, messages };
   },
 
-  write({ serial, thinking, text, calls, stop, usage, pieces }) {
+  write({ serial, thinking, text, calls, stop, reason: given, usage, pieces }) {
     const items: [added: object, deltaType: string, streamed: string, done: object][] = [];
     if (thinking !== undefined) {
       const id = `rs_${serial}`;
@@ -88,7 +88,7 @@ export const responses: Wire = {
       const added = { type: 'function_call', id: `fc_${id}`, call_id: id, name, arguments: '' };
       items.push([added, 'function_call_arguments', json, { arguments: json }]);
     }
-    const reason = { end: '', length: 'max_output_tokens', refusal: 'content_filter' }[
+    const reason = given ?? { end: '', length: 'max_output_tokens', refusal: 'content_filter' }[
       stop ?? 'end'
     ];
     const status = reason ? 'incomplete' : 'completed';
@@ -132,7 +132,7 @@ export const responses: Wire = {
     code: 'context_length_exceeded',
     message: 'Your input exceeds the context window of this model.',
   }),
-  errorBody: ({ type = 'invalid_request_error', code = null, message }) => ({
-    error: { type, code, message },
+  errorBody: ({ type = 'invalid_request_error', code = null, param = null, message }) => ({
+    error: { type, code, param, message },
   }),
 };

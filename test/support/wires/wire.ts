@@ -37,6 +37,8 @@ export interface HttpFault {
   message?: string;
   type?: string;
   code?: string;
+  /** The field of the request that is blamed. */
+  param?: string;
   headers?: Record<string, string>;
   /** Replaces the format's own error body. */
   body?: unknown;
@@ -48,6 +50,10 @@ export interface ScriptedReply {
   /** A string `input` is sent as it is, so it may be broken JSON. */
   calls?: { name: string; input: unknown; id?: string }[];
   stop?: 'end' | 'length' | 'refusal';
+  /** The server's own word for why the reply ended. With `null` it gives none. */
+  reason?: string | null;
+  /** Chat Completions sends thinking and text as lists of parts, as Mistral does. */
+  asParts?: true;
   /** By default, one token for every four characters. */
   usage?: Partial<Tokens>;
   /** Characters in a delta, 16 by default. */
@@ -69,10 +75,14 @@ export interface Tokens {
   output: number;
   cacheRead: number;
   cost?: number;
+  /** Output that Chat Completions counts only in the total, as Gemini does its thinking. */
+  unlisted?: number;
+  /** What the user's own key was charged behind OpenRouter. */
+  upstreamCost?: number;
 }
 
 /** A scripted reply with its defaults filled in. */
-export interface Answer extends Pick<ScriptedReply, 'thinking' | 'text' | 'stop'> {
+export interface Answer extends Pick<ScriptedReply, 'thinking' | 'text' | 'stop' | 'reason' | 'asParts'> {
   serial: number;
   calls: { id: string; name: string; json: string }[];
   usage: Tokens;
