@@ -16,7 +16,7 @@ export interface Connection {
   readonly contextWindow: number;
   /** What the user should change on the server. */
   readonly advice?: string;
-  learn(facts: Facts): void;
+  learn(lesson: Lesson): void;
 }
 
 /** `remember` passes what is learned on to later connections. */
@@ -33,9 +33,9 @@ export function createConnection(
   });
   const connection: Connection = {
     ...derive(completed),
-    learn(facts) {
+    learn({ facts, onlyThisRun }) {
       Object.assign(connection, derive({ ...connection.profile, ...facts }));
-      remember?.(facts);
+      if (!onlyThisRun) remember?.(facts);
     },
   };
   return connection;
@@ -55,11 +55,11 @@ export function withLessons(
       const { lesson, message } = error;
       const corrected = lesson.dropsThinking ? dropThinking(request) : request;
       if (corrected === request && knows(profile, lesson.facts)) throw error;
-      connection.learn(lesson.facts);
+      connection.learn(lesson);
       record(lesson, message);
       if (lesson.facts.contextWindow) throw new Overflow(message);
       // To answer a question about a picture without it is for the user to decide.
-      if (lesson.facts.vision === false && isAboutImage(request.messages)) {
+      if (lesson.facts.vision === false && !lesson.onlyThisRun && isAboutImage(request.messages)) {
         const text = l10n.t(
           '{0} cannot see images. Retry to go on without them, or select another model.',
           profile.model,

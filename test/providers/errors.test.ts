@@ -65,12 +65,9 @@ describe('A server’s error', () => {
       assert.equal(findKind(status, { message }, IMAGE), 'images', message);
       assert.notEqual(findKind(status, { message }), 'images', message);
     }
-    for (const message of [
-      'Phi-4-multimodal does not support seed',
-      'Image exceeds 5 MB maximum',
-      'The image format is not supported',
-    ]) {
-      assert.equal(findKind(400, { message }, IMAGE), 'other', message);
+    assert.equal(findKind(400, 'Phi-4-multimodal does not support seed', IMAGE), 'other');
+    for (const message of ['Image exceeds 5 MB maximum', 'The image format is not supported']) {
+      assert.equal(findKind(400, { message }, IMAGE), 'badImage', message);
     }
   });
 
@@ -83,7 +80,9 @@ describe('A server’s error', () => {
       'organization_usage_limit_exceeded',
       'project_spend_limit_exceeded',
     ];
-    assert.deepEqual([...final, 'ramp_limit_exceeded'].filter(isTransient), ['ramp_limit_exceeded']);
+    assert.deepEqual([...final, 'ramp_limit_exceeded'].filter(isTransient), [
+      'ramp_limit_exceeded',
+    ]);
   });
 
   it('is read from inside Gemini’s array', () => {

@@ -114,12 +114,26 @@ describe('A run', () => {
   it('goes on by itself when the refused picture came from a tool', async () => {
     await start('openai-compatible', { vision: false });
     const run = async () => ({ text: 'Taken.', images: [IMAGE] });
-    const tool = { name: 'shoot', description: '', schema: { type: 'object' }, readOnly: true, run };
+    const tool = {
+      name: 'shoot',
+      description: '',
+      schema: { type: 'object' },
+      readOnly: true,
+      run,
+    };
     rig.services.outsideTools = async () => [tool];
     rig.server.script({ calls: [{ name: 'shoot', input: {} }] });
     await finish();
     assert.match(String(listNotices()), /cannot see images/);
     await checkInspection();
+  });
+
+  it('gets past a picture that the server cannot read, without calling the model blind', async () => {
+    await start('anthropic', {});
+    rig.server.script({ fault: { status: 400, message: 'Could not process image' } });
+    assert.equal((await rig.conversation.send({ role: 'user', blocks: [IMAGE] })).outcome, 'done');
+    assert.match(String(listNotices()), /refused an image.*Could not process/);
+    assert.equal((await rig.services.connect()).profile.vision, undefined);
   });
 
   it('pauses at the cap on an estimate, and says that it is one', async () => {
@@ -128,14 +142,21 @@ describe('A run', () => {
     rig.server.script({ calls, usage: { output: 110_000 } });
     assert.equal((await rig.conversation.send(said('Hi'))).outcome, 'paused');
     assert.equal(rig.conversation.state.usage?.estimated, true);
-    assert.match(String(listNotices()), /price of claude-opus-9 is unknown, so its cost is estimated/);
+    assert.match(
+      String(listNotices()),
+      /price of claude-opus-9 is unknown, so its cost is estimated/,
+    );
   });
 
   for (const hidden of [undefined, true] as const) {
     const server = hidden ? 'an Ollama behind a proxy' : 'Ollama';
 
     it(`keeps its task within the default window of ${server}`, async () => {
-      await start('openai-compatible', { ollama: { window: 4096, hidden } }, { contextWindow: 32_768 });
+      await start(
+        'openai-compatible',
+        { ollama: { window: 4096, hidden } },
+        { contextWindow: 32_768 },
+      );
       let read = 0;
       rig.server.respond(({ system }) => {
         if (system.startsWith('You summarise')) return { text: 'Files were read.' };
@@ -148,7 +169,11 @@ describe('A run', () => {
     });
 
     it(`pauses with the cure when the task does not fit the window of ${server}`, async () => {
-      await start('openai-compatible', { ollama: { window: 4096, hidden } }, { contextWindow: 32_768 });
+      await start(
+        'openai-compatible',
+        { ollama: { window: 4096, hidden } },
+        { contextWindow: 32_768 },
+      );
       const { outcome, cause } = await rig.conversation.send(said('word '.repeat(5000)));
       assert.equal(outcome, 'paused');
       assert.match(String(cause), /OLLAMA_CONTEXT_LENGTH=32768/);
@@ -165,26 +190,36 @@ describe('A silent model', () => {
     const silent = new Set<AbortController>();
     const seen: string[] = [];
     const retry = async (requests: number, last: string) => {
-      while (server.requests.length < requests || silent.size === 0 || !seen.includes(last)) await sleep(5);
+      while (server.requests.length < requests || silent.size === 0 || !seen.includes(last))
+        await sleep(5);
       for (const request of silent) request.abort();
       await server.requests.at(-1)!.closed;
     };
     const emit = (event: ReplyEvent) => seen.push(event.type === 'text' ? event.text : event.type);
-    const asking = ask(withSilenceShown(retrying(server.profile()), silent, 20), undefined, { emit });
+    const asking = ask(withSilenceShown(retrying(server.profile()), silent, 20), undefined, {
+      emit,
+    });
     await retry(1, 'silence');
     await retry(2, 'Half');
     assert.equal((await asking).text, 'Whole');
-    assert.deepEqual(seen.filter((type) => type !== 'silence'), ['retry', 'Half', 'retry', 'Whole']);
+    assert.deepEqual(
+      seen.filter((type) => type !== 'silence'),
+      ['retry', 'Half', 'retry', 'Whole'],
+    );
     assert.equal(silent.size, 0);
   });
 
   it('is heard again when only the arguments of a call arrive', async () => {
     const server = await start();
-    const { promise: gate, resolve } = Promise.withResolvers<void>();
+    let resolve!: () => void;
+    const gate = new Promise<void>((open) => (resolve = open));
     server.script({ gate, calls: [{ name: 'read_file', input: {} }] });
     const seen: ReplyEvent[] = [];
     const emit = (event: ReplyEvent) => void (seen.push(event), resolve());
     await ask(withSilenceShown(retrying(server.profile()), new Set(), 20), undefined, { emit });
-    assert.deepEqual(seen.slice(0, 2), [20, 0].map((ms) => ({ type: 'silence', ms })));
+    assert.deepEqual(
+      seen.slice(0, 2),
+      [20, 0].map((ms) => ({ type: 'silence', ms })),
+    );
   });
 });

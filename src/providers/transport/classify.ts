@@ -12,6 +12,7 @@ export type FaultKind =
   | 'model'
   | 'overflow'
   | 'images'
+  | 'badImage'
   | 'tools'
   | 'staleThinking'
   | 'summary'
@@ -51,6 +52,7 @@ const BY_WORDING: Rules = [
   ['overflow', /(prompt|input|request) (is )?too (long|large)|too many (input )?tokens/i],
   ['overflow', /maximum (context|prompt) length|model token limit|input token count.*exceeds/i],
   ['overflow', /(exceed\w*|greater than) (the )?(available )?context/i],
+  ['badImage', /\bimage (format|size|dimension|exceeds)|(process|load|decode|invalid) image\b/i],
   ['images', /\b(image|vision|multi-?modal)[^.]*(not (support|enabled)|unsupported|only support)/i],
   [
     'images',
@@ -80,7 +82,8 @@ export function classify(fault: Fault, profile: Profile, request?: Request): Fau
 
   const words =
     profile.model.length > 3 ? fault.message.replaceAll(profile.model, '') : fault.message;
-  const applies = (kind: FaultKind) => kind !== 'images' || request?.messages.some(hasImages);
+  const applies = (kind: FaultKind) =>
+    (kind !== 'images' && kind !== 'badImage') || request?.messages.some(hasImages);
   const [worded] = BY_WORDING.find(([kind, pattern]) => pattern.test(words) && applies(kind)) ?? [];
   if (worded) return worded;
   if (status === 404) return 'model';

@@ -31,6 +31,8 @@ export interface Lesson {
   facts: Facts;
   /** The server no longer accepts the reasoning that it gave out earlier. */
   dropsThinking?: true;
+  /** The fault lies with this conversation, not with the model. */
+  onlyThisRun?: true;
 }
 
 /** A failure that a changed request avoids. Its message says what changes. */

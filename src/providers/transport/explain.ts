@@ -79,6 +79,11 @@ export function explainFault(attempt: Attempt, body: unknown, response?: Respons
       );
     case 'images':
       return refuseImages(model);
+    case 'badImage':
+      return new Correctable(
+        withDetail(l10n.t('{0} refused an image, so this run goes on without images.', model)),
+        { facts: { vision: false }, onlyThisRun: true },
+      );
     case 'staleThinking':
       return new Correctable(
         withDetail(

@@ -27,8 +27,9 @@ export const adapter: Adapter<ChatBody> = {
     let done = false;
     let usage: Usage | undefined;
 
-    // Raw chunks, because the SDK's helper throws on a missing index and loses reasoning.
-    const chunks: AsyncIterable<unknown> = await openai.chat.completions.create(body, {
+    // Raw chunks, because the SDK's own methods throw on a missing index or a null choice.
+    const chunks = await openai.post<AsyncIterable<unknown>>('/chat/completions', {
+      stream: true,
       ...encodeBody(body, 'messages'),
       ...through(send),
     });
