@@ -3,6 +3,7 @@ import { findOnPath, freePort } from '../programs';
 import { ModelUnavailable } from './hub';
 import { startLlamaCpp, startOllama, type LocalModel } from './index';
 import { CHAT_MODELS } from './models';
+import { modelProgress } from './progress';
 
 /** The same each time, if it is free, so that copies of the profile keep working. */
 const PORT = 41_811;
@@ -20,6 +21,7 @@ export async function startDefaultModel(cwd: string): Promise<LocalModel> {
   const start = chooseServer();
   for (const model of models) {
     console.log(`Starting the local model ${model}`);
+    modelProgress.emit('step', `Starting ${model}`);
     try {
       return await start({ model, port: await freePort(PORT) });
     } catch (error) {

@@ -3,6 +3,7 @@ import { createWriteStream, existsSync, mkdirSync, renameSync, rmSync } from 'no
 import { dirname, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { HubApiError, listFiles, type ListFileEntry } from '@huggingface/hub';
+import { modelProgress } from './progress';
 
 export class ModelUnavailable extends Error {}
 
@@ -68,8 +69,11 @@ function progress(total: number) {
   let received = 0;
   let shown = 0;
   return (bytes: number) => {
+    const before = Math.floor((100 * received) / total);
     received += bytes;
     const percent = Math.floor((100 * received) / total);
+    if (percent > before)
+      modelProgress.emit('step', `Downloading, ${percent}% of ${megabytes(total)}`);
     if (percent < shown + step) return;
     shown = percent - (percent % step);
     const end = process.stdout.isTTY && percent < 100 ? '\r' : '\n';

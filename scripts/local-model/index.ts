@@ -10,6 +10,8 @@ export interface LocalModelOptions {
   /** `owner/repository[:quantisation]` on Hugging Face, or a `.gguf` file. */
   model?: string;
   contextWindow?: number;
+  /** Leaves the window to Ollama, as a user who has set nothing does. */
+  ownWindow?: boolean;
   /** Serves `/v1/embeddings` instead of chat. */
   embeddings?: boolean;
   /** Always takes the likeliest token, so that a run can be repeated. */
@@ -80,7 +82,8 @@ export async function startOllama(options: LocalModelOptions = {}): Promise<Loca
   const { weights, model, contextWindow, minP, threads, ...traits } = await prepare(options);
   const template =
     traits.ollamaTemplate && (await chatTemplate(traits.ollamaTemplate, traits.wordedBy));
-  const ollama = await serveOllama({ OLLAMA_CONTEXT_LENGTH: String(contextWindow) }, options.port);
+  const settings = options.ownWindow ? {} : { OLLAMA_CONTEXT_LENGTH: String(contextWindow) };
+  const ollama = await serveOllama(settings, options.port);
   const parameters = {
     min_p: minP,
     repeat_penalty: 1,

@@ -33,6 +33,8 @@ export function traitsOf(model: string): Traits {
     };
   }
   if (/Qwen3-/i.test(model)) return { contextWindow: 16_384, ollamaTemplate: 'qwen3.gotmpl' };
+  // Its own template has no tools, so Ollama would refuse every request of a run.
+  if (/SmolLM2/i.test(model)) return { contextWindow: 8192, ollamaTemplate: 'qwen3.gotmpl' };
   if (/MiniLM/i.test(model)) return { contextWindow: 512, fullPrecision: true };
   return { contextWindow: 16_384 };
 }

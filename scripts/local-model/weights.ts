@@ -13,6 +13,7 @@ import { CACHE, provide } from '../programs';
 import { download, listRepository } from './hub';
 import { traitsOf } from './models';
 import { OLLAMA, serveOllama } from './ollama';
+import { modelProgress } from './progress';
 import { relabel } from './relabel';
 
 const DEFAULT_QUANTISATION = 'Q4_K_M';
@@ -47,6 +48,7 @@ export async function weightsOf(model: string): Promise<string> {
   } finally {
     await release();
   }
+  modelProgress.emit('step', 'Loading it');
   return weights;
 }
 
@@ -65,6 +67,7 @@ async function fetchWeights(repo: string, precision: string, source: string, wei
     console.log(
       `Converting it to GGUF (${precision}) with Ollama. This takes a few minutes, once.`,
     );
+    modelProgress.emit('step', 'Converting it, which takes a few minutes, once');
     const paths = Object.fromEntries(input.map(({ path }) => [path, join(source, path)]));
     await convert(repo, precision, paths, join(source, 'converted.gguf'));
     renameSync(join(source, 'converted.gguf'), weights);

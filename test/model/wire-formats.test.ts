@@ -1,11 +1,14 @@
 import assert from 'node:assert/strict';
 import { startLlamaCpp, startOllama, type LocalModel } from '../../scripts/local-model';
-import { createResult, getCalls, getText, type Message } from '../../src/kernel/message';
-import { Overflow, type ToolSpec } from '../../src/kernel/provider';
-import { describeModel } from '../../src/providers/catalog/discovery';
-import { checkConnection, type Finding } from '../../src/providers/check-connection';
+import { getText, userMessage, type Message } from '../../src/kernel/message';
+import { Overflow } from '../../src/kernel/provider';
+import { Catalog } from '../../src/providers/catalog/catalog';
 import { connect } from '../../src/providers/connect';
+import { createConnection } from '../../src/providers/connection';
 import type { Profile } from '../../src/providers/profile';
+import { startRig } from '../support/conversations';
+import { retrying } from '../support/retrying';
+import { checkConformance } from './conformance';
 
 const FORMATS = {
   'Chat Completions': 'openai-compatible',
@@ -16,124 +19,108 @@ const FORMATS = {
 /** What Ollama gives a model unless it is told otherwise. */
 const WINDOW = 4096;
 
-const READ_FILE: ToolSpec = {
-  name: 'read_file',
-  description: 'Reads a file.',
-  schema: { type: 'object', properties: { path: { type: 'string' } }, required: ['path'] },
-};
-
-const { signal } = new AbortController();
-const user = (text: string): Message => ({ role: 'user', blocks: [{ type: 'text', text }] });
-
-function profileFor({ model, baseUrl }: LocalModel, provider: string): Profile {
-  return {
-    name: 'real',
-    provider,
-    model,
-    baseUrl: provider === 'anthropic' ? new URL(baseUrl).origin : baseUrl,
-    maxOutputTokens: 512,
-  };
-}
-
-async function ask(profile: Profile, messages: Message[], tools: ToolSpec[] = []) {
-  const pieces: string[] = [];
-  const reply = await connect(profile, undefined).reply(
-    { system: 'Be brief.', tools, messages },
-    { signal, emit: (event) => event.type === 'text' && pieces.push(event.text) },
+const fill = (tokens: number, word = 'word') => userMessage(`${word} `.repeat(tokens));
+const ask = (provider: ReturnType<typeof connect>, messages: Message[]) =>
+  provider.reply(
+    { system: 'Be brief.', tools: [], messages },
+    { signal: new AbortController().signal, emit() {} },
   );
-  const message: Message = { role: 'assistant', blocks: reply.blocks };
-  return { ...reply, message, pieces };
-}
-
-async function check(profile: Profile) {
-  const findings: Partial<Record<Finding['check'], Finding>> = {};
-  for await (const finding of checkConnection({ profile }, connect(profile, undefined), signal)) {
-    findings[finding.check] = finding;
-  }
-  return findings;
-}
 
 /** Declares what every server must do, then `particular` for this one. */
 function describeServer(
   name: string,
-  start: typeof startLlamaCpp,
+  start: () => Promise<LocalModel>,
   particular: (profile: (provider: string) => Profile) => void,
 ) {
   describe(`Real ${name}`, () => {
     let server: LocalModel;
-    before(async () => (server = await start({ contextWindow: WINDOW, greedy: true })));
+    before(async () => (server = await start()));
     after(() => server?.stop());
+    const createProfile = (provider: string): Profile => ({
+      name: 'real',
+      provider,
+      model: server.model,
+      baseUrl: provider === 'anthropic' ? new URL(server.baseUrl).origin : server.baseUrl,
+      maxOutputTokens: Number(process.env.LOUPE_OUTPUT_TOKENS ?? 512),
+    });
 
     for (const [format, provider] of Object.entries(FORMATS)) {
       describe(`over ${format}`, () => {
-        const profile = () => profileFor(server, provider);
-
-        it('streams a reply in pieces and counts its tokens', async () => {
-          const { message, pieces, stop, usage } = await ask(profile(), [
-            user('Count from one to five in words.'),
-          ]);
-          assert.match(getText(message), /three/i);
-          assert.ok(pieces.length > 1);
-          assert.equal(pieces.join('').trim(), getText(message).trim());
-          assert.equal(stop, 'end');
-          assert.ok(usage && usage.input > 15 && usage.output > 4, JSON.stringify(usage));
-        });
-
-        it('calls a tool and answers from its result', async () => {
-          const question = user('What port is set in config.json?');
-          const { message } = await ask(profile(), [question], [READ_FILE]);
-          const [call] = getCalls(message);
-          assert.equal(call?.name, 'read_file', getText(message));
-          assert.match(JSON.parse(call.input).path, /config\.json$/);
-
-          const result: Message = {
-            role: 'user',
-            blocks: [createResult(call, 'ok', '{"port": 8417}')],
-          };
-          const answer = await ask(profile(), [question, message, result], [READ_FILE]);
-          assert.match(getText(answer.message), /8417/);
-        });
-
-        it('says when the token limit cut a reply', async () => {
-          const { stop } = await ask({ ...profile(), maxOutputTokens: 4 }, [
-            user('Count from one to fifty in words.'),
-          ]);
-          assert.equal(stop, 'length');
-        });
+        checkConformance(() => ({ profile: createProfile(provider) }));
 
         it('tells the context window that the model was loaded with', async () => {
-          const { contextWindow } = await describeModel({ profile: profile() }, signal);
-          assert.equal(contextWindow, WINDOW);
+          const profile = await new Catalog().complete({ profile: createProfile(provider) });
+          assert.equal(profile.contextWindow, WINDOW);
         });
       });
     }
 
-    particular((provider) => profileFor(server, provider));
+    particular(createProfile);
   });
 }
 
-describeServer('llama.cpp', startLlamaCpp, (profile) => {
-  for (const [format, provider] of Object.entries(FORMATS)) {
-    it(`refuses a prompt that is too long in a way that is recognised over ${format}`, async () => {
-      await assert.rejects(ask(profile(provider), [user('word '.repeat(2 * WINDOW))]), Overflow);
-    });
-  }
-});
+describeServer(
+  'llama.cpp',
+  () => startLlamaCpp({ contextWindow: WINDOW, greedy: true }),
+  (profile) => {
+    for (const [format, provider] of Object.entries(FORMATS)) {
+      it(`refuses a prompt that is too long in a way that is recognised over ${format}`, async () => {
+        await assert.rejects(ask(retrying(profile(provider)), [fill(2 * WINDOW)]), Overflow);
+      });
+    }
+  },
+);
 
-describeServer('Ollama', startOllama, (profile) => {
-  it('drops what does not fit without a word, which Check Connection explains', async () => {
-    const long = user('word '.repeat(2 * WINDOW));
-    const noted: Message = { role: 'assistant', blocks: [{ type: 'text', text: 'Noted.' }] };
-    const { usage } = await ask(profile('openai-compatible'), [long, noted, user('Say OK.')]);
-    assert.ok(usage && usage.input <= WINDOW, JSON.stringify(usage));
+describeServer(
+  'Ollama',
+  () => startOllama({ ownWindow: true, greedy: true }),
+  (createProfile) =>
+    describe('with its default window and a profile that claims more', () => {
+      const claim = () => ({
+        ...createProfile('openai-compatible'),
+        contextWindow: 32_768,
+        maxOutputTokens: 8,
+      });
 
-    const { streaming, window } = await check({
-      ...profile('openai-compatible'),
-      contextWindow: 32_768,
-    });
-    assert.equal(streaming?.status, 'passed');
-    assert.equal(window?.status, 'failed');
-    assert.equal(window.contextWindow, WINDOW);
-    assert.match(window.text, /OLLAMA_CONTEXT_LENGTH/);
-  });
-});
+      it('drops what does not fit without a word, which its counts give away', async () => {
+        const noted: Message = { role: 'assistant', blocks: [{ type: 'text', text: 'Noted.' }] };
+        const messages = [fill(2 * WINDOW), noted, fill(600)];
+        const { usage } = await ask(retrying(claim()), messages);
+        assert.ok(usage && usage.input < 1000, JSON.stringify(usage));
+        await assert.rejects(ask(createConnection(claim(), retrying).provider, messages), {
+          lesson: { facts: { truncates: true, contextWindow: WINDOW } },
+        });
+      });
+
+      it('is never sent more than it keeps, and the user is told the cure', async () => {
+        const rig = await startRig();
+        Object.assign(rig.settings, { strategy: 'window', tools: [] });
+        rig.services.connect = async () =>
+          createConnection(await new Catalog().complete({ profile: claim() }), retrying);
+        const { conversation } = rig;
+        try {
+          await conversation.send(userMessage('Say OK.'));
+          // Together these are more than the window holds.
+          for (let turn = 0; turn < 6; turn++) {
+            assert.equal((await conversation.send(fill(750, 'cat'))).outcome, 'done');
+            const { messages } = conversation.state.context;
+            const cats = messages.map(getText).join(' ').match(/cat /g)!.length;
+            const counted = messages.at(-1)!.usage!.input;
+            assert.ok(counted > cats, `It counted ${counted} tokens for ${cats} words.`);
+          }
+          const { entries } = conversation.log;
+          assert.ok(entries.some(({ type }) => type === 'compaction'));
+          assert.match(
+            JSON.stringify(entries.filter(({ type }) => type === 'notice')),
+            /OLLAMA_CONTEXT_LENGTH/,
+          );
+
+          const { outcome, cause } = await conversation.send(fill(2 * WINDOW));
+          assert.equal(outcome, 'paused');
+          assert.match(String(cause), /OLLAMA_CONTEXT_LENGTH=32768/);
+        } finally {
+          await rig.close();
+        }
+      });
+    }),
+);
