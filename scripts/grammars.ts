@@ -2,18 +2,35 @@ import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { brotliCompress, constants } from 'node:zlib';
+import { build } from 'esbuild';
 import { GRAMMARS } from '../src/map/grammars';
 import { ROOT } from './programs';
+
+const WASM = join(ROOT, 'node_modules/@vscode/tree-sitter-wasm/wasm');
+/** A quarter smaller than the package's own compression, in about a second. */
+const BROTLI = { [constants.BROTLI_PARAM_QUALITY]: 5, [constants.BROTLI_PARAM_LGWIN]: 23 };
 
 /** Writes the map's worker and its grammars beside the host's bundle. */
 export async function bundleMap(outdir: string): Promise<void> {
   await mkdir(join(outdir, 'grammars'), { recursive: true });
-  const params = { [constants.BROTLI_PARAM_QUALITY]: 5, [constants.BROTLI_PARAM_LGWIN]: 23 };
-  for (const name of ['tree-sitter', ...GRAMMARS.map((grammar) => `tree-sitter-${grammar}`)]) {
-    const wasm = await readFile(
-      join(ROOT, `node_modules/@vscode/tree-sitter-wasm/wasm/${name}.wasm`),
-    );
-    const packed = await promisify(brotliCompress)(wasm, { params });
+  const pack = async (name: string) => {
+    const wasm = await readFile(join(WASM, `${name}.wasm`));
+    const packed = await promisify(brotliCompress)(wasm, { params: BROTLI });
     await writeFile(join(outdir, 'grammars', `${name}.wasm.br`), packed);
-  }
+  };
+  await Promise.all([
+    pack('tree-sitter'),
+    ...GRAMMARS.map((grammar) => pack(`tree-sitter-${grammar}`)),
+    build({
+      absWorkingDir: ROOT,
+      entryPoints: ['src/map/worker/main.ts'],
+      outfile: join(outdir, 'map-worker.js'),
+      bundle: true,
+      minify: true,
+      platform: 'node',
+      target: 'node22',
+      mainFields: ['module', 'main'],
+      logLevel: 'error',
+    }),
+  ]);
 }

@@ -22,3 +22,6 @@ const BY_ENDING = new Map(
 export function getGrammar(path: string): Grammar | undefined {
   return BY_ENDING.get(/\.(\w+)$/.exec(path)?.[1]?.toLowerCase() ?? '');
 }
+
+/** A larger file is data or generated, and is not parsed. */
+export const MAX_SOURCE_BYTES = 1024 * 1024;

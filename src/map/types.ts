@@ -30,7 +30,7 @@ export interface MapSymbol {
   signature: string;
   /** The name of the class, or the like, that it is a member of. */
   parent?: string;
-  /** Not meant for use from other files. */
+  /** Not part of what the file, or the class, offers to others. */
   private?: true;
 }
 
@@ -50,6 +50,8 @@ export interface MappedFile {
   packages: string[];
   /** In the order of the text. */
   symbols: MapSymbol[];
+  /** The names that other files take from it, most used first. */
+  usedNames: string[];
 }
 
 export type SkipReason = 'broken' | 'minified' | 'huge';

@@ -1,0 +1,35 @@
+import type { Node } from '@vscode/tree-sitter-wasm';
+import type { Grammar } from '../grammars';
+import { createCResolver, prepareC, readC } from './c';
+import { createCSharpResolver, readCSharp } from './c-sharp';
+import { createGoResolver, readGo } from './go';
+import { createJavaResolver, readJava } from './java';
+import { readJavaScript } from './javascript';
+import { createJavaScriptResolver } from './javascript-modules';
+import type { Facts, Resolver, Source } from './language';
+import type { Project } from './project';
+import { createPythonResolver, readPython } from './python';
+import { readRust } from './rust';
+import { createRustResolver } from './rust-modules';
+
+export interface Language {
+  /** Masks what the grammar would misread. Every character keeps its place. */
+  prepare?(text: string, path: string): string;
+  read(root: Node, text: string): Facts;
+  /** `sources` are those in this language. */
+  createResolver(project: Project, sources: Source[]): Resolver;
+}
+
+const javascript: Language = { read: readJavaScript, createResolver: createJavaScriptResolver };
+
+export const LANGUAGES: Record<Grammar, Language> = {
+  typescript: javascript,
+  tsx: javascript,
+  javascript,
+  python: { read: readPython, createResolver: createPythonResolver },
+  go: { read: readGo, createResolver: createGoResolver },
+  rust: { read: readRust, createResolver: createRustResolver },
+  java: { read: readJava, createResolver: createJavaResolver },
+  cpp: { prepare: prepareC, read: readC, createResolver: createCResolver },
+  'c-sharp': { read: readCSharp, createResolver: createCSharpResolver },
+};
