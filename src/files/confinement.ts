@@ -1,4 +1,4 @@
-import { lstat } from 'node:fs/promises';
+import { lstat, stat } from 'node:fs/promises';
 import { isAbsolute, join, resolve, sep } from 'node:path';
 import { unlessMissing } from '../common/missing';
 import { joinShown, nameInside, realPath, type Place, type Root } from './paths';
@@ -7,6 +7,8 @@ import { secretMatcher } from './secret-files';
 const MAX_GUESSED_DEPTH = 12;
 export const FIND_IT =
   'Find the file with search, giving only a pattern for text in it, or with list_directory.';
+
+export class FolderGone extends Error {}
 
 /** Decides which paths the tools may reach. */
 export class Confinement {
@@ -18,18 +20,19 @@ export class Confinement {
     this.isSecretName = secretMatcher(secretFiles);
   }
 
-  async resolve(input: string): Promise<Place> {
-    if (input.includes('\0')) throw new Error('A path cannot hold a NUL character.');
-    const spelled = await this.absolute(input);
+  /** Takes `path` letter for letter. Errors speak of `input`, which is how it was written. */
+  async resolve(path: string, input = path): Promise<Place> {
+    if (path.includes('\0')) throw new Error('A path cannot hold a NUL character.');
+    const spelled = await this.absolute(path);
     const outside = async () =>
       new Error(`${input} is outside the workspace. ${await this.suggestPath(spelled)}`);
     // Merely looking at a network path would make Windows sign in to that host.
-    if (spelled.startsWith('\\\\') && !this.roots.some(({ path }) => path.startsWith('\\\\'))) {
+    if (spelled.startsWith('\\\\') && !this.roots.some((root) => root.path.startsWith('\\\\'))) {
       throw await outside();
     }
     const real = await realPath(spelled);
     const [bySpelling, byTarget] = await Promise.all([
-      this.findNames(spelled, (path) => path),
+      this.findNames(spelled, (root) => root),
       this.findNames(real, realPath),
     ]);
     if (!byTarget[0]) {
@@ -42,6 +45,7 @@ export class Confinement {
       );
     }
     const { root, name } = bySpelling[0] ?? byTarget[0];
+    await requireFolder(root);
     const shown = this.roots.length > 1 ? joinShown(root.name, name) : name || '.';
     return { real, path: join(root.path, name), shown };
   }
@@ -60,6 +64,7 @@ export class Confinement {
   async locate({ real, shown }: Place): Promise<{ root: string; name: string }> {
     const [found] = await this.findNames(real, realPath);
     if (!found) throw new Error(`${shown} is no longer in the workspace.`);
+    await requireFolder(found.root);
     return { root: await realPath(found.root.path), name: found.name };
   }
 
@@ -102,6 +107,14 @@ export class Confinement {
     }
     return FIND_IT;
   }
+}
+
+/** Otherwise a write would bring a deleted or unmounted folder back, with one file in it. */
+async function requireFolder({ path }: Root): Promise<void> {
+  if (await stat(path).catch(unlessMissing)) return;
+  throw new FolderGone(
+    `The workspace folder ${path} no longer exists: it was deleted, moved or unmounted. Tell the user.`,
+  );
 }
 
 /** The editor allows two folders of one name, but a path must tell them apart. */

@@ -3,7 +3,7 @@ import type { Editor } from './editor';
 import type { Position } from './language-service';
 import { splitLines } from './lines';
 import type { Place } from './paths';
-import { decoded, encodingOfFile, standardEncoding, streamBytes } from './text-stream';
+import { BinaryFile, decoded, detectEncoding, isBinary, readHead, standardEncoding, streamBytes } from './text-stream';
 
 const SEEK_BYTES = 1024 * 1024;
 
@@ -24,12 +24,12 @@ export async function excerpt(
   const file = await open(place.real);
   try {
     const usual = standardEncoding(editor.defaultEncoding(place.path));
-    const encoding = await encodingOfFile(file, usual);
+    const head = await readHead(file);
+    if (isBinary(head, usual)) throw new BinaryFile(place, (await file.stat()).size);
+    const encoding = detectEncoding(head, usual);
     const { start, lines } = await seek(file, line, encoding, signal);
     if (start === undefined) throw pastTheEnd(place, lines);
-    const text = await take(decoded(streamBytes(file, start, signal), encoding), column, length);
-    if (text.includes('\0')) throw new Error(`${place.shown} is a binary file, not text.`);
-    return text;
+    return await take(decoded(streamBytes(file, start, signal), encoding), column, length);
   } finally {
     await file.close();
   }
@@ -41,16 +41,26 @@ export function pastTheEnd({ shown }: Place, lines: number): Error {
 
 /** The byte at which `line` starts or, if there is no such line, how many there are. */
 async function seek(file: FileHandle, line: number, encoding: string, signal: AbortSignal) {
-  const lineFeed = { 'utf-16le': Buffer.of(10, 0), 'utf-16be': Buffer.of(0, 10) }[encoding];
-  const width = lineFeed?.length ?? 1;
-  let [lines, position, atLineStart] = [0, 0, true];
+  const encode = (code: number) =>
+    ({ 'utf-16le': Buffer.of(code, 0), 'utf-16be': Buffer.of(0, code) })[encoding] ?? code;
+  const [lineFeed, carriageReturn] = [encode(10), encode(13)];
+  const width = typeof lineFeed === 'number' ? 1 : 2;
+  let [lines, position, atLineStart, afterCr] = [0, 0, true, false];
   for await (const chunk of streamBytes(file, 0, signal, SEEK_BYTES)) {
-    for (let at = 0; at < chunk.length;) {
-      if (atLineStart && ++lines === line) return { start: position + at, lines };
-      const end = chunk.indexOf(lineFeed ?? 10, at);
-      // In UTF-16, halves of two neighbouring characters can look like a line feed.
-      atLineStart = end >= 0 && end % width === 0;
-      at = end < 0 ? chunk.length : end + (atLineStart ? width : 1);
+    const find = (end: Buffer | number, from: number): number => {
+      let at = chunk.indexOf(end, from);
+      // In UTF-16, halves of two neighbouring characters can look like a line end.
+      while (at > 0 && at % width !== 0) at = chunk.indexOf(end, at + 1);
+      return at < 0 ? Infinity : at;
+    };
+    for (let at = 0, lf = -1, cr = -1; at < chunk.length; ) {
+      if (lf < at) lf = find(lineFeed, at);
+      if (cr < at) cr = find(carriageReturn, at);
+      const isEndOfCrlf = afterCr && lf === at;
+      if (atLineStart && !isEndOfCrlf && ++lines === line) return { start: position + at, lines };
+      at = Math.min(lf, cr) + width;
+      atLineStart = at !== Infinity;
+      afterCr = cr < lf;
     }
     position += chunk.length;
   }

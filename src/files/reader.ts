@@ -1,12 +1,16 @@
 import { readFile, stat } from 'node:fs/promises';
 import { unlessMissing } from '../common/missing';
-import { Confinement } from './confinement';
+import { Confinement, FolderGone } from './confinement';
 import type { Editor } from './editor';
 import type { LanguageService } from './language-service';
 import { excerpt } from './large-file';
+import { readGlob } from './naming/glob';
+import { readPath } from './naming/path-reader';
 import type { Place, Root } from './paths';
 import { Scanner } from './search/scanner';
-import { MAX_FILE_BYTES, type Reader } from './types';
+import { openShownText, peek, type Decoding } from './text-file';
+import { records, standardEncoding } from './text-stream';
+import type { Reader } from './types';
 
 export interface ReaderOptions {
   roots: readonly Root[];
@@ -15,53 +19,62 @@ export interface ReaderOptions {
   secretFiles: readonly string[];
   /** Where ripgrep is. Without it, a built-in search gives the same results more slowly. */
   ripgrep: () => Promise<string | undefined>;
+  /** Whether the editor guesses encodings there, or has some for a language or a tab. */
+  mixesEncodings?: (path: string) => boolean;
 }
 
 /** Its members need no `this`, so a wrapper may spread it. */
 export function createReader(options: ReaderOptions): Reader {
   const { editor, language } = options;
   const confinement = new Confinement(options.roots, options.secretFiles);
-  const scanner = new Scanner(confinement, editor, options.ripgrep);
-  return {
+  const getScanEncoding = ({ path }: Place) => standardEncoding(editor.defaultEncoding(path));
+  const getDecoding = (place: Place): Decoding => {
+    const usual = getScanEncoding(place);
+    const isStandIn = usual === 'utf-8' && !editor.defaultEncoding(place.path).startsWith('utf8');
+    return { usual, varies: isStandIn || (options.mixesEncodings?.(place.path) ?? false) };
+  };
+  const scanner = new Scanner(confinement, editor, options.ripgrep, getDecoding);
+  const reader: Reader = {
     roots: confinement.roots,
     language,
-    resolve: (path) => confinement.resolve(path),
+    resolve: (path, { exact } = {}) =>
+      exact ? confinement.resolve(path) : readPath(confinement, path),
     async read(place) {
-      const file = await peek(editor, place);
+      const file = await reader.peek(place);
       return file && { ...file, encoding: await editor.getEncoding(place.path) };
     },
-    peek: (place) => peek(editor, place),
+    peek: (place) => peek(editor, place, getScanEncoding(place)),
+    bytes: ({ real }) => readFile(real),
     excerpt: (...request) => excerpt(editor, ...request),
+    async *lines(place, signal) {
+      yield* records(await openShownText(editor, place, getDecoding(place), signal), '\n');
+    },
     async stat({ real }) {
       const stats = await stat(real).catch(unlessMissing);
       return stats && { isFolder: stats.isDirectory(), size: stats.size };
     },
     list: (folder) => scanner.list(folder),
     files: (folder, signal) => scanner.files(folder, signal),
-    search: (places, query, signal) => scanner.search(places, query, signal),
+    async *search(places, query, signal) {
+      const selections = places.map((place) => readGlob(reader, place, query.glob ?? '', signal));
+      yield* scanner.search(await Promise.all(selections), query, signal);
+    },
+    unsavedTexts: () =>
+      new Map(editor.unsavedFiles().map((real) => [real, editor.unsavedText(real) ?? ''])),
+    getScanEncoding,
   };
+  return reader;
 }
 
-/** Like `resolve`, but no path, or `.`, stands for every root. */
-export function resolveAll(reader: Reader, path = '.'): Promise<Place[]> {
-  const isEverything = /^\.?\/?$/.test(path) && reader.roots.length > 0;
-  const paths = isEverything ? reader.roots.map((root) => root.path) : [path];
-  return Promise.all(paths.map((each) => reader.resolve(each)));
-}
-
-async function peek(editor: Editor, { real, path, shown }: Place): ReturnType<Reader['peek']> {
-  const stats = await stat(real).catch(unlessMissing);
-  if (!stats && editor.unsavedText(real) === undefined) return undefined;
-  if (stats?.isDirectory()) throw new Error(`${shown} is a folder. Use list_directory.`);
-  if (stats && !stats.isFile()) throw new Error(`${shown} is a pipe, socket or device.`);
-  if (stats && stats.size > MAX_FILE_BYTES) {
-    const limit = `${MAX_FILE_BYTES / 2 ** 20} MB`;
-    throw new Error(`${shown} is larger than ${limit}: it can be read in pages, but not edited.`);
-  }
-  const bytes = stats ? await readFile(real) : new Uint8Array();
-  const saved = await editor.decode(bytes, path).catch((cause: unknown) => {
-    throw new Error(`${shown} is a binary file (${bytes.length} bytes), not text.`, { cause });
-  });
-  const unsaved = editor.unsavedText(real);
-  return { text: unsaved ?? saved, unsaved: unsaved !== undefined, bytes };
+/** Like `resolve`, but no path, or `.`, stands for every root that is still there. */
+export async function resolveAll(reader: Reader, path = '.'): Promise<Place[]> {
+  if (!/^\.?[/\\]?$/.test(path.trim())) return [await reader.resolve(path)];
+  const resolving = reader.roots.map((root) =>
+    reader.resolve(root.path, { exact: true }).catch((error: unknown) => {
+      if (error instanceof FolderGone) return [];
+      throw error;
+    }),
+  );
+  const places = (await Promise.all(resolving)).flat();
+  return places[0] ? places : [await reader.resolve(reader.roots[0]?.path ?? '.')];
 }

@@ -1,8 +1,12 @@
 import type { FileHandle } from 'node:fs/promises';
 import { TextDecoder } from 'node:util';
+import { isBinaryFileSync } from 'isbinaryfile';
+import type { Place } from './paths';
 import { MAX_FILE_BYTES } from './types';
 
 const CHUNK_BYTES = 64 * 1024;
+/** Enough for 512 bytes of UTF-8 from any encoding, which is what the test for text looks at. */
+const HEAD_BYTES = 2048;
 const BOMS = { 'utf-8': 'efbbbf', 'utf-16le': 'fffe', 'utf-16be': 'feff' };
 
 /** The standard name for one of the editor's encodings, or UTF-8 if it has none. */
@@ -18,10 +22,37 @@ export function standardEncoding(id: string): string {
   }
 }
 
-/** The encoding that the file's BOM names, else `usual`. */
-export async function encodingOfFile(file: FileHandle, usual: string): Promise<string> {
-  const start = (await file.read(Buffer.alloc(3), 0, 3, 0)).buffer.toString('hex');
+/** The encoding that the BOM names, else `usual`. */
+export function detectEncoding(bytes: Uint8Array, usual: string): string {
+  const start = Buffer.from(bytes.subarray(0, 3)).toString('hex');
   return Object.entries(BOMS).find(([, bom]) => start.startsWith(bom))?.[0] ?? usual;
+}
+
+/** For scans that cannot ask the editor. A BOM wins over `usual`, and is dropped. */
+export function decodeBytes(bytes: Uint8Array, usual: string): string {
+  return new TextDecoder(detectEncoding(bytes, usual)).decode(bytes);
+}
+
+/**
+ * The one test for text, which needs only a file's head. The library knows no encoding but UTF-8
+ * and takes the colours in a log for noise, so it is given the head decoded and without escapes.
+ */
+export function isBinary(bytes: Uint8Array, usual: string): boolean {
+  const head = decodeBytes(bytes.subarray(0, HEAD_BYTES), usual);
+  return isBinaryFileSync(Buffer.from(head.replaceAll('\x1b', ' ')));
+}
+
+export class BinaryFile extends Error {
+  constructor({ shown }: Place, size: number) {
+    super(
+      `${shown} is a binary file (${size} bytes), not text. If it is UTF-16, it needs a byte order mark.`,
+    );
+  }
+}
+
+export async function readHead(file: FileHandle): Promise<Buffer> {
+  const { buffer, bytesRead } = await file.read(Buffer.alloc(HEAD_BYTES), 0, HEAD_BYTES, 0);
+  return buffer.subarray(0, bytesRead);
 }
 
 /** The bytes from `position` on. Each chunk is overwritten by the next. */
@@ -52,7 +83,7 @@ export async function* decoded(
 
 /** Splits a stream into batches of records. The middle of an enormous record is dropped. */
 export async function* records(
-  chunks: AsyncIterable<string>,
+  chunks: Iterable<string> | AsyncIterable<string>,
   separator: string,
 ): AsyncGenerator<string[]> {
   let unfinished = '';

@@ -26,6 +26,8 @@ export interface Query {
   /** A regular expression, matched against one line at a time. */
   pattern: string;
   glob?: string;
+  /** Only the first matching line of each file. */
+  firstOnly?: boolean;
   /** The search ends after this many matching lines. */
   limit: number;
 }
@@ -38,22 +40,34 @@ export interface Match extends Position {
 
 export interface Reader {
   readonly roots: readonly Root[];
-  /** Throws, naming the cause, for a path that is outside, ambiguous or secret. */
-  resolve(path: string): Promise<Place>;
+  /**
+   * Reads a path as a model or a person writes it. Throws, naming the cause, for one that is
+   * outside, ambiguous or secret, or that would make a junk name or a twin. `exact` is for a path
+   * that came from the disk, the editor or a journal: it is confined, and taken letter for letter.
+   */
+  resolve(path: string, options?: { exact?: boolean }): Promise<Place>;
   /** Undefined if there is no such file. Throws for a folder, binary data or too large a file. */
   read(place: Place): Promise<TextFile | undefined>;
   /** `read` without the encoding, to learn which the editor has to open the file. */
   peek(place: Place): Promise<Omit<TextFile, 'encoding'> | undefined>;
+  /** What is on disk. The caller has checked its size. */
+  bytes(place: Place): Promise<Uint8Array>;
+  /** Batches of the lines that `search` matches, for a file of any size. */
+  lines(place: Place, signal: AbortSignal): AsyncIterable<string[]>;
   /** Up to `length` characters of a file of any size. Throws if the file ends before the line. */
   excerpt(place: Place, from: Position, length: number, signal: AbortSignal): Promise<string>;
   /** Undefined if nothing is on disk there. */
   stat(place: Place): Promise<{ isFolder: boolean; size: number } | undefined>;
   /** All that is directly in a folder, but for `.git`. */
   list(folder: Place): Promise<FolderEntry[]>;
-  /** The files below a folder, in no order, without links and ignored or secret files. */
+  /** The files below a folder, in no order, without links, dependencies, ignored or secret files. */
   files(folder: Place, signal: AbortSignal): AsyncIterable<Place>;
   /** Searches files and folders as the user sees them, in no order. Follows links that stay inside. */
   search(places: readonly Place[], query: Query, signal: AbortSignal): AsyncIterable<Match>;
+  /** The text of each file that has unsaved changes, by real path. */
+  unsavedTexts(): Map<string, string>;
+  /** The standard name of `files.encoding`, for scans that cannot ask the editor about each file. */
+  getScanEncoding(place: Place): string;
   readonly language: LanguageService;
 }
 

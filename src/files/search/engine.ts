@@ -1,26 +1,29 @@
 import type { Position } from '../language-service';
-import type { Query } from '../types';
+import type { Decoding } from '../text-file';
 import type { Folder } from './folder';
 
 export interface Hit extends Position {
-  /** From the root, with `/`. */
-  name: string;
   text: string;
 }
 
-export interface Search extends Query {
-  /** The standard name of the encoding of files that have no BOM. */
-  encoding: string;
-  signal: AbortSignal;
+export interface Sieve {
+  pattern: string;
+  decoding: Decoding;
+  /** Only names that end so are wanted. It is a hint: the caller enforces it. */
+  ending?: string;
 }
 
-/** Scans the disk. It skips links, `.git` and ignored files, and knows nothing of secrets. */
+/**
+ * A search has two steps, so that it matches the very text that `read_file` shows. The first
+ * sifts the disk for files worth reading, and the second matches their text.
+ */
 export interface Engine {
-  /** Batches of names from the root, with `/`. */
+  /** Batches of names from the root, with `/`. No links, `.git` or ignored files, but secrets. */
   files(folder: Folder, signal: AbortSignal): AsyncIterable<string[]>;
-  /** `target` may be a file. `glob` and `limit` are hints: the caller enforces them. */
-  search(target: Folder, search: Search, wanted: (name: string) => boolean): AsyncIterable<Hit>;
-  searchText(name: string, text: string, search: Search): AsyncIterable<Hit>;
+  /** Like `files`, but it may leave out those whose shown text cannot match. */
+  sift(folder: Folder, sieve: Sieve, signal: AbortSignal): AsyncIterable<string[]>;
+  /** The matching lines, in order, of a text that has LF for line ends. */
+  match(text: AsyncIterable<string>, pattern: string, signal: AbortSignal): AsyncIterable<Hit>;
 }
 
 export function badPattern(reason: string): Error {

@@ -1,15 +1,18 @@
 import type { Dirent } from 'node:fs';
 import { readdir, readFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { join, posix } from 'node:path';
 import ignore, { type Ignore } from 'ignore';
 import { splitLines } from '../lines';
 import { joinShown } from '../paths';
 import type { FolderEntry } from '../types';
+import { DEPENDENCY_FOLDERS, findDependencyRules } from './dependencies';
 
 /** Weakest first, as in ripgrep. */
 const IGNORE_FILES = ['.git/info/exclude', '.gitignore', '.ignore', '.rgignore'];
 
 const FOLDERS_AT_ONCE = 128;
+/** A name that only a rule for all of a folder's contents, such as `tools/*`, would match. */
+const ANY_NAME = '\uFFFC\uFFFC\uFFFC';
 
 type Entry = Omit<FolderEntry, 'secret'>;
 
@@ -23,18 +26,32 @@ export class Folder {
     /** In gitignore syntax, relative to the root. */
     readonly rules: readonly string[] = [],
     private readonly matcher?: Ignore,
-    /** Whoever asks for an ignored folder by name wants to see it, so it inherits no rules. */
-    readonly isIgnored = false,
+    readonly obeysIgnoreFiles = true,
   ) {}
 
+  /** Whoever asks for a folder by name wants to see it, so rules that hide all of it are dropped. */
   static async at(root: string, name: string): Promise<Folder> {
-    let folder = new Folder(root, '');
-    for (const segment of name.split('/').filter(Boolean)) {
-      const parent = await folder.withOwnRules(IGNORE_FILES);
-      folder = parent.child(segment);
-      if (parent.ignores(segment, true)) return new Folder(root, name, [], undefined, true);
-    }
-    return folder;
+    const top = new Folder(root, '').withRules(await findDependencyRules(root));
+    if (name === '') return top;
+    const reached = await top.descend(name);
+    const folder =
+      reached && !reached.ignores(ANY_NAME, false)
+        ? reached
+        : new Folder(root, name).withoutFolders(DEPENDENCY_FOLDERS);
+    const hidesItself = (await folder.withOwnRules(IGNORE_FILES)).ignores(ANY_NAME, false);
+    return hidesItself ? folder.unfiltered(DEPENDENCY_FOLDERS) : folder;
+  }
+
+  /** The same folder with no ignore file obeyed. Only folders of these names are left out. */
+  unfiltered(except: readonly string[]): Folder {
+    return new Folder(this.root, this.name, [], undefined, false).withoutFolders(except);
+  }
+
+  /** Whether a walk would come to this file, which is named from the root. */
+  async reaches(file: string): Promise<boolean> {
+    const { dir, base } = posix.parse(file.slice(this.name.length));
+    const parent = await (await this.descend(dir))?.withOwnRules(IGNORE_FILES);
+    return parent?.ignores(base, false) === false;
   }
 
   async entries(): Promise<Entry[]> {
@@ -79,22 +96,41 @@ export class Folder {
     return { found, self: await this.withOwnRules(IGNORE_FILES.filter(present)) };
   }
 
+  /** Undefined if a folder on the way is ignored. */
+  private async descend(way: string): Promise<Folder | undefined> {
+    const [name, ...rest] = way.split('/').filter(Boolean);
+    if (name === undefined) return this;
+    const self = await this.withOwnRules(IGNORE_FILES);
+    return self.ignores(name, true) ? undefined : self.child(name).descend(rest.join('/'));
+  }
+
   private async withOwnRules(files: string[]): Promise<Folder> {
+    if (!this.obeysIgnoreFiles) return this;
     const texts = await Promise.all(
       files.map((file) => readFile(join(this.root, this.name, file), 'utf8').catch(() => '')),
     );
     const own = texts
       .flatMap((text) => splitLines(text.replace(/^\uFEFF/, '')))
-      .filter((rule) => rule.trim() !== '' && !rule.startsWith('#'))
-      .map((rule) => fromRoot(this.name, rule));
-    if (own.length === 0) return this;
+      .filter((rule) => rule.trim() !== '' && !rule.startsWith('#'));
+    return this.withRules(own);
+  }
+
+  private withoutFolders(names: readonly string[]): Folder {
+    return this.withRules(names.map((name) => `${name}/`));
+  }
+
+  private withRules(rules: string[]): Folder {
+    if (rules.length === 0) return this;
+    const own = rules.map((rule) => fromRoot(this.name, rule));
     const matcher = ignore({ ignorecase: false, allowRelativePaths: true });
     matcher.add(this.matcher ?? []).add(own);
-    return new Folder(this.root, this.name, [...this.rules, ...own], matcher);
+    const all = [...this.rules, ...own];
+    return new Folder(this.root, this.name, all, matcher, this.obeysIgnoreFiles);
   }
 
   private child(name: string): Folder {
-    return new Folder(this.root, joinShown(this.name, name), this.rules, this.matcher);
+    const { root, rules, matcher, obeysIgnoreFiles } = this;
+    return new Folder(root, joinShown(this.name, name), rules, matcher, obeysIgnoreFiles);
   }
 
   private ignores(name: string, isFolder: boolean): boolean {

@@ -2,9 +2,10 @@ import { spawn } from 'node:child_process';
 import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { Readable } from 'node:stream';
 import { records } from '../text-stream';
 import { MAX_FILE_BYTES } from '../types';
-import { badPattern, type Engine, type Hit, type Search } from './engine';
+import { badPattern, type Engine, type Sieve } from './engine';
 import type { Folder } from './folder';
 
 const COMMON = ['--no-config', '--no-messages', '--no-ignore-messages', '--null'];
@@ -16,26 +17,37 @@ const WALK = [
   '--no-ignore-global',
   '--no-ignore-parent',
 ];
+const SIFT = ['--engine=auto', '--crlf', '--binary', '--max-count=1', '--max-columns=1'];
 // Not --json, which prints every match in a line however long the line is.
 const MATCH = [
   '--engine=auto',
-  '--crlf',
-  '--with-filename',
-  '--no-heading',
+  '--text',
+  '--encoding=none',
+  '--line-buffered',
   '--column',
   `--max-columns=${MAX_FILE_BYTES}`,
   '--max-columns-preview',
 ];
-const BINARY_NOTICE = /\(found "\\0" byte around offset \d+\)\r?$/;
+const BINARY_NOTICE = /^(.*): binary file matches \(found "\\0" byte around offset (\d+)\)\r?$/s;
+/** A NUL within so many bytes makes a file binary. A later one does not. */
+const TEXT_TEST_BYTES = 512;
+/** ASCII words, which are found in the bytes whatever the encoding. */
+const PLAIN_PATTERN = /^(\(\?i\))?([\w |()'"=:,;<>/-]|\\[!-/:-@[-^{-~])*$/;
 
 export function ripgrepEngine(program: string): Engine {
-  async function* run(args: string[], signal: AbortSignal, cwd?: string, input?: string) {
+  async function* run(args: string[], signal: AbortSignal, cwd?: string, input?: Readable) {
     const child = spawn(program, [...COMMON, ...args], { cwd, signal, windowsHide: true });
     let complaint = '';
     child.stderr.setEncoding('utf8').on('data', (text: string) => (complaint += text));
     // It stops reading its input when it is killed or rejects the pattern.
-    child.stdin.on('error', () => undefined).end(input);
+    child.stdin.on('error', () => undefined);
+    if (input) input.pipe(child.stdin);
+    else child.stdin.end();
     const failure = new Promise<Error | undefined>((resolve) => {
+      input?.on('error', (error) => {
+        resolve(error);
+        child.kill();
+      });
       child.on('error', resolve).on('close', (code, killer) => {
         if (killer) resolve(new Error(`ripgrep was ended by ${killer}.`));
         // Unreadable files also give code 2, but without a complaint.
@@ -48,18 +60,20 @@ export function ripgrepEngine(program: string): Engine {
       if (error) throw error;
     } finally {
       child.kill();
+      input?.destroy();
     }
   }
 
   /** Left alone, ripgrep would obey ignore files above the root, so it is handed those below. */
-  async function* runIn({ root, name, rules }: Folder, args: string[], signal: AbortSignal) {
-    const scratch = rules.length > 0 ? await mkdtemp(join(tmpdir(), 'loupe-')) : undefined;
+  async function* runIn(folder: Folder, args: string[], signal: AbortSignal) {
+    const scratch = await mkdtemp(join(tmpdir(), 'loupe-'));
     try {
-      if (scratch) await writeFile(join(scratch, 'ignore'), rules.join('\n'));
-      const inherited = scratch ? [`--ignore-file=${join(scratch, 'ignore')}`] : [];
-      yield* run([...WALK, ...inherited, ...args, '--', `./${name}`], signal, root);
+      await writeFile(join(scratch, 'ignore'), folder.rules.join('\n'));
+      const rules = [`--ignore-file=${join(scratch, 'ignore')}`];
+      if (!folder.obeysIgnoreFiles) rules.push('--no-ignore');
+      yield* run([...WALK, ...rules, ...args, '--', `./${folder.name}`], signal, folder.root);
     } finally {
-      if (scratch) await rm(scratch, { recursive: true, force: true });
+      await rm(scratch, { recursive: true, force: true });
     }
   }
 
@@ -69,43 +83,52 @@ export function ripgrepEngine(program: string): Engine {
         yield names.map((name) => name.slice('./'.length));
       }
     },
-    search(target, search) {
-      const encoding = search.encoding === 'utf-8' ? 'auto' : search.encoding;
-      const args = [...matching(search), `--encoding=${encoding}`, ...narrowing(search.glob)];
-      return parseHits(runIn(target, args, search.signal));
-    },
-    async *searchText(name, text, search) {
-      const output = run([...matching(search), '--', '-'], search.signal, undefined, text);
-      for await (const hit of parseHits(output)) yield { ...hit, name };
+    sift: (folder, sieve, signal) => parseNames(runIn(folder, listSiftArguments(sieve), signal)),
+    async *match(text, pattern, signal) {
+      const input = Readable.from(text, { highWaterMark: 1 });
+      const output = run([...MATCH, '--regexp', pattern, '--', '-'], signal, undefined, input);
+      for await (const batch of records(output, '\n')) {
+        for (const record of batch) {
+          const [start = '', line, byte] = /^(\d+):(\d+):/.exec(record) ?? [];
+          const text = record.slice(start.length);
+          const column = Buffer.from(text).toString('utf8', 0, Number(byte) - 1).length + 1;
+          yield { line: Number(line), column, text };
+        }
+      }
     },
   };
 }
 
-function matching({ pattern, limit }: Search): string[] {
-  return [...MATCH, `--max-count=${limit}`, '--regexp', pattern];
+/** Besides the pattern, it looks for signs that a file's shown text is not what ripgrep sees. */
+function listSiftArguments({ pattern, decoding: { usual, varies }, ending }: Sieve): string[] {
+  const signs = {
+    notebook: '"cell_type"',
+    secondBom: '\uFEFF',
+    // Only so that a binary file ends early: text may hold a NUL, so that does not end it.
+    binary: '\\x01',
+    ...(varies && !PLAIN_PATTERN.test(pattern) && { otherEncoding: '\uFFFD' }),
+  };
+  return [
+    ...SIFT,
+    `--encoding=${varies && !usual.startsWith('utf-16') ? 'utf-8' : usual}`,
+    // As a file type, because --glob overrides ignore files.
+    ...(ending ? [`--type-add=wanted:*${ending}`, '--type=wanted'] : []),
+    ...[pattern, ...Object.values(signs)].flatMap((each) => ['--regexp', each]),
+  ];
 }
 
-/** Skips files by a glob's last segment. As a file type, because --glob overrides ignore files. */
-function narrowing(glob = ''): string[] {
-  const name = /^(?:[\w*./-]*\/)?([\w*.-]*(?:\{[\w.-]+(?:,[\w.-]+)+\})?)$/.exec(glob)?.[1];
-  return name && !name.includes('**') ? [`--type-add=wanted:${name}`, '--type=wanted'] : [];
-}
-
-/** Parses `./name NUL line:column:text`, in which the name may hold line feeds. */
-async function* parseHits(output: AsyncIterable<string>): AsyncGenerator<Hit> {
-  let nameSoFar = '';
+/** Parses `./name NUL text`, or the notice of a NUL. A name may hold line feeds. */
+async function* parseNames(output: AsyncIterable<string>): AsyncGenerator<string[]> {
+  let unfinished = '';
   for await (const batch of records(output, '\n')) {
-    for (const record of batch) {
-      const [start, name, line, byte] = /^([^\0]*)\0(\d+):(\d+):/.exec(record) ?? [];
-      if (start === undefined) {
-        nameSoFar = BINARY_NOTICE.test(record) ? '' : `${nameSoFar}${record}\n`;
-        continue;
-      }
-      const text = record.slice(start.length).replace(/\r$/, '');
-      const column = Buffer.from(text).toString('utf8', 0, Number(byte) - 1).length + 1;
-      yield { name: `${nameSoFar}${name}`.slice('./'.length), line: Number(line), column, text };
-      nameSoFar = '';
+    const names: string[] = [];
+    for (const line of batch) {
+      const record = unfinished + line;
+      const [, name, nul = Infinity] = /^(.*?)\0/s.exec(record) ?? BINARY_NOTICE.exec(record) ?? [];
+      unfinished = name === undefined ? `${record}\n` : '';
+      if (name && Number(nul) >= TEXT_TEST_BYTES) names.push(name.slice('./'.length));
     }
+    yield names;
   }
 }
 

@@ -1,13 +1,17 @@
+import { stat } from 'node:fs/promises';
 import { join, posix } from 'node:path';
-import picomatch from 'picomatch';
+import { createPacer } from '../../common/pace';
 import type { Confinement } from '../confinement';
 import type { Editor } from '../editor';
-import { holds, nameInside, placeBelow, type Place } from '../paths';
-import { standardEncoding } from '../text-stream';
+import type { Selection } from '../naming/glob';
+import { holds, joinShown, nameInside, placeBelow, type Place } from '../paths';
+import { openShownText, type Decoding } from '../text-file';
 import type { FolderEntry, Match, Query } from '../types';
 import { builtInEngine } from './built-in';
-import type { Engine, Hit } from './engine';
+import { DEPENDENCY_FOLDERS } from './dependencies';
+import type { Engine } from './engine';
 import { Folder } from './folder';
+import { matchFiles } from './match-files';
 import { ripgrepEngine } from './ripgrep';
 
 /** Listing and searching. Secrets, unsaved text and links are handled here, for either engine. */
@@ -16,6 +20,7 @@ export class Scanner {
     private readonly confinement: Confinement,
     private readonly editor: Editor,
     private readonly ripgrep: () => Promise<string | undefined>,
+    private readonly getDecoding: (place: Place) => Decoding,
   ) {}
 
   async list(place: Place): Promise<FolderEntry[]> {
@@ -25,68 +30,90 @@ export class Scanner {
 
   async *files(place: Place, signal: AbortSignal): AsyncGenerator<Place> {
     const { folder, isSecret, below } = await this.enter(place);
+    const pace = createPacer(signal);
     for await (const names of (await this.engine()).files(folder, signal)) {
+      await pace();
       for (const name of names.map(below)) if (!isSecret(name)) yield placeBelow(place, name);
     }
   }
 
   async *search(
-    places: readonly Place[],
+    selections: readonly Selection[],
     query: Query,
     signal: AbortSignal,
   ): AsyncGenerator<Match> {
     // Where every root is searched, so is the target of every link that may be followed.
     const isEverything = this.confinement.roots.every((root) =>
-      places.some(({ path }) => nameInside(root.path, path) === ''),
+      selections.some(({ place }) => nameInside(root.path, place.path) === ''),
     );
     const searched: Place[] = [];
     const isNew = (place: Place) => !searched.some((earlier) => holds(earlier, place));
-    const queue = [...places];
+    const queue = [...selections];
     let found = 0;
     const done = new AbortController();
     const whileNeeded = AbortSignal.any([signal, done.signal]);
     try {
-      for (const place of queue) {
+      for (const selection of queue) {
+        const { place } = selection;
         if (!isNew(place)) continue;
         // Alongside the search, so that it adds no time.
         const links = isEverything ? [] : this.findOutwardLinks(place, whileNeeded).catch(() => []);
-        for await (const match of this.searchOne(place, query, signal)) {
+        for await (const match of this.searchOne(selection, query, whileNeeded)) {
           if (!isNew(match.place)) continue;
           yield match;
           if (++found >= query.limit) return;
         }
         searched.push(place);
-        queue.push(...(await links));
+        queue.push(...(await links).map((target) => ({ ...selection, place: target })));
       }
     } finally {
       done.abort();
     }
   }
 
-  private async *searchOne(place: Place, query: Query, signal: AbortSignal) {
+  private async *searchOne(selection: Selection, query: Query, signal: AbortSignal) {
+    const { place, includes, ending } = selection;
     const { folder, isSecret, below } = await this.enter(place);
     const engine = await this.engine();
-    const encoding = standardEncoding(this.editor.defaultEncoding(place.path));
-    const search = { ...query, encoding, signal };
-    const fitsGlob = globMatcher(query.glob);
-    const toPlace = (name: string) => placeBelow(place, below(name));
-    const isWanted = (name: string) =>
-      !isSecret(below(name)) && fitsGlob(below(name), toPlace(name).shown);
-    const toMatch = ({ name, ...hit }: Hit): Match => ({ ...hit, place: toPlace(name) });
+    const decoding = this.getDecoding(place);
+    const open = (file: Place) => openShownText(this.editor, file, decoding, signal);
+    if ((await stat(place.real).catch(() => undefined))?.isFile()) {
+      const named = includes(place.shown) ? [place] : [];
+      return yield* matchFiles(engine, named, open, query, signal);
+    }
 
-    const unsaved = new Set<string>();
-    for (const real of this.editor.unsavedFiles()) {
-      const name = nameInside(folder.root, real);
-      if (!name || nameInside(place.real, real) === undefined || !isWanted(name)) continue;
-      if (!folder.isIgnored && (await Folder.at(folder.root, name)).isIgnored) continue;
-      unsaved.add(name);
-      const text = this.editor.unsavedText(real) ?? '';
-      for await (const hit of engine.searchText(name, text, search)) yield toMatch(hit);
+    const isWanted = (name: string) =>
+      includes(joinShown(place.shown, below(name))) && !isSecret(below(name));
+    const unsaved = this.editor
+      .unsavedFiles()
+      .filter((real) => nameInside(place.real, real))
+      .map((real) => nameInside(folder.root, real)!);
+    async function* findCandidates(top: Folder) {
+      for (const name of unsaved) {
+        if (isWanted(name) && (await top.reaches(name))) yield placeBelow(place, below(name));
+      }
+      for await (const names of engine.sift(top, { ...query, decoding, ending }, signal)) {
+        const wanted = names.filter((name) => !unsaved.includes(name) && isWanted(name));
+        yield* wanted.map((name) => placeBelow(place, below(name)));
+      }
     }
-    const isWantedOnDisk = (name: string) => !unsaved.has(name) && isWanted(name);
-    for await (const hit of engine.search(folder, search, isWantedOnDisk)) {
-      if (isWantedOnDisk(hit.name)) yield toMatch(hit);
+    // One file that is gone or locked must not end the search of a folder.
+    const openIfAble = (file: Place) => open(file).catch(() => []);
+    const searchIn = (top: Folder) =>
+      matchFiles(engine, findCandidates(top), openIfAble, query, signal);
+
+    let isFound = false;
+    for await (const match of searchIn(folder)) {
+      isFound = true;
+      yield match;
     }
+    // What is named is searched, also where ignore files hide all of it but for a `.gitkeep`.
+    const glob = query.glob ?? '';
+    if (isFound || (folder.name === '' && !/^[^!]*\w\//.test(glob))) return;
+    for await (const names of engine.files(folder, signal)) {
+      if (names.some((name) => !posix.basename(name).startsWith('.') && isWanted(name))) return;
+    }
+    yield* searchIn(folder.unfiltered(DEPENDENCY_FOLDERS.filter((name) => !glob.includes(name))));
   }
 
   /** The links below `place` that lead to something else in the workspace, and not back up. */
@@ -117,15 +144,4 @@ export class Scanner {
     const program = await this.ripgrep();
     return program ? ripgrepEngine(program) : builtInEngine;
   }
-}
-
-/** A glob may start from the folder searched or from the workspace. Without `/`, it is a name. */
-function globMatcher(glob: string | undefined): (below: string, shown: string) => boolean {
-  if (!glob) return () => true;
-  const pattern = glob.replace(/^!/, '');
-  const matches = picomatch(pattern, { dot: true, flags: 's' });
-  return (below, shown) => {
-    const names = pattern.includes('/') ? [below, shown] : [posix.basename(shown)];
-    return names.some((name) => matches(name)) === (pattern === glob);
-  };
 }

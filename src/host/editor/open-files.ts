@@ -3,6 +3,7 @@ import { createReader } from '../../files/reader';
 import type { FileAccess } from '../../files/types';
 import { secretFiles } from '../settings';
 import { createEditor } from './editor-text';
+import { mixesEncodings } from './file-settings';
 import { findRipgrep } from './find-ripgrep';
 import { createLanguageService } from './language/language-service';
 
@@ -19,6 +20,7 @@ export function openFiles(): FileAccess {
     editor,
     language: createLanguageService(editor),
     secretFiles: secretFiles(),
+    mixesEncodings,
     ripgrep: () => (ripgrep ??= findRipgrep(vscode.env.appRoot)),
   });
   return { reader, editor };

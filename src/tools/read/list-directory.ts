@@ -5,6 +5,7 @@ import { joinShown, nameInside, placeBelow, type Place } from '../../files/paths
 import type { Reader } from '../../files/types';
 import type { FileToolContext } from '../context';
 import { defineTool, type ToolDefinition } from '../define-tool';
+import { takeTurn } from './turns';
 import { resolveExisting } from './missing-file';
 
 export function listDirectoryTool(kit: FileToolContext): ToolDefinition {
@@ -13,7 +14,7 @@ export function listDirectoryTool(kit: FileToolContext): ToolDefinition {
     input: { path: z.string(), depth: z.optional(z.number()), offset: z.optional(z.number()) },
     example: { path: 'src', depth: 2 },
     assumed: { path: '.' },
-    async run({ path, depth = 1, offset = 1 }, call) {
+    run: ({ path, depth = 1, offset = 1 }, call) => takeTurn('read', call, async () => {
       const workspace = kit.workspace(call);
       const lines: string[] = [];
       let [count, room] = [0, kit.maxResultChars - NOTE_CHARS];
@@ -33,7 +34,7 @@ export function listDirectoryTool(kit: FileToolContext): ToolDefinition {
       }
       if (count === 0) return `${path} is empty.`;
       return lines.join('\n') || `The listing ends at entry ${count}.`;
-    },
+    }),
   });
 }
 
@@ -50,7 +51,7 @@ async function* listEntries(
     const shown = joinShown(folder.shown, name);
     const place =
       kind === 'link'
-        ? await reader.resolve(join(folder.path, name)).catch((error: Error) => error)
+        ? await reader.resolve(join(folder.path, name), { exact: true }).catch((error: Error) => error)
         : placeBelow(folder, name);
     if (place instanceof Error) {
       yield `${shown} (link: ${place.message.replace(`${join(folder.path, name)} `, 'it ')})`;

@@ -1,5 +1,6 @@
 import { dirname, posix } from 'node:path';
 import { FIND_IT } from '../../files/confinement';
+import { foldLookAlikes } from '../../files/look-alike';
 import type { Place } from '../../files/paths';
 import { resolveAll } from '../../files/reader';
 import type { Reader } from '../../files/types';
@@ -22,7 +23,7 @@ export async function missingFile(
 
 /** Files of the same stem, and folders of the same name. */
 async function pathsAlike(reader: Reader, place: Place, signal: AbortSignal): Promise<string[]> {
-  const fold = (name: string) => name.normalize().toLowerCase();
+  const fold = (name: string) => foldLookAlikes(name).toLowerCase();
   const wanted = posix.parse(fold(place.shown));
   const alike = new Set<string>();
   for (const root of await resolveAll(reader)) {
@@ -39,7 +40,7 @@ async function pathsAlike(reader: Reader, place: Place, signal: AbortSignal): Pr
 
 /** What the nearest folder above it holds. */
 async function neighbours(reader: Reader, place: Place): Promise<string> {
-  const folder = await reader.resolve(dirname(place.path));
+  const folder = await reader.resolve(dirname(place.path), { exact: true });
   if (!(await reader.stat(folder))?.isFolder) return neighbours(reader, folder);
   const names = (await reader.list(folder))
     .filter(({ secret }) => !secret)

@@ -2,8 +2,14 @@ import * as z from 'zod/mini';
 import { head, linesThatFit, NOTE_CHARS } from '../../common/clip';
 import { pastTheEnd } from '../../files/large-file';
 import { splitLines } from '../../files/lines';
-import { describeCells, isNotebook, parseCells } from '../../files/notebook';
-import { MAX_FILE_BYTES } from '../../files/types';
+import { isNotebook } from '../../files/notebook';
+import type { Place } from '../../files/paths';
+import { toShownText } from '../../files/text-file';
+import { MAX_IMAGE_BYTES, measureImage, prepareImage } from '../../files/image/image';
+import type { ToolOutput } from '../../kernel/tool';
+import { takeTurn } from './turns';
+import { BinaryFile } from '../../files/text-stream';
+import { MAX_FILE_BYTES, type Reader } from '../../files/types';
 import type { FileToolContext } from '../context';
 import { defineTool, type ToolDefinition } from '../define-tool';
 import { missingFile } from './missing-file';
@@ -22,7 +28,7 @@ interface Request {
 export function readFileTool(kit: FileToolContext): ToolDefinition {
   return defineTool({
     description:
-      'Read a text file. Give only path, unless it is long. Each line starts with its number and |, which are not part of it.',
+      'Read a text file or an image. Give only path, unless it is long. Each line starts with its number and |, which are not part of it.',
     input: {
       path: z.string(),
       offset: z.optional(z.number()).register(z.globalRegistry, { description: 'First line' }),
@@ -41,31 +47,61 @@ export function readFileTool(kit: FileToolContext): ToolDefinition {
         room: kit.maxResultChars - NOTE_CHARS,
       };
       const workspace = kit.workspace(call);
-      const place = await workspace.resolve(path);
-
-      if (((await workspace.stat(place))?.size ?? 0) > MAX_FILE_BYTES) {
-        const text = await workspace.excerpt(place, request, kit.maxResultChars, call.signal);
-        return formatPage(splitLines(text), request).text;
-      }
-
-      const file = await workspace.peek(place);
-      if (!file) throw await missingFile(workspace, place, call.signal);
-      const cells = isNotebook(place.shown) ? parseCells(file.text) : undefined;
-      const text = cells ? describeCells(cells) : file.text;
-      const lines = splitLines(text.replace(/^\uFEFF+/, ''));
-      if (lines.length === 0) {
-        kit.readings.saw(place, file.text);
-        return `${place.shown} ${cells ? 'has no cells' : 'is empty'}.`;
-      }
-      const [first, ...rest] = lines.slice(request.line - 1, request.line + request.limit);
-      if (first === undefined) throw pastTheEnd(place, lines.length);
-      const page = formatPage([first.slice(request.column - 1), ...rest], request, lines.length);
-
-      kit.readings.saw(place, text, request.line + (request.column > 1 ? 1 : 0), page.lastWhole);
-      if (cells && kit.readings.isCurrent(place, text)) kit.readings.saw(place, file.text);
-      return file.unsaved ? `${page.text}\n[With unsaved changes from the editor.]` : page.text;
+      return takeTurn('read', call, async () => {
+        const place = await workspace.resolve(path);
+        try {
+          return await readText(kit, workspace, place, request, call.signal);
+        } catch (error) {
+          const image = error instanceof BinaryFile && (await readImage(workspace, place, call.signal));
+          if (!image) throw error;
+          return image;
+        }
+      });
     },
   });
+}
+
+async function readText(
+  { readings, maxResultChars }: FileToolContext,
+  reader: Reader,
+  place: Place,
+  request: Request,
+  signal: AbortSignal,
+): Promise<string> {
+  if (((await reader.stat(place))?.size ?? 0) > MAX_FILE_BYTES) {
+    const text = await reader.excerpt(place, request, maxResultChars, signal);
+    return formatPage(splitLines(text), request).text;
+  }
+
+  const file = await reader.peek(place);
+  if (!file) throw await missingFile(reader, place, signal);
+  const text = toShownText(place, file.text);
+  const lines = splitLines(text);
+  if (lines.length === 0) {
+    readings.saw(place, file.text);
+    return `${place.shown} ${file.text && isNotebook(place.shown) ? 'has no cells' : 'is empty'}.`;
+  }
+  const [first, ...rest] = lines.slice(request.line - 1, request.line + request.limit);
+  if (first === undefined) throw pastTheEnd(place, lines.length);
+  const page = formatPage([first.slice(request.column - 1), ...rest], request, lines.length);
+
+  readings.saw(place, text, request.line + (request.column > 1 ? 1 : 0), page.lastWhole);
+  if (text !== file.text && readings.isCurrent(place, text)) readings.saw(place, file.text);
+  return file.unsaved ? `${page.text}\n[With unsaved changes from the editor.]` : page.text;
+}
+
+/** Undefined if it is no image that a model takes. */
+async function readImage(
+  reader: Reader,
+  place: Place,
+  signal: AbortSignal,
+): Promise<ToolOutput | undefined> {
+  if (((await reader.stat(place))?.size ?? Infinity) > MAX_IMAGE_BYTES) return undefined;
+  const bytes = await reader.bytes(place);
+  const size = measureImage(bytes);
+  if (!size) return undefined;
+  const image = await prepareImage(bytes, place.shown, signal);
+  return { text: `${place.shown} is an image of ${size.width}×${size.height} pixels.`, images: [image] };
 }
 
 /** Numbers as many of `lines` as fit. It cuts a line only if that one alone is too long. */
