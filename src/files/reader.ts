@@ -59,6 +59,7 @@ export function createReader(options: ReaderOptions): Reader {
       const selections = places.map((place) => readGlob(reader, place, query.glob ?? '', signal));
       yield* scanner.search(await Promise.all(selections), query, signal);
     },
+    createSecretTest: (folder) => confinement.createSecretTest(folder),
     unsavedTexts: () =>
       new Map(editor.unsavedFiles().map((real) => [real, editor.unsavedText(real) ?? ''])),
     getScanEncoding,

@@ -64,6 +64,8 @@ export interface Reader {
   files(folder: Place, signal: AbortSignal): AsyncIterable<Place>;
   /** Searches files and folders as the user sees them, in no order. Follows links that stay inside. */
   search(places: readonly Place[], query: Query, signal: AbortSignal): AsyncIterable<Match>;
+  /** Tests names below a folder that pass through no link, without a visit to the disk for each. */
+  createSecretTest(folder: Place): Promise<(name: string) => boolean>;
   /** The text of each file that has unsaved changes, by real path. */
   unsavedTexts(): Map<string, string>;
   /** The standard name of `files.encoding`, for scans that cannot ask the editor about each file. */

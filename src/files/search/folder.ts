@@ -8,7 +8,7 @@ import type { FolderEntry } from '../types';
 import { DEPENDENCY_FOLDERS, findDependencyRules } from './dependencies';
 
 /** Weakest first, as in ripgrep. */
-const IGNORE_FILES = ['.git/info/exclude', '.gitignore', '.ignore', '.rgignore'];
+export const IGNORE_FILES = ['.git/info/exclude', '.gitignore', '.ignore', '.rgignore'];
 
 const FOLDERS_AT_ONCE = 128;
 /** A name that only a rule for all of a folder's contents, such as `tools/*`, would match. */
@@ -104,7 +104,7 @@ export class Folder {
     return self.ignores(name, true) ? undefined : self.child(name).descend(rest.join('/'));
   }
 
-  private async withOwnRules(files: string[]): Promise<Folder> {
+  async withOwnRules(files: string[]): Promise<Folder> {
     if (!this.obeysIgnoreFiles) return this;
     const texts = await Promise.all(
       files.map((file) => readFile(join(this.root, this.name, file), 'utf8').catch(() => '')),
@@ -128,12 +128,12 @@ export class Folder {
     return new Folder(this.root, this.name, all, matcher, this.obeysIgnoreFiles);
   }
 
-  private child(name: string): Folder {
+  child(name: string): Folder {
     const { root, rules, matcher, obeysIgnoreFiles } = this;
     return new Folder(root, joinShown(this.name, name), rules, matcher, obeysIgnoreFiles);
   }
 
-  private ignores(name: string, isFolder: boolean): boolean {
+  ignores(name: string, isFolder: boolean): boolean {
     return this.matcher?.ignores(joinShown(this.name, isFolder ? `${name}/` : name)) ?? false;
   }
 }

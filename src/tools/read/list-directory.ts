@@ -3,38 +3,39 @@ import * as z from 'zod/mini';
 import { NOTE_CHARS } from '../../common/clip';
 import { joinShown, nameInside, placeBelow, type Place } from '../../files/paths';
 import type { Reader } from '../../files/types';
-import type { FileToolContext } from '../context';
+import type { ReadToolContext } from '../context';
 import { defineTool, type ToolDefinition } from '../define-tool';
-import { takeTurn } from './turns';
 import { resolveExisting } from './missing-file';
+import { takeTurn } from './turns';
 
-export function listDirectoryTool(kit: FileToolContext): ToolDefinition {
+export function listDirectoryTool(kit: ReadToolContext): ToolDefinition {
   return defineTool({
     description: 'List a folder ("." is the workspace).',
     input: { path: z.string(), depth: z.optional(z.number()), offset: z.optional(z.number()) },
     example: { path: 'src', depth: 2 },
     assumed: { path: '.' },
-    run: ({ path, depth = 1, offset = 1 }, call) => takeTurn('read', call, async () => {
-      const workspace = kit.workspace(call);
-      const lines: string[] = [];
-      let [count, room] = [0, kit.maxResultChars - NOTE_CHARS];
-      const { places, file } = await resolveExisting(workspace, path, call.signal);
-      if (file) throw new Error(`${file.shown} is a file. Use read_file.`);
-      for (const folder of places) {
-        for await (const line of listEntries(workspace, folder, depth)) {
-          call.signal.throwIfAborted();
-          if (++count < offset) continue;
-          if ((room -= line.length + 1) < 0) {
-            return [...lines, `[There is more. List less, or go on with offset=${count}.]`].join(
-              '\n',
-            );
+    run: ({ path, depth = 1, offset = 1 }, call) =>
+      takeTurn('read', call, async () => {
+        const workspace = kit.workspace(call);
+        const lines: string[] = [];
+        let [count, room] = [0, kit.maxResultChars - NOTE_CHARS];
+        const { places, file } = await resolveExisting(workspace, path, call.signal);
+        if (file) throw new Error(`${file.shown} is a file. Use read_file.`);
+        for (const folder of places) {
+          for await (const line of listEntries(workspace, folder, depth)) {
+            call.signal.throwIfAborted();
+            if (++count < offset) continue;
+            if ((room -= line.length + 1) < 0) {
+              return [...lines, `[There is more. List less, or go on with offset=${count}.]`].join(
+                '\n',
+              );
+            }
+            lines.push(line);
           }
-          lines.push(line);
         }
-      }
-      if (count === 0) return `${path} is empty.`;
-      return lines.join('\n') || `The listing ends at entry ${count}.`;
-    }),
+        if (count === 0) return `${path} is empty.`;
+        return lines.join('\n') || `The listing ends at entry ${count}.`;
+      }),
   });
 }
 
@@ -51,7 +52,9 @@ async function* listEntries(
     const shown = joinShown(folder.shown, name);
     const place =
       kind === 'link'
-        ? await reader.resolve(join(folder.path, name), { exact: true }).catch((error: Error) => error)
+        ? await reader
+            .resolve(join(folder.path, name), { exact: true })
+            .catch((error: Error) => error)
         : placeBelow(folder, name);
     if (place instanceof Error) {
       yield `${shown} (link: ${place.message.replace(`${join(folder.path, name)} `, 'it ')})`;

@@ -1,18 +1,18 @@
 import * as z from 'zod/mini';
 import { head, linesThatFit, NOTE_CHARS } from '../../common/clip';
+import { MAX_IMAGE_BYTES, measureImage, prepareImage } from '../../files/image/image';
 import { pastTheEnd } from '../../files/large-file';
 import { splitLines } from '../../files/lines';
 import { isNotebook } from '../../files/notebook';
 import type { Place } from '../../files/paths';
 import { toShownText } from '../../files/text-file';
-import { MAX_IMAGE_BYTES, measureImage, prepareImage } from '../../files/image/image';
-import type { ToolOutput } from '../../kernel/tool';
-import { takeTurn } from './turns';
 import { BinaryFile } from '../../files/text-stream';
 import { MAX_FILE_BYTES, type Reader } from '../../files/types';
-import type { FileToolContext } from '../context';
+import type { ToolOutput } from '../../kernel/tool';
+import type { ReadToolContext } from '../context';
 import { defineTool, type ToolDefinition } from '../define-tool';
 import { missingFile } from './missing-file';
+import { takeTurn } from './turns';
 
 const MAX_LINES = 2000;
 export const WRONG_ENCODING =
@@ -25,7 +25,7 @@ interface Request {
   room: number;
 }
 
-export function readFileTool(kit: FileToolContext): ToolDefinition {
+export function readFileTool(kit: ReadToolContext): ToolDefinition {
   return defineTool({
     description:
       'Read a text file or an image. Give only path, unless it is long. Each line starts with its number and |, which are not part of it.',
@@ -52,7 +52,8 @@ export function readFileTool(kit: FileToolContext): ToolDefinition {
         try {
           return await readText(kit, workspace, place, request, call.signal);
         } catch (error) {
-          const image = error instanceof BinaryFile && (await readImage(workspace, place, call.signal));
+          const image =
+            error instanceof BinaryFile && (await readImage(workspace, place, call.signal));
           if (!image) throw error;
           return image;
         }
@@ -62,7 +63,7 @@ export function readFileTool(kit: FileToolContext): ToolDefinition {
 }
 
 async function readText(
-  { readings, maxResultChars }: FileToolContext,
+  { readings, maxResultChars }: ReadToolContext,
   reader: Reader,
   place: Place,
   request: Request,
@@ -101,7 +102,10 @@ async function readImage(
   const size = measureImage(bytes);
   if (!size) return undefined;
   const image = await prepareImage(bytes, place.shown, signal);
-  return { text: `${place.shown} is an image of ${size.width}×${size.height} pixels.`, images: [image] };
+  return {
+    text: `${place.shown} is an image of ${size.width}×${size.height} pixels.`,
+    images: [image],
+  };
 }
 
 /** Numbers as many of `lines` as fit. It cuts a line only if that one alone is too long. */

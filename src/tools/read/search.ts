@@ -5,7 +5,7 @@ import type { Place } from '../../files/paths';
 import { resolveAll } from '../../files/reader';
 import type { Match, Query, Reader } from '../../files/types';
 import type { ToolOutput } from '../../kernel/tool';
-import type { FileToolContext } from '../context';
+import type { ReadToolContext } from '../context';
 import { defineTool, type ToolDefinition } from '../define-tool';
 import type { SearchDetails } from './details';
 import { resolveExisting } from './missing-file';
@@ -26,7 +26,7 @@ const input = {
   files_only: z.optional(z.boolean()),
 };
 
-export function searchTool(kit: FileToolContext): ToolDefinition {
+export function searchTool(kit: ReadToolContext): ToolDefinition {
   return defineTool({
     description: 'Find lines in files by regular expression. Start with (?i) to ignore case.',
     input,
