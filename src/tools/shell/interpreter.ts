@@ -44,7 +44,8 @@ export function chooseInterpreter(
  * Constrained Language mode refuses, and no double quote, which Windows would take out.
  */
 const POWERSHELL = [
-  'try { [Console]::OutputEncoding = [Text.UTF8Encoding]::new($false) } catch { $Error.Clear() }',
+  'try { [Console]::OutputEncoding = [Text.UTF8Encoding]::new($false) } catch {}',
+  '$loupeErrors = $Error.Count',
   "$ProgressPreference = 'SilentlyContinue'",
   '$loupeScript = $env:LOUPE_COMMAND',
   '$env:LOUPE_COMMAND = $null',
@@ -52,7 +53,7 @@ const POWERSHELL = [
   '$loupeEnded = $false',
   '. { Invoke-Expression $loupeScript; $loupeEnded = $? } | Out-Default',
   // After `return`, the line that is added to the command has not run.
-  'if ($null -eq $loupeFine) { $loupeFine = $loupeEnded -and -not $LASTEXITCODE -and -not $Error }',
+  'if ($null -eq $loupeFine) { $loupeFine = $loupeEnded -and -not $LASTEXITCODE -and $Error.Count -eq $loupeErrors }',
   // Before 7.2, a program counts as failed if it writes to a redirected stderr.
   "$loupeNoise = $Error -and $Error[0].FullyQualifiedErrorId -like 'NativeCommandError*'",
   'if ($loupeFine -or ($loupeNoise -and $LASTEXITCODE -eq 0)) { exit 0 }',

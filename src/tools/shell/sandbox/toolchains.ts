@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readlinkSync } from 'node:fs';
+import { existsSync, lstatSync, readdirSync, readlinkSync, realpathSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
 import { attempt, isFolder, isInside, readText, resolveExisting } from './policy';
 
@@ -71,8 +71,10 @@ export function splitPath(env: NodeJS.ProcessEnv): string[] {
 }
 
 function followLinks(path: string): string[] {
-  const next = attempt(() => resolve(dirname(path), readlinkSync(path)));
-  return next && existsSync(next) ? [next, ...followLinks(next)] : [];
+  // A link that leads nowhere, or in a circle, does not exist.
+  if (!existsSync(path) || !lstatSync(path).isSymbolicLink()) return [];
+  const next = resolve(realpathSync(dirname(path)), readlinkSync(path));
+  return [next, ...followLinks(next)];
 }
 
 /** Where toolchains keep compilers and packages, apart from their programs. */
