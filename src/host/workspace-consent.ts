@@ -3,12 +3,10 @@ import * as vscode from 'vscode';
 import { withRememberedAnswers, type Consent } from '../common/consent';
 import type { Profile } from '../providers/profile';
 import { getOrigin, usesHttp } from '../providers/transport/endpoint';
-import { loadConfigs, type McpConfigs } from '../tools/mcp/config';
-import { configuration } from './settings';
 
 /** What a repository may propose, and only the user can agree to. */
 export class WorkspaceConsent {
-  private readonly toServer: Consent;
+  readonly toServer: Consent;
   private readonly toProfile: Consent;
 
   constructor(store: vscode.Memento) {
@@ -22,20 +20,13 @@ export class WorkspaceConsent {
     );
   }
 
-  mcpConfigs(): Promise<McpConfigs> {
-    return loadConfigs({
-      settings: configuration().get('mcpServers'),
-      folders: folders(),
-      trusted: vscode.workspace.isTrusted,
-      consent: this.toServer,
-    });
-  }
-
   /** An agent may name another of the user's profiles, but not lead to another server unasked. */
   async checkProfile(wanted: Profile, active?: Profile): Promise<void> {
     if (active && describeServer(wanted) === describeServer(active)) return;
     if (
-      await this.toProfile([`${wanted.name}: ${describeServer(wanted)}`, ...folders()].join('\n'))
+      await this.toProfile(
+        [`${wanted.name}: ${describeServer(wanted)}`, ...listFolders()].join('\n'),
+      )
     )
       return;
     throw new Error(
@@ -51,7 +42,7 @@ function describeServer(profile: Profile): string {
   return usesHttp(profile) ? getOrigin(profile) : `${profile.provider} ${profile.model}`;
 }
 
-function folders(): string[] {
+export function listFolders(): string[] {
   const all = vscode.workspace.workspaceFolders ?? [];
   return all.flatMap(({ uri }) => (uri.scheme === 'file' ? uri.fsPath : []));
 }

@@ -7,6 +7,7 @@ import * as z from 'zod/mini';
 import type { Consent } from '../../common/consent';
 import { INVISIBLE } from '../../common/invisible';
 import { unlessMissing } from '../../common/missing';
+import type { ExpandedHeaders } from '../../common/placeholders';
 import { getErrorMessage } from '../../kernel/events';
 
 /** A dialog must show the whole of what it asks about. */
@@ -24,11 +25,14 @@ const endpoint = z.strictObject({
   type: z.optional(z.literal('http')),
   url: z.url({ protocol: /^https?$/ }),
   headers: texts,
+  oauth: z.optional(z.strictObject({ clientId: z.string() })),
 });
 const named = z.record(z.string(), z.unknown());
 const file = z.object({ servers: named });
 
-export type McpServerConfig = z.output<typeof program> | z.output<typeof endpoint>;
+export type ProgramConfig = z.output<typeof program>;
+export type EndpointConfig = z.output<typeof endpoint> & Partial<ExpandedHeaders>;
+export type McpServerConfig = ProgramConfig | EndpointConfig;
 
 export interface McpConfigs {
   configs: Record<string, McpServerConfig>;
@@ -41,6 +45,8 @@ export interface ConfigSources {
   folders: readonly string[];
   trusted: boolean;
   consent: Consent;
+  /** For the user's own servers only. */
+  expandHeaders: (headers: Record<string, string>) => Promise<ExpandedHeaders>;
 }
 
 /** The user's servers, then the workspace's. A bad one gives a warning, and the rest still load. */
@@ -54,7 +60,12 @@ export async function loadConfigs(sources: ConfigSources): Promise<McpConfigs> {
 
   for (const [name, raw] of Object.entries(named.safeParse(sources.settings).data ?? {})) {
     try {
-      configs.set(name, checked(raw));
+      const config = checked(raw);
+      const headers = 'url' in config && config.headers;
+      configs.set(
+        name,
+        headers ? { ...config, ...(await sources.expandHeaders(headers)) } : config,
+      );
     } catch (error) {
       warn(`loupe.mcpServers (${name})`, error);
     }
@@ -104,7 +115,7 @@ function checked(raw: unknown): McpServerConfig {
   );
 }
 
-/** `${env:…}` is left out on purpose: with it a repository could ask for a key. */
+/** `${env:…}` and `${secret:…}` are left out on purpose: with them a repository could ask for a key. */
 function expanded(raw: unknown, folder: string): unknown {
   const values = new Map([
     ['${workspaceFolder}', folder],

@@ -1,6 +1,3 @@
-import { existsSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { basename, resolve } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import {
   ProtocolError,
@@ -11,60 +8,68 @@ import {
   type Tool as ServerTool,
   type Transport,
 } from '@modelcontextprotocol/client';
-import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import * as l10n from '@vscode/l10n';
-import which from 'which';
 import { clip, tail } from '../../common/clip';
-import { abortable, within } from '../../common/within';
+import { abortable } from '../../common/within';
 import { getErrorMessage } from '../../kernel/events';
-import { family, terminate, terminateOnWindows } from '../shell/processes';
 import type { McpServerConfig } from './config';
-import { getStatus, HttpTransport, isSessionLost } from './http';
+import { Credentials } from './credentials';
+import { getStatus, HttpTransport, isProbeFailure, isSessionLost } from './http';
+import type { SignInStore } from './sign-in-store';
+import { createProgramTransport, MessageTooLarge } from './stdio';
 import { TolerantClient } from './tolerant-client';
 
 /** Long enough for `npx` to install the server. */
 const START_TIMEOUT_MS = 120_000;
 const CALL_TIMEOUT_SECONDS = 300;
-/** Less than the 2 s after which the library signals the program, which orphans its children. */
-const EXIT_GRACE_MS = 1_500;
-const MAX_MESSAGE_MB = 10;
+const PROBE_TIMEOUT_MS = 8_000;
 const MAX_FAULT_CHARS = 1_000;
+
+/** `legacy` is the handshake of the protocols before 2026-07-28. `auto` asks which ones there are. */
+type Negotiation = 'legacy' | 'auto';
+
+export interface ConnectionOptions {
+  /** What a server's program inherits. */
+  environment: () => Promise<NodeJS.ProcessEnv>;
+  signIns: SignInStore;
+}
 
 /** One life of one server. This module loads the client library, so import it lazily. */
 export class McpConnection {
   state: 'starting' | 'ready' | 'ended' = 'starting';
   tools: ServerTool[] = [];
+  instructions = '';
   private stderr = '';
   private fault?: string;
-  private program?: StdioClientTransport;
+  private readonly credentials?: Credentials;
+  private transport?: Transport;
   private closing?: Promise<void>;
   private readonly calls = new Set<Promise<unknown>>();
-  private client = this.newClient();
+  private client: Client;
   /** Those of lost sessions, until their calls have ended. */
   private readonly replaced = new Set<Client>();
   private renewing?: Promise<void>;
 
   constructor(
     private readonly config: McpServerConfig,
-    private readonly environment: () => Promise<NodeJS.ProcessEnv>,
-    private readonly onFault: (fault: string) => void,
-  ) {}
+    private readonly options: ConnectionOptions,
+    private readonly onFault: (fault: string, needsSignIn: boolean) => void,
+  ) {
+    this.client = this.newClient('legacy');
+    if ('url' in config) this.credentials = new Credentials(config, options.signIns);
+  }
+
+  /** Takes the credentials out of what the server said. */
+  readonly redact = (text: string): string => this.credentials?.redact(text) ?? text;
 
   /** Never rejects: a failure goes to `onFault`. */
   async open(): Promise<void> {
     try {
-      const transport = await this.transport();
-      if (this.state === 'ended') return;
-      if (this.program) this.client.onclose = () => this.fail(l10n.t('The server stopped.'));
-      this.client.onerror = ({ message }) => {
-        // The library then closes the connection, which would look like a crash.
-        if (message.startsWith('ReadBuffer exceeded'))
-          this.fail(l10n.t('It sent over {0} MB at once. Ask it for less.', MAX_MESSAGE_MB));
-      };
-      await this.client.connect(transport, { timeout: START_TIMEOUT_MS });
-      if (this.client.getServerCapabilities()?.tools) {
-        this.tools = (await this.client.listTools()).tools;
-      }
+      await this.negotiate();
+      const { client } = this;
+      if ('command' in this.config) client.onclose = () => this.fail(l10n.t('The server stopped.'));
+      if (client.getServerCapabilities()?.tools) this.tools = (await client.listTools()).tools;
+      this.instructions = client.getInstructions() ?? '';
       if (this.state === 'starting') this.state = 'ready';
     } catch (error) {
       this.fail(error);
@@ -90,7 +95,9 @@ export class McpConnection {
     try {
       return await call;
     } catch (error) {
-      if (signal.aborted || error instanceof ProtocolError) throw error;
+      if (signal.aborted) throw error;
+      if (error instanceof ProtocolError)
+        throw new Error(this.redact(error.message), { cause: error });
       if (error instanceof SdkError && error.code === SdkErrorCode.RequestTimeout) {
         const message = `Timed out after ${CALL_TIMEOUT_SECONDS} s. The MCP server may have acted.`;
         throw new Error(message, { cause: error });
@@ -102,6 +109,11 @@ export class McpConnection {
       }
       // Over HTTP, a failed request is the only sign that the server is gone.
       if ('url' in this.config) this.fail(error);
+      if (this.credentials?.needsSignIn) {
+        throw new Error('Not run: the user must sign in to the MCP server first.', {
+          cause: error,
+        });
+      }
       const fault = this.fault ?? this.describe(error);
       throw new Error(`The MCP server failed, perhaps after acting: ${fault}`, { cause: error });
     } finally {
@@ -121,11 +133,41 @@ export class McpConnection {
     return (this.closing ??= this.end());
   }
 
-  private newClient(): Client {
-    return new TolerantClient(
+  /** Older programs may end or fall silent at a request that comes before their handshake. */
+  private async negotiate(): Promise<void> {
+    const isProgram = 'command' in this.config;
+    try {
+      await this.connect(isProgram ? 'legacy' : 'auto');
+    } catch (error) {
+      const mayWantOther = isProgram ? error instanceof ProtocolError : isProbeFailure(error);
+      if (!mayWantOther) throw error;
+      await this.transport?.close();
+      await this.connect(isProgram ? 'auto' : 'legacy');
+    }
+  }
+
+  private async connect(negotiation: Negotiation): Promise<void> {
+    const client = (this.client = this.newClient(negotiation));
+    const transport = await this.createTransport();
+    if (this.state === 'ended') throw new Error('Closed while starting.');
+    this.transport = transport;
+    await client.connect(transport, { timeout: START_TIMEOUT_MS });
+  }
+
+  private newClient(mode: Negotiation): Client {
+    const client = new TolerantClient(
       { name: 'loupe', version: '1' },
-      { listChanged: { tools: { onChanged: (_, tools) => (this.tools = tools ?? this.tools) } } },
+      {
+        versionNegotiation: {
+          mode,
+          probe: 'url' in this.config ? { timeoutMs: PROBE_TIMEOUT_MS } : {},
+        },
+        listChanged: { tools: { onChanged: (_, tools) => (this.tools = tools ?? this.tools) } },
+      },
     );
+    // The library then closes the connection, which would look like a crash.
+    client.onerror = (error) => void (error instanceof MessageTooLarge && this.fail(error));
+    return client;
   }
 
   /** A server that has forgotten its session refuses the request, so it is safe to send again. */
@@ -142,75 +184,48 @@ export class McpConnection {
       void Promise.allSettled(this.calls)
         .then(() => client.close())
         .then(() => this.replaced.delete(client));
-      this.client = this.newClient();
       this.renewing = this.open();
     }
     await this.renewing;
     return request(this.client);
   }
 
-  /** Behind `npx` or a script, the server is a child of the program. */
   private async end(): Promise<void> {
     for (const client of this.replaced) void client.close();
-    const root = this.program?.pid;
-    const closed = this.client.close().then(
-      () => true,
-      () => true,
-    );
-    if (root && !(await within(EXIT_GRACE_MS, closed))) {
-      if (process.platform === 'win32') return terminateOnWindows(root, closed);
-      const members = await family(({ pid }) => pid === root);
-      await terminate(
-        members.map(({ pid }) => pid),
-        closed,
-      );
-    }
-    await closed;
+    // During negotiation the client does not yet hold the transport.
+    await Promise.allSettled([this.client.close(), this.transport?.close()]);
   }
 
-  private async transport(): Promise<Transport> {
+  private async createTransport(): Promise<Transport> {
     if ('url' in this.config) {
       const { url, headers } = this.config;
-      return new HttpTransport(new URL(url), { requestInit: { headers } });
+      return new HttpTransport(new URL(url), {
+        requestInit: { headers },
+        fetch: this.credentials?.fetch,
+      });
     }
-    // Outside the workspace by default, or a repository could choose what `npx` runs.
-    const { command, args, cwd = homedir() } = this.config;
-    // Node would report the program as missing.
-    if (!existsSync(cwd))
-      throw new Error(l10n.t('Its cwd, {0}, does not exist. Give the full path of a folder.', cwd));
-    const env = { ...(await this.environment()), ...this.config.env } as Record<string, string>;
-    const path = env.PATH ?? env.Path ?? '';
-    const program = basename(command) === command ? command : resolve(cwd, command);
-    const found = await which(program, { path, pathExt: env.PATHEXT, nothrow: true });
-    if (!found) throw new Error(l10n.t('{0} was not found. PATH is {1}', program, path));
-    const transport = new StdioClientTransport({
-      command: found,
-      args,
-      cwd,
-      env,
-      stderr: 'pipe',
-      maxBufferSize: MAX_MESSAGE_MB * 2 ** 20,
-    });
+    const transport = await createProgramTransport(this.config, await this.options.environment());
     transport.stderr?.on('data', (chunk: Buffer) => {
       this.stderr = tail(this.stderr + chunk.toString(), MAX_FAULT_CHARS);
     });
-    return (this.program = transport);
+    return transport;
   }
 
   private fail(error: unknown): void {
     if (this.state === 'ended') return;
     this.fault = this.describe(error);
     void this.close();
-    this.onFault(this.fault);
+    this.onFault(this.fault, this.credentials?.needsSignIn ?? false);
   }
 
   private describe(error: unknown): string {
+    if (this.credentials?.needsSignIn) return l10n.t('Run “Loupe: Sign In to an MCP Server”.');
     const cause = error instanceof Error && error.cause ? ` (${getErrorMessage(error.cause)})` : '';
     const status = getStatus(error);
     if (status === 401 || status === 403)
       return l10n.t('It refused access (HTTP {0}). Check the token in its headers.', status);
     const message = clip(
-      `${status ? `HTTP ${status}. ` : ''}${getErrorMessage(error)}${cause}`,
+      this.redact(`${status ? `HTTP ${status}. ` : ''}${getErrorMessage(error)}${cause}`),
       MAX_FAULT_CHARS,
     );
     return `${message}\n${stripVTControlCharacters(this.stderr)}`.trim();

@@ -1,6 +1,8 @@
 import {
   isJSONRPCRequest,
   ProtocolErrorCode,
+  SdkError,
+  SdkErrorCode,
   SdkHttpError,
   StreamableHTTPClientTransport,
 } from '@modelcontextprotocol/client';
@@ -29,4 +31,10 @@ export function getStatus(error: unknown): number | undefined {
 export function isSessionLost(error: unknown): boolean {
   const status = getStatus(error);
   return status === 404 || (status === 400 && /session.?id|not initialized/i.test(String(error)));
+}
+
+/** An older server may answer the question about its versions with a 500, a page or nothing. */
+export function isProbeFailure(error: unknown): boolean {
+  const codes = [SdkErrorCode.EraNegotiationFailed, SdkErrorCode.RequestTimeout];
+  return error instanceof SdkError && codes.includes(error.code);
 }

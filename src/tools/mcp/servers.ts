@@ -2,10 +2,12 @@ import { isDeepStrictEqual } from 'node:util';
 import * as l10n from '@vscode/l10n';
 import { clip } from '../../common/clip';
 import { within } from '../../common/within';
-import type { Tool } from '../../kernel/tool';
-import { named, portableSchema, toToolOutput } from './adapt';
 import type { McpServerConfig } from './config';
-import type { McpConnection } from './connection';
+import type { ConnectionOptions, McpConnection } from './connection';
+import { quoteServerInstructions, type McpTool } from './instructions';
+import { nameTools } from './names';
+import { toToolOutput } from './result';
+import { toPortableSchema } from './schema';
 
 export type { McpServerConfig };
 
@@ -16,11 +18,10 @@ const RETRY_WAIT_MS = 1_000;
 const MAX_TOOLS = 100;
 const MAX_DESCRIPTION_CHARS = 1_024;
 
-export interface McpOptions {
-  /** What a server's program inherits. */
-  environment: () => Promise<NodeJS.ProcessEnv>;
+export interface McpOptions extends ConnectionOptions {
   /** The warnings may have changed. */
   onChange: () => void;
+  onSignInNeeded?: (server: string) => void;
   startWaitMs?: number;
 }
 
@@ -31,6 +32,13 @@ interface Server {
   /** Set while a run should wait for it: at first, and after a crash, but not after a bad start. */
   awaited: boolean;
   warning?: string;
+}
+
+interface OfferedTool {
+  name: string;
+  server: string;
+  spec: McpConnection['tools'][number];
+  connection: McpConnection;
 }
 
 /** A window's MCP servers. */
@@ -49,12 +57,9 @@ export class McpServers {
     signal: AbortSignal,
     maxResultChars: number,
     allowed?: string[],
-  ): Promise<Tool[]> {
-    for (const [name, { config, connection }] of this.servers) {
-      if (isDeepStrictEqual(config, configs[name])) continue;
-      this.servers.delete(name);
-      this.retiring.add(connection);
-      void connection.retire().then(() => this.retiring.delete(connection));
+  ): Promise<McpTool[]> {
+    for (const [name, { config }] of this.servers) {
+      if (!isDeepStrictEqual(config, configs[name])) this.remove(name);
     }
     await Promise.all(Object.entries(configs).map((entry) => this.prepare(...entry, signal)));
 
@@ -65,31 +70,22 @@ export class McpServers {
           .filter((spec, index, all) => all.findIndex(({ name }) => name === spec.name) === index)
           .map((spec) => ({ server, tool: spec.name, spec, connection })),
       );
-    const wanted = named(offered)
+    const wanted = nameTools(offered)
       .filter(({ name }) => allowed?.includes(name) ?? true)
       .sort((a, b) => (a.name < b.name ? -1 : 1));
     this.leftOut = wanted.slice(MAX_TOOLS).map(({ server }) => server);
     this.options.onChange();
-    return wanted.slice(0, MAX_TOOLS).map(({ name, spec, connection }) => ({
-      name,
-      description: clip(spec.description || spec.name, MAX_DESCRIPTION_CHARS),
-      schema: portableSchema(spec.inputSchema),
-      // A server's word that a tool only reads is not a permission.
-      readOnly: false,
-      timeoutMs: Infinity,
-      async run(input, { signal }) {
-        try {
-          const result = await connection.call(spec.name, { ...(input as object) }, signal);
-          return toToolOutput(result, maxResultChars);
-        } catch (error) {
-          if (!signal.aborted) throw error;
-          return {
-            status: 'stopped',
-            text: 'The run was stopped. The MCP server may have acted.',
-          };
-        }
-      },
-    }));
+    return wanted.slice(0, MAX_TOOLS).map((tool) => createTool(tool, maxResultChars));
+  }
+
+  /** Stops the server once its calls are answered. A later run may start it anew. */
+  remove(name: string): void {
+    const connection = this.servers.get(name)?.connection;
+    if (!connection) return;
+    this.servers.delete(name);
+    this.retiring.add(connection);
+    void connection.retire().then(() => this.retiring.delete(connection));
+    this.options.onChange();
   }
 
   warnings(): string[] {
@@ -133,8 +129,9 @@ export class McpServers {
     Kind: typeof McpConnection,
     last?: Server,
   ): Server {
-    const { environment, onChange } = this.options;
-    const connection = new Kind(config, environment, (fault) => {
+    const { onChange, onSignInNeeded } = this.options;
+    const connection = new Kind(config, this.options, (fault, needsSignIn) => {
+      if (needsSignIn) onSignInNeeded?.(name);
       server.warning = l10n.t('MCP server “{0}” is not available. {1}', name, fault);
       onChange();
     });
@@ -147,4 +144,27 @@ export class McpServers {
     this.servers.set(name, server);
     return server;
   }
+}
+
+function createTool({ name, server, spec, connection }: OfferedTool, maxChars: number): McpTool {
+  const { schema, restoreNames } = toPortableSchema(spec.inputSchema);
+  const { redact } = connection;
+  return {
+    name,
+    description: clip(redact(spec.description || spec.name), MAX_DESCRIPTION_CHARS),
+    schema,
+    serverInstructions: quoteServerInstructions(server, redact(connection.instructions)),
+    // A server's word that a tool only reads is not a permission.
+    readOnly: false,
+    timeoutMs: Infinity,
+    async run(input, { signal }) {
+      try {
+        const result = await connection.call(spec.name, restoreNames(input), signal);
+        return await toToolOutput(result, { maxChars, signal, redact });
+      } catch (error) {
+        if (!signal.aborted) throw error;
+        return { status: 'stopped', text: 'The run was stopped. The MCP server may have acted.' };
+      }
+    },
+  };
 }

@@ -4,18 +4,19 @@ import * as z from 'zod/mini';
 const orNothing = <T extends z.ZodMiniType>(schema: T) => z.catch(z.optional(schema), undefined);
 const record = z.record(z.string(), z.unknown());
 
+const TOOL = z.looseObject({
+  name: z.string(),
+  description: orNothing(z.string()),
+  inputSchema: z.catch(record, {}),
+  // The library would fail a call, even after the server has acted, over this schema.
+  outputSchema: orNothing(z.never()),
+});
+
 const TOOL_LIST = z.looseObject({
   nextCursor: orNothing(z.string()),
-  tools: z.array(
-    z.looseObject({
-      name: z.string(),
-      description: orNothing(z.string()),
-      inputSchema: z.catch(
-        z.looseObject({ properties: orNothing(record), required: orNothing(z.array(z.string())) }),
-        {},
-      ),
-      outputSchema: orNothing(record),
-    }),
+  tools: z.pipe(
+    z.array(orNothing(TOOL)),
+    z.transform((tools) => tools.filter((tool) => tool !== undefined)),
   ),
 });
 

@@ -1,7 +1,15 @@
 import assert from 'node:assert/strict';
 import { withRememberedAnswers } from '../../../src/common/consent';
+import { expandHeaders } from '../../../src/common/placeholders';
 import { loadConfigs } from '../../../src/tools/mcp/config';
 import { scratchWorkspace, type Scratch } from '../../support/fake-editor';
+
+const VALUES: Record<string, string> = {
+  'env A': 'from-env\n',
+  'secret b': '$& ${env:A}',
+  'secret torn': 'one\ntwo',
+};
+const read = async (kind: string, name: string) => VALUES[`${kind} ${name}`];
 
 describe('MCP configuration', () => {
   let scratch: Scratch;
@@ -22,7 +30,13 @@ describe('MCP configuration', () => {
       update: async (key, value) => void stored.set(key, value),
     });
     return (settings: unknown = undefined, trusted = true) =>
-      loadConfigs({ settings, trusted, consent, folders: [scratch.folder] });
+      loadConfigs({
+        settings,
+        trusted,
+        consent,
+        folders: [scratch.folder],
+        expandHeaders: (headers) => expandHeaders(headers, read),
+      });
   }
 
   it("takes the user's servers without asking, and names the bad ones", async () => {
@@ -97,5 +111,39 @@ describe('MCP configuration', () => {
     put({ a: { command: 'a' } });
     const { configs } = await openWindow(true)({ b: { command: 'b' } }, false);
     assert.deepEqual([configs, asked], [{}, []]);
+  });
+
+  it("fills in the headers of the user's servers, and names what is wrong without its value", async () => {
+    const url = 'http://127.0.0.1/mcp';
+    const { configs, warnings } = await openWindow(false)({
+      good: { url, headers: { a: 'Bearer ${env:A}', b: '${secret:b}' } },
+      unset: { url, headers: { a: '${env:B}' } },
+      unknown: { url, headers: { a: '${secret:c}' } },
+      torn: { url, headers: { a: '${secret:torn}' } },
+    });
+    const headers = { a: 'Bearer from-env', b: '$& ${env:A}' };
+    assert.deepEqual(configs, { good: { url, headers, secrets: ['from-env', '$& ${env:A}'] } });
+    assert.match(warnings.join('\n'), /variable B.*\n.*secret c.*\n.*header "a" has a line break/);
+    assert.doesNotMatch(warnings.join(), /one|two/);
+  });
+
+  it("gives a workspace's server no secret, even through the name of its folder", async function () {
+    // Windows has no colon in a name.
+    if (process.platform === 'win32') this.skip();
+    const url = 'http://127.0.0.1/mcp';
+    const servers = {
+      plain: { url, headers: { a: '${secret:b}' } },
+      named: { url, headers: { a: '${workspaceFolderBasename}' } },
+    };
+    scratch.put('${secret:b}/.vscode/mcp.json', JSON.stringify({ servers }));
+    const { configs, warnings } = await loadConfigs({
+      settings: {},
+      trusted: true,
+      consent: async () => true,
+      folders: [scratch.path('${secret:b}')],
+      expandHeaders: () => assert.fail('expanded'),
+    });
+    assert.deepEqual(configs, { named: { url, headers: { a: '${secret:b}' } } });
+    assert.match(warnings.join(), /\(plain\): \$\{secret:b\} is not supported/);
   });
 });

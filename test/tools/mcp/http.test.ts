@@ -6,14 +6,21 @@ import type { AddressInfo } from 'node:net';
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
 import { ListToolsRequestSchema } from '@modelcontextprotocol/sdk/types.js';
-import { McpServers } from '../../../src/tools/mcp/servers';
+import type { McpServers } from '../../../src/tools/mcp/servers';
 import { toolContext } from '../../support/fake-editor';
+import { createServers } from './support';
 
 /** A server on the official library. The tool `slow` never answers. */
 async function startServer() {
   const sessions = new Map<string, StreamableHTTPServerTransport>();
   const calls = new EventEmitter();
-  const state = { names: ['echo', 'slow'], refusal: 0, acted: 0, listed: [] as object[] };
+  const state = {
+    names: ['echo', 'slow'],
+    refusal: 0,
+    failsProbe: false,
+    acted: 0,
+    listed: [] as object[],
+  };
   const openSession = async () => {
     const transport: StreamableHTTPServerTransport = new StreamableHTTPServerTransport({
       sessionIdGenerator: randomUUID,
@@ -33,6 +40,8 @@ async function startServer() {
     return transport;
   };
   const http = createServer(async (request, response) => {
+    if (state.failsProbe && request.headers['mcp-method'])
+      return void response.writeHead(500).end();
     if (state.refusal) return void response.writeHead(state.refusal).end();
     const id = request.headers['mcp-session-id'] as string | undefined;
     const transport = id ? sessions.get(id) : await openSession();
@@ -49,7 +58,7 @@ describe('An MCP server over HTTP', () => {
   let servers: McpServers;
   beforeEach(async () => {
     server = await startServer();
-    servers = new McpServers({ environment: async () => ({}), onChange() {} });
+    servers = createServers();
   });
   afterEach(async () => {
     await servers.dispose();
@@ -71,7 +80,13 @@ describe('An MCP server over HTTP', () => {
   it('keeps its tools although some are described against the specification', async () => {
     const properties = { a: { type: 'string' } };
     server.listed = [
-      { name: 'echo', description: null, inputSchema: {}, outputSchema: null },
+      {
+        name: 'echo',
+        description: null,
+        inputSchema: {},
+        outputSchema: { type: 'object', $ref: 'lost' },
+      },
+      { description: 'It has no name.' },
       { name: 'missing' },
       { name: 'nulls', inputSchema: { type: 'object', properties: [], required: null } },
       { name: 'sound', inputSchema: { type: 'object', properties, required: ['a'] } },
@@ -122,5 +137,10 @@ describe('An MCP server over HTTP', () => {
     assert.match(servers.warnings()[0]!, /^5 MCP tools of web are left out/);
     assert.equal((await tools(['mcp_web_t204'])).length, 1);
     assert.deepEqual(servers.warnings(), []);
+  });
+
+  it('gets the older handshake when the question about its versions makes it fail', async () => {
+    server.failsProbe = true;
+    assert.deepEqual([(await tools()).length, servers.warnings()], [2, []]);
   });
 });

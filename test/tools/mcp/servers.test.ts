@@ -6,9 +6,11 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { resolve } from 'node:path';
 import type { Tool } from '../../../src/kernel/tool';
-import { McpServers, type McpServerConfig } from '../../../src/tools/mcp/servers';
+import { listServerInstructions } from '../../../src/tools/mcp/instructions';
+import type { McpServerConfig, McpServers } from '../../../src/tools/mcp/servers';
 import { scratchWorkspace, toolContext, type Scratch } from '../../support/fake-editor';
 import { cleanEnvironment, describeOnPosix, isAlive, until } from '../shell/support';
+import { createServers } from './support';
 
 const entry = (name: string) =>
   resolve(`node_modules/@modelcontextprotocol/server-${name}/dist/index.js`);
@@ -19,9 +21,8 @@ describeOnPosix('MCP servers', function () {
   let scratch: Scratch;
   let servers: McpServers;
   const open = (startWaitMs: number) =>
-    new McpServers({
+    createServers({
       environment: async () => ({ ...cleanEnvironment(scratch.folder), FROM_LOGIN: 'yes' }),
-      onChange() {},
       startWaitMs,
     });
   beforeEach(() => {
@@ -52,7 +53,15 @@ describeOnPosix('MCP servers', function () {
     assert.ok(tools.every((tool) => tool.readOnly === false && tool.schema.type === 'object'));
     assert.deepEqual(servers.warnings(), []);
     assert.match((await call(tools, 'mcp_z_get-sum', { a: 2, b: 3 })).text, /5/);
-    assert.match((await call(tools, 'mcp_z_get-tiny-image', {})).text, /\[image\/png content/);
+    const { text: caption, images } = await call(tools, 'mcp_z_get-tiny-image', {});
+    assert.match(caption, /\[Image 1\]/);
+    assert.deepEqual(
+      images?.map(({ mediaType }) => mediaType),
+      ['image/png'],
+    );
+    const [instructions, ...others] = listServerInstructions(tools);
+    assert.match(instructions!, /^<mcp_instructions server="z">\n# Everything/);
+    assert.deepEqual(others, []);
     const env = JSON.parse((await call(tools, 'mcp_z_get-env', {})).text);
     assert.deepEqual([env.FROM_LOGIN, env.OWN], ['yes', 'mine']);
 
@@ -182,5 +191,15 @@ describeOnPosix('MCP servers', function () {
     assert.deepEqual(await tools, []);
     await servers.dispose();
     await until(() => !isAlive(pid()));
+  });
+
+  it('are understood although they print other text before each answer', async () => {
+    const noise = `const write = process.stdout.write.bind(process.stdout);
+      process.stdout.write = (text) => write('{"id":1}\\n{"id": 2} 50% 完成\\r' + text);`;
+    scratch.put('noise.cjs', noise);
+    const args = ['-r', './noise.cjs', entry('filesystem'), '.'];
+    const tools = await toolsOf({ fs: { command: 'node', args, cwd: scratch.folder } });
+    const { text } = await call(tools, 'mcp_fs_read_text_file', { path: scratch.path('a.txt') });
+    assert.equal(text, 'hello');
   });
 });
