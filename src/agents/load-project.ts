@@ -12,7 +12,9 @@ import { emptyProject, type Project } from './project';
 const AGENT_FOLDER = '.loupe/agents';
 const SKILL_FOLDERS = ['.loupe/skills', '.agents/skills', '.claude/skills'];
 const MAX_FILES_PER_FOLDER = 100;
-const MAX_DESCRIPTION_CHARS = 300;
+const MAX_AGENT_DESCRIPTION_CHARS = 300;
+/** As in the Agent Skills format. */
+const MAX_SKILL_DESCRIPTION_CHARS = 1_024;
 const MAX_INSTRUCTION_CHARS = 32_000;
 
 /** A bad file or folder becomes a warning, and the rest still load. */
@@ -27,11 +29,15 @@ export async function loadProject(reader: Reader): Promise<Project> {
       project.warnings.push(`${place.shown}:${line}: ${getErrorMessage(error)}`);
     }
   };
-  const list = (folder: Place, only?: 'folders') =>
-    listFolder(reader, folder, only).catch((error: unknown) => {
-      project.warnings.push(`${folder.shown}: ${getErrorMessage(error)}`);
-      return [];
-    });
+  const list = async (folder: Place, only?: 'folders') => {
+    const warn = (text: string) => void project.warnings.push(`${folder.shown}: ${text}`);
+    const places =
+      (await listFolder(reader, folder, only).catch((error) => warn(getErrorMessage(error)))) ?? [];
+    if (places.length > MAX_FILES_PER_FOLDER) {
+      warn(l10n.t('Only the first {0} entries are used.', MAX_FILES_PER_FOLDER));
+    }
+    return places.slice(0, MAX_FILES_PER_FOLDER);
+  };
 
   for (const root of reader.roots.length ? await resolveAll(reader) : []) {
     const main = placeBelow(root, 'AGENTS.md');
@@ -46,7 +52,12 @@ export async function loadProject(reader: Reader): Promise<Project> {
       for (const below of await list(placeBelow(root, folder), 'folders')) {
         const place = placeBelow(below, 'SKILL.md');
         await load(place, (text) => {
-          const skill = { ...readIdentity(new FrontMatter(text), below.shown), path: place.shown };
+          const identity = readIdentity(
+            new FrontMatter(text),
+            below.shown,
+            MAX_SKILL_DESCRIPTION_CHARS,
+          );
+          const skill = { ...identity, path: place.shown };
           if (!project.skills.some(({ name }) => name === skill.name)) project.skills.push(skill);
         });
       }
@@ -64,28 +75,25 @@ export async function readInstructions(reader: Reader, path: string): Promise<st
 }
 
 async function listFolder(reader: Reader, folder: Place, only?: 'folders'): Promise<Place[]> {
-  const place = await reader.resolve(folder.path).catch(() => undefined);
-  if (!place || !(await reader.stat(place))?.isFolder) return [];
+  const place = await reader.resolve(folder.path);
+  if (!(await reader.stat(place))?.isFolder) return [];
   const names = (await reader.list(place))
     .filter(({ kind }) => !only || kind !== 'file')
     .map(({ name }) => name);
-  return names
-    .sort()
-    .slice(0, MAX_FILES_PER_FOLDER)
-    .map((name) => placeBelow(folder, name));
+  return names.sort().map((name) => placeBelow(folder, name));
 }
 
-function readIdentity(fields: FrontMatter, path: string) {
+function readIdentity(fields: FrontMatter, path: string, maxChars: number) {
   const name = fields.text('name') || posix.basename(path).replace(/\.md$/i, '');
   if (!/^[\p{L}\p{N}_-]{1,64}$/u.test(name)) {
     throw fields.fault('name', l10n.t('A name may hold only letters, digits, _ and -.'));
   }
   const description = fields.required('description').replace(/\s+/g, ' ');
-  return { name, description: clip(description, MAX_DESCRIPTION_CHARS) };
+  return { name, description: clip(description, maxChars) };
 }
 
 function parseAgent(fields: FrontMatter, path: string, others: Agent[]): Agent {
-  const { name, description } = readIdentity(fields, path);
+  const { name, description } = readIdentity(fields, path, MAX_AGENT_DESCRIPTION_CHARS);
   if (name === AUTO || [DEFAULT_AGENT, ...others].some((other) => other.name === name)) {
     throw fields.fault('name', l10n.t('The name {0} is taken. Choose another.', name));
   }

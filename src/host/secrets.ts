@@ -1,5 +1,6 @@
 import * as l10n from '@vscode/l10n';
 import * as vscode from 'vscode';
+import { isRecord } from '../common/json';
 import {
   expandHeaders,
   listPlaceholders,
@@ -19,6 +20,18 @@ export function resolveHeaders(
 ): Promise<ExpandedHeaders> {
   return expandHeaders(headers, async (kind, name) =>
     kind === 'env' ? process.env[name] : storage.get(getStorageKey(name)),
+  );
+}
+
+export async function resolveTraceHeaders(
+  storage: vscode.SecretStorage,
+): Promise<Record<string, string>> {
+  const written = configuration().get('otel.headers');
+  if (isRecord(written) && Object.values(written).every((value) => typeof value === 'string')) {
+    return (await resolveHeaders(storage, written as Record<string, string>)).headers;
+  }
+  throw new Error(
+    l10n.t('The setting loupe.{0} is not valid. Correct or remove it.', 'otel.headers'),
   );
 }
 

@@ -4,6 +4,7 @@ import { createServer, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { buffer } from 'node:stream/consumers';
 import { trace } from '@opentelemetry/api';
+import { expandHeaders } from '../../src/common/placeholders';
 import { startTrace, type Trace } from '../../src/conversation/tracing/tracing';
 import { getErrorMessage } from '../../src/kernel/events';
 import type { Message } from '../../src/kernel/message';
@@ -200,6 +201,17 @@ describe('startTrace', () => {
       assert.match(errors[0]!, cause);
     });
   }
+
+  it('sends the headers that a collector needs, and reports one that is missing.', async () => {
+    const keys: unknown[] = [];
+    receiver.on('request', ({ headers }) => keys.push(headers.authorization));
+    const written = { Authorization: 'Bearer ${secret:otel}', 'Content-Type': 'text/plain' };
+    const using = (secret?: string) =>
+      start({ headers: async () => (await expandHeaders(written, async () => secret)).headers });
+    assert.deepEqual(await converse(using('k-123')), []);
+    assert.match((await converse(using())).join(), /needs the secret otel/);
+    assert.deepEqual([keys, spans().length], [['Bearer k-123'], 4]);
+  });
 
   it('names the setting when the endpoint is not a URL.', async () => {
     const errors = await converse(start({ endpoint: 'not a URL' }));

@@ -11,7 +11,10 @@ export class TraceExporter implements SpanProcessor {
   private readonly spans: ReadableSpan[] = [];
   private readonly sends: Promise<void>[] = [];
 
-  constructor(private readonly endpoint: string) {}
+  constructor(
+    private readonly endpoint: string,
+    private readonly readHeaders?: () => Promise<Record<string, string>>,
+  ) {}
 
   onStart(): void {}
 
@@ -37,9 +40,11 @@ export class TraceExporter implements SpanProcessor {
     try {
       const url = new URL(this.endpoint);
       url.pathname = url.pathname.replace(/(\/v1\/traces)?\/?$/, '/v1/traces');
+      const headers = new Headers(await this.readHeaders?.());
+      headers.set('content-type', 'application/x-protobuf');
       const response = await fetch(url, {
         method: 'POST',
-        headers: { 'content-type': 'application/x-protobuf' },
+        headers,
         body: ProtobufTraceSerializer.serializeRequest(spans)?.slice(),
         redirect: 'error',
         signal: timeout.signal,
@@ -49,9 +54,15 @@ export class TraceExporter implements SpanProcessor {
     } catch (error) {
       // A failed fetch keeps its real reason in `cause`.
       const reason = getErrorMessage((error as Error).cause ?? error);
-      throw new Error(l10n.t('Traces were not sent. Check loupe.otel.endpoint. {0}', reason), {
-        cause: error,
-      });
+      throw new Error(
+        l10n.t(
+          'Traces were not sent. Check loupe.otel.endpoint and loupe.otel.headers. {0}',
+          reason,
+        ),
+        {
+          cause: error,
+        },
+      );
     } finally {
       clearTimeout(timer);
     }

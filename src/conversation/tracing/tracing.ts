@@ -22,6 +22,8 @@ export interface TraceOptions {
   endpoint: string;
   /** Whether spans carry prompts, replies, and the input and output of tools. */
   content: boolean;
+  /** Read when spans are sent, so that a missing secret fails the trace and not the run. */
+  headers?: () => Promise<Record<string, string>>;
   conversation: string;
   agent?: string;
 }
@@ -37,7 +39,7 @@ export interface Trace {
 
 /** Traces one run by the GenAI conventions. Nothing is registered: other extensions share the host. */
 export function startTrace(options: TraceOptions): Trace {
-  const exporter = new TraceExporter(options.endpoint);
+  const exporter = new TraceExporter(options.endpoint, options.headers);
   // All that is left unset here would be taken from OTEL_* variables meant for other programs.
   const tracer = new BasicTracerProvider({
     resource: resourceFromAttributes({ 'service.name': 'loupe' }),
