@@ -12,6 +12,7 @@ import { withErrorsShown } from './host/commands/register';
 import { registerGitReview } from './host/commands/review-git';
 import { registerAnalyzeFolder } from './host/map/analyze-folder';
 import { registerShowMap } from './host/map/show-map';
+import { registerMcpCommands } from './host/mcp/commands';
 import { registerModelCommands } from './host/models/commands';
 import { logRuns } from './host/output-log';
 import { ActiveConversation } from './host/panel/active-conversation';
@@ -50,6 +51,7 @@ export function activate(context: vscode.ExtensionContext): Loupe {
     registerAttachCommands(view, surroundings.terminals),
     registerGitReview(active, view, services),
     registerSecretCommand(context.secrets),
+    registerMcpCommands(services.mcp, context.extension.id),
     registerModelCommands(services.models, () => active.agent?.profile),
     registerAnalyzeFolder(active, view, services),
     registerShowMap(context.extensionUri),

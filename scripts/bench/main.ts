@@ -6,12 +6,28 @@ import { idle } from './idle';
 import { loop, peers } from './loop';
 import { opening } from './opening';
 import { recall } from './recall';
+import { rendering } from './rendering';
+import { sandbox } from './sandbox';
 import { search } from './search';
 import { size } from './size';
+import { stalls } from './stalls';
 import { streaming } from './streaming';
 import { isMet, tableOf, type Row } from './table';
 
-const USUAL = { loop, size, opening, idle, streaming, search, history, recall, growth };
+const USUAL = {
+  loop,
+  size,
+  opening,
+  idle,
+  streaming,
+  search,
+  history,
+  recall,
+  growth,
+  stalls,
+  rendering,
+  sandbox,
+};
 /** `peers` installs packages, so it runs only by name. */
 const ALL: Record<string, () => Promise<Row[]>> = { ...USUAL, peers };
 

@@ -36,12 +36,17 @@ export function describeRole(agent: Agent, { roots, mode, shell }: Situation): s
   );
 }
 
-export function joinInstructions(user: string, { instructions, skills }: Project): string {
+export function joinInstructions(
+  user: string,
+  { instructions, skills }: Project,
+  ofServers: string[] = [],
+): string {
   return joinLines(
     user.trim() && `<user_instructions>\n${user.trim()}\n</user_instructions>`,
     ...instructions.map(({ path, text }) => quoteInstructions(path, text)),
     skills.length > 0 && 'Skills. When one fits the task, read its file first:',
     ...skills.map(({ name, description, path }) => `- ${name} (${path}): ${description}`),
+    ...ofServers,
   );
 }
 

@@ -39,6 +39,8 @@ export interface Services {
   recall(query: string, maxChars: number, signal: AbortSignal): Promise<string>;
   /** From MCP servers and other extensions. None is started for a run that may only read. */
   outsideTools(readOnly: boolean, maxResultChars: number, signal: AbortSignal): Promise<Tool[]>;
+  /** For the collector, with their secrets filled in. */
+  traceHeaders?: () => Promise<Record<string, string>>;
   /** One that another extension registered. */
   strategy(name: string): Strategy | undefined;
 }

@@ -63,7 +63,7 @@ interface Section {
 async function diffTracked(repository: Repository, commit: string, root: Place, reader: Reader) {
   const secret: string[] = [];
   for (const name of await repository.list(...DIFF, '--name-only', '--no-renames', '-z', commit)) {
-    await reader.resolve(join(root.path, name)).catch(() => secret.push(name));
+    await reader.resolve(join(root.path, name), { exact: true }).catch(() => secret.push(name));
   }
   const prefix = getPrefix(root);
   const diff = await repository.run(
@@ -82,7 +82,9 @@ async function diffTracked(repository: Repository, commit: string, root: Place, 
 async function diffNew(repository: Repository, root: Place, reader: Reader): Promise<Section[]> {
   const sections: Section[] = [];
   for (const name of await repository.list('ls-files', '--others', '--exclude-standard', '-z')) {
-    const place = await reader.resolve(join(root.path, name)).catch(() => undefined);
+    const place = await reader
+      .resolve(join(root.path, name), { exact: true })
+      .catch(() => undefined);
     if (!place) continue;
     const isWanted = sections.length < MAX_NEW_FILES && (await lstat(place.path)).isFile();
     const file = isWanted ? await reader.peek(place).catch(() => undefined) : undefined;

@@ -2,7 +2,6 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import * as l10n from '@vscode/l10n';
 import * as vscode from 'vscode';
-import { within } from '../common/within';
 import { Questions } from '../conversation/questions';
 import { ForcedStop } from '../conversation/run/ending';
 import type { Services } from '../conversation/services';
@@ -13,13 +12,13 @@ import type { Strategy } from '../memory/compaction/strategy';
 import { Notes } from '../memory/notes';
 import type { Recall } from '../memory/recall/recall';
 import type { Connection } from '../providers/connection';
-import { McpServers } from '../tools/mcp/servers';
 import type { Shell } from '../tools/shell/shell';
 import { openFiles } from './editor/open-files';
+import { WindowMcp } from './mcp/window-mcp';
 import { Models } from './models/models';
 import { Plugins } from './plugins';
 import { chosenEmbedder, openRecall } from './recall';
-import { listHeaderVariables } from './secrets';
+import { listHeaderVariables, resolveTraceHeaders } from './secrets';
 import { addToSetting, readSettings } from './settings';
 import { createShell } from './shell/create-shell';
 import { WorkspaceConsent } from './workspace-consent';
@@ -44,11 +43,8 @@ export class WindowServices implements Services {
 
   private readonly folder: string;
   private readonly consent: WorkspaceConsent;
-  private readonly mcp = new McpServers({
-    environment: () => this.shell.environment(),
-    onChange: this.notify,
-  });
-  private mcpWarnings: string[] = [];
+  readonly mcp: WindowMcp;
+  readonly traceHeaders: () => Promise<Record<string, string>>;
   private readonly index: Recall;
 
   constructor(context: vscode.ExtensionContext) {
@@ -61,6 +57,11 @@ export class WindowServices implements Services {
     const toNotes = (storage: string) => join(storage, 'notes.md');
     this.folder = workspaces.own;
     this.consent = new WorkspaceConsent(context.globalState);
+    this.mcp = new WindowMcp(context.secrets, this.consent, {
+      environment: () => this.shell.environment(),
+      onChange: this.notify,
+    });
+    this.traceHeaders = () => resolveTraceHeaders(context.secrets);
     this.models = new Models(context);
     this.shell = createShell(context.globalState, {
       keyVariables: () => [...this.models.keyVariables(), ...listHeaderVariables()],
@@ -74,7 +75,7 @@ export class WindowServices implements Services {
   }
 
   get warnings(): string[] {
-    return [...this.mcpWarnings, ...this.mcp.warnings()];
+    return this.mcp.warnings;
   }
 
   trusted(): boolean {
@@ -98,12 +99,7 @@ export class WindowServices implements Services {
   async outsideTools(readOnly: boolean, maxChars: number, signal: AbortSignal): Promise<Tool[]> {
     const registered = this.plugins.tools(maxChars);
     if (readOnly) return registered;
-    // A dialog that asks for consent cannot be withdrawn, and Stop must not wait for it.
-    const loaded = await within(Infinity, this.consent.mcpConfigs(), signal);
-    if (!loaded) return registered;
-    this.mcpWarnings = loaded.warnings;
-    const { tools: allowed } = this.settings();
-    return [...registered, ...(await this.mcp.tools(loaded.configs, signal, maxChars, allowed))];
+    return [...registered, ...(await this.mcp.tools(maxChars, signal, this.settings().tools))];
   }
 
   recall(query: string, maxChars: number, signal: AbortSignal): Promise<string> {

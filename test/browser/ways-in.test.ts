@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
-import { readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
@@ -46,7 +46,7 @@ describe('From nothing to an answer, by each way in', () => {
     await loupe.panel.getByRole('option', { name }).waitFor({ state: 'attached' });
   };
 
-  it('is not activated until it is used', async () => {
+  it('stores nothing until it is used', async () => {
     await loupe.openFile('src/index.ts');
     const logs = join(loupe.userDataDir, 'logs');
     const activations = () =>
@@ -54,10 +54,9 @@ describe('From nothing to an answer, by each way in', () => {
         .filter((name) => name.endsWith('remoteexthost.log'))
         .map((name) => readFileSync(join(logs, name), 'utf8'))
         .join();
-    await eventually(() => assert.match(activations(), /onStartupFinished/));
-    assert.doesNotMatch(activations(), /_doActivateExtension loupe\.loupe/);
-    await loupe.newChat();
     await eventually(() => assert.match(activations(), /_doActivateExtension loupe\.loupe/));
+    assert.equal(existsSync(join(loupe.userDataDir, 'User/globalStorage/loupe.loupe')), false);
+    await loupe.newChat();
     await loupe.capture('empty');
   });
 

@@ -22,6 +22,8 @@ export interface WorkbenchOptions {
   /** A folder, or a `.code-workspace` file. */
   folder: string;
   settings?: Settings;
+  /** Written only on the local side of this remote window. */
+  localSettings?: Settings;
   /** Added to an environment that holds nothing of this machine's but PATH. */
   env?: Record<string, string>;
   /** Defaults to `LOUPE_VSIX`, then to `loupe.vsix`. */
@@ -78,6 +80,7 @@ export async function startWorkbench(options: WorkbenchOptions): Promise<Workben
     ...options.settings,
   });
 
+  patchSettings(settingsFile(profile, 'User'), options.localSettings ?? {});
   const isPackaged = (path: string) => path.endsWith('.vsix');
   for (const path of extensions.filter((path) => !isPackaged(path))) {
     cpSync(path, join(profile, 'extensions', basename(path)), { recursive: true });

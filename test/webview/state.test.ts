@@ -175,6 +175,12 @@ describe("The panel's reducer", () => {
     assert.equal(after({ type: 'type', text: 'Fix' }, sent).draft.text, 'Fix');
   });
 
+  it('does not rescue the same text twice', () => {
+    const rescue: Action = { type: 'rescue', text: 'Fix', revision: stale(3) };
+    const { revision } = after(rescue, loading('F', stale(1))).draft;
+    assert.equal(after(rescue, loading('', revision!)).draft.text, '');
+  });
+
   it('keeps a chip that was added while a message was on its way', () => {
     const attach = (id: string): Action => ({
       type: 'attach',

@@ -18,6 +18,7 @@ import { withCost } from '../../providers/catalog/cost';
 import { ProviderError } from '../../providers/transport/errors';
 import { getMaxResultChars } from '../../tools/context';
 import type { Delegate } from '../../tools/delegate';
+import { listServerInstructions } from '../../tools/mcp/instructions';
 import type { JobEnd } from '../../tools/shell/details';
 import { createBuiltInTools, findTool } from '../../tools/table';
 import { describeTasks } from '../../tools/update-tasks';
@@ -53,7 +54,11 @@ export function runAgent(
       ? conversation.services.shell.description
       : undefined,
   });
-  const instructions = joinInstructions(settings.systemPrompt, project);
+  const instructions = joinInstructions(
+    settings.systemPrompt,
+    project,
+    listServerInstructions(tools),
+  );
   const setup: Setup = {
     role,
     instructions,

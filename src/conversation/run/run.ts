@@ -133,5 +133,10 @@ async function startTracing({ services, log, state }: RunOwner): Promise<Trace |
   const { otel } = services.settings();
   if (!otel.endpoint) return undefined;
   const { startTrace } = await import('../tracing/tracing');
-  return startTrace({ ...otel, conversation: log.id, agent: state.agent });
+  return startTrace({
+    ...otel,
+    headers: services.traceHeaders,
+    conversation: log.id,
+    agent: state.agent,
+  });
 }

@@ -18,7 +18,7 @@ export function attachPlace(place: Place, kind: 'file' | 'folder' = 'file'): Att
 }
 
 export async function attachUri(uri: vscode.Uri, reader: Reader): Promise<Attachment> {
-  const place = await reader.resolve(uri.fsPath);
+  const place = await reader.resolve(uri.fsPath, { exact: true });
   return attachPlace(place, (await reader.stat(place))?.isFolder ? 'folder' : 'file');
 }
 
@@ -33,7 +33,7 @@ export async function attachSelection(
     throw new Error(l10n.t('Select at most {0} characters.', MAX_SELECTION_CHARS));
   }
   // The user chose this text, so it goes even if the tools could not read its file.
-  const place = await reader.resolve(document.uri.fsPath).catch(() => undefined);
+  const place = await reader.resolve(document.uri.fsPath, { exact: true }).catch(() => undefined);
   const path = place?.shown ?? posix.basename(document.uri.path);
   const problems = listProblems(document, path, vscode.DiagnosticSeverity.Warning, [lines]);
   const text = [

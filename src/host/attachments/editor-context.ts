@@ -69,7 +69,7 @@ async function describeEditor(attached: Attachment[]): Promise<Context | undefin
     .sort((a, b) => a.start.compareTo(b.start));
   const ids = editor.selections.map((range) => getSelectionId(document, range));
   if (attached.some(({ id }) => ids.includes(id))) return undefined;
-  const { shown: path } = await openFiles().reader.resolve(document.uri.fsPath);
+  const { shown: path } = await openFiles().reader.resolve(document.uri.fsPath, { exact: true });
 
   const lines = selections.map((range) => toWholeLines(document, range));
   const quoted = selections.map((range) => quoteSelection(document, range, path)).join('\n');

@@ -1,12 +1,10 @@
-import { dirname, posix } from 'node:path';
 import * as l10n from '@vscode/l10n';
 import fuzzysort from 'fuzzysort';
 import * as vscode from 'vscode';
 import { within } from '../../common/within';
-import type { Place } from '../../files/paths';
 import type { Reader } from '../../files/types';
 import type { Attachment } from '../../protocol';
-import { listWorkspaceFiles } from '../editor/file-list';
+import { findPaths } from '../editor/file-list';
 import { attachPlace } from './attachments';
 
 const MAX_PATHS = 12;
@@ -20,50 +18,18 @@ interface Mention {
   detail: string;
 }
 
-interface Candidate {
-  shown: string;
-  place: Place;
-  kind: 'file' | 'folder';
-}
-
-const candidates = new WeakMap<Place[], Candidate[]>();
-
-/** Files, folders, symbols and the current problems. Before any typing, the open files lead. */
+/** Files, folders, symbols and what has a name. Before any typing, the open files lead. */
 export async function findMentions(query: string, reader: Reader): Promise<Mention[]> {
-  const [files, symbols] = await Promise.all([
-    listWorkspaceFiles(reader),
+  const open = new Set(vscode.workspace.textDocuments.map(({ uri }) => uri.fsPath));
+  const [found, symbols] = await Promise.all([
+    findPaths(reader, query, { limit: MAX_PATHS, open }),
     suggestSymbols(query, reader),
   ]);
-  if (!candidates.has(files)) candidates.set(files, filesAndFolders(files));
-  const all = candidates.get(files) ?? [];
-  const open = new Set(vscode.workspace.textDocuments.map(({ uri }) => uri.fsPath));
-  const found = query
-    ? fuzzysort.go(query, all, { key: 'shown', limit: MAX_PATHS }).map(({ obj }) => obj)
-    : [
-        ...new Set([
-          ...all.filter(({ place }) => open.has(place.path)),
-          ...all.slice(0, MAX_PATHS),
-        ]),
-      ];
-  const paths = found.slice(0, MAX_PATHS).map(({ place, kind }) => ({
+  const paths = found.map(({ place, kind }) => ({
     attachment: attachPlace(place, kind),
     detail: place.shown,
   }));
   return [...suggestProblems(query, reader), ...suggestNamed(query), ...paths, ...symbols];
-}
-
-function filesAndFolders(files: Place[]): Candidate[] {
-  const folders = new Map<string, Place>();
-  for (let { shown, path, real } of files) {
-    while ((shown = posix.dirname(shown)) !== '.' && !folders.has(shown)) {
-      [path, real] = [dirname(path), dirname(real)];
-      folders.set(shown, { shown, path, real });
-    }
-  }
-  return [
-    ...files.map((place) => ({ shown: place.shown, place, kind: 'file' as const })),
-    ...[...folders].map(([shown, place]) => ({ shown, place, kind: 'folder' as const })),
-  ];
 }
 
 /** What `@name` stands for, besides a path. */
@@ -121,7 +87,7 @@ async function suggestSymbols(query: string, reader: Reader): Promise<Mention[]>
   const symbols = (await within(SYMBOLS_MS, asking).catch(() => [])) ?? [];
   const best = fuzzysort.go(query, symbols, { key: 'name', limit: MAX_SYMBOLS });
   const mentions = best.map(async ({ obj: { name, location } }): Promise<Mention[]> => {
-    const place = await reader.resolve(location.uri.fsPath).catch(() => undefined);
+    const place = await reader.resolve(location.uri.fsPath, { exact: true }).catch(() => undefined);
     if (!place) return [];
     const lines = {
       startLine: location.range.start.line + 1,

@@ -55,12 +55,7 @@ async function readAttachment(
   sources: Sources,
 ): Promise<ToolOutput> {
   const { reader, readings, terminals, maxResultChars } = sources;
-  // None of these tools writes.
-  const context = {
-    workspace: () => reader,
-    readings,
-    maxResultChars,
-  } as unknown as FileToolContext;
+  const context = { workspace: () => reader, readings, maxResultChars };
   const call: ToolContext = {
     callId: 'attachment',
     signal: AbortSignal.timeout(READ_MS),
@@ -78,7 +73,11 @@ async function readAttachment(
     case 'terminal':
       return { text: attachment.text ?? (await terminals.attachLatest()).text };
     case 'problems':
-      return headed('Problems', await analyzeCodeTool(context).run({ action: 'problems' }, call));
+      // Only a rename writes.
+      return headed(
+        'Problems',
+        await analyzeCodeTool(context as FileToolContext).run({ action: 'problems' }, call),
+      );
     case 'changes': {
       const { text } = await readChanges('uncommitted', sources);
       return headed('Uncommitted changes', { text: text || '(none)' });
@@ -86,7 +85,9 @@ async function readAttachment(
     case 'file':
     case 'folder':
     case 'symbol': {
-      const { shown: path } = await reader.resolve(vscode.Uri.parse(attachment.uri).fsPath);
+      const { shown: path } = await reader.resolve(vscode.Uri.parse(attachment.uri).fsPath, {
+        exact: true,
+      });
       const tool =
         attachment.kind === 'folder' ? listDirectoryTool(context) : readFileTool(context);
       const lines = attachment.kind === 'symbol' && {

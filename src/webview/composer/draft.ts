@@ -75,7 +75,15 @@ function change(state: DraftState, changes: Partial<Draft>): DraftState {
 /** What was rescued, or typed while the panel loaded, is added to the first draft that arrives. */
 function load(state: DraftState, stored: StoredDraft, writer: string): DraftState {
   const { text, attachments, revision: base } = stored;
-  const loaded = { text, attachments, base, revision: { writer, number: 0 }, saved: 0 };
+  // The editor stores the page's state late, so the same text may be rescued twice. Counting on
+  // from its revision lets the next page see that it was stored.
+  const earlier = state.rescued?.revision;
+  const number = Math.max(
+    earlier?.number ?? 0,
+    earlier && base?.writer === earlier.writer ? base.number : 0,
+  );
+  const revision = { writer: earlier?.writer ?? writer, number };
+  const loaded = { text, attachments, base, revision, saved: number };
   if (state.revision) return loaded;
   const merged = {
     text: joinTexts(state.rescued ? applyRescued(stored, state.rescued) : text, state.text),

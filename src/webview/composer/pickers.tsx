@@ -3,7 +3,7 @@ import type { VNode } from 'preact';
 import type { Effort, FromPanel, Status } from '../../protocol';
 import { post } from '../host';
 import { Button, Icon } from '../ui/controls';
-import { describeCost, describeUsage, formatCount } from '../ui/labels';
+import { describeUsage, formatAgentName, formatCost, formatCount } from '../ui/labels';
 
 interface Choice {
   text: string;
@@ -58,7 +58,10 @@ export function Pickers({ status }: { status: Status }): VNode {
         }))}
       />
       {model?.isAgents ? (
-        <span class="agents-model" title={l10n.t('The agent {0} names this model.', agent!)}>
+        <span
+          class="agents-model"
+          title={l10n.t('The agent {0} names this model.', formatAgentName(agent!))}
+        >
           {model.profile}
         </span>
       ) : model ? (
@@ -103,7 +106,7 @@ export function Footer({ status }: { status: Status }): VNode {
       <Icon name="agent" />
       <Picker
         label={l10n.t('Agent')}
-        choices={agents.map(({ name, text = name!, description }) => ({
+        choices={agents.map(({ name, text = formatAgentName(name!), description }) => ({
           text,
           hint: description,
           chosen: name === agent,
@@ -121,9 +124,9 @@ export function Footer({ status }: { status: Status }): VNode {
         />
       )}
       <span class="spacer" />
-      {usage?.cost !== undefined && usage.input > 0 && (
+      {usage && usage.input > 0 && formatCost(usage) && (
         <span class="aside cost" title={l10n.t('This conversation: {0}', describeUsage(usage))}>
-          {describeCost(usage)}
+          {formatCost(usage)}
         </span>
       )}
       {status.context && (
