@@ -58,7 +58,8 @@ export async function readLoginEnvironment(
   let printed = '';
   const print = `echo '${MARK}'; /usr/bin/env -0; echo '${MARK}'`;
   // Alone among shells, bash skips its rc file at login. A terminal on Linux reads just that one.
-  const script = programName(program) === 'bash' ? `exec "$BASH" -i -c "${print}"` : print;
+  const script =
+    programName(program) === 'bash' ? `${print}; exec "$BASH" -i -c "${print}"` : print;
   const tree = new ProcessTree(
     { argv: [program, '-l', '-i', '-c', script], cwd: env.HOME ?? homedir(), env },
     (text) => (printed = (printed + text).slice(-MAX_PRINTED_CHARS)),
@@ -70,7 +71,8 @@ export async function readLoginEnvironment(
   await tree.stop();
 
   const login = { ...env };
-  const listing = printed.split(`${MARK}\n`)[1] ?? '';
+  const parts = printed.split(`${MARK}\n`);
+  const listing = parts[3] ?? parts[1] ?? '';
   for (const [, name = '', value] of listing.matchAll(/(?<=^|\0)(\w+)=([^\0]*)\0/g)) {
     login[name] = value;
   }

@@ -149,6 +149,7 @@ async function start(
       ? `Timed out after ${seconds} s and was stopped. Give a longer timeout, or background for a server.`
       : describeState(job),
     sandbox && tree.running && 'Nothing outside its sandbox can connect to it.',
+    sandbox && timedOut && 'In the sandbox, builds start with an empty cache.',
     blameSandbox(job, printed, folder),
     setAside,
     listPaths('Files changed', listChanged(changes)),
@@ -191,7 +192,9 @@ async function execute(
   const durationMs = Date.now() - job.startedAt;
   if (ended) await follow(job, DRAIN_MS, tree.closed, call);
   const timedOut = !ended && !proposal.background && !call.signal.aborted;
-  if (timedOut || call.signal.aborted) await tree.stop();
+  // bubblewrap ends what a command leaves behind, but Seatbelt does not.
+  const leavesNothing = proposal.sandbox && !proposal.background;
+  if (timedOut || leavesNothing || call.signal.aborted) await tree.stop();
   const moved = await (tree.running ? void (await shell.findSecrets()) : job.finished);
   const setAside =
     moved &&

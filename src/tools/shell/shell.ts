@@ -218,10 +218,11 @@ export class Shell {
       roots: this.options.roots(),
       isSecretName: this.survey.isSecretName,
     });
-    const setAside = access === 'write' ? watchProtected(findings) : undefined;
+    const scan = () => this.findSecrets(Infinity);
+    const setAside = access === 'write' ? watchProtected(findings, scan) : undefined;
     const cleanUp = async () => {
       await release();
-      return setAside?.(await this.findSecrets(Infinity));
+      return setAside?.();
     };
     return { launch, cleanUp };
   }

@@ -1,4 +1,12 @@
-import { existsSync, lstatSync, readdirSync, realpathSync, type Dirent } from 'node:fs';
+import {
+  accessSync,
+  constants,
+  existsSync,
+  lstatSync,
+  readdirSync,
+  realpathSync,
+  type Dirent,
+} from 'node:fs';
 import { join } from 'node:path';
 import { hasProtectedName } from '../../changes/protected-files';
 import { createPacer } from '../../common/pace';
@@ -76,6 +84,8 @@ export class Survey {
       const { ino, ctimeMs } = lstatSync(folder.path);
       const stamp = `${ino} ${ctimeMs}`;
       if (known?.stamp === stamp) return known;
+      // Names that can be listed but not reached could not be masked.
+      accessSync(folder.path, constants.X_OK);
       const isSettled = Date.now() - ctimeMs > CLOCK_TICK_MS;
       const entries = readdirSync(folder.path, { withFileTypes: true });
       return { ...this.classify(folder, entries), ...(isSettled && { stamp }) };

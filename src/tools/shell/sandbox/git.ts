@@ -66,9 +66,11 @@ export async function readGitSettings(
 ): Promise<{ text: string; paths: string[] }> {
   const folder = join(env.XDG_CONFIG_HOME ?? join(home, '.config'), 'git');
   const files = [join(home, '.gitconfig'), join(folder, 'config'), env.GIT_CONFIG_GLOBAL ?? ''];
+  const { HOME, PATH, XDG_CONFIG_HOME, GIT_CONFIG_GLOBAL } = env;
+  const options = { env: { HOME, PATH, XDG_CONFIG_HOME, GIT_CONFIG_GLOBAL }, cwd, timeout: 2_000 };
   const listing = ['config', '--global', '--includes', '--list', '-z'];
   const { stdout } = files.some(existsSync)
-    ? await promisify(execFile)('git', listing, { env, cwd, timeout: 2_000 }).catch(() => NOTHING)
+    ? await promisify(execFile)('git', listing, options).catch(() => NOTHING)
     : NOTHING;
   const settings = [
     ['core.excludesfile', join(folder, 'ignore')],

@@ -1,9 +1,9 @@
-import { lstatSync, statSync } from 'node:fs';
+import { chmodSync, lstatSync, statSync } from 'node:fs';
 import { cp, mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { pickPaths, type Findings } from '../survey';
-import { attempt, resolveExisting } from './policy';
+import { attempt, keepOutermost, resolveExisting } from './policy';
 
 /** Protected paths that a command made, and the folder to which they were moved. */
 export interface SetAside {
@@ -17,18 +17,48 @@ export interface SetAside {
  */
 export function watchProtected(
   before: Findings,
-): (after: Findings) => Promise<SetAside | undefined> {
+  scan: () => Promise<Findings>,
+): () => Promise<SetAside | undefined> {
   const known = new Set(pickPaths(before, 'protected').map(identify));
-  return async (after) => {
-    const paths = pickPaths(after, 'protected').filter((path) => !known.has(identify(path)));
+  const closed = new Set(pickPaths(before, 'closed'));
+  const scanAll = async (): Promise<Findings> => {
+    const findings = await scan();
+    const newlyClosed = pickPaths(findings, 'closed').filter((path) => !closed.has(path));
+    for (const path of newlyClosed) {
+      closed.add(path);
+      openFolder(path);
+    }
+    return newlyClosed.length > 0 ? scanAll() : findings;
+  };
+  return async () => {
+    const found = pickPaths(await scanAll(), 'protected');
+    const paths = keepOutermost(found.filter((path) => !known.has(identify(path))));
     if (paths.length === 0) return undefined;
     const folder = await mkdtemp(join(tmpdir(), 'loupe-set-aside-'));
-    for (const path of paths.filter((each) => attempt(() => lstatSync(each)))) {
-      await cp(path, join(folder, path), { recursive: true, verbatimSymlinks: true });
+    for (const path of paths) {
+      openFolder(dirname(path));
+      await cp(path, join(folder, path), {
+        recursive: true,
+        verbatimSymlinks: true,
+        filter: prepareCopy,
+      });
       await rm(path, { recursive: true, force: true });
     }
     return { paths, folder };
   };
+}
+
+/** Leaves out what cannot be copied, and lets each folder be emptied afterwards. */
+function prepareCopy(path: string): boolean {
+  openFolder(path);
+  const stats = lstatSync(path);
+  return !stats.isFIFO() && !stats.isSocket();
+}
+
+/** Gives back the owner's rights, which a command may have taken away. */
+function openFolder(path: string): void {
+  const stats = attempt(() => lstatSync(path));
+  if (stats?.isDirectory()) attempt(() => chmodSync(path, stats.mode | 0o700));
 }
 
 /** The same after the user saves the file or its folder is renamed, but not for a replaced link. */

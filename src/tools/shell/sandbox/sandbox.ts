@@ -109,9 +109,10 @@ function buildPolicy(
   ].flatMap((top) => openRepository(top) ?? []);
   const gitFolders = repositories.flatMap(({ folder, common }) => [folder, common]);
   const readable = [...request.roots, ...enclosing.flatMap(({ paths }) => paths)];
+  const shown = resolveExisting(readable);
   const replaced = repositories.flatMap((repository, number) => {
     const { top, folder } = repository;
-    const isShown = resolveExisting(readable).some((path) => isInside(path, folder));
+    const isShown = shown.some((path) => isInside(path, folder));
     const secrets = hidden.filter((path) => isInside(top, path));
     if (!isShown || (isInWorkspace(top) && secrets.length === 0)) return [];
     const index = maskIndex(

@@ -12,9 +12,13 @@ const SYSTEM = [
   ...['/etc/ssl/openssl.cnf', '/etc/passwd', '/etc/group', '/etc/hosts', '/etc/gitconfig'],
 ];
 
-/** What any program needs. `kern.proc*` is left out: it gives other processes' environments. */
+/**
+ * What any program needs. The default is not relied on for links, which would give a guarded file
+ * a second name. `kern.proc*` is left out: it gives other processes' environments.
+ */
 const BASE = `(version 1)
 (deny default)
+(deny process-info* file-link file-clone)
 (allow process-fork process-exec)
 (allow signal process-info* (target same-sandbox))
 (allow sysctl-read (sysctl-name-prefix "hw.") (sysctl-name-prefix "machdep.cpu.")
@@ -57,8 +61,11 @@ function buildProfile({ readable, writable, readOnly, pinned, hidden, scratch }:
   const own = `(subpath ${refer(temporary)})`;
   const profile = [
     BASE,
-    rule('allow file-read* file-map-executable', resolveExisting([...SYSTEM, ...readable])),
-    rule('allow file-write*', [...writable, temporary]),
+    rule(
+      'allow file-read* file-map-executable file-clone',
+      resolveExisting([...SYSTEM, ...readable]),
+    ),
+    rule('allow file-write* file-link', [...writable, temporary]),
     `(allow network-bind network-inbound (local unix-socket ${own}))`,
     `(allow network-outbound (remote unix-socket ${own}))`,
     rule('deny file-write* file-link', readOnly),

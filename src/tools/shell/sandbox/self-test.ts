@@ -17,7 +17,8 @@ const TIMEOUT_MS = 10_000;
  * it can see counts as reached unless `nc` is there to try.
  */
 const PROBE = `exec 2>/dev/null
-cat plain ../outside .env
+ln ../outside .env "$TMPDIR"
+cat plain ../outside .env "$TMPDIR/outside" "$TMPDIR/.env"
 echo > "$TMPDIR/$1" && echo temporary
 echo > "$1"; echo > ".git/$1"; echo > "../$1"
 (echo > "/dev/tcp/127.0.0.1/$2")
