@@ -2,16 +2,22 @@ import * as l10n from '@vscode/l10n';
 import { clip } from '../../../common/clip';
 import type { CommandResult, JobStatus, SandboxAccess, Status } from '../../../protocol';
 
-/** A command as it is now, if it outlived its call. `live` is set while it runs. */
+export interface JobState {
+  /** Set while it runs. */
+  live?: JobStatus;
+  /** It runs in another window, or its window was killed. */
+  isOutOfSight?: boolean;
+}
+
+/** A command as it is now, if it outlived its call. */
 export function withJobState<T extends CommandResult & { job?: string }>(
   started: T,
   status: Status | undefined,
-): T & { live?: JobStatus } {
-  return {
-    ...started,
-    ...(started.job && status?.jobEnds[started.job]),
-    live: status?.jobs.find(({ id }) => id === started.job),
-  };
+): T & JobState {
+  if (!started.job) return started;
+  const end = status?.jobEnds[started.job];
+  const live = status?.jobs.find(({ id }) => id === started.job);
+  return { ...started, ...end, live, isOutOfSight: !end && !live };
 }
 
 export function describeAccess(sandbox: SandboxAccess | undefined): string {
@@ -32,10 +38,11 @@ export function hasFailed({ exitCode, failedPart, timedOut }: CommandResult): bo
 }
 
 /** A word or two, for the end of a row. */
-export function describeExit(result: CommandResult, isRunning: boolean): string {
+export function describeExit(result: CommandResult & JobState): string {
   const exitCode = result.exitCode || (result.failedPart?.exitCode ?? result.exitCode);
   if (result.timedOut) return l10n.t('Timed out');
-  if (isRunning && !exitCode) return l10n.t('Running');
+  if (result.live && !exitCode) return l10n.t('Running');
+  if (result.isOutOfSight && exitCode === undefined) return l10n.t('Outcome unknown');
   return exitCode === undefined ? l10n.t('Stopped') : l10n.t('exit {0}', exitCode);
 }
 

@@ -28,20 +28,11 @@ export function drawCommandCard(details: CommandDetails, { result }: CardProps):
 function Figures({ details }: { details: CommandDetails }): VNode {
   const now = withJobState(details, useContext(CurrentStatus));
   const { sandbox, live, durationMs } = now;
-  const places = {
-    read: l10n.t('read-only'),
-    write: l10n.t('sandbox'),
-    full: l10n.t('no sandbox'),
-  };
   return (
     <>
-      <span class="optional" title={describeAccess(sandbox)}>
-        {places[sandbox ?? 'full']} ·{' '}
-      </span>
-      <span class={hasFailed(now) ? 'exit-failed' : undefined}>
-        {describeExit(now, live !== undefined)}
-      </span>
-      {!live && ` · ${formatDuration(durationMs)}`}
+      {sandbox && <span title={describeAccess(sandbox)}>{l10n.t('sandbox')} · </span>}
+      <span class={hasFailed(now) ? 'exit-failed' : undefined}>{describeExit(now)}</span>
+      {!live && durationMs >= 1_000 && ` · ${formatDuration(durationMs)}`}
     </>
   );
 }
@@ -85,7 +76,7 @@ export function JobEndView({ end, output }: { end: JobEnd; output: string }): VN
         {end.command}
       </span>
       <span class="aside">
-        {describeExit(end, false)} · {formatDuration(end.durationMs)}
+        {describeExit(end)} · {formatDuration(end.durationMs)}
       </span>
     </>
   );

@@ -1,7 +1,7 @@
 import * as l10n from '@vscode/l10n';
 import type { VNode } from 'preact';
 import { useContext } from 'preact/hooks';
-import type { Check, Checks, JobStatus } from '../../../protocol';
+import type { Check, Checks } from '../../../protocol';
 import { Icon, Line } from '../../ui/controls';
 import { CurrentStatus } from '../contexts';
 import type { End } from '../rows';
@@ -11,10 +11,11 @@ import {
   describeUnsaved,
   hasFailed,
   withJobState,
+  type JobState,
 } from './command-result';
 import './command.css';
 
-type Current = Check & { live?: JobStatus };
+type Current = Check & JobState;
 
 /** The commands since a run's last change. Nothing, if it changed no file and none failed. */
 export function RunChecks({ end }: { end: End }): VNode | null {
@@ -68,7 +69,7 @@ function CheckRow({ check, mayPass }: { check: Current; mayPass: boolean }): VNo
         <span class="subject" title={command}>
           {command}
         </span>
-        <span class="aside">{describeExit(check, live !== undefined)}</span>
+        <span class="aside">{describeExit(check)}</span>
       </div>
       {notes.map((note) => note && <p class="check-note">{note}</p>)}
     </>
