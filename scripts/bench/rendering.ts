@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Browser } from 'playwright-core';
 import type { ToPanel } from '../../src/protocol';
 import { buildPanel, openPanel, type Files } from '../../test/support/panel-page';
@@ -73,10 +74,7 @@ async function measure(browser: Browser, files: Files, messages: ToPanel[]) {
   await browser.startTracing(page, { categories: ['disabled-by-default-devtools.timeline'] });
   for (const message of messages) await tell(message);
   // Not through a locator, whose own search of the page would be the longest task.
-  await page.waitForFunction('!document.querySelector(".prose[aria-busy]")', null, {
-    polling: 200,
-    timeout: 0,
-  });
+  while (await page.evaluate('!!document.querySelector(".prose[aria-busy]")')) await sleep(200);
   await page.setViewportSize({ width: 700, height: 720 });
   for (const share of [0.75, 0.5, 0.25, 0]) {
     await page.evaluate(

@@ -5,6 +5,7 @@ import { MapCard } from '../map/map-card';
 import { LongText } from '../markdown/long-text';
 import { Button, Fold, Icon, Line, Output } from '../ui/controls';
 import { formatAgentName, formatCount } from '../ui/labels';
+import { JobEndView } from './cards/command';
 import { listNews, type ShownEntry } from './rows';
 
 interface EntryProps {
@@ -23,6 +24,8 @@ export function EntryView({ entry, index, nested }: EntryProps): VNode {
       return <CompactionView {...entry} />;
     case 'notice':
       return <Line icon="info">{entry.text}</Line>;
+    case 'job':
+      return <JobEndView end={entry.end} output={entry.output} />;
     case 'run':
       return (
         <Line icon="agent">

@@ -54,7 +54,7 @@ export interface EndingRow {
 
 export type ShownEntry = Extract<
   Entry,
-  { type: 'message' | 'map' | 'compaction' | 'notice' | 'run' }
+  { type: 'message' | 'map' | 'compaction' | 'notice' | 'job' | 'run' }
 >;
 
 export type Row =
@@ -145,6 +145,7 @@ function isShown(entry: Entry): entry is ShownEntry {
     case 'map':
     case 'compaction':
     case 'notice':
+    case 'job':
       return true;
     case 'run':
       return entry.routed === true;
@@ -157,7 +158,6 @@ function isShown(entry: Entry): entry is ShownEntry {
     case 'learned':
     case 'plan':
     case 'provisional':
-    case 'job':
     case 'delegation':
     case 'end':
       return false;
