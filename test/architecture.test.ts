@@ -21,7 +21,7 @@ const MAY_IMPORT = {
   protocol: [...BELOW_CONVERSATION, 'conversation'],
   host: [...BELOW_CONVERSATION, 'git', 'conversation', 'protocol', 'api'],
   webview: ['protocol', 'media'],
-  extension: ['host', 'api'],
+  extension: ['host', 'map', 'api'],
 };
 
 const partOf = (path: string) => path.replace(/^\.\.\//, '').split(/[/.]/)[0];
