@@ -1,33 +1,58 @@
 import { randomBytes } from 'node:crypto';
-import { existsSync, statSync } from 'node:fs';
+import { appendFileSync, existsSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { createVSIX } from '@vscode/vsce';
 import { startCodeServer } from './editor/code-server';
 import { findDesktop, openDesktop } from './editor/desktop';
 import { selectLocalModel, usesOwnModel } from './editor/local-profile';
 import { patchSettings, QUIET, settingsFile } from './editor/settings';
 import { startDefaultModel } from './local-model/default-model';
+import { modelProgress } from './local-model/progress';
 import { packageExtension } from './package';
 import { CACHE, freePort, runScript, scratchFolder } from './programs';
 
 /** The browser keeps keys and open tabs by origin, so the port is the same each time if it is free. */
 const PORT = 41_810;
 
-async function serve(profile: string, vsix: string, folder: string) {
+/** Tells the extension in `editor/start-progress`, which shows it in the editor. */
+type Report = (state: 'working' | 'ready' | 'failed', text: string) => void;
+
+async function serve(profile: string, install: string[], folder: string) {
   const password = randomBytes(12).toString('base64url');
   const port = await freePort(PORT);
-  const server = await startCodeServer({
-    profile,
-    env: process.env,
-    install: [vsix],
-    password,
-    port,
-  });
+  const server = await startCodeServer({ profile, env: process.env, install, password, port });
   console.log(`\nOpen      ${server.url}/?${new URLSearchParams({ folder })}`);
   console.log(`Password  ${password}`);
   console.log(
-    '\nThen run "Loupe: Analyze This Folder" from the palette (F1). Ctrl+C here stops it all.',
+    '\nThen run "Loupe: Show Map" or "Loupe: Analyze This Folder" from the palette (F1).',
   );
-  if ((await server.exited) !== 0) throw new Error(`code-server ended.\n${server.output()}`);
+  console.log('Ctrl+C here stops it all.\n');
+  return server;
+}
+
+async function packageProgress(packagePath: string): Promise<void> {
+  await createVSIX({
+    cwd: join(__dirname, 'editor', 'start-progress'),
+    packagePath,
+    dependencies: false,
+    allowMissingRepository: true,
+    skipLicense: true,
+  });
+}
+
+/** The first time this takes minutes, so it goes on behind the open editor. */
+async function bringModel(cwd: string, settings: string, report: Report): Promise<void> {
+  modelProgress.on('step', (text) => report('working', text));
+  try {
+    const local = await startDefaultModel(cwd);
+    selectLocalModel(settings, local);
+    console.log(`${local.model} answers at ${local.baseUrl}`);
+    report('ready', `The local model ${local.model} is ready, and Loupe now uses it.`);
+  } catch (error) {
+    const text = `${(error as Error).message}\nThe map needs no model. For answers, run "Loupe: Select Model".`;
+    console.error(text);
+    report('failed', text);
+  }
 }
 
 runScript(async () => {
@@ -50,23 +75,24 @@ runScript(async () => {
   const userSettings = settingsFile(profile, 'User');
   if (!existsSync(userSettings)) patchSettings(userSettings, QUIET);
 
-  const vsix = join(scratchFolder('start'), 'loupe.vsix');
-  await packageExtension(vsix);
-
   const modelSettings = desktop ? userSettings : settingsFile(profile, 'Machine');
-  if (process.env.LOUPE_MODEL || !usesOwnModel(modelSettings)) {
-    try {
-      const local = await startDefaultModel(cwd);
-      selectLocalModel(modelSettings, local);
-      console.log(`${local.model} answers at ${local.baseUrl}`);
-    } catch (error) {
-      if (process.env.LOUPE_MODEL) throw error;
-      console.error(
-        `${(error as Error).message}\nOpening without it: run "Loupe: Select Model" there.`,
-      );
-    }
-  }
+  const needsModel = Boolean(process.env.LOUPE_MODEL) || !usesOwnModel(modelSettings);
 
-  await (desktop ? openDesktop(desktop, profile, vsix, folder) : serve(profile, vsix, folder));
+  const scratch = scratchFolder('start');
+  const install = [join(scratch, 'loupe.vsix'), join(scratch, 'start-progress.vsix')];
+  await packageExtension(install[0]);
+  await packageProgress(install[1]);
+
+  const progress = (process.env.LOUPE_START_PROGRESS = join(scratch, 'progress.jsonl'));
+  const report: Report = (state, text) =>
+    appendFileSync(progress, `${JSON.stringify({ state, text })}\n`);
+  if (needsModel) report('working', 'Getting it ready');
+
+  const server = desktop ? undefined : await serve(profile, install, folder);
+  if (needsModel) void bringModel(cwd, modelSettings, report);
+  if (desktop) await openDesktop(desktop, profile, install, folder);
+  if (server && (await server.exited) !== 0) {
+    throw new Error(`code-server ended.\n${server.output()}`);
+  }
   process.exit();
 });

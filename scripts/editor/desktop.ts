@@ -29,7 +29,7 @@ export function findDesktop(): string | undefined {
 export async function openDesktop(
   code: string,
   profile: string,
-  vsix: string,
+  install: string[],
   folder: string,
 ): Promise<void> {
   // On Windows `code` is a batch file, which only a shell can start.
@@ -43,9 +43,10 @@ export async function openDesktop(
       join(profile, 'extensions'),
       ...args,
     ].map(quote);
-  await run(quote(code), withProfile('--install-extension', vsix, '--force'), { shell });
+  const installs = install.flatMap((vsix) => ['--install-extension', vsix]);
+  await run(quote(code), withProfile(...installs, '--force'), { shell });
   console.log(
-    'Run "Loupe: Analyze This Folder" from the palette (F1). Closing the window stops it all.',
+    'Run "Loupe: Show Map" or "Loupe: Analyze This Folder" from the palette (F1). Closing the window stops it all.',
   );
   await run(quote(code), withProfile('--new-window', '--wait', folder), { shell });
 }

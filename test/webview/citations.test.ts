@@ -1,5 +1,10 @@
 import assert from 'node:assert/strict';
-import { parseCitation, splitCitations } from '../../src/webview/citations/citations';
+import {
+  parseCitation,
+  parseCodeSpan,
+  parseLink,
+  splitCitations,
+} from '../../src/webview/citations/citations';
 
 const found = (prose: string) =>
   splitCitations(prose).flatMap((part) => (typeof part === 'string' ? [] : part.citation));
@@ -38,5 +43,18 @@ describe('Citations', () => {
   it('may hold spaces when they stand alone', () => {
     assert.equal(parseCitation('my notes.md:4'), 'my notes.md:4');
     assert.equal(parseCitation('src/a.ts#L4-L9'), 'src/a.ts:4-9');
+  });
+
+  it('may be a path without a line, in a link or a code span', () => {
+    assert.deepEqual(parseLink('a.txt', 'the file'), { citation: 'a.txt', text: 'the file' });
+    assert.equal(parseLink('docs/a b.md#usage', 'usage')?.citation, 'docs/a b.md');
+    assert.equal(parseLink('file:///C:/a.ts#L3', 'a')?.citation, 'C:/a.ts:3');
+    for (const target of ['#top', 'command:run', 'javascript:go()', '//host/a.ts', '']) {
+      assert.equal(parseLink(target, 'text'), undefined, target);
+    }
+    assert.deepEqual(parseCodeSpan('src/'), { citation: 'src/', text: 'src/', unsure: true });
+    for (const code of ['total', 'src/**/*.ts', 'a.b()', 'cat -n a.ts', 'https://a.b/c.ts']) {
+      assert.equal(parseCodeSpan(code), undefined, code);
+    }
   });
 });

@@ -21,7 +21,7 @@ export async function locate(path: string, where: Whereabouts): Promise<Place[]>
   const { reader, listFiles, folder = '.' } = where;
   const slashed = path.replaceAll('\\', '/');
   const exact: Place[] = [];
-  for (const spelling of new Set([joinShown(folder, slashed), path, slashed])) {
+  for (const spelling of new Set([joinShown(folder, slashed), path])) {
     const place = await reader.resolve(spelling).catch(() => undefined);
     if (place && (await reader.stat(place).catch(() => undefined))) exact.push(place);
   }

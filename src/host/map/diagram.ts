@@ -26,17 +26,21 @@ export async function findSymbols(
 ): Promise<DiagramSymbol[]> {
   if ('text' in query) return searchSymbols(files, query.text.toLowerCase());
   const chosen = files.filter(({ path }) => query.paths.includes(path));
-  return chosen.flatMap(({ path, symbols }) =>
-    (chosen.length > 1 ? selectMain(symbols) : symbols.slice(0, MAX_SYMBOLS_OF_FILE)).map(
-      (symbol) => ({ ...symbol, path }),
+  return chosen.flatMap((file) =>
+    (chosen.length > 1 ? selectMain(file) : file.symbols.slice(0, MAX_SYMBOLS_OF_FILE)).map(
+      (symbol) => ({ ...symbol, path: file.path }),
     ),
   );
 }
 
-function selectMain(symbols: MapSymbol[]): MapSymbol[] {
+/** Those that other files use most, and then the longest. */
+function selectMain({ symbols, usedNames }: MappedFile): MapSymbol[] {
+  const place = ({ name }: MapSymbol) =>
+    usedNames.includes(name) ? usedNames.indexOf(name) : usedNames.length;
+  const measure = ({ startLine, endLine }: MapSymbol) => endLine - startLine;
   return symbols
     .filter((symbol) => !symbol.parent && !symbol.private)
-    .sort((a, b) => b.endLine - b.startLine - (a.endLine - a.startLine))
+    .sort((a, b) => place(a) - place(b) || measure(b) - measure(a))
     .slice(0, SYMBOLS_OF_EACH_FILE);
 }
 

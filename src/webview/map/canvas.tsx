@@ -6,25 +6,12 @@ import { onKeys } from '../ui/keys';
 import { Tool } from './controls';
 import type { Box } from './drawing/boxes';
 import { describeBox, describeOmitted, getFullName } from './drawing/labels';
-import type { Frame, Point, Size } from './drawing/layout';
-import { CycleBadge, EntryBadge, Scene, type Drawing, type Palette } from './drawing/scene';
+import type { Frame, Point, Size } from './drawing/routes';
+import { CycleBadge, EntryBadge, Scene, type Drawing } from './drawing/scene';
+import { usePalette } from './theme';
 
 const ZOOM = { min: 0.2, max: 4, step: 1.25, fitted: 1.25 };
 const DRAG_PIXELS = 4;
-
-const palette: Palette = {
-  paper: 'var(--surface)',
-  text: 'var(--text)',
-  muted: 'var(--muted)',
-  line: 'var(--map-line)',
-  file: 'var(--map-file)',
-  fileEdge: 'var(--map-file-edge)',
-  folder: 'var(--map-folder)',
-  folderEdge: 'var(--map-folder-edge)',
-  accent: 'var(--link)',
-  entry: 'var(--vscode-charts-green)',
-  cycle: 'var(--map-cycle)',
-};
 
 type Camera = Point & { scale: number };
 
@@ -37,6 +24,7 @@ export interface BoxesProps {
 
 export function Canvas({ drawing, selected, select, open }: BoxesProps): VNode {
   const { graph, layout } = drawing;
+  const palette = usePalette();
   const svg = useRef<SVGSVGElement>(null);
   const drag = useRef<{ from: Point; camera: Camera; hasMoved: boolean }>(undefined);
   const [size, setSize] = useState<Size>({ width: 0, height: 0 });

@@ -4,9 +4,16 @@ import { useMemo, useState } from 'preact/hooks';
 import type { Diagram, DiagramFile } from '../../protocol/diagram';
 import { formatFileCount } from '../ui/labels';
 import { Row } from './controls';
-import { getName, getParent, type Box } from './drawing/boxes';
+import { getName, type Box } from './drawing/boxes';
 import { listUsed } from './drawing/graph';
-import { formatLineCount, formatSize, getFullName, getTitle } from './drawing/labels';
+import {
+  formatLineCount,
+  formatSize,
+  getFileTitle,
+  getFullName,
+  getTitle,
+  getWay,
+} from './drawing/labels';
 import { post, useSymbols } from './host';
 
 const FIRST_ROWS = 6;
@@ -50,7 +57,7 @@ export function Overview({ diagram, opened, reveal }: Props & { opened: Box }): 
         items={cycles}
         draw={(cycle) => (
           <Row
-            name={cycle.slice(0, FIRST_ROWS).map(getName).join(', ')}
+            name={cycle.slice(0, FIRST_ROWS).map(getFileTitle).join(', ')}
             note={formatFileCount(cycle.length)}
             onClick={() => reveal(cycle.find((path) => paths.has(path))!)}
           />
@@ -150,7 +157,7 @@ function FileRow({
 }: Pick<Props, 'reveal'> & { path: string; count?: number }): VNode {
   const name = (
     <>
-      {getName(path)} <span class="note">{getParent(path)}</span>
+      {getFileTitle(path)} <span class="note">{getWay(path, getFileTitle(path))}</span>
     </>
   );
   return <Row name={name} note={count} title={path} onClick={() => reveal(path)} />;

@@ -15,6 +15,7 @@ import { getTitle } from './drawing/labels';
 import { createDrawing } from './drawing/scene';
 import { post, useViewpoint } from './host';
 import { Search } from './search';
+import { choosePalette } from './theme';
 
 /** The map with its bar and its side pane. */
 export function Explorer({ diagram }: { diagram: Diagram }): VNode {
@@ -67,9 +68,8 @@ export function Explorer({ diagram }: { diagram: Diagram }): VNode {
     '/': () => document.getElementById('search')?.focus(),
   });
   const saveSvg = () => {
-    const isDark = /dark|contrast$/.test(document.body.dataset.vscodeThemeKind ?? '');
     const title = [diagram.name, opened.path].filter(Boolean).join('/');
-    post({ type: 'saveSvg', text: exportSvg(drawing, title, isDark) });
+    post({ type: 'saveSvg', text: exportSvg(drawing, title, choosePalette()) });
   };
 
   const Boxes = asList ? BoxList : Canvas;

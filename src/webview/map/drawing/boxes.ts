@@ -62,7 +62,12 @@ export function divide(files: DiagramFile[]): Box[] {
 function split(files: DiagramFile[], room: number): Box[] {
   const folder = findCommonFolder(files);
   const start = folder ? folder.length + 1 : 0;
-  const groups = Map.groupBy(files, ({ path }) => path.slice(start).split('/', 1)[0]);
+  const groups = new Map<string, DiagramFile[]>();
+  for (const file of files) {
+    const [name = ''] = file.path.slice(start).split('/', 1);
+    if (!groups.has(name)) groups.set(name, []);
+    groups.get(name)!.push(file);
+  }
   const boxes = [...groups.values()]
     .map((members) => ({ members, weight: members.reduce((sum, { rank }) => sum + rank, 0) }))
     .sort((a, b) => b.weight - a.weight)

@@ -1,44 +1,17 @@
 import * as l10n from '@vscode/l10n';
 import { render } from 'preact';
 import { describeOmitted } from './labels';
-import { CycleBadge, EntryBadge, FONT, Scene, type Drawing, type Palette } from './scene';
+import type { Palette } from './palette';
+import { CycleBadge, EntryBadge, FONT, Scene, type Drawing } from './scene';
 
 const PADDING = 20;
 const HEADING = 34;
 const FOOTER = 26;
 const MIN_WIDTH = 560;
 
-const LIGHT: Palette = {
-  paper: '#ffffff',
-  text: '#1f2328',
-  muted: '#59636e',
-  line: '#8c959f',
-  file: '#f6f8fa',
-  fileEdge: '#c4ccd4',
-  folder: '#e7f1ff',
-  folderEdge: '#7db0f0',
-  accent: '#0969da',
-  entry: '#1a7f37',
-  cycle: '#c4620a',
-};
-const DARK: Palette = {
-  paper: '#0d1117',
-  text: '#f0f6fc',
-  muted: '#a2abb5',
-  line: '#6e7681',
-  file: '#1a2029',
-  fileEdge: '#3d444d',
-  folder: '#12294a',
-  folderEdge: '#3672c4',
-  accent: '#4493f8',
-  entry: '#3fb950',
-  cycle: '#e3a035',
-};
-
 /** A picture that stands alone: no styles, scripts or fonts are needed to show it. */
-export function exportSvg(drawing: Drawing, title: string, isDark: boolean): string {
+export function exportSvg(drawing: Drawing, title: string, palette: Palette): string {
   const { graph, layout } = drawing;
-  const palette = isDark ? DARK : LIGHT;
   const width = Math.ceil(Math.max(layout.width, MIN_WIDTH) + 2 * PADDING);
   const height = Math.ceil(layout.height + HEADING + FOOTER + 2 * PADDING);
   const key = [

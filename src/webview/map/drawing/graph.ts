@@ -2,8 +2,8 @@ import type { Diagram, DiagramFile } from '../../../protocol/diagram';
 import type { Box } from './boxes';
 
 /** Up to this many arrows are all drawn. */
-const FEW_ARROWS = 26;
-const ARROWS_PER_BOX = 1.6;
+const FEW_ARROWS = 16;
+const ARROWS_PER_BOX = 1.5;
 
 export interface Arrow {
   from: Box;
@@ -41,14 +41,15 @@ export function buildGraph(diagram: Diagram, boxes: Box[], allArrows = false): G
     }
     return [...found.values()];
   });
-  const ordered = order(boxes, arrows);
   const select = (test: (path: string) => boolean) =>
     new Set(boxes.filter(({ files }) => files.some(({ path }) => test(path))));
+  const entries = select((path) => diagram.entryPoints.includes(path));
+  const ordered = order(boxes, arrows, entries);
   return {
     boxes: ordered,
     arrows,
     main: allArrows || arrows.length <= FEW_ARROWS ? arrows : selectMain(ordered, arrows),
-    entries: select((path) => diagram.entryPoints.includes(path)),
+    entries,
     cyclic: select((path) => cycles.has(path)),
   };
 }
@@ -58,23 +59,27 @@ export function listUsed(diagram: Diagram, file: DiagramFile): DiagramFile[] {
 }
 
 /** Eades, Lin and Smyth's greedy order, in which little weight points backwards. */
-function order(boxes: Box[], arrows: Arrow[]): Box[] {
+function order(boxes: Box[], arrows: Arrow[], entries: Set<Box>): Box[] {
   const left = new Set(boxes);
   const [first, last]: [Box[], Box[]] = [[], []];
   while (left.size > 0) {
     const live = arrows.filter(({ from, to }) => left.has(from) && left.has(to));
     const weigh = (end: 'from' | 'to', box: Box) =>
       live.reduce((sum, arrow) => sum + (arrow[end] === box ? arrow.count : 0), 0);
-    const share = (box: Box) => weigh('from', box) / (weigh('from', box) + weigh('to', box));
+    const surplus = (box: Box) => weigh('from', box) - weigh('to', box);
     const sink = [...left].find((box) => weigh('from', box) === 0);
-    const next = sink ?? [...left].reduce((a, b) => (share(b) > share(a) ? b : a));
+    const next =
+      sink ??
+      [...left].find((box) => weigh('to', box) === 0) ??
+      [...left].find((box) => box.kind === 'file' && entries.has(box)) ??
+      [...left].reduce((a, b) => (surplus(b) > surplus(a) ? b : a));
     (sink ? last : first).push(next);
     left.delete(next);
   }
   return [...first, ...last.reverse()];
 }
 
-/** Each box's strongest arrow in and out, and then the strongest of the others. */
+/** Each box's strongest arrow in and out, and then the strongest that these do not imply. */
 function selectMain(boxes: Box[], arrows: Arrow[]): Arrow[] {
   const span = ({ from, to }: Arrow) => boxes.indexOf(to) - boxes.indexOf(from);
   const importance = ({ from, to }: Arrow) => from.files[0]!.rank + to.files[0]!.rank;
@@ -83,15 +88,20 @@ function selectMain(boxes: Box[], arrows: Arrow[]): Arrow[] {
     from.kind === 'rest' || to.kind === 'rest' ? count / 4 : count;
   const strongest = arrows.toSorted((a, b) => weigh(b) - weigh(a) || importance(b) - importance(a));
   const forward = strongest.filter((arrow) => span(arrow) > 0);
-  const chosen = new Set<Arrow | undefined>();
-  for (const box of boxes) {
-    const own = [forward.find(({ to }) => to === box), forward.find(({ from }) => from === box)];
-    for (const arrow of own) chosen.add(arrow);
-    if (!own.some(Boolean))
-      chosen.add(strongest.find(({ from, to }) => from === box || to === box));
+  const chosen = new Set(
+    boxes.flatMap((box) => {
+      const own = [forward.find(({ to }) => to === box), forward.find(({ from }) => from === box)];
+      if (own.some(Boolean)) return own.filter((arrow) => !!arrow);
+      return strongest.find(({ from, to }) => from === box || to === box) ?? [];
+    }),
+  );
+  const leads = (from: Box, to: Box): boolean =>
+    from === to ||
+    [...chosen].some((arrow) => arrow.from === from && span(arrow) > 0 && leads(arrow.to, to));
+  for (const arrow of forward) {
+    const hasRoom = chosen.size < boxes.length * ARROWS_PER_BOX;
+    if (chosen.size < FEW_ARROWS || (hasRoom && !leads(arrow.from, arrow.to))) chosen.add(arrow);
   }
-  chosen.add(strongest.find((arrow) => arrow.inCycle && span(arrow) < 0));
-  chosen.delete(undefined);
-  for (const arrow of strongest) if (chosen.size < boxes.length * ARROWS_PER_BOX) chosen.add(arrow);
-  return arrows.filter((arrow) => chosen.has(arrow));
+  const closing = strongest.find((arrow) => arrow.inCycle && span(arrow) < 0);
+  return arrows.filter((arrow) => chosen.has(arrow) || arrow === closing);
 }

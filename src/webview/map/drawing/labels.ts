@@ -1,20 +1,34 @@
 import * as l10n from '@vscode/l10n';
 import { clip, tail } from '../../../common/clip';
 import { formatFileCount } from '../../ui/labels';
-import { getName, getParent, type Box } from './boxes';
+import { getName, type Box } from './boxes';
 import type { Arrow, Graph } from './graph';
 
 const MAX_TITLE_CHARS = 32;
 const MAX_FOLDER_CHARS = 22;
+const GENERIC_NAME = /^(?:index|__init__|mod)\./;
 
 export function formatLineCount(lines: number): string {
   return lines === 1 ? l10n.t('1 line') : l10n.t('{0} lines', lines.toLocaleString());
 }
 
+/** A name such as `index.ts` says nothing without its folder. */
+export function getFileTitle(path: string): string {
+  return path
+    .split('/')
+    .slice(GENERIC_NAME.test(getName(path)) ? -2 : -1)
+    .join('/');
+}
+
+/** The part of a path that its title leaves out. */
+export function getWay(path: string, title: string): string {
+  return path.slice(0, Math.max(0, path.length - title.length - 1));
+}
+
 export function getTitle({ kind, path, files }: Box): string {
   switch (kind) {
     case 'file':
-      return getName(path);
+      return getFileTitle(path);
     case 'folder':
       return `${getName(path)}/`;
     case 'rest':
@@ -35,11 +49,12 @@ export function formatSize({ kind, files }: Box): string {
 
 /** The two lines of a box, on a level that shows the files of `folder`. */
 export function labelBox(box: Box, folder: string): { title: string; note: string } {
-  const parent = box.kind === 'rest' ? box.path : getParent(box.path);
-  const way = parent.slice(folder ? folder.length + 1 : 0);
+  const path = box.path.slice(folder ? folder.length + 1 : 0);
+  const title = getTitle({ ...box, path });
+  const way = box.kind === 'rest' ? path : getWay(path, title.replace(/\/$/, ''));
   const short = way.length > MAX_FOLDER_CHARS ? `…${tail(way, MAX_FOLDER_CHARS)}` : way;
   return {
-    title: clip(getTitle(box), MAX_TITLE_CHARS),
+    title: clip(title, MAX_TITLE_CHARS),
     note: short ? `${short}/ · ${formatSize(box)}` : formatSize(box),
   };
 }

@@ -2,28 +2,15 @@ import type { JSX, VNode } from 'preact';
 import type { Box } from './boxes';
 import type { Arrow, Graph } from './graph';
 import { hasCount, labelBox } from './labels';
-import { BOX_HEIGHT, layOut, type Layout, type Route } from './layout';
+import { BOX_HEIGHT, layOut, type Layout } from './layout';
+import type { Palette } from './palette';
+import { placeLabels, toPath, type Point, type Route } from './routes';
 
 /** Fonts that every reader of an export has, so that the boxes fit there too. */
 export const FONT = "system-ui, -apple-system, 'Segoe UI', Helvetica, Arial, sans-serif";
 const TEXT_START = 14;
 const BADGE_ROOM = 16;
-
-/** Colours are attributes and not styles, so that an export looks the same in any program. */
-export type Palette = Record<
-  | 'paper'
-  | 'text'
-  | 'muted'
-  | 'line'
-  | 'file'
-  | 'fileEdge'
-  | 'folder'
-  | 'folderEdge'
-  | 'accent'
-  | 'entry'
-  | 'cycle',
-  string
->;
+const TINTS = { folder: 0.17, file: 0.06, rest: 0 };
 
 export interface Drawing {
   graph: Graph;
@@ -52,7 +39,7 @@ interface SceneProps {
   palette: Palette;
   /** All of this box's arrows are drawn, and what it does not touch fades. */
   highlighted?: Box;
-  getBoxProps?: (box: Box) => JSX.SVGAttributes<SVGGElement>;
+  getBoxProps?: (box: Box) => JSX.IntrinsicElements['g'];
 }
 
 export function Scene({ drawing, palette, highlighted, getBoxProps }: SceneProps): VNode {
@@ -60,21 +47,31 @@ export function Scene({ drawing, palette, highlighted, getBoxProps }: SceneProps
   const own = graph.arrows.filter(({ from, to }) => from === highlighted || to === highlighted);
   const others = graph.main.filter((arrow) => !own.includes(arrow));
   const near = new Set([highlighted, ...own.flatMap(({ from, to }) => [from, to])]);
-  const drawArrows = (arrows: Arrow[], tone: 'line' | 'accent') => {
-    const each = arrows.map((arrow) => ({
-      arrow,
-      route: layout.routes.get(arrow)!,
-      tone: arrow.inCycle ? ('cycle' as const) : tone,
-      palette,
-    }));
-    return [each.map(Line), each.map((props) => hasCount(props.arrow) && Count(props))];
+  const getTone = (box: Box) =>
+    palette.tones[Math.round((layout.depths.get(box) ?? 0.5) * (palette.tones.length - 1))]!;
+  const colours = [...palette.tones, palette.cycle];
+  const drawArrows = (arrows: Arrow[]) => {
+    const routes = arrows.map((arrow) => layout.routes.get(arrow)!);
+    const spots = placeLabels(routes, [...layout.frames.values()]);
+    const each = arrows.map((arrow, i) => {
+      const colour = arrow.inCycle ? palette.cycle : getTone(arrow.from);
+      return { arrow, colour, route: routes[i]!, at: spots[i]! };
+    });
+    return (
+      <>
+        {each.map((it) => (
+          <Line {...it} head={`head-${colours.indexOf(it.colour)}`} />
+        ))}
+        {each.map((it) => hasCount(it.arrow) && <Count {...it} palette={palette} />)}
+      </>
+    );
   };
   return (
     <g font-family={FONT}>
       <defs>
-        {(['line', 'accent', 'cycle'] as const).map((tone) => (
+        {colours.map((colour, i) => (
           <marker
-            id={`head-${tone}`}
+            id={`head-${i}`}
             markerUnits="userSpaceOnUse"
             markerWidth="9"
             markerHeight="9"
@@ -82,24 +79,28 @@ export function Scene({ drawing, palette, highlighted, getBoxProps }: SceneProps
             refY="4.5"
             orient="auto"
           >
-            <path d="M0.5,0.8L8.5,4.5L0.5,8.2L2,4.5Z" fill={palette[tone]} />
+            <path d="M0.5,0.5L8.5,4.5L0.5,8.5L2,4.5Z" fill={colour} />
           </marker>
         ))}
       </defs>
-      <g aria-hidden opacity={highlighted ? 0.15 : 1}>
-        {drawArrows(others, 'line')}
+      <g aria-hidden opacity={highlighted ? 0.12 : 1}>
+        {drawArrows(others)}
       </g>
-      <g aria-hidden>{drawArrows(own, 'accent')}</g>
+      <g aria-hidden>{drawArrows(own)}</g>
       {graph.boxes.map((box) => {
         const { x, y, width } = layout.frames.get(box)!;
         return (
           <g
             key={box.id}
-            transform={`translate(${(x - width / 2).toFixed(1)},${(y - BOX_HEIGHT / 2).toFixed(1)})`}
+            transform={translate({ x: x - width / 2, y: y - BOX_HEIGHT / 2 })}
             opacity={highlighted && !near.has(box) ? 0.35 : 1}
             {...getBoxProps?.(box)}
           >
-            <Card {...{ box, width, drawing, palette }} isHighlighted={box === highlighted} />
+            <Card
+              {...{ box, width, drawing, palette }}
+              tone={getTone(box)}
+              isHighlighted={box === highlighted}
+            />
           </g>
         );
       })}
@@ -107,30 +108,38 @@ export function Scene({ drawing, palette, highlighted, getBoxProps }: SceneProps
   );
 }
 
-interface ArrowProps {
-  arrow: Arrow;
-  route: Route;
-  tone: 'line' | 'accent' | 'cycle';
-  palette: Palette;
+function translate({ x, y }: Point): string {
+  return `translate(${x.toFixed(1)},${y.toFixed(1)})`;
 }
 
-function Line({ arrow, route, tone, palette }: ArrowProps): VNode {
+interface ArrowProps {
+  arrow: Arrow;
+  colour: string;
+}
+
+function Line({ arrow, colour, route, head }: ArrowProps & { route: Route; head: string }): VNode {
   return (
     <path
-      d={route.path}
+      d={toPath(route)}
       fill="none"
-      stroke={palette[tone]}
-      stroke-width={Math.min(3.2, 1.1 + Math.log2(arrow.count) * 0.3).toFixed(1)}
+      stroke={colour}
+      stroke-opacity="0.8"
+      stroke-width={Math.min(3, 1.2 + Math.log2(arrow.count) * 0.26).toFixed(1)}
       stroke-dasharray={arrow.inCycle ? '6 3' : undefined}
-      marker-end={`url(#head-${tone})`}
+      marker-end={`url(#${head})`}
     />
   );
 }
 
-function Count({ arrow, route, tone, palette }: ArrowProps): VNode {
+function Count({
+  arrow,
+  colour,
+  at,
+  palette,
+}: ArrowProps & { at: Point; palette: Palette }): VNode {
   const width = 10 + String(arrow.count).length * 6;
   return (
-    <g transform={`translate(${route.label.x.toFixed(1)},${route.label.y.toFixed(1)})`}>
+    <g transform={translate(at)}>
       <rect
         x={-width / 2}
         y="-8"
@@ -138,9 +147,9 @@ function Count({ arrow, route, tone, palette }: ArrowProps): VNode {
         height="16"
         rx="8"
         fill={palette.paper}
-        stroke={palette[tone]}
+        stroke={colour}
       />
-      <text y="3.5" font-size="10" text-anchor="middle" fill={palette.text}>
+      <text y="3.7" font-size="10.5" text-anchor="middle" fill={palette.text}>
         {arrow.count}
       </text>
     </g>
@@ -150,31 +159,34 @@ function Count({ arrow, route, tone, palette }: ArrowProps): VNode {
 interface CardProps {
   box: Box;
   width: number;
+  tone: string;
   drawing: Drawing;
   palette: Palette;
   isHighlighted: boolean;
 }
 
-function Card({ box, width, drawing, palette, isHighlighted }: CardProps): VNode {
+function Card({ box, width, tone, drawing, palette, isHighlighted }: CardProps): VNode {
   const { title, note } = labelBox(box, drawing.folder);
   const { entries, cyclic } = drawing.graph;
-  const isFolder = box.kind === 'folder';
-  const shape = {
-    width,
-    height: BOX_HEIGHT,
-    rx: 8,
-    fill: { file: palette.file, folder: palette.folder, rest: palette.paper }[box.kind],
-    stroke: isHighlighted ? palette.accent : isFolder ? palette.folderEdge : palette.fileEdge,
-    'stroke-width': isHighlighted ? 2 : 1,
-    'stroke-dasharray': box.kind === 'rest' ? '4 3' : undefined,
-  };
+  const shape = { width, height: BOX_HEIGHT, rx: 9 };
   const badges = [cyclic.has(box) && CycleBadge, entries.has(box) && EntryBadge].filter(
     (it) => !!it,
   );
   return (
     <>
-      {isFolder && <rect {...shape} x="3" y="3" stroke-width="1" opacity="0.55" />}
-      <rect {...shape} class="face" />
+      {box.kind === 'folder' && (
+        <rect {...shape} x="3.5" y="3.5" fill={palette.paper} stroke={tone} stroke-opacity="0.5" />
+      )}
+      <rect {...shape} fill={palette.paper} />
+      <rect
+        {...shape}
+        class="face"
+        fill={tone}
+        fill-opacity={TINTS[box.kind]}
+        stroke={tone}
+        stroke-width={isHighlighted ? 2.5 : 1.1}
+        stroke-dasharray={box.kind === 'rest' ? '4 3' : undefined}
+      />
       <text x={TEXT_START} y="21" font-size="14" font-weight="600" fill={palette.text}>
         {title}
       </text>
@@ -182,7 +194,7 @@ function Card({ box, width, drawing, palette, isHighlighted }: CardProps): VNode
         {note}
       </text>
       {badges.map((Badge, i) => (
-        <g transform={`translate(${width - 15 - i * BADGE_ROOM},33)`}>
+        <g transform={translate({ x: width - 15 - i * BADGE_ROOM, y: 33 })}>
           <Badge palette={palette} />
         </g>
       ))}

@@ -1,0 +1,157 @@
+import assert from 'node:assert/strict';
+import { checkCitations, previewCitation } from '../../src/host/citations/check';
+import type { Verdict } from '../../src/protocol/citations';
+import type { Cited } from '../../src/webview/citations/citations';
+import { parse, type Markup } from '../../src/webview/markdown/markdown';
+import { scratchWorkspace, type Scratch } from '../support/fake-editor';
+
+const FILES = {
+  'src/cart.ts': `import { round } from './money';
+
+/**
+ * What the customer pays.
+ */
+export function total(prices: number[]): number {
+  const addUp = (
+    sum: number,
+  ) => {
+    return sum + 1;
+  };
+  return prices.reduce(addUp, 0);
+}
+
+export class Cart {
+  add(price: number) {
+    return round(price);
+  }
+
+  clear() {
+    return 0;
+  }
+}
+`,
+  'src/money.ts':
+    'export const CENTS = 100;\n\nexport function round(n: number) {\n  return n;\n}\n',
+  'app/views.py':
+    '@route("/")\r\ndef index_page():\r\n    return """\r\nhello\r\n"""\r\n\r\ndef about():\r\n    pass\r\n',
+  'app/index.ts': 'export const inner = 1;\n',
+  'index.ts': 'export const first = 1;\nexport const outer = 2;\n',
+  'lib/job.rb': 'class Job\n  def perform_now\n    1\n  end\nend\n',
+  'my notes.md': 'One\n',
+  '.env': 'KEY=1\n',
+};
+const NAMES = Object.keys(FILES).filter((name) => name !== '.env');
+
+function listCited(markup: Markup): Cited[] {
+  if (typeof markup === 'string') return [];
+  if (markup.kind === 'citation') return [markup.cited];
+  return 'children' in markup ? markup.children.flatMap(listCited) : [];
+}
+
+function describeVerdict(verdict: Verdict): string {
+  if (verdict.kind === 'holds') return verdict.target;
+  return verdict.kind === 'notFound' ? 'not found' : `not here: ${verdict.instead ?? 'nowhere'}`;
+}
+
+describe('The citations of an answer', () => {
+  let workspace: Scratch;
+  before(() => void (workspace = scratchWorkspace(FILES)));
+  after(() => workspace.remove());
+
+  const check = async (answer: string, folder?: string) => {
+    const { reader } = workspace;
+    const listFiles = () => Promise.all(NAMES.map((name) => reader.resolve(name)));
+    const cited = parse(answer).blocks.flatMap(({ markup }) => listCited(markup));
+    const checks = cited.map((each, id) => ({ ...each, id }));
+    const verdicts = await checkCitations(checks, { reader, listFiles, folder });
+    return checks
+      .filter(({ id, unsure }) => !unsure || verdicts[id].kind !== 'notFound')
+      .map(({ id }) => describeVerdict(verdicts[id]));
+  };
+
+  it('are marked when the line lacks the symbol beside them, with the right place', async () => {
+    const cases = {
+      '`total` (src/cart.ts:17)': 'src/cart.ts:6',
+      '`total()` is defined in `src/cart.ts:21`.': 'src/cart.ts:6',
+      'The `Cart.add` method at cart.ts:21': 'src/cart.ts:16',
+      'src/cart.ts:6 defines `clear`': 'src/cart.ts:20',
+      '[`clear`](src/cart.ts#L16)': 'src/cart.ts:20',
+      '| Name | Where |\n|-|-|\n| `clear` | src/cart.ts:12 |': 'src/cart.ts:20',
+      '**index_page** (app/views.py:8)': 'app/views.py:2',
+      'The function about (app/views.py:2)': 'app/views.py:7',
+      '`total` 定义在 src/cart.ts:17。': 'src/cart.ts:6',
+      '`total` (src/cart.ts:900)': 'src/cart.ts:6',
+      '`round` (src/cart.ts:21)': 'src/money.ts:3',
+      '`CENTS` (src/cart.ts:6)': 'src/money.ts:1',
+      '`applyDiscount` (src/cart.ts:6)': 'nowhere',
+    };
+    for (const [answer, place] of Object.entries(cases)) {
+      assert.deepEqual(await check(answer), [`not here: ${place}`], answer);
+    }
+  });
+
+  it('are never marked when they are right', async () => {
+    const answers = [
+      '`total` (src/cart.ts:6), `total` (src/cart.ts:13) and `total` (src/cart.ts:1-8)',
+      '`total` (src/cart.ts:3)',
+      '`addUp` (src/cart.ts:10)',
+      '`Cart` (src/cart.ts:21)',
+      '`round` (src/cart.ts:17) and `round` (src/cart.ts:1)',
+      '`add` calls `round` (src/cart.ts:16)',
+      'The total is later put in a `Cart` (src/cart.ts:12)',
+      'Unlike `total`, nothing is summed (src/cart.ts:21)',
+      'Then comes `total`. src/cart.ts:21 resets it.',
+      '`round` is called from src/cart.ts:16',
+      'src/cart.ts:16 `add`, src/cart.ts:20 `clear`',
+      '`add` src/cart.ts:16, `clear` src/cart.ts:20',
+      'It may give `NaN` (src/cart.ts:12) or throw a `TypeError` (src/cart.ts:12)',
+      'It also runs on macOS (src/cart.ts:6)',
+      'The tool `sum_prices` (src/cart.ts:6)',
+      '`money` (src/money.ts:1), or `money.ts` (src/money.ts:3)',
+      '`index_page` (app/views.py:1), `index_page` (app/views.py:4)',
+      '`perform_now` (lib/job.rb:3)',
+    ];
+    for (const answer of answers) {
+      const verdicts = await check(answer);
+      assert.ok(
+        verdicts.length > 0 && !verdicts.some((it) => it.startsWith('not ')),
+        `${answer}: ${verdicts}`,
+      );
+    }
+  });
+
+  it('are each judged by their own name', async () => {
+    assert.deepEqual(await check('`add` (src/cart.ts:16) and `clear` (src/cart.ts:16)'), [
+      'src/cart.ts:16',
+      'not here: src/cart.ts:20',
+    ]);
+  });
+
+  it('are looked for in the analysed folder first', async () => {
+    assert.deepEqual(await check('index.ts:1'), ['index.ts:1']);
+    assert.deepEqual(await check('index.ts:1', 'app'), ['app/index.ts:1']);
+    assert.deepEqual(await check('`outer` (index.ts:2)', 'app'), ['index.ts:2']);
+    assert.deepEqual(await check('src\\money.ts:1', 'app'), ['src/money.ts:1']);
+  });
+
+  it('need no line, and do not lead to what is missing, secret or outside', async () => {
+    assert.deepEqual(await check('[it](my%20notes.md), `money.ts`, `lib/`'), [
+      'my notes.md',
+      'src/money.ts',
+      'lib',
+    ]);
+    assert.deepEqual(
+      await check('gone.ts:1 index.ts:3 index.ts:0 .env:1 ../a.ts:1'),
+      Array(5).fill('not found'),
+    );
+    await assert.rejects(previewCitation('.env:1', workspace.reader), /secret/);
+  });
+
+  it('show their lines with those round them', async () => {
+    const lines = await previewCitation('src/money.ts:4-5', workspace.reader);
+    assert.deepEqual(
+      lines.map(({ number, text, isCited }) => `${number}${isCited ? '>' : ' '}${text}`),
+      ['2 ', '3 export function round(n: number) {', '4>  return n;', '5>}'],
+    );
+  });
+});
