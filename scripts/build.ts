@@ -1,5 +1,5 @@
 import { readFileSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, posix } from 'node:path';
 import { build, type BuildOptions, type Plugin } from 'esbuild';
 import { build as split, type InputOptions, type RolldownOutput } from 'rolldown';
 import { optimize } from 'svgo';
@@ -52,7 +52,27 @@ export function bundleHost(dir: string, options: InputOptions): Promise<Rolldown
   });
 }
 
-const PAGES = { panel: 'src/webview/main.tsx', map: 'src/webview/map/main.tsx' };
+/** Each page's own bundle, and those that it names with `import()`. */
+const PAGES = {
+  panel: {
+    panel: 'src/webview/main.tsx',
+    temml: 'temml',
+    mermaid: 'src/webview/markdown/mermaid.ts',
+  },
+  map: { map: 'src/webview/map/main.tsx' },
+};
+
+/** Code splitting would give the page a shared chunk to fetch before it can start. */
+const lateImports: Plugin = {
+  name: 'late-imports',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^(temml|\.\/mermaid)$/ }, ({ kind, path }) =>
+      kind === 'dynamic-import'
+        ? { path: `./${posix.basename(path)}.js`, external: true }
+        : undefined,
+    );
+  },
+};
 
 /** A page's scripts and styles. What `import()` names is fetched on first use. */
 export async function bundlePanel(
@@ -62,12 +82,11 @@ export async function bundlePanel(
   await build({
     ...common,
     outdir,
-    entryPoints: { [name]: PAGES[name] },
+    entryPoints: PAGES[name],
     format: 'esm',
-    splitting: true,
     loader: { '.woff2': 'file' },
     target: 'es2023',
-    plugins: [smallIcons],
+    plugins: [smallIcons, lateImports],
   });
 }
 
