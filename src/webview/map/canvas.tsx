@@ -1,6 +1,6 @@
 import * as l10n from '@vscode/l10n';
 import type { VNode } from 'preact';
-import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { fit as fitIcon, zoomIn, zoomOut } from '../ui/icons';
 import { onKeys } from '../ui/keys';
 import { Tool } from './controls';
@@ -83,6 +83,27 @@ export function Canvas({ drawing, selected, select, open }: BoxesProps): VNode {
     '-': further,
     '0': showAll,
   });
+  // Moving the camera must not place the labels again.
+  const scene = useMemo(
+    () => (
+      <Scene
+        drawing={drawing}
+        palette={palette}
+        highlighted={selected}
+        getBoxProps={(box) => ({
+          role: 'button',
+          tabindex: box === (selected ?? graph.boxes[0]) ? 0 : -1,
+          'aria-label': getFullName(box),
+          'aria-description': describeBox(box, graph),
+          'aria-current': box === selected,
+          onClick: () => select(box),
+          onDblClick: () => open(box),
+          onKeyDown: onKeys({ Enter: () => open(box), ' ': () => select(box) }),
+        })}
+      />
+    ),
+    [drawing, palette, selected],
+  );
 
   return (
     <div class="map-canvas">
@@ -101,23 +122,7 @@ export function Canvas({ drawing, selected, select, open }: BoxesProps): VNode {
           onPointerMove={onPointerMove}
           onClick={({ target }) => target === svg.current && !drag.current?.hasMoved && select()}
         >
-          <g transform={`translate(${camera.x},${camera.y}) scale(${camera.scale})`}>
-            <Scene
-              drawing={drawing}
-              palette={palette}
-              highlighted={selected}
-              getBoxProps={(box) => ({
-                role: 'button',
-                tabindex: box === (selected ?? graph.boxes[0]) ? 0 : -1,
-                'aria-label': getFullName(box),
-                'aria-description': describeBox(box, graph),
-                'aria-current': box === selected,
-                onClick: () => select(box),
-                onDblClick: () => open(box),
-                onKeyDown: onKeys({ Enter: () => open(box), ' ': () => select(box) }),
-              })}
-            />
-          </g>
+          <g transform={`translate(${camera.x},${camera.y}) scale(${camera.scale})`}>{scene}</g>
         </svg>
       </div>
       <footer>

@@ -44,7 +44,7 @@ export function Explorer({ diagram }: { diagram: Diagram }): VNode {
   }, [journeys]);
   const go = (way: Box[], box?: Box) => {
     change({ trail: way.slice(1).map(({ id }) => id), selected: box?.id });
-    setJourneys(journeys + 1);
+    setJourneys((count) => count + 1);
   };
 
   const way = levels.map((level) => level.opened);

@@ -1,4 +1,4 @@
-import { useEffect, useState } from 'preact/hooks';
+import { useEffect, useMemo, useState } from 'preact/hooks';
 import { DARK, LIGHT, type Palette } from './drawing/palette';
 
 /** The palette for the kind of theme in use. The editor names that in the body's class. */
@@ -14,5 +14,8 @@ export function usePalette(): Palette {
     observer.observe(document.body, { attributeFilter: ['class'] });
     return () => observer.disconnect();
   }, []);
-  return { ...palette, paper: 'var(--surface)', text: 'var(--text)', muted: 'var(--muted)' };
+  return useMemo(
+    () => ({ ...palette, paper: 'var(--surface)', text: 'var(--text)', muted: 'var(--muted)' }),
+    [palette],
+  );
 }

@@ -84,7 +84,10 @@ function arrange(graph: Graph, measure: (box: Box) => number, attempt: Attempt) 
   ];
   const shift = MARGIN - Math.min(...edges);
   const place = ({ x, y }: Point) => ({ x: x + shift, width: 0, ...rows.get(y)! });
-  const frames = new Map([...centres].map(([box, at]) => [box, { ...place(at), ...getSize(box) }]));
+  // A box fills its row, or its arrows would bend behind a larger neighbour.
+  const frames = new Map(
+    [...centres].map(([box, at]) => [box, { ...place(at), width: getSize(box).width }]),
+  );
   const routes = connect(
     graph.arrows.map((arrow) => ({
       from: frames.get(arrow.from)!,

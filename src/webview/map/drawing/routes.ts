@@ -84,7 +84,8 @@ export function placeLabels(routes: Route[], frames: Frame[]): Point[] {
   const placed: Point[] = [];
   const crowd = (points: Point[], at: Point) =>
     points.reduce(
-      (sum, { x, y }) => sum + Math.max(0, LABEL_ROOM - Math.hypot(x - at.x, y - at.y)),
+      (sum, { x, y }) =>
+        sum + Math.max(0, LABEL_ROOM - Math.sqrt((x - at.x) ** 2 + (y - at.y) ** 2)),
       0,
     );
   for (const own of samples) {
