@@ -71,7 +71,9 @@ describe('command output', () => {
   });
 
   it('withholds a secret wherever a page cuts it', () => {
-    const { path, remove } = scratchWorkspace({ '.env': 'A_KEY=QWERTY123\nB_KEY=123456ZZ' });
+    const { path, remove } = scratchWorkspace({
+      '.env': Buffer.from('\ufeffA_KEY=QWERTY123\r\nB_KEY=123456ZZ', 'utf16le'),
+    });
     const secrets = new Secrets();
     secrets.learn([path('.env')], []);
     remove();
@@ -108,6 +110,7 @@ describe('the values of a secret file', () => {
   it('leave out what is short or ordinary', () => {
     const text = `# The settings for development
       DEBUG=true\nPORT=3000\nNODE_ENV=development\nHOST=127.0.0.1\nREGION=us-east-1\nAPP=my-project
+      MAX_TOKENS=131072\nTOKEN_TYPE=Bearer\nPASSWORD_TTL=604800
       AUTH_TOKEN_URL=http://localhost:3000/api\nDB_PASSWORD=postgres\nA_RATHER_LONG_EMPTY_NAME=`;
     assert.deepEqual(findValues(text), []);
   });

@@ -218,7 +218,8 @@ describeWithBubblewrap('the sandbox', () => {
 
   it('runs npm test', async () => {
     const { read } = setUp({
-      'package.json': '{"scripts":{"test":"node --test"}}',
+      'package.json': '{"scripts":{"test":"touch node_modules/.vite-temp/a && node --test"}}',
+      'node_modules/.vite-temp/old': '',
       'a.test.js': "require('node:test')('adds', () => {})",
     });
     const { status, text } = await read('npm test');
@@ -263,7 +264,7 @@ describeWithBubblewrap('the sandbox', () => {
 describe("Seatbelt's profile", () => {
   it('denies by default, takes paths as parameters and has no rule without a filter', () => {
     const odd = '/w/") (allow default) ("';
-    const none = { readable: [], writable: [], readOnly: [], pinned: [], replaced: [] };
+    const none = { readable: [], writable: [], readOnly: [], pinned: [], replaced: [], caches: [] };
     const argv = seatbelt.wrap(['true'], {
       ...none,
       hidden: [odd],

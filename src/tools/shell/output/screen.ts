@@ -52,7 +52,8 @@ export class Screen {
     if (!text) return;
     const line = (this.lines[this.row] ?? '').padEnd(this.column);
     const end = this.column + text.length;
-    this.lines[this.row] = line.slice(0, this.column) + text + line.slice(end);
+    const start = this.column === line.length ? line : line.slice(0, this.column);
+    this.lines[this.row] = start + text + (end < line.length ? line.slice(end) : '');
     this.column = end;
     if (end < MAX_LINE_CHARS) return;
     this.listener.onScroll(this.text);

@@ -9,7 +9,8 @@ const ASSIGNMENT =
   /^[#;\s]*(?:export\s+|-\s+)?["']?([\w./:@-]+?)["']?\s*(?:=|:\s|(?<=["']):)\s*(.*)$/;
 const QUOTED = /^(["'`])((?:\\.|(?!\1).)*)\1/;
 const CERTIFICATE = /-----BEGIN CERTIFICATE-----[^-]*-----END CERTIFICATE-----/g;
-const SENSITIVE_NAME = /pass|pwd|secret|token|key|credential|salt/i;
+const SENSITIVE_NAME =
+  /password|secret|(pass|passwd|phrase|pwd|token|key|credentials?|salt)_?\d*$/i;
 /** Passwords in an address or a connection string, in `.netrc` and in `.pgpass`. */
 const PASSWORDS = [
   /:\/\/[^\s/:@]*:([^\s/]+)@/g,
@@ -22,6 +23,7 @@ const PASSWORDS = [
 const ORDINARY = [
   /^(true|false|development|production|localhost|password|postgres|secret|example|changeme)$/i,
   /^\w+:\/\/(localhost|127\.0\.0\.1|0\.0\.0\.0)(:\d+)?(\/[a-z\d]{0,12}){0,3}$/,
+  /^\d{1,4}0{2,}$/,
   /^\$\{?\w+\}?$/,
 ];
 /** Ordinary unless the name says otherwise: a few words, a number, a region, a site or a path. */
@@ -78,7 +80,9 @@ export class Secrets {
       if (!stats.isFile() || stats.size > MAX_FILE_BYTES || this.stamps.get(path) === stamp) {
         return '';
       }
-      const text = readFileSync(path, 'utf8');
+      const bytes = readFileSync(path);
+      // Windows PowerShell's `>` writes UTF-16.
+      const text = bytes.toString(bytes[0] === 0xff ? 'utf16le' : 'utf8');
       this.stamps.set(path, stamp);
       return text.includes('\0') ? '' : text;
     } catch {

@@ -10,7 +10,7 @@ import {
   type Policy,
 } from './policy';
 
-const SHARED_MEMORY_BYTES = 256 * 1024 ** 2;
+const SMALL_FOLDER_BYTES = 256 * 1024 ** 2;
 
 const SYSTEM = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/nix/store', '/gnu/store'];
 /** All else in `/etc` stays out: it holds passwords and keys, which root could read. */
@@ -44,9 +44,10 @@ export function createBubblewrap(program: string, limitsSize: boolean): Backend 
       program,
       ...ISOLATION,
       ...['--proc', '/proc', '--dev', '/dev'],
-      ...inMemory('/dev/shm', SHARED_MEMORY_BYTES),
+      ...inMemory('/dev/shm', SMALL_FOLDER_BYTES),
       ...inMemory('/tmp', TEMPORARY_BYTES),
       ...listMounts({ ...policy, readable: [...system, ...policy.readable] }),
+      ...policy.caches.flatMap((path) => inMemory(path, SMALL_FOLDER_BYTES)),
       ...['--remount-ro', '/dev', '--remount-ro', '/', '--chdir', policy.cwd],
       ...Object.entries(policy.env).flatMap(([name, value = '']) => ['--setenv', name, value]),
       '--',

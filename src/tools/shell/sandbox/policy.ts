@@ -17,6 +17,8 @@ export interface Policy {
   hidden: string[];
   /** Files that read as another, where the platform can do that. */
   replaced: { path: string; by: string }[];
+  /** Caches that a tool insists on writing. Each gets a private stand-in, where that can be done. */
+  caches: string[];
   /** Made for this command, and removed after it. */
   scratch: string;
   cwd: string;

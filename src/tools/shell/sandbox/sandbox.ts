@@ -6,7 +6,14 @@ import type { SandboxAccess } from '../details';
 import type { Launch } from '../process-tree';
 import { pickPaths, type Findings } from '../survey';
 import { findEnclosing, maskIndex, openRepository, readGitSettings } from './git';
-import { isInside, keepOutermost, resolveExisting, type Backend, type Policy } from './policy';
+import {
+  isFolder,
+  isInside,
+  keepOutermost,
+  resolveExisting,
+  type Backend,
+  type Policy,
+} from './policy';
 import { buildEnvironment, findToolchains, splitPath, type Toolchains } from './toolchains';
 
 /** Each is a mount, and bubblewrap takes at most 9,000 arguments. */
@@ -132,6 +139,10 @@ function buildPolicy(
   const readOnly = keepOutermost(
     [...resolveExisting(guarded), ...gitFolders].filter(isInWorkspace),
   );
+  // Vite, and so Vitest, compiles its configuration there and has no setting for the place.
+  const caches = resolveExisting([join(request.cwd, 'node_modules/.vite-temp')]).filter(
+    (path) => isInWorkspace(path) && isFolder(path),
+  );
   const gitSettings = join(scratch, 'gitconfig');
   writeFileSync(gitSettings, surroundings.gitSettings);
   return {
@@ -141,6 +152,7 @@ function buildPolicy(
       : { writable: [], readOnly: [], pinned: [] }),
     hidden: [...hidden, ...surroundings.hidden],
     replaced,
+    caches: access === 'read' ? caches : [],
     scratch,
     cwd: request.cwd,
     env: {
