@@ -67,7 +67,7 @@ export async function loadProject(reader: Reader): Promise<Project> {
 }
 
 export async function readInstructions(reader: Reader, path: string): Promise<string | undefined> {
-  const text = (await reader.peek(await reader.resolve(path)))?.text;
+  const text = (await reader.peek(await reader.resolve(path, { exact: true })))?.text;
   if (!text || text.length <= MAX_INSTRUCTION_CHARS) return text;
   throw new Error(
     l10n.t('It is longer than {0} characters, so it is not used.', MAX_INSTRUCTION_CHARS),
@@ -75,7 +75,7 @@ export async function readInstructions(reader: Reader, path: string): Promise<st
 }
 
 async function listFolder(reader: Reader, folder: Place, only?: 'folders'): Promise<Place[]> {
-  const place = await reader.resolve(folder.path);
+  const place = await reader.resolve(folder.path, { exact: true });
   if (!(await reader.stat(place))?.isFolder) return [];
   const names = (await reader.list(place))
     .filter(({ kind }) => !only || kind !== 'file')

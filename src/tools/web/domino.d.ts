@@ -7,6 +7,7 @@ declare module '@mixmark-io/domino' {
     readonly className: string;
     readonly textContent: string;
     getAttribute(name: string): string | null;
+    setAttribute(name: string, value: string): void;
     querySelector(selector: string): Element | undefined;
     querySelectorAll(selector: string): ArrayLike<Element>;
     closest(selector: string): Element | null;

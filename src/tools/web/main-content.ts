@@ -3,10 +3,12 @@ import type { Element } from '@mixmark-io/domino';
 const NOT_CONTENT = [
   'script, style, noscript, template, svg, iframe, dialog, select, nav',
   '[role=navigation], [role=banner], [role=contentinfo], [role=search]',
-  // A tab that is not selected holds the same example in another language.
-  '[hidden]:not([role=tabpanel]):not([hidden=until-found]), [aria-hidden=true]:not([role=tabpanel])',
   'button, .linenos, .lineno, .line-number',
 ].join(', ');
+
+const HIDDEN = ['[hidden]:not([hidden=until-found])', '[aria-hidden=true]']
+  .map((selector) => `${selector}:not([role=tabpanel])`)
+  .join(', ');
 
 /** The tags, ids and classes of what usually surrounds the content. */
 const SURROUNDINGS =
@@ -17,6 +19,10 @@ export function findMainContent(body: Element): Element {
   for (const element of selectAll(body, NOT_CONTENT)) {
     // The titles of sections that unfold are buttons.
     if (element.nodeName !== 'BUTTON' || !element.closest('h1, h2, h3, h4')) element.remove();
+  }
+  for (const element of selectAll(body, HIDDEN)) {
+    // Scripts show such a part later: another language's example, or all of a streamed page.
+    if (!element.querySelector('main, h1, pre')) element.remove();
   }
   const [main, another] = selectAll(body, 'main, [role=main]');
   if (main?.textContent.trim() && (!another || main.contains(another))) return main;

@@ -26,13 +26,14 @@ export function convertHtml(html: string, url: URL): Page {
   for (const line of selectAll(content, 'pre div')) {
     if (!line.textContent.endsWith('\n')) line.after('\n');
   }
+  markRows(content);
   const body = createConverter(url, base).turndown(content);
   const needsTitle = body && document.title && !content.querySelector('h1');
   const marked = needsTitle ? `# ${document.title}\n\n${body}` : body;
-  const [before = '', after] = marked.split(new RegExp(`(?<=^|\\n)${ANCHOR}\\n+|${ANCHOR}`));
+  const [before = '', ...after] = marked.split(new RegExp(`(?<=^|\\n)${ANCHOR}\\n+|${ANCHOR}`));
   return {
-    text: before + (after ?? ''),
-    start: after === undefined ? 0 : before.lastIndexOf('\n') + 1,
+    text: before + after.join(''),
+    start: after.length === 0 ? 0 : before.lastIndexOf('\n') + 1,
   };
 }
 
@@ -93,9 +94,20 @@ function resolveLink(href: string | null | undefined, base: URL): URL | undefine
   return url && /^https?:$/.test(url.protocol) ? url : undefined;
 }
 
-/** Such a row is layout, and would not fit on a line. */
+/** Once, since a search from each cell would take seconds in a long table. */
+function markRows(content: Element): void {
+  for (const table of selectAll(content, 'table')) {
+    table.querySelector('tr')?.setAttribute('data-row', 'first');
+  }
+  for (const block of selectAll(content, 'pre, table, h1, h2, h3')) {
+    block.closest('tr')?.setAttribute('data-row', 'layout');
+  }
+}
+
+/** Whether this row, or this cell's, would not fit on a line. */
 function holdsBlocks(part: Element): boolean {
-  return Boolean(part.closest('tr')?.querySelector('pre, table, h1, h2, h3'));
+  const row = part.nodeName === 'TR' ? part : part.parentNode;
+  return row?.getAttribute('data-row') === 'layout';
 }
 
 function formatCell(content: string): string {
@@ -109,6 +121,6 @@ function formatBlank(element: Element & { isBlock: boolean }): string {
 }
 
 function formatRow(cells: string, row: Element): string {
-  const isFirst = row.closest('table')?.querySelector('tr') === row;
+  const isFirst = row.getAttribute('data-row') === 'first';
   return `\n|${cells}${isFirst ? `\n|${' --- |'.repeat(row.children.length)}` : ''}`;
 }

@@ -18,6 +18,10 @@ describe('A web page as Markdown', () => {
     assert.equal(convert(html), text);
   });
 
+  it('keeps a page that a script would unhide', () => {
+    assert.equal(convert('<main></main><div hidden><h1>Guide</h1>Text</div>'), '# Guide\n\nText');
+  });
+
   it('keeps code line for line, however it is highlighted', () => {
     const blocks = [
       '<pre><code class="language-py">if a &lt; b:\n\n    <b>go</b>()\n</code><button>Copy</button></pre>',
