@@ -1,16 +1,31 @@
+import { setImmediate } from 'node:timers/promises';
 import * as l10n from '@vscode/l10n';
-import type { Place } from '../files/paths';
+import { clip } from '../common/clip';
+import { splitLines } from '../files/lines';
+import { joinShown, placeBelow, type Place } from '../files/paths';
 import type { Reader } from '../files/types';
 import type { Block, Message } from '../kernel/message';
-import { describeMap, divideFolder, mapFolder, type FolderMap } from '../map/folder-map';
+import { describeFiles, listFirst } from '../map/describe-code';
+import { divideFolder } from '../map/divide';
+import {
+  describeSurvey,
+  MAP_CHARS,
+  surveyFolder,
+  type FolderMap,
+  type Survey,
+} from '../map/folder-map';
 import type { MapOptions } from '../map/types';
 import { abridge } from '../memory/estimate';
 
 /** A folder with more files than this is shared among analysers. */
 export const FAN_OUT_FILES = 500;
-export const MAX_ANALYSERS = 6;
 export const ANALYSER_STEPS = 10;
+const MAX_ANALYSERS = 6;
 const MAX_PATHS_NAMED = 40;
+const FIRST_READS = 3;
+const README_SHARE = 0.08;
+/** About what a line of code takes with its number. */
+const LINE_CHARS = 30;
 
 export interface Analysis {
   /** The body of the log's `map` entry. */
@@ -23,44 +38,104 @@ export interface Analysis {
 export async function prepareAnalysis(
   reader: Reader,
   folder: Place,
-  { contextWindow, signal }: MapOptions & { contextWindow: number },
+  { contextWindow, ...options }: MapOptions & { contextWindow: number },
 ): Promise<Analysis> {
-  const map = await mapFolder(reader, folder, {
-    treeChars: Math.min(contextWindow / 4, 6_000),
-    signal,
-  });
-  const parts =
-    map.files > FAN_OUT_FILES ? await divideFolder(reader, folder, MAX_ANALYSERS, signal) : [];
-  const entry = { map, ...(parts.length > 1 && { parts: parts.map(({ paths }) => paths) }) };
-  return { entry, request: buildAnalysisRequest(map) };
+  const survey = await surveyFolder(reader, folder, options);
+  const { map, code, names } = survey;
+  await setImmediate();
+  const parts = map.files > FAN_OUT_FILES ? divideFolder(names, code, MAX_ANALYSERS) : [];
+  const isShared = parts.length > 1;
+  // The analysers' reports need room too.
+  const budget = Math.min(contextWindow * (isShared ? 0.5 : 1), MAP_CHARS);
+  const request = await buildRequest(reader, folder, survey, budget, isShared);
+  if (!isShared) return { entry: { map }, request };
+
+  const partMaps: string[] = [];
+  for (const part of parts) {
+    await setImmediate();
+    const own = new Set(part.names);
+    partMaps.push(
+      describeFiles(
+        code,
+        map.path,
+        budget,
+        code.files.filter(({ path }) => own.has(path)),
+      ),
+    );
+  }
+  const paths = parts.map((part) => part.paths.map((path) => joinShown(map.path, path)));
+  return { entry: { map, parts: paths, partMaps }, request };
 }
 
 /** The request is in the user's language, so the answer is too. */
-export function buildAnalysisRequest(map: FolderMap): Message {
+async function buildRequest(
+  reader: Reader,
+  folder: Place,
+  survey: Survey,
+  budget: number,
+  isShared: boolean,
+): Promise<Message> {
+  const { map, code, names } = survey;
+  const read = async (name: string) =>
+    (await reader.peek(placeBelow(folder, name)).catch(() => undefined))?.text ?? '';
+  const quote = (name: string, text: string) =>
+    [
+      `${joinShown(map.path, name)}:`,
+      ...splitLines(text).map((line, index) => `${index + 1}|${line}`),
+    ].join('\n');
+
+  const readme = names.filter((name) => /^readme(\.\w+)?$/i.test(name)).sort()[0];
+  const opening = readme
+    ? clip(quote(readme, (await read(readme)).slice(0, budget)), budget * README_SHARE)
+    : '';
+  const room = budget - opening.length;
+
+  // A small project is given whole, which spares the model every step but the answer.
+  const own = code.files.filter(({ role }) => role === 'source');
+  const mayFit = own.reduce((sum, { lines }) => sum + lines * LINE_CHARS, 0) < room;
+  const sources = mayFit
+    ? (await Promise.all(own.map(async ({ path }) => quote(path, await read(path))))).join('\n\n')
+    : '';
+  const isWhole = sources !== '' && sources.length < 0.8 * room;
+  const overview = describeSurvey(survey, room - (isWhole ? sources.length : 0));
+  const text = [overview, opening, isWhole && sources].filter(Boolean).join('\n\n');
+
   const request = l10n.t(
     'Analyze this folder. Read its key files, then report its purpose, its structure, how data flows, the risks, and what you did not read. Cite path:line.',
   );
-  const label = l10n.t('Map of {0}', map.name);
   const blocks: Block[] = [
-    { type: 'text', origin: 'attachment', label, text: describeMap(map) },
+    { type: 'text', origin: 'attachment', label: l10n.t('Map of {0}', map.name), text },
     { type: 'text', text: request },
   ];
   // A small model does what it was told last, and otherwise lists the folder again.
-  const [path] = [...map.entryPoints, ...map.manifests];
-  if (path) {
-    const text = `The map lists the files. First call read_file with ${JSON.stringify({ path })}.`;
-    blocks.push({ type: 'text', origin: 'attachment', label: l10n.t('Start at {0}', path), text });
+  const first = (
+    map.code?.readFirst[0] ? map.code.readFirst : [...map.entryPoints, ...map.manifests]
+  ).slice(0, FIRST_READS);
+  if (first[0] && !isShared) {
+    const advice = isWhole
+      ? 'The source files above are complete, so you have read them. Write the report now, citing their line numbers.'
+      : `The map lists the files. First call read_file for ${first.join(', ')}, all in one step, with offset and limit for the parts of a long file that matter. Then write the report.`;
+    blocks.push({
+      type: 'text',
+      origin: 'attachment',
+      label: l10n.t('Start at {0}', first[0]),
+      text: advice,
+    });
   }
   return { role: 'user', blocks };
 }
 
 export function listPaths(paths: string[]): string {
-  const more = paths.length - MAX_PATHS_NAMED;
-  return paths.slice(0, MAX_PATHS_NAMED).join(', ') + (more > 0 ? ` and ${more} more` : '');
+  return listFirst(paths, MAX_PATHS_NAMED);
 }
 
-export function describeAnalyserTask(paths: string[], words: number): string {
-  return `Analyse ${listPaths(paths)}. Read a few key files. Report purpose, data flow, risks and what you did not read, in at most ${words} words, citing path:line.`;
+export function describeAnalyserTask(
+  paths: string[],
+  map: string | undefined,
+  words: number,
+): string {
+  const task = `Analyse ${listPaths(paths)}. Read a few key files. Report purpose, data flow, risks and what you did not read, in at most ${words} words, citing path:line.`;
+  return map ? `${task}\n\n${map}` : task;
 }
 
 export function mergeReports(reports: string[], tokensEach: number): Message {

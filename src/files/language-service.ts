@@ -33,7 +33,23 @@ export interface RenameEdits {
   edits: { start: Position; end: Position; text: string }[];
 }
 
-/** The editor's language servers. `undefined` always means that no server answered. */
+/** A server is installed and has not answered yet, which is not the same as there being none. */
+export class ServerStarting extends Error {
+  constructor(language: string) {
+    super(
+      `The language server for ${language} has not answered yet and may still be starting. Try again in a moment, or use search.`,
+    );
+  }
+}
+
+export function unlessStarting(error: unknown): undefined {
+  if (!(error instanceof ServerStarting)) throw error;
+}
+
+/**
+ * The editor's language servers. `undefined` always means that no server answered. `outline`,
+ * `definitions`, `references` and `rename` throw `ServerStarting` if one still may.
+ */
 export interface LanguageService {
   outline(place: Place): Promise<CodeSymbol[] | undefined>;
   findSymbol(name: string): Promise<Location[]>;

@@ -1,7 +1,8 @@
 import { createPacer } from '../common/pace';
-import { isInstalled } from '../files/file-kinds';
 import { holds, nameInside, placeBelow, type Place } from '../files/paths';
+import { resolveAll } from '../files/reader';
 import type { Reader } from '../files/types';
+import { getGrammar } from './grammars';
 import type { FolderRequest } from './messages';
 import type { CodeMap, MapOptions, MappedFile } from './types';
 import { askWorker } from './worker-client';
@@ -23,6 +24,17 @@ export async function mapCode(
   listed?: Listing,
 ): Promise<CodeMap> {
   const listing = listed ?? (await listFiles(reader, folder, options.signal));
+  if (!listing.names.some(getGrammar)) {
+    const skipped = { broken: 0, minified: 0, huge: 0 };
+    return {
+      files: [],
+      entryPoints: [],
+      cycles: [],
+      packages: [],
+      skipped,
+      complete: listing.complete,
+    };
+  }
   const map = await askWorker('map', await buildRequest(reader, folder, listing), options);
   const pace = createPacer(options.signal);
   const files: MappedFile[] = [];
@@ -40,8 +52,10 @@ export async function findDependents(
   signal: AbortSignal,
 ): Promise<{ direct: Place[]; indirect: number; complete: boolean }> {
   const found = { direct: [] as Place[], indirect: 0, complete: true };
-  for (const root of await resolveRoots(reader)) {
-    const targets = files.flatMap(({ real }) => nameInside(root.real, real) ?? []);
+  for (const root of await resolveAll(reader)) {
+    const targets = files
+      .flatMap(({ real }) => nameInside(root.real, real) ?? [])
+      .filter(getGrammar);
     if (targets.length === 0) continue;
     const listing = await listFiles(reader, root, signal);
     const request = { ...(await buildRequest(reader, root, listing)), targets };
@@ -65,7 +79,7 @@ export async function listFiles(
   for await (const file of reader.files(folder, signal)) {
     await pace();
     const name = file.shown.slice(prefix);
-    if (isInstalled(name)) continue;
+
     if (names.length === MAX_LISTED_FILES) return { names, complete: false };
     names.push(name);
   }
@@ -77,10 +91,19 @@ async function buildRequest(
   folder: Place,
   { names }: Listing,
 ): Promise<FolderRequest> {
-  const root = (await resolveRoots(reader)).find((each) => holds(each, folder)) ?? folder;
-  return { root: root.real, folder: folder.real, names, unsaved: new Map(), encoding: 'utf-8' };
-}
-
-function resolveRoots(reader: Reader): Promise<Place[]> {
-  return Promise.all(reader.roots.map(({ path }) => reader.resolve(path)));
+  // Of nested workspace folders the outer one, which may hold the manifests.
+  const roots = (await resolveAll(reader)).filter((root) => holds(root, folder));
+  const [root = folder] = roots.sort((a, b) => a.real.length - b.real.length);
+  const unsaved = new Map<string, string>();
+  for (const [real, text] of reader.unsavedTexts()) {
+    const name = nameInside(folder.real, real);
+    if (name) unsaved.set(name, text);
+  }
+  return {
+    root: root.real,
+    folder: folder.real,
+    names,
+    unsaved,
+    encoding: reader.getScanEncoding(folder),
+  };
 }

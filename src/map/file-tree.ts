@@ -1,20 +1,10 @@
-import { joinShown } from '../files/paths';
-
 /** A folder shows this many folders and this many files, unless the budget has room for more. */
 const FIRST_ENTRIES = 30;
-/** A folder with more files of its own is not divided, because its parts would be long lists of paths. */
-const MAX_DIVIDED_FILES = 100;
 
 /** A file, or a folder if it has children. */
 export interface Tree {
   files: number;
   children?: Map<string, Tree>;
-}
-
-export interface Part {
-  /** Folders and files, as the tools accept them. */
-  paths: string[];
-  files: number;
 }
 
 export function buildTree(paths: readonly string[]): Tree {
@@ -81,29 +71,6 @@ function listRows(folder: Tree, depth: number, most: number): Row[] {
 
 function measureRows(rows: Row[]): number {
   return rows.reduce((sum, { text }) => sum + text.length + 1, 0);
-}
-
-/** Breaks up the folders that exceed a fair share, then deals out the pieces, largest first. */
-export function divideTree(root: Tree, path: string, max: number): Part[] {
-  const splitPieces = (tree: Tree, at: string): { at: string; files: number }[] => {
-    const children = [...(tree.children ?? [])];
-    const isFlat = children.filter(([, child]) => !child.children).length > MAX_DIVIDED_FILES;
-    if (tree.files <= root.files / max || children.length === 0 || isFlat) {
-      return [{ at, files: tree.files }];
-    }
-    return children.flatMap(([name, child]) => splitPieces(child, joinShown(at, name)));
-  };
-  const parts = Array.from({ length: max }, (): Part => ({ paths: [], files: 0 }));
-  const pieces = splitPieces(root, path).sort(
-    (a, b) => b.files - a.files || (a.at < b.at ? -1 : 1),
-  );
-  for (const { at, files } of pieces) {
-    const lightest = parts.reduce((best, part) => (part.files < best.files ? part : best));
-    lightest.paths.push(at);
-    lightest.files += files;
-  }
-  for (const { paths } of parts) paths.sort();
-  return parts.filter(({ files }) => files > 0);
 }
 
 export function countFiles(count: number): string {

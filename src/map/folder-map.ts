@@ -1,13 +1,18 @@
 import { statSync } from 'node:fs';
-import { basename, posix } from 'node:path';
-import { parse } from 'jsonc-parser';
+import { basename } from 'node:path';
+import { clip } from '../common/clip';
 import { createPacer } from '../common/pace';
-import { getLanguage, isEntryPoint, isInstalled, isManifest } from '../files/file-kinds';
-import { joinShown, placeBelow, type Place } from '../files/paths';
+import { getLanguage, isEntryPoint, isManifest } from '../files/file-kinds';
+import { joinShown, type Place } from '../files/paths';
 import type { Reader } from '../files/types';
-import { buildTree, countFiles, divideTree, drawTree, type Part } from './file-tree';
-import type { CodeMap } from './types';
+import { listFiles, mapCode } from './code-map';
+import { describeFiles, describeFindings } from './describe-code';
+import { buildTree, countFiles, drawTree } from './file-tree';
+import { getGrammar } from './grammars';
+import { getRole } from './roles';
+import type { CodeMap, MapOptions } from './types';
 
+/** What is stored with a conversation, and shown on the map's card. */
 export interface FolderMap {
   /** As shown to the user; `.` for a sole root. */
   path: string;
@@ -23,11 +28,11 @@ export interface FolderMap {
   tree: string;
   /** The scan stopped at its limit, so the counts are lower bounds. */
   partial?: true;
-  /** Absent if no file is in a language that is parsed, and from logs written before there was one. */
+  /** Absent if no file is in a language that is parsed, and from the logs of early versions. */
   code?: CodeSummary;
 }
 
-/** The little of a `CodeMap` that is stored with a conversation. Paths are as the tools accept them. */
+/** Paths are as the tools accept them. */
 export interface CodeSummary extends Pick<CodeMap, 'skipped' | 'complete'> {
   files: number;
   imports: number;
@@ -36,98 +41,114 @@ export interface CodeSummary extends Pick<CodeMap, 'skipped' | 'complete'> {
   packages: string[];
 }
 
-/** The scan stops here. */
-const MAX_MAPPED_FILES = 200_000;
-const MAX_LISTED = 12;
-
-export interface MapOptions {
-  treeChars: number;
-  signal: AbortSignal;
+export interface Survey {
+  map: FolderMap;
+  code: CodeMap;
+  /** Every file, from the folder. */
+  names: string[];
 }
 
-/** A folder's shape, worked out from names and sizes alone. */
-export async function mapFolder(
+/** About 3,000 tokens. */
+export const MAP_CHARS = 10_500;
+const CARD_TREE_CHARS = 6_000;
+const MAX_LISTED = 12;
+const MAX_READ_FIRST = 6;
+/** The least that the tree gets of the text, where all source is parsed. */
+const TREE_SHARE = 0.12;
+
+/** A folder's files, and its code as far as that is parsed. */
+export async function surveyFolder(
   reader: Reader,
   folder: Place,
-  { treeChars, signal }: MapOptions,
-): Promise<FolderMap> {
-  const { files, names, partial } = await scan(reader, folder, signal);
-  const languages = await measureLanguages(files, signal);
-  const shallowest = (isWanted: (name: string) => boolean) =>
-    names
-      .filter(isWanted)
-      .sort((a, b) => a.split('/').length - b.split('/').length || a.localeCompare(b))
-      .slice(0, MAX_LISTED)
-      .map((name) => joinShown(folder.shown, name));
-  const declared = await declaredEntryPoints(reader, folder, names);
-  return {
+  options: MapOptions,
+): Promise<Survey> {
+  const listing = await listFiles(reader, folder, options.signal);
+  const { names } = listing;
+  const code = await mapCode(reader, folder, options, listing);
+  const { languages, manifests, usualStarts } = await sortFiles(folder, names, options.signal);
+  const show = (paths: string[]) =>
+    paths.slice(0, MAX_LISTED).map((name) => joinShown(folder.shown, name));
+  const { files, skipped, complete } = code;
+  const summary = {
+    files: files.length,
+    imports: files.reduce((sum, { imports }) => sum + imports.length, 0),
+    readFirst: show(listReadFirst(code, MAX_READ_FIRST)),
+    cycles: code.cycles.length,
+    packages: code.packages.slice(0, MAX_LISTED).map(({ name }) => name),
+    skipped,
+    complete,
+  };
+  const map: FolderMap = {
     path: folder.shown,
     name: basename(folder.path),
-    files: files.length,
+    files: names.length,
     bytes: languages.reduce((sum, { bytes }) => sum + bytes, 0),
     languages,
-    manifests: shallowest(isManifest),
-    entryPoints: [...new Set([...declared, ...shallowest(isEntryPoint)])].slice(0, MAX_LISTED),
-    tree: drawTree(buildTree(names), treeChars),
-    ...(partial && { partial }),
+    manifests: show(manifests),
+    entryPoints: show([...code.entryPoints, ...usualStarts]),
+    tree: drawTree(buildTree(names), CARD_TREE_CHARS),
+    ...(!listing.complete && { partial: true }),
+    ...(names.some(getGrammar) && { code: summary }),
   };
+  return { map, code, names };
 }
 
-/** The map as the model reads it. */
-export function describeMap(map: FolderMap): string {
+/** The map as the model reads it, in at most `budget` characters. */
+export function describeSurvey({ map, code, names }: Survey, budget: number): string {
   const languages = map.languages
-    .slice(0, MAX_LISTED)
+    .slice(0, MAX_READ_FIRST)
     .map(({ name, files, bytes }) => `${name} (${countFiles(files)}, ${kilobytes(bytes)})`);
   const size = `${map.partial ? 'at least ' : ''}${countFiles(map.files)}, ${kilobytes(map.bytes)}`;
-  return [
+  const facts = [
     `${map.path === '.' ? 'The workspace' : `The folder ${map.path}`}: ${size}, without ignored and secret files.`,
     `Languages: ${languages.join(', ') || 'none'}`,
-    `Manifests: ${map.manifests.join(', ') || 'none'}`,
+    `Manifests: ${map.manifests.slice(0, MAX_READ_FIRST).join(', ') || 'none'}`,
     `Likely entry points: ${map.entryPoints.join(', ') || 'none'}`,
+    ...describeFindings(code, map.path),
+  ].map((line) => clip(line, budget / 12));
+  const head = [
+    ...facts,
     map.path === '.' ? 'Tree:' : `Tree (start each path with ${map.path}/):`,
-    map.tree || '(empty)',
   ].join('\n');
+  const room = budget - head.length - 2;
+  // A project in another language has only its tree to show.
+  const unparsed = Math.max(1 - (2 * code.files.length) / names.length || 0, TREE_SHARE);
+  const files = describeFiles(code, map.path, room * (1 - unparsed));
+  const tree = drawTree(buildTree(names), Math.min(room - files.length, CARD_TREE_CHARS));
+  return [head, tree || '(empty)', files].filter(Boolean).join('\n');
 }
 
-/** Divides a folder among at most `max` readers. Each file is under exactly one of the paths. */
-export async function divideFolder(
-  reader: Reader,
-  folder: Place,
-  max: number,
-  signal: AbortSignal,
-): Promise<Part[]> {
-  const { names } = await scan(reader, folder, signal);
-  return divideTree(buildTree(names), folder.shown, max);
-}
-
-async function scan(reader: Reader, folder: Place, signal: AbortSignal) {
-  if (!(await reader.stat(folder))?.isFolder) throw new Error(`${folder.shown} is not a folder.`);
-  const prefix = folder.shown === '.' ? 0 : folder.shown.length + 1;
-  const files: Place[] = [];
-  const names: string[] = [];
-  for await (const file of reader.files(folder, signal)) {
-    const name = file.shown.slice(prefix);
-    if (isInstalled(name)) continue;
-    if (files.length === MAX_MAPPED_FILES) return { files, names, partial: true as const };
-    files.push(file);
-    names.push(name);
-  }
-  return { files, names };
+function listReadFirst({ files }: CodeMap, most: number): string[] {
+  const own = files.filter(({ role }) => role === 'source');
+  return (own.length > 0 ? own : files).slice(0, most).map(({ path }) => path);
 }
 
 /** Asks for sizes synchronously, which is several times faster, in slices that stall nothing. */
-async function measureLanguages(files: Place[], signal: AbortSignal) {
+async function sortFiles(folder: Place, names: string[], signal: AbortSignal) {
   const languages = new Map<string, FolderMap['languages'][number]>();
+  const manifests: string[] = [];
+  const usualStarts: string[] = [];
   const pace = createPacer(signal);
-  for (const { real, shown } of files) {
+  for (const path of names) {
     await pace();
-    const name = getLanguage(shown);
+    const name = getLanguage(path);
     const language = languages.get(name) ?? { name, files: 0, bytes: 0 };
     language.files++;
-    language.bytes += readSize(real);
+    language.bytes += readSize(`${folder.real}/${path}`);
     languages.set(name, language);
+    if (isManifest(path)) manifests.push(path);
+    if (!getGrammar(path) && isEntryPoint(path) && getRole(path) === 'source')
+      usualStarts.push(path);
   }
-  return [...languages.values()].sort((a, b) => b.bytes - a.bytes || a.name.localeCompare(b.name));
+  const byDepth = (a: string, b: string) =>
+    a.split('/').length - b.split('/').length || a.localeCompare(b);
+  return {
+    languages: [...languages.values()].sort(
+      (a, b) => b.bytes - a.bytes || a.name.localeCompare(b.name),
+    ),
+    manifests: manifests.sort(byDepth),
+    usualStarts: usualStarts.sort(byDepth),
+  };
 }
 
 function readSize(path: string): number {
@@ -137,20 +158,6 @@ function readSize(path: string): number {
     // Deleted since it was listed, or not ours to look at.
     return 0;
   }
-}
-
-/** The files that package.json names as ways in, if they are there. */
-async function declaredEntryPoints(reader: Reader, folder: Place, names: string[]) {
-  if (!names.includes('package.json')) return [];
-  const file = await reader.peek(placeBelow(folder, 'package.json')).catch(() => undefined);
-  const manifest = Object(parse(file?.text ?? '')) as Record<string, unknown>;
-  const strings = (value: unknown): string[] =>
-    typeof value === 'string' ? [value] : Object.values(value ?? {}).flatMap(strings);
-  const existing = new Set(names);
-  return strings([manifest.main, manifest.bin, manifest.module, manifest.exports])
-    .map((name) => posix.normalize(name))
-    .filter((name) => existing.has(name) && !/\.(json|d\.[cm]?ts)$/.test(name))
-    .map((name) => joinShown(folder.shown, name));
 }
 
 function kilobytes(bytes: number): string {

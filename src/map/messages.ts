@@ -1,3 +1,4 @@
+import type { Position } from '../files/language-service';
 import type { CodeMap, MapSymbol, SyntaxProblem } from './types';
 
 export interface FolderRequest {
@@ -24,6 +25,7 @@ export interface Jobs {
   dependents: { input: FolderRequest & { targets: string[] }; output: Dependents };
   symbols: { input: TextRequest; output: MapSymbol[] | undefined };
   syntax: { input: TextRequest; output: SyntaxProblem[] | undefined };
+  token: { input: TextRequest & { at: Position }; output: string | undefined };
 }
 
 export interface Dependents {

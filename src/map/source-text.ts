@@ -1,3 +1,4 @@
+import type { Position } from '../files/language-service';
 import { getGrammar } from './grammars';
 import type { MapSymbol, SyntaxProblem } from './types';
 import { askWorker } from './worker-client';
@@ -21,4 +22,13 @@ export async function findSyntaxErrors(
   signal?: AbortSignal,
 ): Promise<SyntaxProblem[] | undefined> {
   return getGrammar(path) && askWorker('syntax', { path, text }, { signal });
+}
+
+/** The grammar's name for the token at a position, such as `property_identifier`. */
+export async function readTokenType(
+  path: string,
+  text: string,
+  at: Position,
+): Promise<string | undefined> {
+  return getGrammar(path) && askWorker('token', { path, text, at });
 }

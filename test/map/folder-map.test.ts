@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { buildTree, divideTree, drawTree } from '../../src/map/file-tree';
-import { describeMap, divideFolder, mapFolder } from '../../src/map/folder-map';
+import { buildTree, drawTree } from '../../src/map/file-tree';
+import { describeSurvey, surveyFolder } from '../../src/map/folder-map';
 import { workspacesFor } from '../support/read-tools';
 
 describe('the folder map', () => {
@@ -21,7 +21,9 @@ describe('the folder map', () => {
 
   it('gives languages, manifests, entry points and the tree of what the project itself holds', async () => {
     const { reader } = open(files);
-    const map = await mapFolder(reader, await reader.resolve('app'), { treeChars: 500, signal });
+    const survey = await surveyFolder(reader, await reader.resolve('app'), { signal });
+    const { code, ...map } = survey.map;
+    assert.equal(code?.files, 3);
     assert.deepEqual(map, {
       path: 'app',
       name: 'app',
@@ -36,15 +38,10 @@ describe('the folder map', () => {
       entryPoints: ['app/bin/go.js', 'app/src/index.ts'],
       tree: 'bin/ (1 file)\n  go.js\nsrc/ (2 files)\n  b.ts\n  index.ts\npackage.json',
     });
-    assert.match(describeMap(map), /TypeScript \(2 files, 1 KB\)[^]*start each path with app\//);
-  });
-
-  it('divides a folder into balanced parts', async () => {
-    const { reader } = open(files);
-    assert.deepEqual(await divideFolder(reader, await reader.resolve('app'), 2, signal), [
-      { paths: ['app/src'], files: 2 },
-      { paths: ['app/bin', 'app/package.json'], files: 2 },
-    ]);
+    assert.match(
+      describeSurvey(survey, 2000),
+      /TypeScript \(2 files, 1 KB\)[^]*start each path with app\//,
+    );
   });
 
   it('spends a small budget on the top levels', () => {
@@ -52,23 +49,15 @@ describe('the folder map', () => {
     assert.equal(drawTree(tree, 40), 'a/ (1 file)\n  b/ (1 file)\nz.ts');
   });
 
-  it('keeps any tree within its budget, and every file in exactly one part', () => {
+  it('keeps any tree within its budget', () => {
     const folders = fc.array(fc.constantFrom('a/', 'b/', 'c/'), { maxLength: 4 });
     const property = fc.property(
       fc.array(folders, { size: 'medium' }),
       fc.nat(400),
-      fc.integer({ min: 1, max: 6 }),
-      (trails, budget, max) => {
+
+      (trails, budget) => {
         const paths = trails.map((trail, index) => trail.join('') + index);
         assert.ok(drawTree(buildTree(paths), budget).length <= budget);
-        const parts = divideTree(buildTree(paths), '.', max);
-        assert.ok(parts.length <= max);
-        for (const path of paths) {
-          const holders = parts
-            .flatMap((part) => part.paths)
-            .filter((at) => at === '.' || `${path}/`.startsWith(`${at}/`));
-          assert.equal(holders.length, 1);
-        }
       },
     );
     fc.assert(property, { seed: 1 });

@@ -19,14 +19,14 @@ export async function fanOut(
   subagents: Subagents,
   worker: Worker,
 ): Promise<void> {
-  const parts = log.entries.find((entry) => entry.type === 'map')?.parts;
+  const { parts, partMaps } = log.entries.find((entry) => entry.type === 'map') ?? {};
   if (!parts || !worker.thread.context.messages.every(isFromUser)) return;
   const share = (worker.connection.contextWindow * REPORTS_SHARE) / parts.length;
   const tokens = Math.min(share, MAX_REPORT_TOKENS);
   const delegation = { agent: CODE_ANALYZER, signal: worker.signal, maxSteps: ANALYSER_STEPS };
   const settled = await Promise.allSettled(
-    parts.map(async (paths) => {
-      const task = describeAnalyserTask(paths, Math.round(tokens / 2));
+    parts.map(async (paths, index) => {
+      const task = describeAnalyserTask(paths, partMaps?.[index], Math.round(tokens / 2));
       const report = await subagents.delegate(worker, { ...delegation, task });
       return report.status
         ? { ...report, text: `Not analysed: ${listPaths(paths)}. ${report.text}` }

@@ -37,12 +37,26 @@ export class Outline {
       startLine: node.startPosition.row + 1,
       // A directive ends after its line break.
       endLine: Math.max(last.row + Math.sign(last.column), at.row + 1),
-      signature: toOneLine(this.text.slice(start, end)),
+      signature: toOneLine(this.quoteCode(node, start, end)),
     };
     if (parent) symbol.parent = parent;
     if (isPrivate) symbol.private = true;
     this.symbols.push(symbol);
     return symbol.name;
+  }
+
+  /** A stretch of `node` without its comments. */
+  private quoteCode(node: Node, start: number, end: number): string {
+    const text = this.text.slice(start, end);
+    let [code, from] = ['', 0];
+    for (const { index } of text.matchAll(/\/[/*]|#/g)) {
+      const token =
+        index < from ? null : node.namedDescendantForIndex(start + index, start + index + 2);
+      if (!token?.type.endsWith('comment')) continue;
+      code += text.slice(from, index);
+      from = token.endIndex - start;
+    }
+    return code + text.slice(from);
   }
 
   /** From the file itself, as the tree's own text may be masked. */
@@ -53,7 +67,7 @@ export class Outline {
 
 function toOneLine(text: string): string {
   const line = text
-    .replace(/(?<=\s)(\/\/|#\s).*|\/\*[^]*?\*\//g, '')
+
     .replace(/\s+/g, ' ')
     .replace(/(?<=[([]) |,? (?=[)\]])/g, '')
     .replace(/ ?(=>|[:;={,])? ?$/, '');

@@ -2,6 +2,7 @@ import { lstatSync, readFileSync, realpathSync } from 'node:fs';
 import { posix, sep } from 'node:path';
 import { parse as parseJson } from 'jsonc-parser';
 import { parse as parseToml } from 'smol-toml';
+import { decodeBytes } from '../../files/text-stream';
 import { MAX_SOURCE_BYTES } from '../grammars';
 import type { FolderRequest } from '../messages';
 import type { Source } from './language';
@@ -64,7 +65,7 @@ export class Project {
       : undefined;
     try {
       if (lstatSync(path).size > MAX_SOURCE_BYTES) return '';
-      return unsaved ?? new TextDecoder(this.request.encoding).decode(readFileSync(path));
+      return unsaved ?? decodeBytes(readFileSync(path), this.request.encoding);
     } catch {
       return '';
     }

@@ -1,4 +1,5 @@
 import type { Node } from '@vscode/tree-sitter-wasm';
+import type { SyntaxProblem } from '../types';
 import type { Facts, Import, Resolver, Source } from './language';
 import { findTokens, getChildren, getField, getFields, isInside, Outline } from './outline';
 import {
@@ -67,6 +68,28 @@ export function readPython(root: Node, text: string): Facts {
   };
   for (const statement of getChildren(root)) visit(statement);
   return { symbols: outline.symbols, imports: readImports(root, text), isMain };
+}
+
+/** The grammar takes an empty block, and a statement that is out of line with the one before it. */
+export function checkIndentation(root: Node, text: string): SyntaxProblem[] {
+  const lines = text.split('\n');
+  const report = ({ startPosition: { row, column } }: Node, fault: string) => ({
+    line: row + 1,
+    column: column + 1,
+    message: `Syntax error: ${fault}`,
+  });
+  const startsLine = ({ startPosition: { row, column } }: Node) =>
+    lines[row]!.search(/\S/) === column && !/\\\r?$/.test(lines[row - 1] ?? '');
+  return [root, ...(root.descendantsOfType('block') as Node[])].flatMap((block) => {
+    const statements = getChildren(block).filter(({ isExtra }) => !isExtra);
+    if (block !== root && statements.length === 0)
+      return report(block.parent ?? block, 'expected an indented block');
+    const indent = block === root ? 0 : statements[0]!.startPosition.column;
+    const stray = statements.find(
+      (each) => each.startPosition.column !== indent && startsLine(each),
+    );
+    return stray ? report(stray, 'unexpected indentation') : [];
+  });
 }
 
 function readImports(root: Node, text: string): Import[] {

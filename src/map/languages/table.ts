@@ -1,5 +1,6 @@
 import type { Node } from '@vscode/tree-sitter-wasm';
 import type { Grammar } from '../grammars';
+import type { SyntaxProblem } from '../types';
 import { createCResolver, prepareC, readC } from './c';
 import { createCSharpResolver, readCSharp } from './c-sharp';
 import { createGoResolver, readGo } from './go';
@@ -8,7 +9,7 @@ import { readJavaScript } from './javascript';
 import { createJavaScriptResolver } from './javascript-modules';
 import type { Facts, Resolver, Source } from './language';
 import type { Project } from './project';
-import { createPythonResolver, readPython } from './python';
+import { checkIndentation, createPythonResolver, readPython } from './python';
 import { readRust } from './rust';
 import { createRustResolver } from './rust-modules';
 
@@ -16,6 +17,8 @@ export interface Language {
   /** Masks what the grammar would misread. Every character keeps its place. */
   prepare?(text: string, path: string): string;
   read(root: Node, text: string): Facts;
+  /** Faults that the grammar lets pass. */
+  check?(root: Node, text: string): SyntaxProblem[];
   /** `sources` are those in this language. */
   createResolver(project: Project, sources: Source[]): Resolver;
 }
@@ -26,7 +29,7 @@ export const LANGUAGES: Record<Grammar, Language> = {
   typescript: javascript,
   tsx: javascript,
   javascript,
-  python: { read: readPython, createResolver: createPythonResolver },
+  python: { read: readPython, check: checkIndentation, createResolver: createPythonResolver },
   go: { read: readGo, createResolver: createGoResolver },
   rust: { read: readRust, createResolver: createRustResolver },
   java: { read: readJava, createResolver: createJavaResolver },

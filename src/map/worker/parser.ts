@@ -1,5 +1,6 @@
 import { Language as WasmGrammar, Parser, type Node } from '@vscode/tree-sitter-wasm';
 import { clip } from '../../common/clip';
+import type { Position } from '../../files/language-service';
 import { getGrammar, MAX_SOURCE_BYTES, type Grammar } from '../grammars';
 import type { Facts } from '../languages/language';
 import { LANGUAGES } from '../languages/table';
@@ -26,7 +27,18 @@ export class SourceParser {
   }
 
   check(path: string, text: string): Promise<SyntaxProblem[] | undefined> {
-    return this.parse(path, text, findProblems);
+    return this.parse(path, text, (root, grammar) =>
+      root.hasError ? findProblems(root) : (LANGUAGES[grammar].check?.(root, text) ?? []),
+    );
+  }
+
+  nameToken(path: string, text: string, { line, column }: Position): Promise<string | undefined> {
+    const start = { row: line - 1, column: column - 1 };
+    return this.parse(
+      path,
+      text,
+      (root) => root.descendantForPosition(start, { ...start, column })?.type,
+    );
   }
 
   private async parse<T>(path: string, text: string, use: (root: Node, grammar: Grammar) => T) {
@@ -68,7 +80,7 @@ export class SourceParser {
 /** The innermost errors, since an outer one can span the whole file. */
 function findProblems(root: Node): SyntaxProblem[] {
   const problems: SyntaxProblem[] = [];
-  for (const stack = root.hasError ? [root] : []; stack[0] && problems.length < MAX_PROBLEMS;) {
+  for (const stack = [root]; stack[0] && problems.length < MAX_PROBLEMS;) {
     const node = stack.pop()!;
     const faulty = node.children.filter((child): child is Node => Boolean(child?.hasError));
     for (const child of faulty.toReversed()) stack.push(child);

@@ -28,6 +28,8 @@ export function serve(readWasm: ReadWasm): void {
         return (await parser.read(input.path, input.text))?.symbols;
       case 'syntax':
         return parser.check(input.path, input.text);
+      case 'token':
+        return parser.nameToken(input.path, input.text, input.at);
     }
   }
 

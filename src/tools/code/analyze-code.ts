@@ -1,22 +1,27 @@
 import * as z from 'zod/mini';
 import { clip, linesThatFit, NOTE_CHARS } from '../../common/clip';
 import { getLanguage } from '../../files/file-kinds';
-import type { CodeSymbol, Location, Problem } from '../../files/language-service';
+import type { Location, Problem } from '../../files/language-service';
 import { holds, type Place } from '../../files/paths';
 import { resolveAll } from '../../files/reader';
 import type { Match, Reader } from '../../files/types';
+import { findSyntaxErrors } from '../../map/source-text';
 import type { FileToolContext } from '../context';
 import { defineTool, type ToolDefinition } from '../define-tool';
 import { resolveExisting } from '../read/missing-file';
 import { describeMatch } from '../read/search';
 import { confined, findSymbol, quoteLines, unrelated, withoutAliases } from './find-symbol';
+import { describeFolders, findDeclared, listDependents } from './from-map';
+import { listOutline } from './outline';
 import { renameSymbol } from './rename-symbol';
-import { getWord, wholeWord } from './words';
+import { getWord, splitSymbol, wholeWord } from './words';
 
 const MAX_LOCATIONS = 200;
 const MAX_CHOICES = 10;
 const MAX_UNLISTED = 10;
 const MAX_ROW_CHARS = 500;
+const BY_NAME =
+  '[Matched by name in the parsed source, since no language server gave a definition.]';
 const WITHOUT_PATH = 'Or call again without path and line: symbol is enough.';
 
 export function analyzeCodeTool(kit: FileToolContext): ToolDefinition {
@@ -41,10 +46,18 @@ export function analyzeCodeTool(kit: FileToolContext): ToolDefinition {
 
   return defineTool({
     description:
-      "Ask the language server. outline and problems take path; the others take a symbol's name.",
+      "map: a folder's key files and symbols. outline, problems, dependents (importers): a file. The others take a symbol's name.",
     readOnly: (input) => (input as { action?: unknown } | null)?.action !== 'rename',
     input: {
-      action: z.enum(['outline', 'definition', 'references', 'problems', 'rename']),
+      action: z.enum([
+        'map',
+        'outline',
+        'dependents',
+        'definition',
+        'references',
+        'problems',
+        'rename',
+      ]),
       path: z.optional(z.string()),
       symbol: z.optional(z.string()),
       line: z.optional(z.number()),
@@ -55,7 +68,7 @@ export function analyzeCodeTool(kit: FileToolContext): ToolDefinition {
       const reader = kit.workspace(call);
       const { places, file } = await resolveExisting(reader, path, call.signal).catch(
         (cause: Error) => {
-          const isEnough = symbol && path && action !== 'outline' && action !== 'problems';
+          const isEnough = symbol && path && /definition|references|rename/.test(action);
           throw isEnough ? new Error(`${cause.message}\n${WITHOUT_PATH}`) : cause;
         },
       );
@@ -71,32 +84,45 @@ export function analyzeCodeTool(kit: FileToolContext): ToolDefinition {
             `${symbol} is declared outside ${path}:\n${formatChoices(found)}\n${WITHOUT_PATH}`,
           );
         }
-        const where = file
-          ? `in ${file.shown}${line ? ` on line ${line}` : ''}`
-          : 'by a language server';
+        const where = file ? `in ${file.shown}${line ? ` on line ${line}` : ''}` : 'by name';
         throw new Error(
           `${symbol} was not found ${where}. Find it with search, then give path and line.`,
         );
       };
 
       switch (action) {
+        case 'map':
+          if (file) throw new Error(`map needs a folder. For ${file.shown}, use outline.`);
+          return describeFolders(reader, places, kit.maxResultChars, call.signal);
         case 'outline': {
           if (!file) throw new Error('outline needs path, naming a file.');
-          const symbols = (await reader.language.outline(file)) ?? [];
-          const rows = outlineRows(symbols, line ?? 1, '');
           return (
-            page(rows, 'Give line to start from there.') ||
-            `No language server gave an outline of ${file.shown}. Use read_file.`
+            page(
+              await listOutline(reader, file, line ?? 1, call.signal),
+              'Give line to start from there.',
+            ) ||
+            `No declarations were found in ${file.shown}${line ? ` from line ${line} on` : ''}. Use read_file.`
           );
         }
+        case 'dependents':
+          if (!file) throw new Error('dependents needs path, naming a file.');
+          return page(await listDependents(reader, file, call.signal), 'Use search for the rest.');
         case 'problems':
           return page(await problemRows(reader, places, file), 'Fix these first, or narrow path.');
         case 'definition': {
-          const found = await find();
-          const locations = await Promise.all(
-            found.map((at) => reader.language.definitions(at.place, at)),
-          );
-          return pageOfLocations(reader, locations.flat());
+          const [served] = await Promise.allSettled([
+            find().then((found) =>
+              Promise.all(found.map((at) => reader.language.definitions(at.place, at))),
+            ),
+          ]);
+          const locations = served.status === 'fulfilled' ? served.value.flat() : [];
+          if (locations.length > 0) return pageOfLocations(reader, locations);
+          const declared = symbol
+            ? await findDeclared(reader, symbol, { places, file }, call.signal)
+            : [];
+          if (declared.length === 0 && served.status === 'rejected') throw served.reason;
+          const spots = declared.map(({ place, ...at }) => ({ ...at, path: place.path }));
+          return pageOfLocations(reader, spots, spots[0] ? [BY_NAME] : []);
         }
         case 'references': {
           const at = await only(reader, await find());
@@ -107,7 +133,11 @@ export function analyzeCodeTool(kit: FileToolContext): ToolDefinition {
         case 'rename': {
           if (!new_name) throw new Error('rename needs new_name.');
           const { place, ...at } = await only(reader, await find());
-          return renameSymbol(kit, call, place, at, new_name);
+          const pointer = {
+            isMember: splitSymbol(symbol ?? '').length > 1,
+            hasLine: line !== undefined,
+          };
+          return renameSymbol(kit, call, place, at, new_name, pointer);
         }
       }
     },
@@ -147,19 +177,6 @@ function formatChoices(found: readonly Match[]): string {
   return found.slice(0, MAX_CHOICES).map(describeMatch).join('\n');
 }
 
-function outlineRows(symbols: CodeSymbol[], fromLine: number, indent: string): string[] {
-  return symbols
-    .filter(({ endLine }) => endLine >= fromLine)
-    .sort((a, b) => a.startLine - b.startLine)
-    .flatMap(({ name, kind, startLine, endLine, children }) => [
-      `${indent}${kind} ${name} ${startLine}${endLine > startLine ? `-${endLine}` : ''}`,
-      // What is inside a function is detail, which would bury the outline.
-      ...(/function|method|constructor/.test(kind)
-        ? []
-        : outlineRows(children, fromLine, `${indent}  `)),
-    ]);
-}
-
 async function problemRows(reader: Reader, places: Place[], file?: Place): Promise<string[]> {
   if (!file) {
     const known = await confined(reader, reader.language.knownProblems());
@@ -169,7 +186,24 @@ async function problemRows(reader: Reader, places: Place[], file?: Place): Promi
     ];
   }
   const problems = await reader.language.problems(file);
-  if (!problems) return [`Not checked: no language server reported on ${file.shown} in time.`];
+  if (!problems) {
+    const errors = await findSyntaxErrors(file.path, (await reader.peek(file))?.text ?? '');
+    const found = (errors ?? []).map((error) => ({
+      ...error,
+      severity: 'error' as const,
+      source: 'parser',
+      place: file,
+    }));
+    const parsed = !errors
+      ? ''
+      : errors[0]
+        ? ' A parser, which knows no macros, found these:'
+        : ' A parser found no syntax error.';
+    return [
+      `Not checked: no language server reported on ${file.shown} in time. One may still be starting.${parsed}`,
+      ...describeProblems(found),
+    ];
+  }
   if (problems.length === 0) return [`No problems in ${file.shown}.`];
   return describeProblems(problems.map((problem) => ({ ...problem, place: file })));
 }

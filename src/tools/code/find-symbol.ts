@@ -1,10 +1,16 @@
-import type { CodeSymbol, Location, Position } from '../../files/language-service';
+import {
+  ServerStarting,
+  unlessStarting,
+  type CodeSymbol,
+  type Location,
+  type Position,
+} from '../../files/language-service';
 import { splitLines } from '../../files/lines';
 import type { Place } from '../../files/paths';
 import { resolveAll } from '../../files/reader';
 import type { Match, Reader } from '../../files/types';
 import { missingFile } from '../read/missing-file';
-import { isShorthand, occurrences, onName, wholeWord } from './words';
+import { isShorthand, occurrences, onName, splitSymbol, wholeWord } from './words';
 
 /** Each costs a question to a language server. */
 const MAX_FILES_ASKED = 10;
@@ -24,7 +30,7 @@ export async function findSymbol(
   { symbol, place, line }: SymbolRequest,
   signal: AbortSignal,
 ): Promise<Match[]> {
-  const parts = symbol.replace(/\(.*/, '').split(/\.|::/).filter(Boolean);
+  const parts = splitSymbol(symbol);
   const name = parts.at(-1) ?? symbol;
   const findDeclarations = async (file: Place) => {
     const spots = declarations((await reader.language.outline(file)) ?? [], parts);
@@ -36,8 +42,17 @@ export async function findSymbol(
   };
   if (!place) {
     const found: Match[] = [];
-    for (const file of await likelyFiles(reader, name, signal))
-      found.push(...(await findDeclarations(file)));
+    let starting: ServerStarting | undefined;
+    for (const file of await likelyFiles(reader, name, signal)) {
+      try {
+        found.push(...(await findDeclarations(file)));
+      } catch (error) {
+        // It may be the server of a file that merely mentions the name.
+        if (!(error instanceof ServerStarting)) throw error;
+        starting = error;
+      }
+    }
+    if (starting && found.length === 0) throw starting;
     return found;
   }
 
@@ -129,7 +144,7 @@ async function likelyFiles(reader: Reader, name: string, signal: AbortSignal): P
     for await (const { place } of reader.search(await resolveAll(reader), query, signal)) {
       files.push(place);
     }
-    for (const file of distinct(files)) await reader.language.outline(file);
+    for (const file of distinct(files)) await reader.language.outline(file).catch(unlessStarting);
     files.unshift(...(await ask()));
   }
   return distinct(files);

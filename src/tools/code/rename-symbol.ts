@@ -1,7 +1,7 @@
 import type { Change } from '../../changes/change';
 import { matchLineEndings } from '../../changes/line-diff';
 import { clip } from '../../common/clip';
-import { getLanguage, isInstalled, isStylesheet } from '../../files/file-kinds';
+import { getLanguage, isStylesheet } from '../../files/file-kinds';
 import type { Position, RenameEdits } from '../../files/language-service';
 import { linesWithEnds } from '../../files/lines';
 import type { Place } from '../../files/paths';
@@ -10,7 +10,9 @@ import type { ToolContext, ToolOutput } from '../../kernel/tool';
 import type { FileToolContext } from '../context';
 import { applyChanges } from '../edit/apply-changes';
 import { sampleMatches } from '../read/search';
-import { confined, quoteLines } from './find-symbol';
+import { quoteLines } from './find-symbol';
+import { findRenameTarget, spellOut, type Pointer } from './rename-target';
+import { isReserved } from './reserved-words';
 import { getWord, wholeWord } from './words';
 
 const MAX_LEFTOVERS = 5;
@@ -24,11 +26,11 @@ export async function renameSymbol(
   place: Place,
   position: Position,
   newName: string,
+  pointer: Pointer = {},
 ): Promise<ToolOutput> {
   const workspace = kit.workspace(call);
   const [given] = await quoteLines(workspace, [{ ...position, place }]);
-  // Twice, since a shorthand such as `{ rate }` leads only as far as the import.
-  const start = await findDefinition(workspace, await findDefinition(workspace, given!));
+  const { start, token, shorthands } = await findRenameTarget(workspace, given!, pointer);
   const oldName = getWord(start);
   if (oldName === newName)
     throw new Error(`It is already called ${newName}. Give another new_name.`);
@@ -38,7 +40,15 @@ export async function renameSymbol(
       `Nothing was renamed: new_name ${fault}. Give one identifier: letters, digits, _ or $, with no digit first.`,
     );
   }
-  const files = await workspace.language.rename(start.place, start, newName);
+  if (isReserved(newName, start.place.shown, token)) {
+    const language = getLanguage(start.place.shown);
+    throw new Error(
+      `Nothing was renamed: ${newName} is a reserved word in ${language}. Give another new_name.`,
+    );
+  }
+  const files = shorthands
+    ? spellOut(shorthands, newName)
+    : await workspace.language.rename(start.place, start, newName);
   if (!files) throw new Error('No language server can rename this. Use search and edit_file.');
   // By real path, since a server may know one file under two names.
   const changes = new Map<string, Change>();
@@ -82,15 +92,6 @@ export async function renameSymbol(
   };
 }
 
-/** From a use of an import, TypeScript renames only in that file, by adding an alias. */
-async function findDefinition(reader: Reader, use: Match): Promise<Match> {
-  const found = await confined(reader, await reader.language.definitions(use.place, use));
-  const [only, other] = (await quoteLines(reader, found)).filter(
-    (each) => getWord(each) === getWord(use) && !isInstalled(each.place.shown),
-  );
-  return only && !other ? only : use;
-}
-
 /** TypeScript's server writes any text as a name. A quoted key or a heading may hold spaces. */
 function isScriptIdentifier({ place, text, column }: Match): boolean {
   const isQuoted = /["']/.test(text.slice(Math.max(column - 2, 0), column));
@@ -100,7 +101,7 @@ function isScriptIdentifier({ place, text, column }: Match): boolean {
 function aliasNote(name: string, files: string[]): string {
   if (files.length === 0) return '';
   const where = files.slice(0, MAX_LEFTOVERS).join(', ');
-  return `\nThe server kept ${name} as an alias, a re-export or a key in ${where}. Code that uses it through those is not renamed.`;
+  return `\nThe server kept ${name} as an alias, a re-export, a key or its value in ${where}. Code that uses it through those is not renamed.`;
 }
 
 /** A server misses comments, strings and files that are not in its project. */

@@ -35,3 +35,8 @@ export function isShorthand(match: Match): boolean {
     !/\b(import|require|exports)\b/.test(text)
   );
 }
+
+/** `Outer.name(a)` and `Outer::name` are both `Outer` and `name`. */
+export function splitSymbol(symbol: string): string[] {
+  return symbol.replace(/\(.*/, '').split(/\.|::/).filter(Boolean);
+}

@@ -1,5 +1,9 @@
 import assert from 'node:assert/strict';
-import type { CodeSymbol, LanguageService } from '../../../src/files/language-service';
+import {
+  ServerStarting,
+  type CodeSymbol,
+  type LanguageService,
+} from '../../../src/files/language-service';
 import { onlyReads } from '../../../src/kernel/tool';
 import { analyzeCodeTool } from '../../../src/tools/code/analyze-code';
 import { noLanguageServers } from '../../support/fake-editor';
@@ -65,7 +69,7 @@ describe('analyze_code', () => {
   it('never passes silence off as an answer', async () => {
     const { run } = open();
     assert.match(await run({ action: 'problems', path: 'a.ts' }), /^Not checked/);
-    assert.match(await run({ action: 'outline', path: 'a.ts' }), /^No language server/);
+    assert.match(await run({ action: 'outline', path: 'a.ts' }), /^No declarations were found/);
     assert.match(
       await run({ action: 'references', path: 'a.ts', symbol: 'run' }),
       /does not prove/,
@@ -106,6 +110,78 @@ describe('analyze_code', () => {
       await assert.rejects(run({ ...rename, path: 'a.ts', new_name }), /No language server/);
     for (const path of ['a.md', 'quoted.ts'])
       await assert.rejects(run({ ...rename, path }), /No language server can rename/);
+  });
+
+  const SHOP = {
+    'shop/cart.py': 'class Cart:\n    def total(self, rate: float) -> int:\n        local = 1\n',
+    'shop/__init__.py': 'from .cart import Cart\n',
+    'main.py': 'from shop import Cart\nCart().total(1)\n',
+    'other.rs': 'impl Till {\n    fn total() {}\n}\n',
+  };
+
+  it('outlines with signatures, and finds definitions, without a language server', async () => {
+    const { run } = make(SHOP);
+    assert.equal(
+      await run({ action: 'outline', path: 'shop/cart.py' }),
+      'class Cart 1-3\n  def total(self, rate: float) -> int 2-3',
+    );
+    assert.equal(await run({ action: 'outline', path: 'other.rs' }), 'Till:\n  fn total() 2');
+    const define = async (input: object) =>
+      (await run({ action: 'definition', ...input })).match(/^\S+:\d+/gm)?.sort();
+    assert.deepEqual(await define({ symbol: 'total' }), ['other.rs:2', 'shop/cart.py:2']);
+    assert.deepEqual(await define({ symbol: 'Till::total' }), ['other.rs:2']);
+    assert.deepEqual(await define({ symbol: 'total', path: 'main.py' }), ['shop/cart.py:2']);
+    assert.deepEqual(await define({ symbol: 'total', path: 'shop' }), ['shop/cart.py:2']);
+  });
+
+  it("maps a folder and lists a file's dependents", async () => {
+    const { run, put } = make(SHOP);
+    assert.match(
+      await run({ action: 'map', path: 'shop' }),
+      /\nshop\/cart\.py \(3 lines; imported by 1\)\n 1 class Cart\n/,
+    );
+    assert.match(
+      await run({ action: 'dependents', path: 'shop/cart.py' }),
+      /by 1 file, and by 1 more through those.*\nshop\/__init__\.py$/,
+    );
+    assert.match(await run({ action: 'dependents', path: 'main.py' }), /^No file was found/);
+    put('a.rb', '');
+    await assert.rejects(run({ action: 'dependents', path: 'a.rb' }), /not traced/);
+    await assert.rejects(run({ action: 'map', path: 'main.py' }), /use outline/);
+  });
+
+  it('reports a syntax error where no server checks the file', async () => {
+    const { run } = make({ 'a.go': 'package a\nfunc f() {\n\tg(1\n}\n' });
+    assert.match(
+      await run({ action: 'problems', path: 'a.go' }),
+      /\na\.go:3:\d+ error: Syntax error/,
+    );
+  });
+
+  it('says that a server is starting, and answers from the parser meanwhile', async () => {
+    const starting = () => Promise.reject(new ServerStarting('python'));
+    const language = {
+      ...noLanguageServers,
+      outline: starting,
+      definitions: starting,
+      references: starting,
+    };
+    const { run } = make({ ...SHOP, 'a.rb': '' }, { language });
+    await assert.rejects(run({ action: 'references', symbol: 'Cart' }), /may still be starting/);
+    await assert.rejects(run({ action: 'outline', path: 'a.rb' }), /may still be starting/);
+    assert.match(await run({ action: 'definition', symbol: 'Cart' }), /^shop\/cart\.py:1:/);
+  });
+
+  it('refuses a reserved word as a new name, except for a property of a script', async () => {
+    const { run } = make({ ...SHOP, 'a.ts': 'const size = 1;\ntype Box = { open(): void };\n' });
+    const rename = (path: string, symbol: string, new_name: string) =>
+      run({ action: 'rename', path, symbol, new_name });
+    await assert.rejects(rename('a.ts', 'size', 'class'), /class is a reserved word in TypeScript/);
+    await assert.rejects(rename('a.ts', 'Box', 'string'), /reserved word/);
+    await assert.rejects(rename('shop/cart.py', 'total', 'lambda'), /reserved word in Python/);
+    await assert.rejects(rename('other.rs', 'total', 'match'), /reserved word in Rust/);
+    await assert.rejects(rename('a.ts', 'open', 'delete'), /No language server can rename/);
+    await assert.rejects(rename('a.ts', 'size', 'type'), /No language server can rename/);
   });
 
   it('names what a call lacks', async () => {

@@ -11,10 +11,16 @@ import type {
 import type { Place } from '../../../files/paths';
 import { findOpenDocument } from '../documents';
 import { DiagnosticsWatch, toProblems } from './diagnostics';
-import { catchUp, currentDocument, hasServer, requestSymbols } from './servers';
+import {
+  ANSWER_MS,
+  awaitAnswer,
+  catchUp,
+  currentDocument,
+  hasServer,
+  requestSymbols,
+} from './servers';
 import { isTypeScript, typeScriptProblems } from './typescript';
 
-const ANSWER_MS = 15_000;
 const PROBLEMS_MS = 5000;
 const RENAME_ATTEMPTS = 4;
 
@@ -34,7 +40,7 @@ export function createLanguageService(editor: Editor): LanguageService {
         ...rest,
       );
     };
-    return within(ANSWER_MS, ask());
+    return awaitAnswer(document, ask());
   }
 
   async function locations(command: string, place: Place, at: Position): Promise<Location[]> {
@@ -79,7 +85,7 @@ export function createLanguageService(editor: Editor): LanguageService {
     async outline(place) {
       const document = await currentDocument(editor, place.path);
       if (!document || !(await hasServer(document))) return undefined;
-      const symbols = await within(ANSWER_MS, requestSymbols(document));
+      const symbols = await awaitAnswer(document, requestSymbols(document));
       return symbols?.map((symbol) => toCodeSymbol(document, symbol));
     },
     async findSymbol(name) {
