@@ -7,6 +7,7 @@ const MAX_SIGNATURE = 110;
 const MAX_PACKAGES = 15;
 const MAX_CYCLES = 3;
 const MAX_NAMED = 4;
+const MAX_IMPORTS = 3;
 /** No budget has room for more. */
 const MAX_FILES = 300;
 const MAX_SYMBOLS = 100;
@@ -112,25 +113,28 @@ function describeFile(
   imports: string[],
 ): string {
   // A Go import loads every file of a folder.
-  const names = imports.map((path) =>
-    file.language === 'Go' ? path.replace(/[^/]*$/, '') || './' : path,
-  );
-  const shortNames = [...new Set(names)].map(
-    (path) => /([^/]+\/(?=index\.|__init__\.|mod\.))?[^/]+\/?$/.exec(path)?.[0] ?? path,
+  const names = imports.map((path) => (file.language === 'Go' ? path.replace(/[^/]*$/, '') : path));
+  const beside = file.path.replace(/[^/]*$/, '');
+  const shortNames = [...new Set(names)].map((path) =>
+    path.startsWith(beside) ? `./${path.slice(beside.length)}` : joinShown(folder, path),
   );
   const facts = [
     file.role !== 'source' && file.role,
     `${file.lines} lines`,
     users && `imported by ${users}`,
-    imports.length > 0 && `imports ${listFirst(shortNames, MAX_NAMED)}`,
+    imports.length > 0 && `imports ${listFirst(shortNames, MAX_IMPORTS)}`,
   ];
   return `${joinShown(folder, file.path)} (${facts.filter(Boolean).join('; ')})`;
 }
 
-/** A member whose owner is not declared in the file says whose it is, unless its signature does. */
-function describeSymbol({ signature, parent }: MapSymbol, { symbols }: MappedFile): string {
+/** A member that is written outside its owner says whose it is, unless its signature does. */
+function describeSymbol({ signature, parent, line }: MapSymbol, { symbols }: MappedFile): string {
   const isClear =
-    !parent || signature.includes(parent) || symbols.some(({ name }) => name === parent);
+    !parent ||
+    signature.includes(parent) ||
+    symbols.some(
+      ({ name, startLine, endLine }) => name === parent && startLine <= line && line <= endLine,
+    );
   return clip(isClear ? signature : `${parent}: ${signature}`, MAX_SIGNATURE);
 }
 

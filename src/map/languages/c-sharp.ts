@@ -102,7 +102,7 @@ export function readCSharp(root: Node, text: string): Facts {
   };
   visit(root, '');
   const { symbols } = outline;
-  const code = blankNonCode(text).replace(/\b(namespace|using)\s+[\w.]+\s*[;{]|^\s*#.*/gm, ' ');
+  const code = blankNonCode(text).replace(/\b(namespace|using)\s+[\w.]+\s*[;{]|^[ \t]*#.*/gm, ' ');
   const calls = new Set(code.match(/(?<=\.)[A-Z]\w*(?=[(<])/g));
   const mentions = [
     ...findMentions(code.replace(NOT_TYPES, ' ')),

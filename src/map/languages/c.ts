@@ -17,10 +17,10 @@ const CPP_KEYWORDS =
   /\b(catch|class|concept|delete|explicit|export|friend|namespace|new|operator|private|protected|public|requires|template|this|throw|try|typename|using|virtual)\b/g;
 /** As in `class API Name {`, `API int run();` and `void run() LOCKED(mutex);`. */
 const ATTRIBUTE_MACROS =
-  /(?<=\b(?:class|struct) )[A-Z][A-Z\d_]+(?= \w+(?: final)?\s*[:{])|\b[A-Z\d_]*(?:API|EXPORT|EXTERN|INLINE|INTERNAL|PUBLIC)\b(?= +\w+[\s*&]+\w)|(?<=\)(?: const)?\s{1,20})[A-Z]+_[A-Z_]+(?:\([^()\n]*\))?(?=;|\s*\{)/g;
+  /\b(?=[A-Z])(?:(?<=\b(?:class|struct) )[A-Z][A-Z\d_]+(?= \w+(?: final)?\s*[:{])|\b[A-Z\d_]*(?:API|EXPORT|EXTERN|INLINE|INTERNAL|PUBLIC)\b(?= +\w+[\s*&]+\w)|(?<=\)(?: const)?\s{1,20})[A-Z]+_[A-Z_]+(?:\([^()\n]*\))?(?=;|\s*\{))/g;
 /** Comments and strings are matched only to pass over them. */
 const INCLUDES =
-  /^[ \t]*#[ \t]*(?:include|import)[ \t]*(["<])([^">\n]+)|\/\/.*|\/\*[^]*?\*\/|"(?:\\.|[^"\\\n])*"/gm;
+  /^[ \t]*#[ \t]*(?:include|import)[ \t]*(["<])([^">\n]+)|\/\/.*|\/\*[^]*?(?:\*\/|(?![^]))|"(?:\\.|[^"\\\n])*"?/gm;
 
 /** C is parsed as C++, whose keywords are ordinary names in it. */
 export function prepareC(text: string, path: string): string {

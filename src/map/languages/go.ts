@@ -107,7 +107,7 @@ export function readGo(root: Node, text: string): Facts {
     scopes[0] === 'main' &&
     symbols.some(({ name, parent }) => name === 'main' && !parent);
   // A field's name, as in `Name: value` or `Name string`, is not a use of a type with that name.
-  const code = blankNonCode(text).replace(/(?<=[{,]\s*)\w+:|^\t\w+(?= +[\w*[])/gm, ' ');
+  const code = blankNonCode(text).replace(/[{,]\s*\w+:|^\t\w+(?= +[\w*[])/gm, ' ');
   return {
     symbols,
     imports,

@@ -224,7 +224,8 @@ function readImports(root: Node, text: string): Import[] {
   for (const token of findTokens(root, text, /\b(import|require|from)(?=\s*(['"(]|\/\*))/g)) {
     if (!/^(import|require|from|identifier)$/.test(token.type)) continue;
     const node = token.parent?.type === 'import' ? token.parent.parent : token.parent;
-    const found = node && (node.type === 'call_expression' ? readCall(node) : readStatement(node));
+    const found =
+      node && (node.type === 'call_expression' ? readCall(node) : readStatement(node, token));
     if (found) imports.push(found);
   }
   for (const token of findTokens(root, text, /^\/\/\/\s*<reference\s+path/gm)) {
@@ -234,10 +235,11 @@ function readImports(root: Node, text: string): Import[] {
   return imports;
 }
 
-function readStatement(node: Node): Import | undefined {
-  const target = readLiteral(getField(node, 'source'));
+function readStatement(node: Node, keyword: Node): Import | undefined {
+  // Syntax that is newer than the grammar leaves the parts without their names.
+  const target = readLiteral(getField(node, 'source') ?? keyword.nextSibling);
   if (!target) return undefined;
-  const { text } = node;
+  const text = node.isError ? '' : node.text;
   const listed = (/\{([^}]*)\}/.exec(text)?.[1] ?? '')
     .split(',')
     .map((each) => each.trim())

@@ -114,7 +114,7 @@ export function isInside(node: Node, test: (ancestor: Node) => boolean): boolean
 }
 
 const COMMENTS_AND_STRINGS =
-  /\/\/.*|\/\*[^]*?\*\/|"""[^]*?"""|@"[^"]*"|r#+"[^]*?"#+|`[^`]*`|"(?:\\[^]|[^"\\])*"|'(?:\\.[^'\n]{0,8}|[^'\\\n])'/g;
+  /\/\/.*|\/\*[^]*?(?:\*\/|$)|"""[^]*?(?:"""|$)|@"[^"]*"|\br(#*)"[^]*?(?:"\1|$)|`[^`]*`|"[^"\\]*(?:\\[^][^"\\]*)*"?|'(?:\\.[^'\n]{0,8}|[^'\\\n])'/g;
 
 /** The text with spaces in place of comments and strings, for languages that write them as C does. */
 export function blankNonCode(text: string): string {

@@ -20,7 +20,7 @@ const KINDS: Record<string, SymbolKind> = {
   mod_item: 'namespace',
 };
 const REFERENCES =
-  /\b(?:use|extern crate)\s+([^;]+);|\bmod\s+(?:r#)?(\w+)\s*;|(?<![\w:])[a-z_]\w*(?:::\w+)+/g;
+  /\b(?:use|extern crate)\s([\w\s:{},*#$]{1,9999});|\bmod\s+(?:r#)?(\w+)\s*;|(?<![\w:])[a-z_]\w*(?:::\w+)+/g;
 
 export function readRust(root: Node, text: string): Facts {
   const outline = new Outline(text);
@@ -81,7 +81,7 @@ export function readRust(root: Node, text: string): Facts {
         Math.max(code.lastIndexOf(';', index), code.lastIndexOf('}', index)) + 1,
         index,
       );
-      const alias = /^\s*#\[path\s*=\s*"(.+?)"/m.exec(lead)?.[1];
+      const alias = /^[ \t]*#\[path\s*=\s*"(.+?)"/m.exec(lead)?.[1];
       add({ target: module, form: 'mod', alias });
     } else {
       add({ target: path, form: 'path' });
@@ -95,7 +95,7 @@ export function readRust(root: Node, text: string): Facts {
 function expandUse(tree: string): string[] {
   const paths: string[] = [];
   const prefixes = [''];
-  for (const [, piece, mark] of `${tree.replace(/\s+as\s+\w+|r#|\s+/g, '')},`.matchAll(
+  for (const [, piece, mark] of `${tree.replace(/\sas\s+\w+|r#|\$|\s/g, '')},`.matchAll(
     /([^{},]*)([{},])/g,
   )) {
     const path = (prefixes.at(-1) ?? '') + piece!;

@@ -42,7 +42,10 @@ export class SourceParser {
   }
 
   private async parse<T>(path: string, text: string, use: (root: Node, grammar: Grammar) => T) {
-    const grammar = getGrammar(path);
+    // Flow's types are close enough to TypeScript's.
+    const grammar = getGrammar(
+      path.endsWith('.js') && /@flow\b/.test(text.slice(0, 1000)) ? `${path}.tsx` : path,
+    );
     if (!grammar || text.length > MAX_SOURCE_BYTES) return undefined;
     if (!this.parsers.has(grammar)) this.parsers.set(grammar, this.load(grammar));
     const parser = await this.parsers.get(grammar)!;
