@@ -10,6 +10,7 @@ import { startCodeServer } from './editor/code-server';
 import { wantsDesktop } from './editor/desktop';
 import type { TestPlan } from './editor/mocha-host';
 import { patchSettings, QUIET, settingsFile } from './editor/settings';
+import { bundleMap } from './grammars';
 import { stage } from './package';
 import { CACHE, cleanEnvironment, ROOT, runScript, scratchFolder } from './programs';
 
@@ -46,6 +47,7 @@ async function bundleTests(names: string[], outdir: string) {
     external: ['vscode', 'mocha', '@vscode/ripgrep'],
     plugins: [sourceLocations],
   });
+  await bundleMap(outdir);
   return names.map((name) => join(outdir, name.replace(/ts$/, 'js')));
 }
 

@@ -4,6 +4,8 @@ import { growth } from './growth';
 import { history } from './history';
 import { idle } from './idle';
 import { loop, peers } from './loop';
+import { mapImports } from './map/imports';
+import { mapGrowth, mapSpeed } from './map/speed';
 import { opening } from './opening';
 import { recall } from './recall';
 import { rendering } from './rendering';
@@ -27,9 +29,10 @@ const USUAL = {
   stalls,
   rendering,
   sandbox,
+  mapGrowth,
 };
-/** `peers` installs packages, so it runs only by name. */
-const ALL: Record<string, () => Promise<Row[]>> = { ...USUAL, peers };
+/** The others install packages, so they run only by name. */
+const ALL: Record<string, () => Promise<Row[]>> = { ...USUAL, peers, mapSpeed, mapImports };
 
 runScript(async () => {
   const asked = process.argv.slice(2);

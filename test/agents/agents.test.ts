@@ -1,9 +1,8 @@
 import assert from 'node:assert/strict';
 import { existsSync } from 'node:fs';
-import { buildAnalysisRequest } from '../../src/agents/analysis';
+import { prepareAnalysis } from '../../src/agents/analysis';
 import { loadProject } from '../../src/agents/load-project';
 import { runsTo } from '../../src/changes/undo';
-import { divideFolder, mapFolder } from '../../src/map/folder-map';
 import { said, startRig, streaming, type Rig } from '../support/conversations';
 
 const delegate = (agent, task = 'Look.') => ({ name: 'delegate', input: { agent, task } });
@@ -243,16 +242,15 @@ describe('Agents', () => {
     for (let n = 0; n < 10_000; n++) rig.scratch.put(`pkg${n % 25}/m${n % 200}/f${n}.ts`, 'x');
     const { reader } = rig.scratch;
     const [root, signal] = [await reader.resolve('.'), new AbortController().signal];
-    const map = await mapFolder(reader, root, { treeChars: 2048, signal });
-    const parts = (await divideFolder(reader, root, 6, signal)).map(({ paths }) => paths);
+    const { entry, request } = await prepareAnalysis(reader, root, { contextWindow: 8192, signal });
     rig.server.respond((request) => {
       const [, path] = /^Analyse ([^, ]+?)\.?[, ]/.exec(request.messages[0].text) ?? [];
       if (!path) return { text: 'Merged.' };
       if (answered(request)) return { text: `Report on ${path}. ${'More. '.repeat(2000)}` };
       return { calls: [{ name: 'list_directory', input: { path, depth: 3 } }] };
     });
-    rig.conversation.log.append({ type: 'map', map, parts });
-    assert.equal((await rig.conversation.send(buildAnalysisRequest(map))).text, 'Merged.');
+    rig.conversation.log.append({ type: 'map', ...entry });
+    assert.equal((await rig.conversation.send(request)).text, 'Merged.');
     const { text } = rig.server.requests.at(-1).messages[0];
     assert.equal(text.match(/Report on/g).length, 6);
     rig.server.reset();

@@ -76,19 +76,7 @@ describe('What the user sees, in the packaged extension', () => {
 
   it('attaches every selection with its key, and marks the part of a line', async () => {
     await loupe.openFile('src/cart.ts');
-    await select(
-      3,
-      'End',
-      'ArrowLeft',
-      'Control+ArrowLeft',
-      'Control+ArrowLeft',
-      'Control+ArrowLeft',
-      'ArrowLeft',
-      'ArrowRight',
-      'Control+Shift+L',
-      'Control+K',
-      'A',
-    );
+    await select(3, ...Array(11).fill('ArrowRight'), 'Control+Shift+L', 'Control+K', 'A');
     await eventually(async () => assert.equal(await chips().count(), 3));
     assert.equal(
       lastSaid(await loupe.run('These')).match(/only this is selected, from column \d+: prices$/gm)
@@ -124,7 +112,7 @@ describe('What the user sees, in the packaged extension', () => {
     await loupe.command('Terminal: Create New Terminal');
     await loupe.page.locator('.terminal-command-decoration').first().waitFor();
     await loupe.page.keyboard.type('cat .env missing.txt\n');
-    const offer = loupe.button('Attach failed cat .env missing.txt');
+    const offer = loupe.button('Add failed command: cat .env missing.txt');
     await offer.waitFor();
     await loupe.capture('terminal-offer');
     assert.equal(lastSaid(await loupe.run('Not yet')), 'Not yet');

@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
-import { stripVTControlCharacters } from 'node:util';
 import * as l10n from '@vscode/l10n';
 import * as vscode from 'vscode';
 import { clip, tail } from '../../common/clip';
 import type { Attachment, Offer } from '../../protocol';
+import { Screen } from '../../tools/shell/output/screen';
 import type { Shell } from '../../tools/shell/shell';
 
 const MAX_KEPT_CHARS = 200_000;
@@ -14,6 +14,7 @@ const INTERRUPTED = 130;
 
 interface Execution {
   id: string;
+  terminal: vscode.Terminal;
   source: vscode.TerminalShellExecution;
   /** The end of it, with its escape codes. */
   output: string;
@@ -25,7 +26,7 @@ export class Terminals implements vscode.Disposable {
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changed.event;
   private readonly latest = new Map<vscode.Terminal, Execution>();
-  private failed?: { terminal: vscode.Terminal; execution: Execution };
+  private failed?: Execution;
   private readonly resources = vscode.Disposable.from(
     vscode.window.onDidStartTerminalShellExecution((event) => void this.follow(event)),
     vscode.window.onDidEndTerminalShellExecution((event) => this.settle(event)),
@@ -36,7 +37,7 @@ export class Terminals implements vscode.Disposable {
 
   /** The command that failed last, until it is taken, dismissed or followed by another. */
   get offer(): Offer | undefined {
-    const execution = this.failed?.execution;
+    const execution = this.failed;
     return execution && { id: execution.id, label: toLabel(execution.source.commandLine.value) };
   }
 
@@ -46,8 +47,7 @@ export class Terminals implements vscode.Disposable {
   }
 
   attachOffer(): Promise<Attachment> {
-    const execution = this.failed?.execution;
-    return execution ? this.attach(execution) : this.attachLatest();
+    return this.failed ? this.attach(this.failed) : this.attachLatest();
   }
 
   async attachLatest(): Promise<Attachment & { text: string }> {
@@ -70,20 +70,36 @@ export class Terminals implements vscode.Disposable {
   }
 
   private async attach(execution: Execution): Promise<Attachment & { text: string }> {
-    if (this.failed?.execution === execution) this.dismiss();
+    if (this.failed === execution) this.dismiss();
     const { id, source, output, ended } = execution;
-    const shown = await this.shell.withholdSecrets(stripVTControlCharacters(output).trim());
+    const printed = render(output) || (await this.copyOutput(execution));
+    const shown = await this.shell.withholdSecrets(printed || '(no output was seen)');
     const cut = shown.length > MAX_SENT_CHARS ? '[The start is left out.]\n' : '';
-    const folder = source.cwd ? `, in ${vscode.workspace.asRelativePath(source.cwd)}` : '';
+    const folder = source.cwd ? `, in ${source.cwd.fsPath}` : '';
     const state = !ended ? 'Still running.' : `Exit code ${ended.exitCode ?? 'unknown'}.`;
     const command = await this.shell.withholdSecrets(source.commandLine.value);
     const text = `From the user's terminal${folder}:\n$ ${command}\n${cut}${tail(shown, MAX_SENT_CHARS)}\n${state}`;
     return { kind: 'terminal', id, label: toLabel(command), text };
   }
 
+  /** The editor streams nothing of a command that ends within moments, but it can still copy it. */
+  private async copyOutput(execution: Execution): Promise<string> {
+    const { terminal, ended } = execution;
+    if (!ended || this.latest.get(terminal) !== execution) return '';
+    const { clipboard } = vscode.env;
+    if (vscode.window.activeTerminal !== terminal) terminal.show(true);
+    const own = await clipboard.readText();
+    await vscode.commands.executeCommand('workbench.action.terminal.copyLastCommandOutput');
+    const copied = await clipboard.readText();
+    // Unchanged, it holds the user's own text, which is not ours to send.
+    if (copied === own) return '';
+    await clipboard.writeText(own);
+    return (execution.output = copied.trim());
+  }
+
   private async follow({ terminal, execution: source }: vscode.TerminalShellExecutionStartEvent) {
     if (!source.commandLine.value.trim() && source.commandLine.isTrusted) return;
-    const execution: Execution = { id: randomUUID(), source, output: '' };
+    const execution: Execution = { id: randomUUID(), terminal, source, output: '' };
     this.latest.set(terminal, execution);
     if (this.failed?.terminal === terminal) this.dismiss();
     for await (const data of source.read()) {
@@ -98,9 +114,17 @@ export class Terminals implements vscode.Disposable {
     if (execution?.source !== source) return;
     execution.ended = { exitCode };
     if (!exitCode || exitCode === INTERRUPTED) return;
-    this.failed = { terminal, execution };
+    this.failed = execution;
     this.changed.fire();
   }
+}
+
+/** As the terminal shows it, without colours and redrawn lines. */
+function render(output: string): string {
+  let scrolled = '';
+  const screen = new Screen({ onScroll: (text) => (scrolled += text), onMessage: () => undefined });
+  screen.write(output);
+  return (scrolled + screen.text).trim();
 }
 
 function toLabel(command: string): string {

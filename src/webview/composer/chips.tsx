@@ -64,7 +64,7 @@ export function Chips({ attachments, offers, dispatch }: ChipsProps): VNode | nu
             onClick={posting({ type: 'attachTerminal' })}
           >
             <Icon name="terminal" />
-            <span class="subject">{l10n.t('Attach failed {0}', terminal.label)}</span>
+            <span class="subject">{l10n.t('Add failed command: {0}', terminal.label)}</span>
           </button>
           <Button label={l10n.t('Dismiss')} icon="close" does={{ type: 'dismissTerminal' }} />
         </span>
