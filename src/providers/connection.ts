@@ -1,8 +1,7 @@
 import * as l10n from '@vscode/l10n';
-import type { Message } from '../kernel/message';
 import { Overflow, type Provider, type Request } from '../kernel/provider';
 import type { Facts, Profile } from './profile';
-import { withoutThinking } from './request';
+import { listUnanswered, withoutThinking } from './request';
 import { Correctable, ProviderError, type Lesson } from './transport/errors';
 import { adviseOnWindow, withTruncationNoticed } from './truncation';
 
@@ -59,7 +58,7 @@ export function withLessons(
       record(lesson, message);
       if (lesson.facts.contextWindow) throw new Overflow(message);
       // To answer a question about a picture without it is for the user to decide.
-      if (lesson.facts.vision === false && !lesson.onlyThisRun && isAboutImage(request.messages)) {
+      if (lesson.facts.vision === false && !lesson.onlyThisRun && isAboutImage(request)) {
         const text = l10n.t(
           '{0} cannot see images. Retry to go on without them, or select another model.',
           profile.model,
@@ -82,7 +81,6 @@ function dropThinking(request: Request): Request {
   return isSame ? request : { ...request, messages };
 }
 
-function isAboutImage(messages: readonly Message[]): boolean {
-  const unanswered = messages.slice(messages.findLastIndex(({ role }) => role === 'assistant') + 1);
-  return unanswered.some(({ blocks }) => blocks.some(({ type }) => type === 'image'));
+function isAboutImage(request: Request): boolean {
+  return listUnanswered(request).some(({ blocks }) => blocks.some(({ type }) => type === 'image'));
 }

@@ -10,6 +10,8 @@ export interface Facts {
   efforts?: Effort[];
   /** Whether the model takes images. */
   vision?: boolean;
+  /** Whether the server reads images inside a tool's result. If not, they follow the results. */
+  resultImages?: boolean;
   /** Whether the model reasons. `budget` is for Claude models that lack adaptive thinking. */
   thinking?: boolean | 'budget';
   /** The type of thinking that turns it off, on a Claude model that has one. */

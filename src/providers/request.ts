@@ -7,6 +7,11 @@ export function hasImages({ blocks }: Message): boolean {
   );
 }
 
+/** What has come since the model last spoke. */
+export function listUnanswered({ messages }: Request): Message[] {
+  return messages.slice(messages.findLastIndex(({ role }) => role === 'assistant') + 1);
+}
+
 /** The text that every server puts in the prompt, for a rough measure of its size. */
 export function joinText({ system, tools, messages }: Request): string {
   const texts = messages.flatMap(({ blocks }) =>

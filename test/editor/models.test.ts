@@ -8,7 +8,7 @@ import * as vscode from 'vscode';
 import { chooseModel } from '../../src/host/models/commands';
 import { Models } from '../../src/host/models/models';
 import { createResult, getCalls, type Message } from '../../src/kernel/message';
-import { ask, user } from '../providers/asking';
+import { ask, GREEN_SQUARE, user } from '../providers/asking';
 import { MODEL, startModelServer, type ModelServer } from '../support/model-server';
 
 /** A late reload of the settings file can hide a value for a moment after it was written. */
@@ -142,7 +142,7 @@ describe('Models', () => {
       const baseUrl = `http://[::ffff:7f00:1]:${port}/v1`;
       await set('loupe.profiles', [server.profile('openai', { baseUrl })]);
       assert.equal((await ask((await models.connect()).provider)).text, 'Hello.');
-      assert.equal(tunnels, 1);
+      assert.equal(tunnels, server.hits.length);
     } finally {
       await set('http.proxy', undefined);
       proxy.close();
@@ -172,12 +172,12 @@ describe('Models', () => {
 
     it('hands over the images of a message and of a result', async () => {
       const { provider } = await models.connect();
-      const image = { type: 'image', mediaType: 'image/png', base64: 'AAEC' } as const;
-      const pasted = await ask(provider, [{ role: 'user', blocks: [image] }]);
+      const pasted = await ask(provider, [{ role: 'user', blocks: [GREEN_SQUARE] }]);
       const { message, calls } = await ask(provider, [user('ping')]);
-      const result = { ...createResult(calls[0]!, 'ok', 'pong'), images: [image] };
+      const result = { ...createResult(calls[0]!, 'ok', 'pong'), images: [GREEN_SQUARE] };
       const read = await ask(provider, [user('ping'), message, { role: 'user', blocks: [result] }]);
-      assert.deepEqual([pasted.text, read.text], ['image/png 0,1,2', 'image/png 0,1,2']);
+      const expected = `image/png ${GREEN_SQUARE.base64}`;
+      assert.deepEqual([pasted.text, read.text], [expected, expected]);
     });
 
     it('takes “Response too long” for a cut reply, not for a full context', async () => {

@@ -6,7 +6,6 @@ import {
   getText,
   userMessage,
   type Block,
-  type ImageBlock,
   type Message,
   type ToolCall,
 } from '../../src/kernel/message';
@@ -18,17 +17,12 @@ import type { Profile } from '../../src/providers/profile';
 import { isSelfHosted, type Endpoint } from '../../src/providers/transport/endpoint';
 import type { Lesson } from '../../src/providers/transport/errors';
 import { withRetry } from '../../src/providers/transport/retry';
+import { GREEN_SQUARE } from '../providers/asking';
 
 const READ_FILE: ToolSpec = {
   name: 'read_file',
   description: 'Reads a file.',
   schema: { type: 'object', properties: { path: { type: 'string' } }, required: ['path'] },
-};
-const GREEN_SQUARE: ImageBlock = {
-  type: 'image',
-  mediaType: 'image/png',
-  base64:
-    'iVBORw0KGgoAAAANSUhEUgAAAIAAAACAAQMAAAD58POIAAAAA1BMVEUAsABDv5NiAAAAGUlEQVR42mNgGAWjYBSMglEwCkbBKKAvAAAIgAABw1fMHQAAAABJRU5ErkJggg==',
 };
 /** Hosted APIs cache nothing below 4,096 tokens. A server of one's own has no such floor. */
 const CACHED_LINES = { hosted: 700, own: 30 };

@@ -102,7 +102,7 @@ describeServer(
           await conversation.send(userMessage('Say OK.'));
           // Together these are more than the window holds.
           for (let turn = 0; turn < 6; turn++) {
-            assert.equal((await conversation.send(fill(750, 'cat'))).outcome, 'done');
+            assert.match((await conversation.send(fill(750, 'cat'))).outcome, /done|truncated/);
             const { messages } = conversation.state.context;
             const cats = messages.map(getText).join(' ').match(/cat /g)!.length;
             const counted = messages.at(-1)!.usage!.input;

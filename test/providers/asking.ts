@@ -1,7 +1,20 @@
 import type { ReplyEvent } from '../../src/kernel/events';
-import { createResult, getCalls, getText, type Message } from '../../src/kernel/message';
+import {
+  createResult,
+  getCalls,
+  getText,
+  type ImageBlock,
+  type Message,
+} from '../../src/kernel/message';
 import type { Provider, ReplyOptions, Request } from '../../src/kernel/provider';
 import { startModelServer, type ModelServer, type ServerOptions } from '../support/model-server';
+
+export const GREEN_SQUARE: ImageBlock = {
+  type: 'image',
+  mediaType: 'image/png',
+  base64:
+    'iVBORw0KGgoAAAANSUhEUgAAAIAAAACAAQMAAAD58POIAAAAA1BMVEUAsABDv5NiAAAAGUlEQVR42mNgGAWjYBSMglEwCkbBKKAvAAAIgAABw1fMHQAAAABJRU5ErkJggg==',
+};
 
 export const user = (text: string): Message => ({ role: 'user', blocks: [{ type: 'text', text }] });
 

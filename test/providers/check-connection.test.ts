@@ -85,7 +85,7 @@ describe('Describing a model', () => {
     ],
     'llama.cpp': [
       { '/props': { default_generation_settings: { n_ctx: 8000 } } },
-      { contextWindow: 8000 },
+      { contextWindow: 8000, resultImages: false },
     ],
     'LM Studio': [
       {
@@ -97,11 +97,11 @@ describe('Describing a model', () => {
     ],
     'an Ollama that has loaded nothing': [
       { '/api/ps': { models: [] }, '/api/show': { capabilities: ['vision'] } },
-      { truncates: true, vision: true, thinking: false },
+      { truncates: true, resultImages: false, vision: true, thinking: false },
     ],
     'an Ollama whose model is in the cloud': [
       { '/api/ps': { models: [] }, '/api/show': { remote_host: 'elsewhere', capabilities: [] } },
-      { vision: false, thinking: false },
+      { resultImages: false, vision: false, thinking: false },
     ],
     'a server without a list': [{ '/v1/models': undefined }, {}],
   };

@@ -125,6 +125,12 @@ for (const format of FORMATS) {
       assert.deepEqual([seeing.imageData, blind.imageData], [pictures, []]);
       assert.equal(seeing.results[1].text, 'shot.png');
       assert.match(blind.results[1].text, /^shot.png\n.*cannot see/);
+
+      server.script({});
+      await ask(retrying(server.profile(format, { resultImages: false })), history);
+      const after = server.requests[3]!.messages[2]!;
+      assert.deepEqual(after.imageData, pictures);
+      assert.ok(after.text.includes(calls[1]!.id));
     });
   });
 }

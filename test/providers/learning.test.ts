@@ -128,6 +128,14 @@ describe('A run', () => {
     await checkInspection();
   });
 
+  it('says that a picture is left out when the server is known not to see', async () => {
+    const props = { default_generation_settings: { n_ctx: 9000 }, modalities: { vision: false } };
+    await start('openai-compatible', { routes: { '/props': props } });
+    await rig.conversation.send({ role: 'user', blocks: [IMAGE] });
+    assert.match(String(listNotices()), /cannot see images/);
+    await checkInspection();
+  });
+
   it('gets past a picture that the server cannot read, without calling the model blind', async () => {
     await start('anthropic', {});
     rig.server.script({ fault: { status: 400, message: 'Could not process image' } });

@@ -184,7 +184,10 @@ export class Models {
     }
     if (written.provider === 'vscode') {
       const model = await findEditorModel(written.model);
-      this.catalog.report(written, { contextWindow: model.maxInputTokens });
+      this.catalog.report(written, {
+        contextWindow: model.maxInputTokens,
+        ...(!editorTakesImages() && { vision: false }),
+      });
       const profile = this.catalog.peek(written);
       return { written, profile, open: (now) => withSafeCalls(editorProvider(now, model)) };
     }

@@ -58,7 +58,8 @@ export async function describeModel(endpoint: Endpoint, signal: AbortSignal): Pr
   const models = await listModels(endpoint, signal);
   const { id, ...listed } = models?.find(({ id }) => id === profile.model) ?? { id: '' };
   const hosted = getBaseUrl(profile).startsWith('https:') && !isLocal(profile);
-  if ('contextWindow' in listed || hosted) return listed;
+  // Only llama.cpp has more to say than a list that tells the window.
+  if (hosted || ('contextWindow' in listed && !('resultImages' in listed))) return listed;
 
   const root = getBaseUrl(profile).replace(/\/v1$/, '');
   const native: Native = (path, body) =>
@@ -82,6 +83,7 @@ async function ollama(native: Native, model: string) {
     model,
   });
   const abilities = {
+    resultImages: false,
     vision: shown?.capabilities?.includes('vision'),
     thinking: shown?.capabilities?.includes('thinking'),
   };
@@ -99,7 +101,9 @@ async function llamaCpp(native: Native, model: string) {
     modalities?: { vision?: boolean };
   }>(`/props?model=${encodeURIComponent(model)}`);
   const contextWindow = props?.default_generation_settings?.n_ctx;
-  return contextWindow ? { contextWindow, vision: props.modalities?.vision } : undefined;
+  return contextWindow
+    ? { contextWindow, vision: props.modalities?.vision, resultImages: false }
+    : undefined;
 }
 
 async function lmStudio(native: Native, model: string) {
@@ -124,6 +128,8 @@ function readFacts(model: Listed): Facts {
     contextWindow: [...windows, model.max_model_len, model.meta?.n_ctx].find(isCount),
     outputLimit: [model.max_tokens, model.top_provider?.max_completion_tokens].find(isCount),
     efforts: effort && EFFORTS.filter((level) => effort[level]?.supported),
+    // llama.cpp, which alone has `meta`, refuses or drops them.
+    resultImages: model.meta && false,
     thinkingOff: THINKING_OFF.find((type) => types?.[type]?.supported),
     vision:
       model.capabilities?.image_input?.supported ??

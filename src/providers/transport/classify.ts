@@ -65,7 +65,7 @@ const BY_WORDING: Rules = [
   ['model', /not a valid model|model not exist|invalid model/i],
 ];
 
-/** For a model of unknown size. No hosted window is smaller. */
+/** For a model of unknown size: half the window of a small one. */
 const LARGE_REQUEST_TOKENS = 16_000;
 const BYTES_PER_TOKEN = 4;
 

@@ -19,12 +19,13 @@ export function createHistoryConverter<Item>(
 
   return (profile, messages) => {
     const source = getSourceTag(profile);
-    const variant = `${source} ${profile.vision}`;
+    const variant = `${source} ${profile.vision} ${profile.resultImages}`;
     const convertCached = ({ role, blocks }: Message): Item[] => {
       if (!blocks[0]) return [];
       const known = cache.get(blocks[0]);
       if (known?.variant === variant && same(known.blocks, blocks)) return known.items;
-      const kept = sendable(blocks, source, profile.vision);
+      const all = sendable(blocks, source, profile.vision);
+      const kept = profile.resultImages === false ? withImagesLifted(all) : all;
       const items = kept.length ? toWellFormed(convert({ role, blocks: kept }, profile)) : [];
       cache.set(blocks[0], { variant, blocks, items });
       return items;
@@ -73,6 +74,13 @@ export function liftImages(blocks: Block[]): Block[] {
       ? [{ type: 'text', text: `[From the result of call ${block.callId}:]` }, ...block.images]
       : [],
   );
+}
+
+function withImagesLifted(blocks: Block[]): Block[] {
+  const bare = blocks.map((block) =>
+    block.type === 'tool_result' ? { ...block, images: undefined } : block,
+  );
+  return [...bare, ...liftImages(blocks)];
 }
 
 export function toDataUrl({ mediaType, base64 }: ImageBlock): string {
