@@ -91,6 +91,9 @@ const SAMPLES: Record<string, [string[], string[]]> = {
       '    fn fmt(&self) -> Result { let x = 1; }',
       '}',
       'mod inner { fn run() {} }',
+      'cfg_net! {',
+      '    pub fn bind() {}',
+      '}',
     ],
     [
       '1-2 struct Cart: pub struct Cart<T>',
@@ -98,6 +101,7 @@ const SAMPLES: Record<string, [string[], string[]]> = {
       '4-4 method Cart.fmt: fn fmt(&self) -> Result',
       '6-6 namespace inner: mod inner',
       '6-6 function inner.run: fn run()',
+      '8-8 function bind: pub fn bind()',
     ],
   ],
   'A.java': [
@@ -182,7 +186,11 @@ describe("One file's text", () => {
       assert.deepEqual(await findSyntaxErrors(path, text), []);
       const errors = await findSyntaxErrors(path, `${text})\r\n`);
       assert.deepEqual(errors, [
-        { line: lines.length + 1, column: 1, message: 'Syntax error at: )' },
+        {
+          line: lines.length + 1,
+          column: 1,
+          message: `${/\.c(pp)?$/.test(path) ? 'Possible syntax' : 'Syntax'} error at: )`,
+        },
       ]);
     });
   }

@@ -7,6 +7,13 @@ import { CACHE, cleanEnvironment, provide, run, scratchFolder } from '../../prog
 /** What each file, or each Go package, imports. */
 export type Imports = Record<string, string[]>;
 
+export interface PeerRun {
+  /** In ms, with and without loading the tool's code. */
+  cpu: number;
+  loaded: number;
+  imports: Imports;
+}
+
 export const PEERS = join(CACHE, 'peers', 'map');
 const PYTHON = join(PEERS, 'venv', process.platform === 'win32' ? 'Scripts' : 'bin', 'python');
 const NPM =
@@ -73,7 +80,7 @@ export async function remember(name: string, ask: () => Promise<Imports>): Promi
 
 export async function askPython(tool: 'grimp' | 'aider', root: string) {
   const output = await capture(PYTHON, [join(__dirname, '../peers/map.py'), tool, root]);
-  return JSON.parse(output.trim().split('\n').at(-1)!) as { cpu: number; imports: Imports };
+  return JSON.parse(output.trim().split('\n').at(-1)!) as PeerRun;
 }
 
 export async function findGoCommands(): Promise<{ root: string; version: string }> {

@@ -3,9 +3,9 @@ import { bundleMap } from '../../grammars';
 import { scratchFolder } from '../../programs';
 import type * as Probe from '../probes/map';
 import { inFreshProcess } from '../sampling';
-import { PEERS, type Imports } from './peers';
+import { PEERS, type PeerRun } from './peers';
 
-type Cruiser = { measure(input: { root: string }): Promise<{ cpu: number; imports: Imports }> };
+type Cruiser = { measure(input: { root: string }): Promise<PeerRun> };
 
 export async function prepareLoupe() {
   const worker = scratchFolder('worker');

@@ -5,14 +5,14 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { scratchFolder } from '../../programs';
 import { sideBySide } from '../sampling';
 import type { Row } from '../table';
-import { askPython, copyProject, installPeers } from './peers';
+import { askPython, copyProject, installPeers, type PeerRun } from './peers';
 import { prepareCruiser, prepareLoupe } from './probes';
 
 const A_THIRD = 0.333;
 /** The map does not trust the time of a file that is newer than this. */
 const SETTLE_MS = 2000;
 
-/** Loupe's figure includes starting its worker. The others' leave out loading their code. */
+/** Loupe's figure includes starting its worker. The others' are given with and without loading their code. */
 export async function mapSpeed(): Promise<Row[]> {
   await installPeers();
   const [rxjs, scrapy] = [
@@ -20,31 +20,43 @@ export async function mapSpeed(): Promise<Row[]> {
     copyProject('pypi/scrapy', 'scrapy'),
   ];
   const [loupe, cruiser] = [await prepareLoupe(), await prepareCruiser()];
-  const cost = async (work: Promise<{ cpu: number }>) => ({ first: (await work).cpu, again: 0 });
-  const cpu = await sideBySide<string, { first: number; again: number }>({
-    rxjs: () => loupe(rxjs, 'index.ts'),
-    'rxjs, dependency-cruiser': () => cost(cruiser({ root: rxjs })),
-    'rxjs, aider': () => cost(askPython('aider', rxjs)),
-    scrapy: () => loupe(scrapy, 'crawler.py'),
-    'scrapy, aider': () => cost(askPython('aider', scrapy)),
-    'scrapy, grimp': () => cost(askPython('grimp', scrapy)),
-  });
-  return Object.entries(cpu).map(([name, { first, again }]): Row => {
-    const [project, tool] = name.split(', ');
-    if (!tool)
-      return {
-        measure: `${name}: CPU after one change, ms`,
-        value: again,
-        against: first,
-        target: 0.1,
-      };
-    const row = {
-      measure: `${name}: CPU for a first map, ms`,
-      value: cpu[project!]!.first,
+  const cost = (work: Promise<PeerRun>) => work.then(({ cpu, loaded }) => ({ cpu, loaded }));
+  await sleep(SETTLE_MS);
+  const rows: Row[] = [];
+  for (const [project, root, change, peers] of [
+    ['rxjs', rxjs, 'index.ts', { 'dependency-cruiser': () => cost(cruiser({ root: rxjs })) }],
+    ['scrapy', scrapy, 'crawler.py', { grimp: () => cost(askPython('grimp', scrapy)) }],
+  ] as const) {
+    const { ours, ...others } = await sideBySide<string, { cpu: number; loaded: number }>({
+      ours: () => loupe(root, change).then(({ first, again }) => ({ cpu: first, loaded: again })),
+      aider: () => cost(askPython('aider', root)),
+      ...peers,
+    });
+    const { cpu: first, loaded: again } = ours!;
+    for (const [tool, { cpu, loaded }] of Object.entries(others)) {
+      const target = tool === 'grimp' ? undefined : A_THIRD;
+      rows.push(
+        {
+          measure: `${project}: CPU for a first map against ${tool}, ms`,
+          value: first,
+          against: cpu,
+          target,
+        },
+        {
+          measure: `${project}: the same, with only ${tool} already loaded`,
+          value: first,
+          against: loaded,
+        },
+      );
+    }
+    rows.push({
+      measure: `${project}: CPU after one change, ms`,
+      value: again,
       against: first,
-    };
-    return tool === 'grimp' ? row : { ...row, target: A_THIRD };
-  });
+      target: 0.1,
+    });
+  }
+  return rows;
 }
 
 export async function mapGrowth(): Promise<Row[]> {

@@ -1,9 +1,10 @@
 import { existsSync } from 'node:fs';
-import { cruise } from 'dependency-cruiser';
-import extractTSConfig from 'dependency-cruiser/config-utl/extract-ts-config';
 
-/** The clock starts once it is loaded, so loading TypeScript is not counted against it. */
 export async function measure({ root }) {
+  const loading = process.cpuUsage();
+  const { cruise } = await import('dependency-cruiser');
+  const { default: extractTSConfig } =
+    await import('dependency-cruiser/config-utl/extract-ts-config');
   process.chdir(root);
   const hasConfig = existsSync('tsconfig.json');
   const start = process.cpuUsage();
@@ -18,10 +19,12 @@ export async function measure({ root }) {
     { exportsFields: ['exports'], conditionNames: ['import', 'require', 'default'] },
     hasConfig ? { tsConfig: extractTSConfig('tsconfig.json') } : {},
   );
-  const { user, system } = process.cpuUsage(start);
+  const [cpu, loaded] = [loading, start]
+    .map((since) => process.cpuUsage(since))
+    .map(({ user, system }) => (user + system) / 1000);
   const imports = output.modules.map(({ source, dependencies }) => [
     source,
     dependencies.filter((each) => !each.couldNotResolve).map(({ resolved }) => resolved),
   ]);
-  return { cpu: (user + system) / 1000, imports: Object.fromEntries(imports) };
+  return { cpu, loaded, imports: Object.fromEntries(imports) };
 }

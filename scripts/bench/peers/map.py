@@ -1,6 +1,7 @@
 """Maps a folder with grimp or aider, and prints the CPU that took and grimp's imports."""
 
 import json
+import os
 import sys
 import tempfile
 import time
@@ -10,12 +11,13 @@ tool, folder = sys.argv[1], Path(sys.argv[2])
 imports = {}
 
 if tool == "grimp":
+    loading = time.process_time()
     import grimp
 
     sys.path.insert(0, str(folder.parent))
     start = time.process_time()
     graph = grimp.build_graph(folder.name, cache_dir=None)
-    cpu = time.process_time() - start
+    end = time.process_time()
 
     def locate(module):
         path = "/".join(module.split(".")[1:])
@@ -24,11 +26,11 @@ if tool == "grimp":
     for module in graph.modules:
         imports[locate(module)] = [locate(each) for each in graph.find_modules_directly_imported_by(module)]
 else:
-    import os
+    from aider.io import InputOutput  # Its terminal, which is no part of its map.
 
-    import networkx  # Loaded before the clock starts, like the rest of aider.
+    loading = time.process_time()
+    import networkx  # The map would load these two later.
     import scipy.sparse
-    from aider.io import InputOutput
     from aider.repomap import RepoMap
 
     class Counter:
@@ -43,6 +45,6 @@ else:
         start = time.process_time()
         mapper = RepoMap(map_tokens=3000, root=str(folder), main_model=Counter(), io=InputOutput(pretty=False))
         assert mapper.get_repo_map([], files)
-        cpu = time.process_time() - start
+        end = time.process_time()
 
-print("\n" + json.dumps({"cpu": cpu * 1000, "imports": imports}))
+print("\n" + json.dumps({"cpu": (end - loading) * 1000, "loaded": (end - start) * 1000, "imports": imports}))

@@ -33,7 +33,6 @@ export function createRustResolver(project: Project, sources: Source[]): Resolve
     );
     if (name) append(libraries, toIdentifier(name), library);
     [library, ...programs, locate('build.rs')].forEach(addRoot);
-    entryPoints.push(...programs, library);
   }
   const findManifest = memoize((folder) => project.findAbove(folder, 'Cargo.toml'));
   for (const { path } of sources) {
@@ -42,7 +41,7 @@ export function createRustResolver(project: Project, sources: Source[]): Resolve
     const isTarget =
       getName(path) !== 'mod.rs' && TARGET_FOLDERS.some((each) => folder === `${crate}/${each}`);
     if (isTarget || /^(lib|main)\.rs$/.test(getName(path))) addRoot(path);
-    if (isTarget && folder.endsWith('/bin')) entryPoints.push(path);
+    if (isRoot(path) && !path.endsWith('/build.rs')) entryPoints.push(path);
   }
   const isRoot = (path: string) => roots.get(getParent(path))?.includes(path) ?? false;
 

@@ -22,6 +22,14 @@ const KINDS: Record<string, SymbolKind> = {
 const REFERENCES =
   /\b(?:use|extern crate)\s([\w\s:{},*#$]{1,9999});|\bmod\s+(?:r#)?(\w+)\s*;|(?<![\w:])[a-z_]\w*(?:::\w+)+/g;
 
+/** Opens up the macros that only put a condition on the items inside them, such as `cfg_net! { … }`. */
+export function prepareRust(text: string): string {
+  return text.replace(
+    /^((?:cfg_(?!if\b)\w+|pin_project)! \{)((?:\r?\n(?:[ \t].*)?)+)\}/gm,
+    (_, opening: string, items: string) => `${' '.repeat(opening.length)}${items} `,
+  );
+}
+
 export function readRust(root: Node, text: string): Facts {
   const outline = new Outline(text);
   const inlineModules: { name: string; start: number; end: number }[] = [];

@@ -10,7 +10,7 @@ import { createJavaScriptResolver } from './javascript-modules';
 import type { Facts, Resolver, Source } from './language';
 import type { Project } from './project';
 import { checkIndentation, createPythonResolver, readPython } from './python';
-import { readRust } from './rust';
+import { prepareRust, readRust } from './rust';
 import { createRustResolver } from './rust-modules';
 
 export interface Language {
@@ -31,7 +31,7 @@ export const LANGUAGES: Record<Grammar, Language> = {
   javascript,
   python: { read: readPython, check: checkIndentation, createResolver: createPythonResolver },
   go: { read: readGo, createResolver: createGoResolver },
-  rust: { read: readRust, createResolver: createRustResolver },
+  rust: { prepare: prepareRust, read: readRust, createResolver: createRustResolver },
   java: { read: readJava, createResolver: createJavaResolver },
   cpp: { prepare: prepareC, read: readC, createResolver: createCResolver },
   'c-sharp': { read: readCSharp, createResolver: createCSharpResolver },

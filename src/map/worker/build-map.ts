@@ -1,5 +1,6 @@
 import { getLanguage, isEntryPoint } from '../../files/file-kinds';
-import { append } from '../languages/project';
+import type { Source } from '../languages/language';
+import { append, getName as getBaseName, getParent } from '../languages/project';
 import type { Dependents } from '../messages';
 import type { CodeMap, MappedFile } from '../types';
 import { buildGraph, findCycles, type Vertex } from './graph';
@@ -54,8 +55,14 @@ function findEntryPoints(graph: Vertex[]): Vertex[] {
   const own = graph.filter(({ source }) => source.role === 'source');
   const imported = new Set<Vertex>();
   for (const { edges } of own) edges.forEach(({ isImport }, to) => isImport && imported.add(to));
+  // Beside a declared entry point, a file that can be run is mostly a module with a demonstration.
+  const served = new Set(
+    own.filter((vertex) => vertex.isDeclaredEntry).map(({ source }) => getParent(source.path)),
+  );
+  const isProgram = ({ isMain, path }: Source) =>
+    isMain && (isEntryPoint(getBaseName(path)) || !served.has(getParent(path)));
   const found = own.filter(
-    (vertex) => vertex.isDeclaredEntry || (vertex.source.isMain && !imported.has(vertex)),
+    (vertex) => vertex.isDeclaredEntry || (isProgram(vertex.source) && !imported.has(vertex)),
   );
   return found.length > 0
     ? found

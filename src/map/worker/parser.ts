@@ -28,7 +28,7 @@ export class SourceParser {
 
   check(path: string, text: string): Promise<SyntaxProblem[] | undefined> {
     return this.parse(path, text, (root, grammar) =>
-      root.hasError ? findProblems(root) : (LANGUAGES[grammar].check?.(root, text) ?? []),
+      root.hasError ? findProblems(root, grammar) : (LANGUAGES[grammar].check?.(root, text) ?? []),
     );
   }
 
@@ -81,7 +81,9 @@ export class SourceParser {
 }
 
 /** The innermost errors, since an outer one can span the whole file. */
-function findProblems(root: Node): SyntaxProblem[] {
+function findProblems(root: Node, grammar: Grammar): SyntaxProblem[] {
+  // Without its preprocessor, valid C and C++ is often misread.
+  const title = grammar === 'cpp' ? 'Possible syntax error' : 'Syntax error';
   const problems: SyntaxProblem[] = [];
   for (const stack = [root]; stack[0] && problems.length < MAX_PROBLEMS;) {
     const node = stack.pop()!;
@@ -90,8 +92,8 @@ function findProblems(root: Node): SyntaxProblem[] {
     if (faulty.length > 0) continue;
     const { row, column } = node.startPosition;
     const message = node.isMissing
-      ? `Syntax error: missing ${node.type}`
-      : `Syntax error at: ${clip(/.*/.exec(node.text.trim())![0], 60)}`;
+      ? `${title}: missing ${node.type}`
+      : `${title} at: ${clip(/.*/.exec(node.text.trim())![0], 60)}`;
     problems.push({ line: row + 1, column: column + 1, message });
   }
   return problems;

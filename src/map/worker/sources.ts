@@ -95,7 +95,7 @@ export class SourceCache {
     // Macros and half-typed lines are errors too, so what can be read around them is kept.
     if (!facts || (facts.hasErrors && !facts.symbols[0] && !facts.imports[0])) return 'broken';
     // A copy, since each slice of the text would keep all of it in memory.
-    const copy = structuredClone(facts);
+    const copy = JSON.parse(JSON.stringify(facts)) as Facts;
     return { facts: copy, lines, size: text.length, isGenerated: isMarkedGenerated(text) };
   }
 }
