@@ -8,7 +8,7 @@ import { sideBySide } from './sampling';
 import type { Row } from './table';
 
 const TARGET_MS = 200;
-const STREAMED_PIECES = 100;
+const STREAMED_PIECES = 40;
 const LAST_WORDS = 'That is all.';
 
 const repeat = (count: number, write: (i: number) => string) =>

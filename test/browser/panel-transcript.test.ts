@@ -44,9 +44,74 @@ describe("The panel's transcript", () => {
 
   it('shows a conversation whose stored cost is not a number', async () => {
     const usage = { input: 1, output: 1, cost: '0.01' as never };
-    const { page, log } = await open({ log: [user('Before')], status: { usage } });
-    await page.getByText('cost unknown').waitFor();
-    assert.match(await log.innerText(), /Before/);
+    const { log } = await open({
+      log: [user('Before'), { type: 'end', outcome: 'done', usage }],
+      status: { usage },
+    });
+    assert.match(await log.innerText(), /Before\s+2 tokens$/);
+  });
+
+  it('folds reads and searches into one line, but not what failed or is running', async () => {
+    const read = (id: string, path: string) => call(id, 'read_file', { path });
+    const panel = await open({
+      log: [
+        reply(read('a', 'a.ts'), call('b', 'search', { pattern: 'rate' })),
+        result('a', '1 a\n[Continue with offset=2.]'),
+        result('b', 'a.ts:1', { details: { kind: 'search', matches: 12, files: 1 } }),
+        reply({ type: 'thinking', text: 'Hm.' }, read('c', 'b.ts'), read('d', 'gone.ts')),
+        result('c', '1 b'),
+        result('d', 'No such file.', { status: 'error' }),
+        reply(read('e', 'slow.ts')),
+      ],
+    });
+    const updates = live({ type: 'tool_start', call: read('e', 'slow.ts') });
+    await panel.tell({ type: 'updates', updates });
+    const lines = panel.log.locator('summary');
+    assert.match(
+      (await lines.allTextContents()).join('|'),
+      /^Read 2 files, 1 search\|Readgone.tsFailed\|Readslow.ts\d+s$/,
+    );
+    await lines.first().click();
+    await lines.nth(1).click();
+    assert.match(
+      await panel.log.innerText(),
+      /a\.ts\s+1 a\n…\s+Search\s+rate\s+12 matches\s+Thinking/,
+    );
+  });
+
+  it('shows nothing that was written for the model', async () => {
+    const news = (label?: string) =>
+      user({ type: 'text', origin: 'news', text: 'You must', label });
+    const { log } = await open({
+      log: [
+        { type: 'run', id: 'r', routed: true, agent: 'code_analyzer' },
+        news(),
+        news('The instructions changed.'),
+        reply(call('a', 'run_command', { command: 'make' })),
+        result('a', 'The user denied this command. Their reason: Too slow', { status: 'denied' }),
+      ],
+    });
+    await log.locator('summary').click();
+    assert.equal(
+      (await log.innerText()).replace(/\s+/g, ' ').trim(),
+      'Auto chose Code analyzer The instructions changed. Run make Denied You denied this: Too slow',
+    );
+  });
+
+  it('keeps following when rows are dropped and others come before the next frame', async () => {
+    const tall = reply('Tall.\n\n'.repeat(99));
+    const panel = await open({ log: [tall, ...chatter(99)] });
+    const batches = [stored([user('Drops the tall one')], 100), stored([tall], 101)];
+    await panel.log.evaluate(async (view, json) => {
+      for (const updates of JSON.parse(json)) {
+        dispatchEvent(new MessageEvent('message', { data: { type: 'updates', updates } }));
+        await Promise.resolve();
+        view.getBoundingClientRect();
+      }
+    }, JSON.stringify(batches));
+    await stream(panel, 'More.');
+    assert.equal(await toEnd(panel), 0);
+    assert.equal(await panel.button('Jump to Latest').count(), 0);
   });
 
   it('follows the stream until the user scrolls up by 3 pixels, and again after a jump', async () => {
@@ -179,10 +244,12 @@ describe("The panel's transcript", () => {
     const text =
       'See `我的 笔记.md:3`, missing.ts:9, ![x](https://example.com/x.png) <img src=y> [run](command:x)';
     const panel = await open({ log: [reply(text)] });
-    await panel.log.getByRole('link').press('Enter');
-    assert.deepEqual(await panel.posted('open'), [{ type: 'open', citation: '我的 笔记.md:3' }]);
+    await panel.log.getByRole('link', { name: '笔记' }).press('Enter');
+    assert.deepEqual(await panel.posted('open'), [
+      { type: 'open', citation: '我的 笔记.md:3', among: ['我的 笔记.md:3'] },
+    ]);
     assert.equal(await panel.log.locator('[data-missing]').innerText(), 'missing.ts:9');
-    assert.equal(await panel.log.locator('img, a').count(), 0);
+    assert.equal(await panel.log.locator('img, a:not([href^=https])').count(), 0);
   });
 
   it('announces an answer when it is finished, and an approval, once each', async () => {
@@ -219,7 +286,7 @@ describe("The panel's transcript", () => {
       'Set API Key',
       'Retry',
     ]);
-    assert.match(await panel.log.innerText(), /No command was run[^]*cost unknown/);
+    assert.match(await panel.log.innerText(), /No command was run[^]*12 tokens/);
     await panel.status({ undone: ['r'] });
     await panel.button('Redo').click();
     assert.deepEqual(await panel.posted('redo'), [{ type: 'redo', run: 'r' }]);
