@@ -200,14 +200,19 @@ describeWithBubblewrap('the sandbox', () => {
         'lib/.env',
       ];
       const files = Object.fromEntries(tracked.map((name) => [name, 'old\n']));
-      const { read, write, folder, put } = setUp(files, { roots: [root] });
+      const { read, write, folder, path } = setUp(files, { roots: [root] });
       git(
         folder,
         `cd lib; git init; git add .; git commit -m lib
         cd ../main; git init; git submodule add ../lib module; git add .; git commit -m main
         git worktree add ../tree; git update-index --index-version ${root === 'main' ? 2 : 4}`,
       );
-      put(`${root}/a`, 'new\n');
+      // The same size and time as in the index, as when a file is saved in the second it was added.
+      git(
+        path(root),
+        `git config core.trustctime false; touch -t 202001010000 a; git add a
+        echo new > a; touch -t 202001010000 a "$(git rev-parse --git-path index)"`,
+      );
       const { text } = await read(
         'git status -s && git diff | tail -n 2 && git log --oneline | wc -l',
       );

@@ -1,4 +1,11 @@
-import { existsSync, mkdtempSync, realpathSync, writeFileSync } from 'node:fs';
+import {
+  existsSync,
+  mkdtempSync,
+  realpathSync,
+  statSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { homedir, tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
@@ -128,8 +135,12 @@ function buildPolicy(
     );
     if (!index) return [];
     const by = join(scratch, `index-${number}`);
+    const path = join(folder, 'index');
     writeFileSync(by, index);
-    return { path: join(folder, 'index'), by };
+    // Git looks inside the files that are as new as the index, since their times prove nothing.
+    const seconds = Math.floor(statSync(path).mtimeMs / 1000);
+    utimesSync(by, seconds, seconds);
+    return { path, by };
   });
 
   // Renaming `.aws` would otherwise turn `.aws/credentials` into an ordinary file.
