@@ -1,15 +1,14 @@
-import { relative, resolve } from 'node:path';
-import * as l10n from '@vscode/l10n';
+import { resolve } from 'node:path';
 import * as z from 'zod/mini';
 import type { FileDiff } from '../../changes/file-diff';
 import { isRecord } from '../../common/json';
-import { within } from '../../common/within';
 import type { Reader } from '../../files/types';
 import type { ToolContext, ToolOutput } from '../../kernel/tool';
 import type { FileToolContext } from '../context';
 import { defineTool, type ToolDefinition } from '../define-tool';
-import { approve, listUnsaved, offerToSave, type Approver, type Proposal } from './approval';
+import { approve, listUnsaved, offerToSave, type Approver } from './approval';
 import type { CommandDetails, JobEnd, SandboxAccess } from './details';
+import { execute, follow } from './execute';
 import { LAST_LINES_CHARS, type Job } from './job';
 import { parseCommand } from './parse';
 import {
@@ -28,12 +27,6 @@ const DEFAULT_TIMEOUT_S = 120;
 const MAX_TIMEOUT_S = 3_600;
 const MAX_COMMAND_CHARS = 30_000;
 const MAX_BACKGROUND_JOBS = 8;
-/** How long a background command is watched, so that a failure to start is seen at once. */
-const START_UP_MS = 2_000;
-/** How long output may go on after the shell has exited. */
-const DRAIN_MS = 750;
-const LIVE_EVERY_MS = 100;
-const LIVE_CHARS = 4_000;
 const NO_OUTPUT = '(no output)';
 
 const DESCRIPTION =
@@ -124,7 +117,7 @@ async function start(
     ...(background && { background }),
   };
   const seconds = input.timeout || DEFAULT_TIMEOUT_S;
-  const run = () => execute(options, proposal, seconds, call);
+  const run = () => execute(options.shell, proposal, seconds, call);
 
   // What cannot write has nothing to undo, and must not wait for the user.
   const workspace = sandbox === 'read' ? undefined : options.workspace(call);
@@ -177,35 +170,6 @@ async function start(
   return { text: lines.filter(Boolean).join('\n'), status, details };
 }
 
-/** Runs the command until it ends, is stopped, or is left to run in the background. */
-async function execute(
-  { shell }: RunCommandOptions,
-  proposal: Proposal,
-  seconds: number,
-  call: ToolContext,
-): Promise<{ job: Job; durationMs: number; timedOut: boolean; setAside?: string }> {
-  const job = await shell.start(proposal, call.signal);
-  const { tree } = job;
-  const ended = proposal.background
-    ? await follow(job, START_UP_MS, tree.closed, call)
-    : await follow(job, seconds * 1000, tree.exited, call);
-  const durationMs = Date.now() - job.startedAt;
-  if (ended) await follow(job, DRAIN_MS, tree.closed, call);
-  const timedOut = !ended && !proposal.background && !call.signal.aborted;
-  // bubblewrap ends what a command leaves behind, but Seatbelt does not.
-  const leavesNothing = proposal.sandbox && !proposal.background;
-  if (timedOut || leavesNothing || call.signal.aborted) await tree.stop();
-  const moved = await (tree.running ? void (await shell.findSecrets()) : job.finished);
-  const setAside =
-    moved &&
-    l10n.t(
-      'A sandboxed command may not make protected configuration, so {0} was moved to {1}.',
-      moved.paths.map((path) => relative(proposal.folder, path)).join(', '),
-      moved.folder,
-    );
-  return { job, durationMs, timedOut, setAside };
-}
-
 function moveToBackground({ shell, onJobEnd }: RunCommandOptions, job: Job): void {
   shell.moveToBackground(job);
   const report = (): void => {
@@ -233,32 +197,6 @@ async function visit(options: RunCommandOptions, input: Visit, call: ToolContext
   }
   if (input.offset !== undefined) return readPage(job, input.offset, maxResultChars);
   return `${takeUnseen(job, maxResultChars) || NO_OUTPUT}\n${describeState(job)}`;
-}
-
-/** Shows the output live until `end`, and tells whether that came in time. */
-async function follow(
-  job: Job,
-  ms: number,
-  end: Promise<void>,
-  call: ToolContext,
-): Promise<boolean> {
-  const { output } = job;
-  const show = (): void => {
-    const { offset, redrawn } = output.findNew(job.shown);
-    // A form feed tells the panel to drop what it has shown.
-    if (redrawn) call.output(`\f${output.page(output.length - LIVE_CHARS, LIVE_CHARS).text}`);
-    else if (offset < output.length) call.output(output.excerpt(offset, LIVE_CHARS, () => '…'));
-    job.shown = output.bookmark();
-  };
-  const timer = setInterval(show, LIVE_EVERY_MS);
-  const ended = await within(
-    ms,
-    end.then(() => true),
-    call.signal,
-  );
-  clearInterval(timer);
-  show();
-  return ended ?? false;
 }
 
 function checkLimits(shell: Shell, { command, background }: Start, sandbox?: SandboxAccess): void {
