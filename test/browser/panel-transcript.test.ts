@@ -29,7 +29,7 @@ describe("The panel's transcript", () => {
     });
     assert.match(
       await log.innerText(),
-      /Rename\s+rate → levy[^]*rate · lib[^]*Failed · 1s[^]*Timed out · 1s[^]*attachment was cut short/,
+      /Rename\s+rate → levy[^]*rate · lib[^]*Stopped\s+· 1s[^]*Timed out\s+· 1s[^]*attachment was cut short/,
     );
   });
 

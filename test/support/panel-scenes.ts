@@ -122,6 +122,17 @@ export const SCENES: Record<string, (panel: Panel) => Promise<unknown>> = {
     await panel.log.locator('math').first().waitFor();
   },
 
+  async diagrams(panel) {
+    const sources = [
+      'stateDiagram-v2\n[*] --> Open\nOpen --> Paid: pay\nPaid --> [*]',
+      'classDiagram\nCart *-- Item\nCart : +total() number',
+      'erDiagram\nCART ||--o{ ITEM : holds\nITEM { int price }',
+      'graph LR\nsubgraph Shop\nA[Cart]-->B[Tax]\nend\nstyle B fill:#ff9',
+    ];
+    await panel.append(reply(sources.map((text) => `~~~mermaid\n${text}\n~~~`).join('\n')));
+    await panel.log.locator('.picture').nth(3).waitFor();
+  },
+
   async working(panel) {
     const deep = call('g', 'read_file', {
       path: 'packages/checkout/src/payments/refunds/policy.ts',
@@ -180,6 +191,23 @@ export const SCENES: Record<string, (panel: Panel) => Promise<unknown>> = {
     await panel.status({ running: true, questions: ['1', '2'].map((id) => ({ id, question })) });
   },
 
+  async planning(panel) {
+    const tasks = [
+      { text: 'Find where totals are rounded', status: 'done' as const },
+      { text: 'Round once, at the end of the calculation', status: 'doing' as const },
+      { text: 'Add a test', status: 'todo' as const },
+    ];
+    const question = { question: 'How should half a cent be rounded?', options: ['Up', 'To even'] };
+    await panel.append(
+      run,
+      ask,
+      reply(call('a', 'update_tasks', { tasks }), call('b', 'ask_user', question)),
+      result('a', 'Saved.', { details: { kind: 'tasks', tasks } }),
+    );
+    const questions = [{ id: '1', question: { kind: 'ask' as const, ...question } }];
+    await panel.status({ running: true, tasks, questions });
+  },
+
   async error(panel) {
     await panel.append(
       run,
@@ -208,7 +236,7 @@ export const SCENES: Record<string, (panel: Panel) => Promise<unknown>> = {
       reply(edit, test),
       result('c', 'Edited.', { details: { kind: 'edit', files: [FILE] } }),
       result('d', 'ok', {
-        details: { kind: 'command', ...lastCommand, durationMs: 4200, changed: [] },
+        details: { kind: 'command', ...lastCommand, durationMs: 4200, sandbox: 'write' },
       }),
       reply('The total is now rounded once, and the tests pass.'),
       {
@@ -219,6 +247,7 @@ export const SCENES: Record<string, (panel: Panel) => Promise<unknown>> = {
       },
     );
     await panel.status({ changes: [FILE, { path: 'test/total.test.ts', added: 14, removed: 0 }] });
+    await unfold(panel, 'npm test');
     await unfold(panel, '2 files changed');
   },
 

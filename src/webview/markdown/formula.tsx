@@ -6,6 +6,8 @@ import 'temml/dist/Temml-Local.css';
 /** In em and in points, so that no formula can cover the panel. */
 const MAX_SIZE: [number, number] = [20, 200];
 
+const MAX_TEX_CHARS = 4000;
+
 let temml: typeof Temml | undefined;
 
 interface FormulaProps {
@@ -35,6 +37,7 @@ export const Formula = memo(({ tex, source, display }: FormulaProps) => {
 });
 
 function typeset({ render }: typeof Temml, tex: string, displayMode: boolean): Node | undefined {
+  if (tex.length > MAX_TEX_CHARS) return undefined;
   const holder = document.createElement('span');
   try {
     render(tex, holder, { displayMode, throwOnError: true, trust: false, maxSize: MAX_SIZE });

@@ -20,8 +20,10 @@ export interface Picture {
 /** Draws in the colours of the editor's theme. Rejects if the text does not parse. */
 export async function drawDiagram(text: string, availableWidth: number): Promise<Picture> {
   await registered;
+  // A task for each, so that many diagrams do not hold the page up together.
+  await new Promise((resolve) => setTimeout(resolve));
   const { svg, width, height } = await mermaid.render('diagram', text, {
-    availableWidth,
+    availableWidth: availableWidth || undefined,
     config: {
       securityLevel: 'strict',
       maxEdges: MAX_EDGES,

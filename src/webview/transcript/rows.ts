@@ -142,6 +142,7 @@ export function buildRows(entries: IndexedEntry[], run?: string): Row[] {
 function isShown(entry: Entry): entry is ShownEntry {
   switch (entry.type) {
     case 'message':
+      return entry.message.blocks.some((b) => b.type !== 'text' || b.origin !== 'news' || b.label);
     case 'map':
     case 'compaction':
     case 'notice':
