@@ -33,9 +33,10 @@ describe('What the user sees, in the packaged extension', () => {
   });
   const chips = () => loupe.panel.locator('.composer .chip');
   const lastSaid = ({ messages }) => messages.at(-1).text;
-  const select = async (line: number, ...keys: string[]) => {
+  const select = async (line: number | string, ...keys: string[]) => {
     await loupe.page.keyboard.press('Control+G');
     await loupe.enter('line', `:${line}`);
+    await loupe.quickInput.waitFor({ state: 'hidden' });
     for (const key of keys) await loupe.page.keyboard.press(key);
   };
 
@@ -76,7 +77,7 @@ describe('What the user sees, in the packaged extension', () => {
 
   it('attaches every selection with its key, and marks the part of a line', async () => {
     await loupe.openFile('src/cart.ts');
-    await select(3, ...Array(11).fill('ArrowRight'), 'Control+Shift+L', 'Control+K', 'A');
+    await select('3:12', 'Control+Shift+L', 'Control+K', 'A');
     await eventually(async () => assert.equal(await chips().count(), 3));
     assert.equal(
       lastSaid(await loupe.run('These')).match(/only this is selected, from column \d+: prices$/gm)
@@ -92,10 +93,10 @@ describe('What the user sees, in the packaged extension', () => {
       /src\/index\.js:\n1\|one/,
     );
     loupe.expect();
-    await loupe.input.pressSequentially('add a JSDoc @total');
-    await loupe.panel.getByRole('option', { name: /total/ }).first().waitFor();
+    await loupe.input.pressSequentially('add a JSDoc @crt');
+    await loupe.panel.getByRole('option', { name: /cart/ }).first().waitFor();
     await loupe.input.press('Enter');
-    assert.equal(lastSaid(await loupe.answered()), 'add a JSDoc @total');
+    assert.equal(lastSaid(await loupe.answered()), 'add a JSDoc @crt');
 
     for (const folder of ['src', 'lib']) {
       await loupe.input.pressSequentially(`@${folder}/ind`);
