@@ -5,7 +5,7 @@ import { Overflow, type Provider, type Reply, type ToolSpec } from '../kernel/pr
 import { describeModel } from './catalog/discovery';
 import type { Facts } from './profile';
 import { usesHttp, type Endpoint } from './transport/endpoint';
-import { ProviderError } from './transport/errors';
+import { Correctable, ProviderError } from './transport/errors';
 import { MIN_WINDOW, OLLAMA_DEFAULT_WINDOW } from './truncation';
 
 /** Above the 4,096 tokens at which servers are known to cut a prompt without a word. */
@@ -153,6 +153,8 @@ async function measureWindow(ask: Ask, endpoint: Endpoint): Promise<Verdict> {
     return warning(`${text} ${l10n.t('The limit is unknown. Set contextWindow in the profile.')}`);
   } catch (error) {
     if (!(error instanceof Overflow)) throw error;
+    const kept = error.cause instanceof Correctable && error.cause.lesson.facts.contextWindow;
+    if (kept) return judgeWindow(kept, endpoint, true);
     const advice = l10n.t('Give the model a larger context, and set contextWindow in the profile.');
     return { status: 'failed', text: `${error.message} ${advice}`, fix: 'openSettings' };
   }

@@ -9,6 +9,7 @@ import {
 } from './transport/endpoint';
 import { exchange } from './transport/transport';
 import type { Adapter } from './wire/adapter';
+import { withoutImages } from './wire/history';
 import { withMarkup } from './wire/markup';
 import { withSafeCalls } from './wire/safe-calls';
 
@@ -41,7 +42,13 @@ export function connect(
 
 /** The JSON body that `connect` sends. A provider that is not HTTP gets the request itself. */
 export async function wireRequest(profile: Profile, request: Request): Promise<unknown> {
-  return usesHttp(profile) ? (await loadAdapter(profile)).body(profile, request) : request;
+  if (usesHttp(profile)) return (await loadAdapter(profile)).body(profile, request);
+  if (profile.provider !== 'vscode' || profile.vision !== false) return request;
+  const messages = request.messages.map((one) => ({
+    ...one,
+    blocks: one.blocks.map(withoutImages),
+  }));
+  return { ...request, messages };
 }
 
 async function loadAdapter({ provider }: Profile): Promise<Adapter> {

@@ -56,7 +56,7 @@ export function withLessons(
       if (corrected === request && knows(profile, lesson.facts)) throw error;
       connection.learn(lesson);
       record(lesson, message);
-      if (lesson.facts.contextWindow) throw new Overflow(message);
+      if (lesson.facts.contextWindow) throw new Overflow(message, { cause: error });
       // To answer a question about a picture without it is for the user to decide.
       if (lesson.facts.vision === false && !lesson.onlyThisRun && isAboutImage(request)) {
         const text = l10n.t(

@@ -47,7 +47,7 @@ const OUTPUT_TOKENS = 32_000;
 const DEEP_OUTPUT_TOKENS = 64_000;
 
 /** The profile's effort, or the nearest that the model takes. A tie goes to the lower. */
-export function chooseEffort({ effort, efforts }: Pick<Profile, 'effort' | 'efforts'>) {
+export function chooseEffort({ effort, efforts }: Profile): Effort | undefined {
   if (!effort || !efforts) return effort;
   const distance = (other: Effort) => Math.abs(EFFORTS.indexOf(other) - EFFORTS.indexOf(effort));
   return EFFORTS.filter(

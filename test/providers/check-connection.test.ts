@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { describeModel } from '../../src/providers/catalog/discovery';
 import { checkConnection, type Finding } from '../../src/providers/check-connection';
 import { connect } from '../../src/providers/connect';
+import { createConnection, withLessons } from '../../src/providers/connection';
 import type { Profile } from '../../src/providers/profile';
 import { FORMATS, MODEL, type ScriptedReply, type SeenRequest } from '../support/model-server';
 import { servers } from './asking';
@@ -16,7 +17,9 @@ function capable({ tools, messages }: SeenRequest): ScriptedReply {
 
 async function problems(profile: Profile, key?: string) {
   const findings: Finding[] = [];
-  for await (const finding of checkConnection({ profile, key }, connect(profile, key), signal)) {
+  const connection = createConnection(profile, (current) => connect(current, key));
+  const provider = withLessons(connection, () => undefined);
+  for await (const finding of checkConnection({ profile, key }, provider, signal)) {
     findings.push(finding);
   }
   return findings.filter(({ status }) => status !== 'passed');

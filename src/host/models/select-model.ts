@@ -9,8 +9,8 @@ import type { Profile } from '../../providers/profile';
 import { getBaseUrl, isAzure } from '../../providers/transport/endpoint';
 import { ProviderError } from '../../providers/transport/errors';
 import { editorModelId } from './editor-model';
-import { getModelKey, type ProfileStore } from './profile-store';
 import { askDeployment, pickModel } from './pick-model';
+import { getModelKey, type ProfileStore } from './profile-store';
 import { cancellable } from './progress';
 
 const PROBE_MS = 1000;
@@ -131,7 +131,11 @@ async function setUpServer(
   const baseUrl = preset.askUrl ? await askUrl(preset) : preset.baseUrl;
   if (!baseUrl) return undefined;
   // A server that needs headers for one model needs them for the next, and to list them.
-  const { headers } = store.all().find((other) => other.baseUrl === baseUrl) ?? {};
+  const sharesServer = (other: Profile) =>
+    other.provider === preset.provider &&
+    typeof (other.baseUrl ?? '') === 'string' &&
+    getBaseUrl(other) === baseUrl;
+  const { headers } = store.all().find((other) => other.headers && sharesServer(other)) ?? {};
   const profile = { ...draftProfile(preset), baseUrl, apiKeyEnv, headers };
   const keyless = (preset.deployments ?? needsKey(profile, presets)) && !(await store.key(profile));
   if (keyless && !(await store.askKey(profile))) return undefined;
@@ -213,7 +217,8 @@ async function add(store: ProfileStore, found: Omit<Profile, 'name'>): Promise<s
   const existing = store.all().find((profile) => getModelKey(profile) === getModelKey(found));
   let name = existing?.name ?? found.model;
   for (let copy = 2; !existing && store.find(name); copy++) name = `${found.model} (${copy})`;
-  await store.save({ ...existing, apiKeyEnv: undefined, ...found, name });
+  const headers = existing?.headers ?? found.headers;
+  await store.save({ ...existing, apiKeyEnv: undefined, ...found, headers, name });
   return name;
 }
 

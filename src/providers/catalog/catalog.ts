@@ -1,5 +1,5 @@
 import type { Facts, Profile } from '../profile';
-import { usesHttp, type Endpoint } from '../transport/endpoint';
+import { isLocal, usesHttp, type Endpoint } from '../transport/endpoint';
 import { OLLAMA_DEFAULT_WINDOW } from '../truncation';
 import { describeModel } from './discovery';
 import { lookUp } from './table';
@@ -68,6 +68,7 @@ async function describe(endpoint: Endpoint, limitMs = DESCRIBE_MS): Promise<Fact
   const facts = await describeModel(endpoint, signal).catch(() => undefined);
   // Ollama chooses the window as it loads the model, for which the run would wait anyway.
   if (facts?.truncates && signal.aborted && limitMs < LOAD_MS) return describe(endpoint, LOAD_MS);
-  // A silent server would hold up every run.
-  return facts ?? (signal.aborted ? {} : undefined);
+  if (!signal.aborted || facts?.truncates) return facts;
+  // A slow local server may be an Ollama, so it is asked again. A hosted one would hold up every run.
+  return isLocal(endpoint.profile) ? undefined : {};
 }

@@ -60,7 +60,7 @@ function sendable(blocks: Block[], source: string, vision = true): Block[] {
   return kept.slice(0, kept.findLastIndex((block) => block.type !== 'thinking') + 1);
 }
 
-function withoutImages(block: Block): Block {
+export function withoutImages(block: Block): Block {
   if (block.type === 'image') return { type: 'text', text: NO_IMAGE };
   if (block.type !== 'tool_result' || !block.images?.length) return block;
   const text = [block.text, ...block.images.map(() => NO_IMAGE)].join('\n');
