@@ -7,6 +7,7 @@ import { describeCells, isNotebook, parseCells } from './notebook';
 import type { Place } from './paths';
 import {
   BinaryFile,
+  decodeBytes,
   decoded,
   detectEncoding,
   isBinary,
@@ -69,7 +70,7 @@ export async function openShownText(
   if (isBinary(bytes, usual)) return [];
   // Asking the editor is a round trip to the window, so it is spared where the answer is certain.
   const isCertain = usual === 'utf-8' && (varies ? isAscii(bytes) : isUtf8(bytes));
-  return toPieces(isCertain ? bytes.toString() : await decode(editor, bytes, place.path));
+  return toPieces(isCertain ? decodeBytes(bytes, usual) : await decode(editor, bytes, place.path));
 }
 
 /** Undefined for what the editor will not open as text. */

@@ -39,7 +39,7 @@ export function decodeBytes(bytes: Uint8Array, usual: string): string {
  */
 export function isBinary(bytes: Uint8Array, usual: string): boolean {
   const head = decodeBytes(bytes.subarray(0, HEAD_BYTES), usual);
-  return isBinaryFileSync(Buffer.from(head.replaceAll('\x1b', ' ')));
+  return isBinaryFileSync(Buffer.from(head.replace(/^\uFEFF+/, '').replaceAll('\x1b', ' ')));
 }
 
 export class BinaryFile extends Error {

@@ -83,7 +83,16 @@ export function ripgrepEngine(program: string): Engine {
         yield names.map((name) => name.slice('./'.length));
       }
     },
-    sift: (folder, sieve, signal) => parseNames(runIn(folder, listSiftArguments(sieve), signal)),
+    async *sift(folder, sieve, signal) {
+      const seen = new Set<string>();
+      for (const encoding of listEncodings(sieve)) {
+        const args = [...listSiftArguments(sieve), `--encoding=${encoding}`];
+        for await (const names of parseNames(runIn(folder, args, signal))) {
+          yield names.filter((name) => !seen.has(name));
+          for (const name of names) seen.add(name);
+        }
+      }
+    },
     async *match(text, pattern, signal) {
       const input = Readable.from(text, { highWaterMark: 1 });
       const output = run([...MATCH, '--regexp', pattern, '--', '-'], signal, undefined, input);
@@ -99,8 +108,14 @@ export function ripgrepEngine(program: string): Engine {
   };
 }
 
+/** Told of another encoding, ripgrep uses it even after a UTF-8 BOM, so UTF-8 has its own pass. */
+function listEncodings({ pattern, decoding: { usual } }: Sieve): string[] {
+  const isSameAsUtf8 = usual === 'utf-8' || (PLAIN_PATTERN.test(pattern) && !/^utf-16/.test(usual));
+  return isSameAsUtf8 ? ['utf-8'] : [usual, 'utf-8'];
+}
+
 /** Besides the pattern, it looks for signs that a file's shown text is not what ripgrep sees. */
-function listSiftArguments({ pattern, decoding: { usual, varies }, ending }: Sieve): string[] {
+function listSiftArguments({ pattern, decoding: { varies }, ending }: Sieve): string[] {
   const signs = {
     notebook: '"cell_type"',
     secondBom: '\uFEFF',
@@ -110,7 +125,6 @@ function listSiftArguments({ pattern, decoding: { usual, varies }, ending }: Sie
   };
   return [
     ...SIFT,
-    `--encoding=${varies && !usual.startsWith('utf-16') ? 'utf-8' : usual}`,
     // As a file type, because --glob overrides ignore files.
     ...(ending ? [`--type-add=wanted:*${ending}`, '--type=wanted'] : []),
     ...[pattern, ...Object.values(signs)].flatMap((each) => ['--regexp', each]),

@@ -1,5 +1,5 @@
 import { stat } from 'node:fs/promises';
-import { join, posix } from 'node:path';
+import { join, posix, sep } from 'node:path';
 import { createPacer } from '../../common/pace';
 import type { Confinement } from '../confinement';
 import type { Editor } from '../editor';
@@ -13,6 +13,8 @@ import type { Engine } from './engine';
 import { Folder } from './folder';
 import { matchFiles } from './match-files';
 import { ripgrepEngine } from './ripgrep';
+
+const NAMES_AT_ONCE = 500;
 
 /** Listing and searching. Secrets, unsaved text and links are handled here, for either engine. */
 export class Scanner {
@@ -31,9 +33,17 @@ export class Scanner {
   async *files(place: Place, signal: AbortSignal): AsyncGenerator<Place> {
     const { folder, isSecret, below } = await this.enter(place);
     const pace = createPacer(signal);
+    // Not `placeBelow`, whose normalising is slow over a large workspace.
+    const [real, path] = [join(place.real, sep), join(place.path, sep)];
     for await (const names of (await this.engine()).files(folder, signal)) {
-      await pace();
-      for (const name of names.map(below)) if (!isSecret(name)) yield placeBelow(place, name);
+      for (const [index, name] of names.map(below).entries()) {
+        if (index % NAMES_AT_ONCE === 0) await pace();
+        if (name === '') yield place;
+        else if (!isSecret(name)) {
+          const native = name.replaceAll('/', sep);
+          yield { real: real + native, path: path + native, shown: joinShown(place.shown, name) };
+        }
+      }
     }
   }
 

@@ -39,10 +39,11 @@ export async function findPaths(
   const wanted = foldLookAlikes(query)
     .replaceAll('\\', '/')
     .replace(/^\.\/|\/$/g, '');
+  const mayFit = createLetterTest(wanted);
   const rank = (places: Place[]): Place[] => {
     if (!wanted) return places.filter(({ path }) => open?.has(path)).slice(0, limit);
     const key = ({ shown }: Place) => foldLookAlikes(shown);
-    return fuzzysort.go(wanted, places, { key, limit }).map(({ obj }) => obj);
+    return fuzzysort.go(wanted, places.filter(mayFit), { key, limit }).map(({ obj }) => obj);
   };
   const pace = createPacer();
   let best: Place[] = [];
@@ -56,6 +57,22 @@ export async function findPaths(
   }
   if (!wanted) best = [...new Set([...best, ...files.slice(0, limit)])].slice(0, limit);
   return best.map((place) => ({ place, kind: folders.has(place.shown) ? 'folder' : 'file' }));
+}
+
+/** Spares most paths the ranking, which is slow: an ASCII one must have each word's letters in order. */
+function createLetterTest(query: string): (place: Place) => boolean {
+  const words = query
+    .toLowerCase()
+    .split(' ')
+    .map((word) => word.match(/[a-z\d]/g) ?? []);
+  return ({ shown }) => {
+    const path = shown.toLowerCase();
+    const hasInOrder = (letters: string[]) => {
+      let at = -1;
+      return letters.every((letter) => (at = path.indexOf(letter, at + 1)) >= 0);
+    };
+    return words.every(hasInOrder) || /[^ -~]/.test(path);
+  };
 }
 
 /** Kept for a few seconds, which covers typing a name and needs no watcher. */

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { setTimeout } from 'node:timers/promises';
 import fc from 'fast-check';
 import iconv from 'iconv-lite';
 import { MAX_FILE_BYTES } from '../../../src/files/types';
@@ -27,6 +28,38 @@ describe('read_file', () => {
     assert.equal(await run({ path: 'wide' }), '1|hi');
     assert.equal(await run({ path: 'bom' }), '1|hi');
     await assert.rejects(run({ path: 'png.ts' }), /png.ts is a binary file \(6 bytes\)/);
+  });
+
+  it('takes a PDF for binary though it starts in ASCII, and a coloured log for text', async () => {
+    const pdf = `%PDF-1.4\n${'1 0 obj << /Type /Page >> endobj\n'.repeat(30)}`;
+    const { run } = open({ 'a.pdf': pdf, log: '\x1b[1mok\x1b[0m\n' });
+    await assert.rejects(run({ path: 'a.pdf' }), /a.pdf is a binary file/);
+    assert.equal(await run({ path: 'log' }), '1|\x1b[1mok\x1b[0m');
+  });
+
+  it('delivers an image, whatever it is called', async () => {
+    const base64 = 'UklGRhoAAABXRUJQVlA4TA0AAAAvAAAAEAcQERGIiP4HAA==';
+    const { kit, call } = open({ shot: Buffer.from(base64, 'base64') });
+    assert.deepEqual(await readFileTool(kit).run({ path: 'shot' }, call()), {
+      text: 'shot is an image of 1×1 pixels.',
+      images: [{ type: 'image', mediaType: 'image/webp', base64 }],
+    });
+  });
+
+  it('reads at most eight files at once, and stops the clock of those that wait', async () => {
+    const { kit, call, editor } = open({ a: 'x' });
+    let [running, most, waits] = [0, 0, 0];
+    editor.decode = async () => {
+      most = Math.max(most, ++running);
+      await setTimeout(20);
+      running--;
+      return 'x';
+    };
+    const untimed = <T>(waiting: Promise<T>) => waiting.finally(() => waits++);
+    const read = () => readFileTool(kit).run({ path: 'a' }, call({ untimed }));
+    await Promise.all(Array.from({ length: 40 }, read));
+    assert.ok(most > 1 && most <= 8, `${most} at once`);
+    assert.equal(waits, 40);
   });
 
   it('says what is wrong with an empty file, a folder, a missing file and a bad offset', async () => {

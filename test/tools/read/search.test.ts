@@ -82,6 +82,96 @@ for (const [engine, program] of Object.entries({ ripgrep: rgPath, 'no ripgrep': 
       assert.equal(await run({ pattern, path: 'src', glob: 'src/*.ts' }), rows('src/a.ts'));
     });
 
+    it('takes real folder names in a glob as they are, and other brackets as a class', async () => {
+      const [shop, id, slug] = ['app/(shop)/a.ts', 'app/[id]/a.ts', 'app/[[...slug]]/a.js'];
+      const { run } = open(hits(shop, id, slug, 'app/shop/a.ts', 'app/d/a.ts', 'c++/a (1).h'));
+      for (const [glob, names] of Object.entries({
+        'app/(shop)/**': [shop],
+        '**/(shop)/*': [shop],
+        'app/\\(shop\\)/**': [shop],
+        'app\\(shop)\\*.ts': [shop],
+        'app/[id]/*.[jt]s': [id],
+        '**/[id]/*.[jt]s': [id],
+        '**/[[...slug]]/**': [slug],
+        'app/{(shop),[id]}/*': [shop, id],
+        'app/[a-d]/*': ['app/d/a.ts'],
+        '**/c++/* (1).@(h|c)': ['c++/a (1).h'],
+        '!app/{(shop),[id],d}/**': [slug, 'app/shop/a.ts', 'c++/a (1).h'],
+      })) {
+        assert.equal(await run({ pattern, glob }), rows(...names), glob);
+      }
+    });
+
+    it('reads the folders of a glob like any path, and takes the usual lists', async () => {
+      const name = 'my\u00a0src/é.ts'.normalize('NFD');
+      const { run, path } = open(hits(name, 'lib/b.js', 'lib/c.md'));
+      for (const glob of ['./my src/*', 'my src', 'my src/', '**/é.{ts}', path('*/*.ts'), '!lib']) {
+        assert.equal(await run({ pattern, glob }), rows(name), glob);
+      }
+      assert.equal(await run({ pattern, glob: '*.js, *.ts' }), rows('lib/b.js', name));
+      assert.equal(await run({ pattern, path: 'lib', glob: './*.js' }), rows('lib/b.js'));
+      await assert.rejects(run({ pattern, glob: '~/*.ts' }), /outside the workspace/);
+    });
+
+    it('searches what is named, however the ignore files hide it', async () => {
+      const { run } = open({
+        ...hits('tools/a', 'tools/keep', 'tools/node_modules/b', 'cache/x/a', 'logs/a.log'),
+        ...hits('pkg/dist/a.js', 'src/a.log'),
+        '.gitignore': 'tools/*\n!tools/keep\n*.log\ndist',
+        'cache/.gitignore': '*',
+        'logs/.gitkeep': '',
+        'src/b.ts': '',
+      });
+      assert.equal(await run({ pattern }), rows('tools/keep'));
+      for (const named of [{ path: 'tools' }, { glob: 'tools/**' }]) {
+        assert.equal(await run({ pattern, ...named }), rows('tools/a', 'tools/keep'));
+      }
+      assert.equal(await run({ pattern, path: 'cache' }), rows('cache/x/a'));
+      assert.equal(await run({ pattern, path: 'logs' }), rows('logs/a.log'));
+      assert.equal(await run({ pattern, glob: '**/dist/*.js' }), rows('pkg/dist/a.js'));
+      assert.equal(await run({ pattern, glob: 'src/*.log' }), rows('src/a.log'));
+      assert.match(await run({ pattern, path: 'src' }), /^No matches.*ignored/);
+    });
+
+    it('leaves dependencies out unless they are named, or an ignore file brings them back', async () => {
+      const [module, own] = ['web/node_modules/x/a.js', ['env/a.ts', 'target/a.ts']];
+      const { run, put } = open({
+        ...hits(module, '.venv/bin/a', 'vendor/modules.txt', 'py/lib/site-packages/a', ...own),
+      });
+      assert.equal(await run({ pattern }), rows(...own));
+      assert.equal(await run({ pattern, path: 'vendor' }), rows('vendor/modules.txt'));
+      assert.equal(await run({ pattern, path: 'web/node_modules/x' }), rows(module));
+      assert.equal(await run({ pattern, glob: '**/node_modules/**' }), rows(module));
+      put('.gitignore', '!node_modules');
+      assert.equal(await run({ pattern }), rows(...own, module));
+    });
+
+    it('finds look-alike characters where the plain ones are not, and names them', async () => {
+      const { run } = open({ a: 'total\u00a0due\n', b: 'cafe\u0301 isn’t\n' });
+      assert.equal(
+        await run({ pattern: '(?i)^[a-z]{1,9} due' }),
+        'a:1:total\u00a0due\n[No exact match. The first of these has U+00A0 where you wrote U+0020.]',
+      );
+      assert.match(await run({ pattern: "café isn't" }), /^b:1:.*\n.*U\+0301 U\+2019/);
+    });
+
+    it('gives the lines around matches once each, or only the files, and counts them', async () => {
+      const { run, kit, call } = open({ a: '1\nhit\nhit\n4\n5\n6\nhit', b: 'hit\r2\r3' });
+      assert.equal(
+        await run({ pattern, context: 1 }),
+        'a-1-1\na:2:hit\na:3:hit\na-4-4\n--\na-6-6\na:7:hit\n--\nb:1:hit\nb-2-2',
+      );
+      assert.equal(await run({ pattern, files_only: true }), 'a\nb');
+      const { details } = await searchTool(kit).run({ pattern, context: 9 }, call());
+      assert.deepEqual(details, { kind: 'search', matches: 4, files: 2 });
+      await assert.rejects(run({ pattern, context: -1 }), /context is a whole number/);
+    });
+
+    it('lists every file, however many matches the first has', async () => {
+      const { run } = open({ a: 'hit\n'.repeat(500), b: 'hit\n'.repeat(500) });
+      assert.equal(await run({ pattern, files_only: true }), 'a\nb');
+    });
+
     it('keeps names and patterns as text', async () => {
       const awkward = process.platform === 'win32' ? [] : ['a:1:\nb'];
       const names = ['$(x) y', '--files', ...awkward, '资料/한글.md'.normalize('NFD')];
