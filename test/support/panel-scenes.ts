@@ -162,7 +162,7 @@ export const SCENES: Record<string, (panel: Panel) => Promise<unknown>> = {
     await panel.status({
       running: true,
       usage,
-      queue: [{ id: 'q', text: 'Also check the refund path' }],
+      queue: [{ id: 'q', text: 'Also check the refund path', attached: [] }],
       jobs: [{ id: 'j', command: 'npm run dev', startedAt: Date.now() - 95_000 }],
     });
     const output = { type: 'tool_output', callId: 'd', text: '✔ adds\n✔ removes\n' } as const;

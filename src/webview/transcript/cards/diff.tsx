@@ -72,9 +72,15 @@ function drawLine({ sign, number, runs }: DiffLine, index: number): VNode | null
   return (
     <div class={LINE_CLASSES[sign]} data-number={number} data-sign={sign.replace('-', '−')}>
       <span>
-        {runs.map(({ text, scope = '', isChanged }) => (
-          <span class={isChanged ? `${scope} changed` : scope}>
-            <Revealed text={text} />
+        {runs.map(({ text, scope, isChanged }) => (
+          <span class={scope}>
+            {isChanged ? (
+              <span class="changed">
+                <Revealed text={text} />
+              </span>
+            ) : (
+              <Revealed text={text} />
+            )}
           </span>
         ))}
       </span>

@@ -54,9 +54,11 @@ export function CallView(props: { call: CallRow }): VNode {
     <>
       <Icon name={icon} label={label} />
       <span class="verb">{verb}</span>
-      <span class={isPath ? 'subject tailed' : 'subject'} title={subject}>
-        <bdi dir="ltr">{subject}</bdi>
-      </span>
+      {subject && (
+        <span class={isPath ? 'subject tailed' : 'subject'} title={subject}>
+          <bdi dir="ltr">{subject}</bdi>
+        </span>
+      )}
       <span class="aside">
         {running && (asking ? <span class="optional">{label}</span> : <Clock text={elapsed} />)}
         {card.figures}
