@@ -225,9 +225,7 @@ describe('A silent model', () => {
     const seen: ReplyEvent[] = [];
     const emit = (event: ReplyEvent) => void (seen.push(event), resolve());
     await ask(withSilenceShown(retrying(server.profile()), new Set(), 20), undefined, { emit });
-    assert.deepEqual(
-      seen.slice(0, 2),
-      [20, 0].map((ms) => ({ type: 'silence', ms })),
-    );
+    assert.ok(seen[0].type === 'silence' && seen[0].ms >= 20);
+    assert.deepEqual(seen[1], { type: 'silence', ms: 0 });
   });
 });

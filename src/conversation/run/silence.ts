@@ -20,15 +20,17 @@ export function withSilenceShown(
         signal.throwIfAborted();
         const current = new AbortController();
         const stop = () => current.abort(signal.reason);
-        const report = () => {
+        let dueAt = performance.now() + silenceMs;
+        // Looking once a second costs less than moving a timer at every piece of a stream.
+        const timer = setInterval(() => {
+          const overdueMs = performance.now() - dueAt;
+          if (overdueMs < 0 || silent.has(current)) return;
           silent.add(current);
-          emit({ type: 'silence', ms: silenceMs });
-        };
-        let timer = setTimeout(report, silenceMs);
+          emit({ type: 'silence', ms: Math.round(silenceMs + overdueMs) });
+        }, silenceMs / 10);
         const hear = (event: ReplyEvent) => {
           if (current.signal.aborted) return;
-          clearTimeout(timer);
-          timer = setTimeout(report, silenceMs + (event.type === 'retry' ? event.delayMs : 0));
+          dueAt = performance.now() + silenceMs + (event.type === 'retry' ? event.delayMs : 0);
           if (silent.delete(current)) emit({ type: 'silence', ms: 0 });
           if (event.type !== 'silence') emit(event);
         };
@@ -40,7 +42,7 @@ export function withSilenceShown(
           if (signal.aborted || !current.signal.aborted) throw error;
           emit({ type: 'retry', attempt, delayMs: 0, cause: l10n.t('The model was silent.') });
         } finally {
-          clearTimeout(timer);
+          clearInterval(timer);
           silent.delete(current);
           signal.removeEventListener('abort', stop);
         }
