@@ -30,8 +30,6 @@ export async function bundleMap(outdir: string): Promise<void> {
       platform: 'node',
       target: 'node22',
       mainFields: ['module', 'main'],
-      // Otherwise tree-sitter starts Node's loader of ES modules, for one built-in module.
-      supported: { 'dynamic-import': false },
       logLevel: 'error',
     }),
   ]);

@@ -22,15 +22,12 @@ const MAX_UNLISTED = 10;
 const MAX_ROW_CHARS = 500;
 const BY_NAME =
   '[Matched by name in the parsed source, since no language server gave a definition.]';
+const FIX_FIRST = 'Fix these first, or narrow path.';
 const WITHOUT_PATH = 'Or call again without path and line: symbol is enough.';
 
 export function analyzeCodeTool(kit: FileToolContext): ToolDefinition {
-  const page = (rows: string[], howToGetTheRest: string, total = rows.length) => {
-    const clipped = rows.map((row) => clip(row, MAX_ROW_CHARS));
-    const shown = linesThatFit(clipped, kit.maxResultChars - NOTE_CHARS);
-    if (shown.length < total) shown.push(`[${total - shown.length} more. ${howToGetTheRest}]`);
-    return shown.join('\n');
-  };
+  const page = (rows: string[], howToGetTheRest: string, total?: number) =>
+    toPage(rows, kit.maxResultChars, howToGetTheRest, total);
 
   const pageOfLocations = async (reader: Reader, locations: Location[], after: string[] = []) => {
     const inside = await confined(reader, locations);
@@ -108,7 +105,7 @@ export function analyzeCodeTool(kit: FileToolContext): ToolDefinition {
           if (!file) throw new Error('dependents needs path, naming a file.');
           return page(await listDependents(reader, file, call.signal), 'Use search for the rest.');
         case 'problems':
-          return page(await problemRows(reader, places, file), 'Fix these first, or narrow path.');
+          return page(await problemRows(reader, places, file), FIX_FIRST);
         case 'definition': {
           const [served] = await Promise.allSettled([
             find().then((found) =>
@@ -206,6 +203,23 @@ async function problemRows(reader: Reader, places: Place[], file?: Place): Promi
   }
   if (problems.length === 0) return [`No problems in ${file.shown}.`];
   return describeProblems(problems.map((problem) => ({ ...problem, place: file })));
+}
+
+/** What the editor shows for the whole workspace, in at most `maxChars`. */
+export async function describeKnownProblems(reader: Reader, maxChars: number): Promise<string> {
+  return toPage(await problemRows(reader, await resolveAll(reader)), maxChars, FIX_FIRST);
+}
+
+function toPage(
+  rows: string[],
+  maxChars: number,
+  howToGetTheRest: string,
+  total = rows.length,
+): string {
+  const clipped = rows.map((row) => clip(row, MAX_ROW_CHARS));
+  const shown = linesThatFit(clipped, maxChars - NOTE_CHARS);
+  if (shown.length < total) shown.push(`[${total - shown.length} more. ${howToGetTheRest}]`);
+  return shown.join('\n');
 }
 
 /** Errors first. */
