@@ -22,6 +22,7 @@ export function createRustResolver(project: Project, sources: Source[]): Resolve
   /** The files at which crates start, by folder. */
   const roots = new Map<string, string[]>();
   const entryPoints: string[] = [];
+  const isRoot = (path: string) => roots.get(getParent(path))?.includes(path) ?? false;
   const addRoot = (path: string) => project.has(path) && append(roots, getParent(path), path);
   for (const path of project.findAll('Cargo.toml')) {
     const { lib, bin, package: about } = project.readManifest(path);
@@ -43,7 +44,6 @@ export function createRustResolver(project: Project, sources: Source[]): Resolve
     if (isTarget || /^(lib|main)\.rs$/.test(getName(path))) addRoot(path);
     if (isRoot(path) && !path.endsWith('/build.rs')) entryPoints.push(path);
   }
-  const isRoot = (path: string) => roots.get(getParent(path))?.includes(path) ?? false;
 
   /** Modules that `#[path]` puts in another file. */
   const movedFiles = new Map<string, string>();
