@@ -74,6 +74,8 @@ describe('Markdown', () => {
       [run](command:x) and <T> and a <br> tag
       $5 and $10, $5-$10, US$5 or US$6, 5$ and 6$, $1,000.50/$2,000, 价格$5，优惠$3
       $HOME/$USER and $a/$(pwd) and "$A","$B" and $? or $# and $$ is the id, as $$ says
+      \(see the note\) and s/\(.*\)/x/ and \(name\)
+      >= 18 and COUNT(*) or SUM(*) and ..\..\_x and $10/$; 100$
       It costs $5 per seat, or 6$.`;
     for (const text of texts.trim().split(/\n */)) assert.equal(sketch(text), text);
   });

@@ -1,10 +1,12 @@
 import type { MarkdownIt, StateCore, StateInline } from 'markdown-it';
 
 const DUNDER = /__[A-Za-z]\w{0,40}?__/y;
+/** `handlers[name](event)` is no link. */
+const CALL = /(?<=[A-Za-z\d\]])\[[^[\]]*\]\((?!https?:)/y;
 /** How far round a backslash its word is read. */
 const WORD_CHARS = 200;
 /** A word with a drive, a file's extension, or a backslash that could escape nothing. */
-const PATH_OR_PATTERN = /\b[A-Za-z]:\\|\\[\p{L}\p{N}\\]|\\__|\.[A-Za-z]\w*\W*$/u;
+const PATH_OR_PATTERN = /\b[A-Za-z]:\\|\\[\p{L}\p{N}\\]|\\\.\.?\\|\\__|\.[A-Za-z]\w*\W*$/u;
 const MARK = /[*_`[\]<>$~|#&]/;
 const STARTS_BLOCK = /(?:^|\n)(?:\\[-+=]|\d+\\[.)])$/;
 const CJK = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\u3000-\u303f\uff00-\uffef]/u;
@@ -34,6 +36,12 @@ export function keepLiterals(parser: MarkdownIt): void {
       };
     }
   };
+  // `>= 18` is no quotation. The last rule is the paragraph's.
+  const readParagraph = parser.block.ruler.getRules('').at(-1)!;
+  parser.block.ruler.before('blockquote', 'comparison', (state, line, end, silent) => {
+    const start = state.bMarks[line]! + state.tShift[line]!;
+    return state.src.startsWith('>=', start) && readParagraph(state, line, end, silent);
+  });
   parser.core.ruler.after('block', 'cells', restoreCells);
 }
 
@@ -45,8 +53,8 @@ function readLiteral({ src, pos }: StateInline): string | undefined {
       DUNDER.lastIndex = pos;
       return DUNDER.exec(src)?.[0];
     case '[':
-      // `handlers[name](event)` is a call and not a link.
-      return /[\w\]]/.test(src.charAt(pos - 1)) && src[pos - 1] !== '_' ? '[' : undefined;
+      CALL.lastIndex = pos;
+      return CALL.test(src) ? '[' : undefined;
     default:
       return undefined;
   }
@@ -65,7 +73,7 @@ function isEscape(src: string, pos: number): boolean {
 function mayOpen(before: string, marks: string, after: string): boolean {
   if (/[A-Za-z\d)\]]/.test(before)) return CJK.test(after.charAt(0));
   if (/[/\\.]/.test(before)) return marks.length > 1 && /^[\p{L}\p{N}`]/u.test(after);
-  if (marks === '*') return !/^[./\\]|^_\w+\./.test(after) && !/[_-]/.test(before);
+  if (marks === '*') return !/^[./\\),;\]]|^_\w+\./.test(after) && !/[_-]/.test(before);
   // A route in bold, unless the next stars follow a slash too.
   return !/^[/\\](?:[^*]*[/\\])?\*/.test(after);
 }

@@ -3,7 +3,7 @@ import type { MarkdownIt, StateBlock, StateInline } from 'markdown-it';
 /** Each has the TeX as its first group. */
 const INLINE = [
   // Dollars must hug it and stand apart from words, which `$5 or $6` and `$HOME/$USER` do not.
-  /(?<![\w$])\$(?![\s$]|[\d.,]+[kKMB]?[,;.]? \p{L}{2})((?:\\.|[^$`\\\n]){1,1000})(?<![\s/:,("=，、])\$(?![\w{($])/uy,
+  /(?<![\w$])\$(?![\s$;,.)]|[\d.,]+[kKMB]?[,;.]? \p{L}{2})((?:\\.|[^$`\\\n]){1,1000})(?<![\s/:,("=，、])\$(?![\w{($])/uy,
   /(?<![\w\\])\\\(([^`]{1,1000}?)\\\)/y,
 ];
 const DISPLAY = [
@@ -11,6 +11,8 @@ const DISPLAY = [
   // Round plain words, these are escaped brackets.
   /(?<![\w\\])\\\[(?=[^\]]*[\^_=]|[^\]]*\\\w)([^`]{1,4000}?)\\\]/y,
 ];
+/** Plain words, or a group of a regular expression. As maths they would lose spaces and marks. */
+const NOT_MATH = /^[^\\^_=]*\p{L}{2} \p{L}{2}[^\\^_=]*$|^\p{L}{4,}$|^(?:\.[*+]|\[\^)/u;
 const CLOSERS = new Map([
   ['$$', '$$'],
   ['\\[', '\\]'],
@@ -26,8 +28,8 @@ function readInline(state: StateInline, silent: boolean): boolean {
   if (!'$\\'.includes(state.src.charAt(state.pos))) return false;
   for (const pattern of [...DISPLAY, ...INLINE]) {
     pattern.lastIndex = state.pos;
-    const [markup, content] = pattern.exec(state.src) ?? [];
-    if (!markup || pattern.lastIndex > state.posMax) continue;
+    const [markup, content = ''] = pattern.exec(state.src) ?? [];
+    if (!markup || pattern.lastIndex > state.posMax || NOT_MATH.test(content)) continue;
     const type = DISPLAY.includes(pattern) ? 'math_display' : 'math';
     if (!silent) Object.assign(state.push(type, '', 0), { markup, content });
     state.pos += markup.length;

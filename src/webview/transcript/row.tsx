@@ -97,7 +97,7 @@ function StretchView({ rows, nested }: { rows: Row[]; nested: boolean }): VNode 
 function ReplyView({ reply, nested }: { reply: ReplyRow; nested: boolean }): VNode {
   const { index, text, thinking, calls, retry, silentSince } = reply;
   const isSilent = silentSince !== undefined;
-  const waiting = index === undefined && !text && !isSilent;
+  const waiting = index === undefined && !text.trim() && !isSilent;
   return (
     <>
       {thinking !== '' && (
