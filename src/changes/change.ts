@@ -2,20 +2,43 @@ import type { Place } from '../files/paths';
 import type { Reader, TextFile } from '../files/types';
 import type { FileDiff } from './file-diff';
 
-export interface Change {
+/** New text for a file, as a tool asks for it. */
+export interface Edit {
   place: Place;
   /** What `after` was computed from. Undefined for a new file. */
   before: TextFile | undefined;
   after: string;
-  /** Makes the change ask, with this reason, even where edits apply by themselves. */
+  /** Makes the edit ask, with this reason, even where edits apply by themselves. */
   warning?: string;
-  /** The rename that it is part of, for the question. */
+  /** The rename that it is part of. The edits of a rename are made all or none. */
   rename?: { from: string; to: string };
 }
 
+export type Change = Edit;
+
+export interface Move {
+  from: Place;
+  to: Place;
+}
+
+export interface MoveRequest extends Move {
+  /** Other files import it, so a language server's edits are worth waiting for. */
+  hasImporters: boolean;
+}
+
+/** Each write asks at most once. Results are in the order of the input. */
 export interface Writer {
-  /** Applies the changes as one. Writes nothing if any file differs from its `before`. */
-  write(changes: readonly Change[]): Promise<void>;
+  /** Throws, naming the cause, unless the edit can be made. Nobody is asked about one that cannot. */
+  check(edit: Edit): Promise<void>;
+  /** One edit for each file. Gives it as it was made, around what the user did meanwhile. */
+  write(edits: readonly Edit[]): Promise<(Edit | Error)[]>;
+  /** Takes paths as the model wrote them. A link stands for itself, here and in a move. */
+  remove(paths: readonly string[]): Promise<(FileDiff | Error)[]>;
+  planMove(from: string, to: string): Promise<Move>;
+  /** Gives the move, and then the edits that language servers made for it. */
+  move(request: MoveRequest): Promise<FileDiff[]>;
+  /** The line end that the user's settings ask for in a new file, if they name one. */
+  getDefaultEol(place: Place): string | undefined;
 }
 
 /** What a command or an outside tool did to the files. It is stored with the result. */
@@ -41,7 +64,10 @@ export interface Observer {
   describeCoverage(named?: readonly string[]): Promise<string[]>;
 }
 
-export type Workspace = Reader & Writer & Observer;
+export interface Workspace extends Reader, Writer, Observer {
+  /** Aborts when the call is over. */
+  readonly signal: AbortSignal;
+}
 
 export interface EditQuestion {
   kind: 'edit';
@@ -54,4 +80,8 @@ export interface EditQuestion {
 export interface EditDetails {
   kind: 'edit';
   files: FileDiff[];
+  /** The start of what an outside tool answered. */
+  output?: string;
+  /** The first few errors that the edits of the step caused. They are on its last result. */
+  errors?: { path: string; line: number; message: string }[];
 }

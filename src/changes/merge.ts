@@ -3,6 +3,8 @@ import { findHunks, spliced, type Hunk } from './line-diff';
 
 /** Lines that both sides changed, in different ways. */
 export interface Conflict {
+  /** The first of its rows in the current text. */
+  start: number;
   base: string[];
   current: string[];
   wanted: string[];
@@ -44,6 +46,7 @@ export function merge(
       shift += region.current.reduce((sum, edit) => sum + growth(edit), 0);
       const end = region.end + shift;
       const sides = {
+        start,
         base: bases.slice(region.start, region.end),
         current: currents.slice(start, end),
         wanted: applied(bases, region, region.wanted),

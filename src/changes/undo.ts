@@ -1,176 +1,122 @@
 import * as l10n from '@vscode/l10n';
-import { toLf } from '../files/lines';
 import type { Place } from '../files/paths';
-import type { FileAccess, TextFile } from '../files/types';
-import { getErrorMessage } from '../kernel/events';
-import { createFileWriter, sameBytes, type FileChange } from './file-writer';
-import type { Cause, Index, Journal, JournalEntry, Ledger } from './journal';
-import { withJournal } from './journal-writer';
-import { merge } from './merge';
+import { commit } from './commit';
+import { readBranch } from './journal/branch';
+import type { Run, RunFile } from './journal/entries';
+import type { TrackedFolder } from './journal/tracked-folder';
+import { isFile, isFolder, isIdentical, listParents, type Change } from './journal/version';
+import { checkRoot } from './journal/write';
+import { Plan, planWrite, revertSteps, type Obstacle } from './revert';
 
 export type Direction = 'undo' | 'redo';
 
-/** What came of taking changes back in one file. */
-export type FileReport = { place: Place } & (
-  | { outcome: 'restored' | 'unsaved' | 'deleted' | 'unchanged' | 'moved' }
-  /** `proposal` is the file as it would be if the user's lines gave way. */
-  | { outcome: 'conflict'; proposal: string }
-  | { outcome: 'failed'; reason: string }
-);
-
-interface Step {
-  before: string | undefined;
-  after: string | undefined;
+/** What came of taking changes back at one path. */
+export interface FileReport {
+  place: Place;
+  outcome: 'restored' | 'unsaved' | 'deleted' | 'unchanged';
 }
 
-/** The runs that have something to undo, or to redo. The last is the natural next one. */
-export function runsTo(direction: Direction, { entries }: Index): string[] {
-  const runs = entries.flatMap(({ run }) => run ?? []);
-  const ordered =
-    direction === 'undo' ? [...new Set(runs)] : [...new Set(runs.reverse())].reverse();
-  return ordered.filter((run) => reversible(direction, entries, run).length > 0);
+export interface Reversal {
+  reports: FileReport[];
+  obstacles: Obstacle[];
+  /** What else stands against it, such as another branch. For people. */
+  warnings: string[];
+  /** Nothing was written, because it could not be whole. */
+  isHeld: boolean;
+  /** Some of it could be, if the user agrees to leave the obstacles. */
+  hasRest: boolean;
+}
+
+/** The paths of a run that Undo, or Redo, would act on. */
+export function listReversible(direction: Direction, run: Run): [string, RunFile][] {
+  return [...run.files].filter(([, { undo }]) => (direction === 'redo') === Boolean(undo));
 }
 
 /**
- * Undoes or redoes a run, around whatever happened since. An undo is journalled like any change, and
- * a redo takes that change back. A file with a conflict is left alone and can be tried again.
+ * Undoes or redoes a run, around whatever happened since. Unless `rest` is set, it writes nothing
+ * if anything stands in the way. An undo is recorded like any change, and a redo reverts it.
  */
-export function reverse(
+export async function reverse(
+  folders: readonly TrackedFolder[],
   direction: Direction,
-  run: string,
-  journal: Journal,
-  files: FileAccess,
-): Promise<FileReport[]> {
-  return journal.open(async (ledger) => {
-    const reports: FileReport[] = [];
-    for (const entries of reversible(direction, ledger.index.entries, run)) {
-      const { place } = entries[0]!;
-      const cause = { kind: direction, run };
-      reports.push(await reporting(place, reverseFile(ledger, files, entries, cause)));
-    }
-    return reports;
-  });
-}
-
-/** Makes a change that the user asked for, and reads the file back before calling it done. */
-export async function restore(
-  ledger: Ledger,
-  files: FileAccess,
-  change: FileChange,
-  cause: Cause,
-): Promise<FileReport> {
-  const { place, before, after, encoding } = change;
-  const writer = createFileWriter(files);
-  if (after === before?.text) {
-    await withJournal({ ...writer, apply: () => Promise.resolve() }, ledger, cause).apply(change);
-    return { place, outcome: 'unchanged' };
+  id: string,
+  rest = false,
+): Promise<Reversal> {
+  const parts = [];
+  for (const folder of folders) {
+    const run = folder.state.runs.get(id);
+    if (run) parts.push({ folder, run, ...(await planReversal(folder, direction, run)) });
   }
-  await withJournal(writer, ledger, cause).apply(change);
-  const now = await files.reader.read(place);
-  const arrived = now?.unsaved
-    ? toLf(now.text) === toLf(after ?? '')
-    : sameBytes(
-        now?.bytes,
-        after === undefined ? after : await files.editor.encode(after, encoding),
-      );
-  if (!arrived) throw new Error(l10n.t('Something else changed it at the same moment.'));
-  return { place, outcome: !now ? 'deleted' : now.unsaved ? 'unsaved' : 'restored' };
-}
-
-/** One file's failure must not stop the others. */
-export function reporting(place: Place, attempt: Promise<FileReport>): Promise<FileReport> {
-  return attempt.catch((error) => ({ place, outcome: 'failed', reason: getErrorMessage(error) }));
-}
-
-/** For each file of the run, the entries to take back. */
-function reversible(direction: Direction, entries: JournalEntry[], run: string): JournalEntry[][] {
-  const byFile = new Map<string, JournalEntry[]>();
-  for (const entry of entries.filter((entry) => entry.run === run)) {
-    const earlier = byFile.get(entry.place.real) ?? [];
-    const continues = entry.kind !== 'undo' && earlier[0]?.kind !== 'undo';
-    byFile.set(entry.place.real, continues ? [...earlier, entry] : meaningOf(entry, earlier));
+  const obstacles = parts.flatMap((part) => part.obstacles);
+  const warnings = [...new Set(parts.flatMap((part) => part.warnings))];
+  if (!rest && obstacles.length + warnings.length > 0) {
+    const hasRest = parts.some(({ changes }) => changes.length > 0);
+    return { reports: [], obstacles, warnings, isHeld: true, hasRest };
   }
-  return [...byFile.values()].filter(
-    ([first]) => (first?.kind === 'undo') === (direction === 'redo'),
-  );
-}
-
-/** An undo or redo finds nothing to do if the user or a fork did it first. It stands for that. */
-function meaningOf(entry: JournalEntry, reversed: JournalEntry[]): JournalEntry[] {
-  if (entry.kind === 'edit' || entry.before !== entry.after || !reversed.length) return [entry];
-  return reversed
-    .toReversed()
-    .map(({ before, after, createdAt }) => ({ ...entry, before: after, after: before, createdAt }));
-}
-
-async function reverseFile(
-  ledger: Ledger,
-  files: FileAccess,
-  entries: JournalEntry[],
-  cause: Cause,
-) {
-  const last = entries.at(-1)!;
-  const { place, encoding } = last;
-  const load = async (id?: string) => id && ledger.load(id);
-  const before = await asLeft(files, place, await load(last.after), encoding);
-  if (before && entries.some(isMovedCreation)) {
-    await restore(ledger, files, { place, before, after: before.text, encoding }, cause);
-    return { place, outcome: 'moved' as const };
+  const reports: FileReport[][] = [];
+  for (const { folder, run, changes } of parts) {
+    const cause = { by: direction, run: id, conversation: run.conversation };
+    const made = reportChanges(folder, changes, await commit(folder, cause, changes));
+    reports.push(made.reports);
+    obstacles.push(...made.obstacles);
   }
-  // A crash can come between recording the last change and making it.
-  const made = before?.text === (await load(last.before)) ? entries.slice(0, -1) : entries;
-  const steps = await stepsOf(made, load);
-  let after = before?.text;
-  let conflicts = 0;
-  for (const step of steps.reverse()) {
-    if (after === step.before) continue;
-    if (after !== undefined && step.before !== undefined && step.after !== undefined) {
-      after = merge(step.after, after, step.before, ({ wanted }) => (conflicts++, wanted));
-    } else {
-      // A file is deleted, or brought back, only if it is just as it was left.
-      if (after !== step.after || before?.unsaved) conflicts++;
-      after = step.before;
-    }
+  return { reports: reports.flat(), obstacles, warnings, isHeld: false, hasRest: false };
+}
+
+/** A folder is reported only if nothing in it is. */
+export function reportChanges(
+  folder: TrackedFolder,
+  changes: readonly Change[],
+  failures: ReadonlyMap<string, string>,
+): Pick<Reversal, 'reports' | 'obstacles'> {
+  const parents = new Set(changes.flatMap(({ path }) => listParents(path)));
+  const reports = changes
+    .filter(({ path }) => !failures.has(path) && !parents.has(path))
+    .filter(({ before, after }) => !isFolder(before) || after !== before)
+    .map((change) => ({ place: folder.locate(change.path), outcome: getOutcome(change) }));
+  const obstacles = [...failures].map(([path, reason]) => ({ place: folder.locate(path), reason }));
+  return { reports, obstacles };
+}
+
+function getOutcome({ before, after }: Change): FileReport['outcome'] {
+  if (isIdentical(before, after)) return 'unchanged';
+  if (!after) return 'deleted';
+  return isFile(after) && after.isText ? 'unsaved' : 'restored';
+}
+
+async function planReversal(folder: TrackedFolder, direction: Direction, run: Run) {
+  checkRoot(folder.root);
+  const plan = new Plan(folder);
+  for (const [path, file] of listReversible(direction, run)) {
+    await plan.add(path, () => planFile(folder, path, file));
+    if (file.movedFrom) plan.tie(file.movedFrom, path);
   }
-  if (conflicts > 0) return { place, outcome: 'conflict' as const, proposal: after ?? '' };
-  return restore(
-    ledger,
-    files,
-    { place, before, after, encoding: before?.encoding ?? encoding },
-    cause,
-  );
-}
-
-function isMovedCreation({ before, createdAt, place }: JournalEntry): boolean {
-  return !before && createdAt !== undefined && createdAt !== place.real;
-}
-
-/** Entries with nothing between them become one step, so that passing states cannot conflict. */
-async function stepsOf(
-  entries: JournalEntry[],
-  load: (id?: string) => Promise<string | undefined>,
-): Promise<Step[]> {
-  const joined: Step[] = [];
-  for (const { before, after } of entries) {
-    const last = joined.at(-1);
-    if (last && last.after === before) last.after = after;
-    else joined.push({ before, after });
+  let changes = await plan.finish();
+  const warnings = [];
+  const branch = await readBranch(folder.root.real);
+  if (run.branch && branch && branch !== run.branch) {
+    warnings.push(l10n.t('The changes were made on {0}, and you are on {1}.', run.branch, branch));
+    // A file that needs nothing here still has the change on the other branch.
+    changes = changes.filter(({ before, after }) => !isIdentical(before, after));
   }
-  const steps = joined
-    .filter(({ before, after }) => before !== after)
-    .map(async ({ before, after }) => ({ before: await load(before), after: await load(after) }));
-  return Promise.all(steps);
+  const obstacles = [...plan.obstacles.values()];
+  if (direction === 'redo') return { changes, obstacles, warnings };
+  if (run.unknown) warnings.push(l10n.t('Commands may have changed files that are not listed.'));
+  const reason = l10n.t('Undo does not cover it.');
+  const uncovered = run.uncovered.map((path) => ({ place: folder.locate(path), reason }));
+  return { changes, obstacles: obstacles.concat(uncovered), warnings };
 }
 
-/** An edit can change the editor's guess at the encoding. An untouched file keeps the old one. */
-async function asLeft(
-  { reader, editor }: FileAccess,
-  place: Place,
-  text: string | undefined,
-  encoding: string,
-): Promise<TextFile | undefined> {
-  const file = await reader.read(place);
-  if (!file || file.unsaved || file.encoding === encoding || text === undefined) return file;
-  const untouched = sameBytes(file.bytes, await editor.encode(text, encoding));
-  return untouched ? { ...file, text, encoding } : file;
+async function planFile(folder: TrackedFolder, path: string, file: RunFile): Promise<Change> {
+  const steps = file.undo ? [file.undo] : file.steps;
+  const now = await folder.read(path);
+  const wanted = await revertSteps(folder, path, steps, now);
+  if (isFile(now) && !wanted && file.isMovedByUser) {
+    throw new Error(l10n.t('You moved it, so it is not deleted.'));
+  }
+  const change = await planWrite(folder, path, now, wanted);
+  if (!isFile(now) || !now.isText || change.after !== now) return change;
+  // The unsaved document lacks the change, but the disk may have it.
+  const saved = await folder.readDisk(path);
+  return planWrite(folder, path, saved, await revertSteps(folder, path, steps, saved));
 }

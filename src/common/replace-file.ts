@@ -8,6 +8,8 @@ import { unlessMissing } from './missing';
 interface Options {
   /** Names the temporary file, for a caller that must find it after a crash. */
   draftId?: string;
+  /** Else a file keeps its mode, and a new one gets the system's. */
+  mode?: number;
   /** May still call it off, by throwing. */
   lastCheck?: () => Promise<void>;
 }
@@ -23,18 +25,17 @@ export function draftBeside(path: string, id: string): string {
 export async function replaceFile(
   path: string,
   data: Uint8Array | string,
-  { draftId = randomBytes(6).toString('hex'), lastCheck }: Options = {},
+  { draftId = randomBytes(6).toString('hex'), mode, lastCheck }: Options = {},
 ): Promise<void> {
   const old = await stat(path).catch(unlessMissing);
+  mode ??= old?.mode;
   const draft = draftBeside(path, draftId);
   await mkdir(dirname(path), { recursive: true });
   try {
-    await writeFile(draft, data, { flag: 'wx', flush: true, mode: old?.mode });
-    if (old) {
-      // Only root may give a file away, and some file systems have neither owners nor modes.
-      await chown(draft, old.uid, old.gid).catch(() => undefined);
-      await chmod(draft, old.mode).catch(() => undefined);
-    }
+    await writeFile(draft, data, { flag: 'wx', flush: true, mode });
+    // Only root may give a file away, and some file systems have neither owners nor modes.
+    if (old) await chown(draft, old.uid, old.gid).catch(() => undefined);
+    if (mode !== undefined) await chmod(draft, mode).catch(() => undefined);
     await lastCheck?.();
     await renameWhenFree(draft, path);
   } finally {
@@ -51,7 +52,7 @@ export function replaceFileSync(path: string, data: string): void {
 }
 
 /** On Windows a virus scanner or an indexer often holds a file for a moment. */
-async function renameWhenFree(from: string, to: string, tries = 10): Promise<void> {
+export async function renameWhenFree(from: string, to: string, tries = 10): Promise<void> {
   await rename(from, to).catch(async (error: NodeJS.ErrnoException) => {
     const held = process.platform === 'win32' && /EPERM|EBUSY|EACCES/.test(error.code ?? '');
     if (!held || tries === 0) throw error;

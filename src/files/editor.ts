@@ -16,6 +16,35 @@ export interface Editor {
   /** Changes the open document and leaves it unsaved. False if it no longer holds `before`. */
   editUnsaved(real: string, before: string, after: string): Promise<boolean>;
   save(real: string): Promise<boolean>;
-  /** Runs `write`. True if the user typed in the file before the editor had loaded its new `text`. */
-  typedDuring(real: string, text: string, write: () => Promise<void>): Promise<boolean>;
+  /** The `files.eol` setting there, unless it is `auto`. */
+  defaultEol(path: string): string | undefined;
+  /** By `files.readonlyInclude` and `files.readonlyExclude`. */
+  isReadOnly(path: string): boolean;
+  /** Runs `write`. If the user types before the editor has loaded the result, they get both. */
+  guardTyping(real: string, write: () => Promise<void>): Promise<void>;
+  /** As the Explorer does: tabs and unsaved text go along, and language servers hear of it. */
+  move(from: string, to: string): Promise<void>;
+  /** Start it before a move, to learn of the edits with which language servers answer. */
+  watchFollowUps(): FollowUpWatch;
+  /** Reports what the user does to files through the editor, until the result is called. */
+  watchUser(listener: UserListener): () => void;
+}
+
+/** A file that a language server edited, with its earlier bytes, or its earlier unsaved text. */
+export interface FollowUp {
+  real: string;
+  before: Uint8Array | string;
+}
+
+export interface FollowUpWatch {
+  /** Waits for the edits, longer if some are expected, and saves the files that had none unsaved. */
+  finish(areExpected: boolean, signal: AbortSignal): Promise<FollowUp[]>;
+  dispose(): void;
+}
+
+export interface UserListener {
+  /** Just before a save, with the bytes on disk. The result gets those after it. */
+  onSave(real: string, before: Uint8Array | undefined): (after: Uint8Array | undefined) => void;
+  /** A file or a folder is created, deleted, or moved from or to there. */
+  onFileOperation(real: string): void;
 }

@@ -1,15 +1,16 @@
 import { getErrorMessage, type RunEvent } from './events';
 import { unknownOutcome } from './memory';
 import { createResult, type ToolCall, type ToolResult } from './message';
-import { Denied, onlyReads, type Tool } from './tool';
+import { Denied, onlyReads, type Join, type Tool } from './tool';
 
 const TIMEOUT_MS = 30_000;
 const GRACE_MS = 2_000;
 
 /** A call that has been looked up and parsed. `run` never rejects. */
 export interface Prepared {
-  readOnly: boolean;
-  run(stop: AbortSignal, emit: (event: RunEvent) => void): Promise<ToolResult>;
+  /** Consecutive calls of one group run side by side. Without one, it runs alone. */
+  group?: string;
+  run(stop: AbortSignal, emit: (event: RunEvent) => void, join?: Join): Promise<ToolResult>;
 }
 
 export class Registry {
@@ -24,7 +25,7 @@ export class Registry {
 
   prepare(call: ToolCall): Prepared {
     const refuse = (text: string): Prepared => ({
-      readOnly: true,
+      group: 'read',
       run: () => Promise.resolve(createResult(call, 'error', text)),
     });
     if (call.cut) return refuse('Not run: the token limit cut this call off. Use smaller pieces.');
@@ -35,8 +36,8 @@ export class Registry {
     try {
       const input: unknown = JSON.parse(call.input || '{}');
       return {
-        readOnly: onlyReads(tool, input),
-        run: (stop, emit) => this.execute(tool, call, input, stop, emit),
+        group: onlyReads(tool, input) ? 'read' : tool.batch,
+        run: (stop, emit, join) => this.execute(tool, call, input, stop, emit, join),
       };
     } catch (error) {
       const schema = JSON.stringify(tool.schema);
@@ -52,6 +53,7 @@ export class Registry {
     input: unknown,
     stop: AbortSignal,
     emit: (event: RunEvent) => void,
+    join?: Join,
   ): Promise<ToolResult> {
     const controller = new AbortController();
     const { signal } = controller;
@@ -74,7 +76,7 @@ export class Registry {
       };
       try {
         stop.throwIfAborted();
-        const done = await tool.run(input, { callId: call.id, signal, output, ...clock });
+        const done = await tool.run(input, { callId: call.id, signal, output, join, ...clock });
         return { type: 'tool_result', callId: call.id, status: 'ok', ...done };
       } catch (error) {
         if (stop.aborted) return createResult(call, 'stopped', 'The run was stopped.');

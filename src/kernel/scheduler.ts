@@ -3,6 +3,7 @@ import { pairResults, type Memory } from './memory';
 import { createResult, getCalls, getText, type Message, type ToolCall } from './message';
 import { Overflow, type Provider, type Reply } from './provider';
 import type { Prepared, Registry } from './registry';
+import type { Join } from './tool';
 
 export type Outcome =
   'done' | 'stopped' | 'max_steps' | 'paused' | 'truncated' | 'refused' | 'error';
@@ -86,29 +87,42 @@ async function nextReply(options: RunOptions, emit: Emit, overflow = false): Pro
 
 async function runCalls(calls: ToolCall[], refused: boolean, options: RunOptions, emit: Emit) {
   const { registry, memory, signal } = options;
-  const settle = async (call: ToolCall, prepared: Prepared): Promise<void> => {
-    let result = createResult(call, 'stopped', `Not run: ${refused ? 'refused' : 'stopped'}.`);
-    if (!refused && !signal.aborted) {
-      emit({ type: 'tool_start', call });
-      result = await prepared.run(signal, emit);
-    }
-    await memory.append({ role: 'user', blocks: [result] });
-    emit({ type: 'tool_end', result });
-  };
-  let reads: (() => Promise<void>)[] = [];
-  const finishReads = async (): Promise<void> => {
-    const settled = await Promise.allSettled(reads.map((read) => read()));
-    reads = [];
-    for (const one of settled) if (one.status === 'rejected') throw one.reason;
-  };
+  const groups: [ToolCall, Prepared][][] = [];
   for (const call of calls) {
-    const prepared = registry.prepare(call);
-    if (prepared.readOnly) {
-      reads.push(() => settle(call, prepared));
-    } else {
-      await finishReads();
-      await settle(call, prepared);
-    }
+    const [prepared, last] = [registry.prepare(call), groups.at(-1)];
+    if (prepared.group && prepared.group === last?.[0]?.[1].group) last.push([call, prepared]);
+    else groups.push([[call, prepared]]);
   }
-  await finishReads();
+  for (const group of groups) {
+    const batch = openBatch(group.length);
+    const settling = group.map(async ([call, prepared], at) => {
+      let result = createResult(call, 'stopped', `Not run: ${refused ? 'refused' : 'stopped'}.`);
+      if (!refused && !signal.aborted) {
+        emit({ type: 'tool_start', call });
+        result = await prepared.run(signal, emit, batch.join(at));
+      }
+      batch.leave(at);
+      await memory.append({ role: 'user', blocks: [result] });
+      emit({ type: 'tool_end', result });
+    });
+    for (const one of await Promise.allSettled(settling)) if ('reason' in one) throw one.reason;
+  }
+}
+
+function openBatch(size: number) {
+  const [parts, arrived] = [new Map<number, unknown>(), new Set<number>()];
+  let [start, results]: [(() => void)?, Promise<unknown[]>?] = [];
+  const full = new Promise<void>((resolve) => (start = resolve));
+  const leave = (at: number) => arrived.add(at).size === size && start?.();
+  const join =
+    (at: number): Join =>
+    async <P, R>(part: P, work: (parts: P[]) => Promise<R[]>) => {
+      parts.set(at, part);
+      leave(at);
+      await full;
+      const order = [...parts.keys()].sort((a, b) => a - b);
+      results ??= work(order.map((each) => parts.get(each) as P));
+      return (await results)[order.indexOf(at)] as R;
+    };
+  return { join, leave };
 }

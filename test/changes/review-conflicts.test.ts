@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { existsSync, renameSync } from 'node:fs';
-import { followMoves } from '../../src/changes/moves';
-import { keep, pendingChanges, reject } from '../../src/changes/pending';
+import { findMissing, followMoves, listMissing } from '../../src/changes/review/moves';
+import { listRuns } from '../../src/changes/review/run-status';
 import { outcomes, useProjects } from '../support/editing';
 
 const guard = (name: string) => `  if (!${name}) {\n    return null;\n  }\n`;
@@ -11,11 +11,13 @@ const getter = (name: string, more = '') =>
 describe("Review beside the user's own work", () => {
   const project = useProjects();
   type Project = ReturnType<typeof project>;
-  const pending = (p: Project) => pendingChanges(p.journal, p.files);
-  const rejectAll = async (p: Project) => outcomes(await reject(p.journal, p.files, {}));
+  const pending = (p: Project) => p.pending();
+  const rejectAll = async (p: Project) => outcomes(await p.reject());
   const move = async (p: Project, from: string, to: string) => {
     renameSync(p.path(from), p.path(to));
-    await followMoves(p.journal, p.files.reader, [{ from: p.path(from), to: p.path(to) }]);
+    await p.reopen(([folder]) =>
+      followMoves(folder!, p.files.reader, [{ from: p.path(from), to: p.path(to) }]),
+    );
   };
 
   for (const [action, takeBack] of [
@@ -54,7 +56,7 @@ describe("Review beside the user's own work", () => {
     const p = project({ f: 'a\nb\nc\n' });
     await p.edit('f', 'a\nb\nc', 'A\nb\nC');
     p.put('f', 'A // hm\nb\nC\n');
-    await keep(p.journal, p.files, { real: p.path('f'), hunk: (await pending(p))[0]!.hunks[1] });
+    await p.keep({ real: p.path('f'), hunk: (await pending(p))[0]!.hunks[1] });
     p.put('f', 'A\nb\nC\n');
     assert.deepEqual([await rejectAll(p), p.text('f')], [['restored'], 'a\nb\nC\n']);
   });
@@ -81,7 +83,10 @@ describe("Review beside the user's own work", () => {
     const p = project({ f: 'x\na\nx\n' });
     await p.edit('f', 'x', 'y', true);
     p.put('f', 'y // mine\na\ny\n');
-    assert.deepEqual([await rejectAll(p), p.text('f')], [['conflict'], 'y // mine\na\nx\n']);
+    assert.deepEqual(
+      [await rejectAll(p), p.text('f')],
+      [['restored', 'conflict'], 'y // mine\na\nx\n'],
+    );
   });
 
   it('restores no line into another function after the user has swapped two', async () => {
@@ -98,8 +103,8 @@ describe("Review beside the user's own work", () => {
     const p = project({ config: 'mine\n' });
     await p.write('draft', 'new\n');
     await move(p, 'draft', 'config');
-    await rejectAll(p);
-    await p.undo();
+    assert.deepEqual(outcomes(await p.undo()), ['You moved it, so it is not deleted.']);
+    assert.equal((await pending(p))[0]?.place.shown, 'config');
     assert.equal(p.text('config'), 'new\n');
   });
 
@@ -116,13 +121,37 @@ describe("Review beside the user's own work", () => {
     });
   }
 
-  it('keeps a file that takes the name of a new one whose run is too old to undo', async () => {
-    const p = project({ util: 'one\n' });
-    await p.write('helpers', 'one\n');
-    await p.journal.open((ledger) => ledger.save({ entries: [], expired: ['run-1'] }));
-    await move(p, 'util', 'helpers');
+  it('rejects a function that holds a line which the user typed in another', async () => {
+    const p = project({ f: 'top\nmiddle\nend\n' });
+    await p.edit('f', 'top\n', 'top\nfunction a() {\n  one();\n}\n');
+    await p.edit('f', 'end\n', 'function b() {\n  return;\n}\nend\n');
+    p.put('f', p.text('f').replace('one();\n', 'one();\n  return;\n'));
+    const hunk = (await pending(p))[0]!.hunks[1];
+    assert.deepEqual(outcomes(await p.reject({ real: p.path('f'), hunk })), ['restored']);
+    assert.equal(p.text('f'), 'top\nfunction a() {\n  one();\n  return;\n}\nmiddle\nend\n');
+  });
+
+  it('brings back all that Reject All took, under review again', async () => {
+    const p = project({ f: 'a\n', gone: 'old\n' });
+    await p.edit('f', 'a', 'b');
+    await p.write('sub/new', 'x\n');
+    await p.delete('gone');
+    const tree = p.tree();
     await rejectAll(p);
-    assert.equal(p.text('helpers'), 'one\n');
+    assert.deepEqual(Object.keys(p.tree()), ['f', 'gone']);
+    await p.redo(await p.reopen(async (folders) => listRuns(folders, 'redo').at(-1)!.run));
+    assert.deepEqual([p.tree(), (await pending(p)).length], [tree, 3]);
+  });
+
+  it('finds a file that was moved in a terminal, also onto another edited one', async () => {
+    const p = project({ a: 'a1\n', b: 'b1\n', c: 'c1\n' });
+    for (const name of 'abc') await p.edit(name, '1', '2');
+    renameSync(p.path('a'), p.path('moved'));
+    renameSync(p.path('b'), p.path('c'));
+    await p.reopen(([folder]) => findMissing(folder!, p.files.reader, listMissing(folder!)));
+    assert.deepEqual((await pending(p)).map(({ place }) => place.shown).sort(), ['c', 'moved']);
+    await p.undo();
+    assert.deepEqual(['moved', 'c'].map(p.text), ['a1\n', 'b1\n']);
   });
 
   it('reviews the file that has a name, and not the one that had it', async () => {
@@ -135,9 +164,9 @@ describe("Review beside the user's own work", () => {
   });
 
   it('follows a later edit of a file that the agent created and the user kept', async () => {
-    const p = project({});
+    const p = project();
     await p.write('n', '1\n2\n');
-    await keep(p.journal, p.files, {});
+    await p.keep();
     p.run = 'run-2';
     await p.edit('n', '2', 'wrong');
     await move(p, 'n', 'm');
@@ -152,13 +181,12 @@ describe("Review beside the user's own work", () => {
     await p.edit('d/old', 'a', 'b');
     await p.write('d/new', 'new\n');
     await move(p, 'd', 'e');
-    for (let round = 0; round < 2; round++) {
-      assert.deepEqual(outcomes(await p.undo()), ['restored', 'moved']);
-      assert.deepEqual(outcomes(await p.redo()), ['restored', 'unchanged']);
-      assert.deepEqual([p.text('e/new'), existsSync(p.path('d'))], ['new\n', false]);
-    }
-    await move(p, 'e', 'd');
-    assert.deepEqual(outcomes(await p.undo()), ['restored', 'deleted']);
+    assert.deepEqual(outcomes(await p.undo('run-1', true)), [
+      'restored',
+      'You moved it, so it is not deleted.',
+    ]);
+    assert.deepEqual(outcomes(await p.redo()), ['restored']);
+    assert.deepEqual([p.text('e/new'), existsSync(p.path('d'))], ['new\n', false]);
   });
 
   it('goes on in a file that comes back from where it could not be followed', async () => {
@@ -175,10 +203,7 @@ describe("Review beside the user's own work", () => {
     const p = project({ 'src/f': 'a\n', src2: 'a\n' });
     for (const name of ['src/f', 'src2']) await p.edit(name, 'a', 'b');
     await move(p, 'src', 'lib');
-    assert.deepEqual(
-      (await pending(p)).map(({ place }) => place.shown),
-      ['lib/f', 'src2'],
-    );
+    assert.deepEqual((await pending(p)).map(({ place }) => place.shown).sort(), ['lib/f', 'src2']);
     await p.undo();
     assert.deepEqual(['lib/f', 'src2'].map(p.text), ['a\n', 'a\n']);
   });

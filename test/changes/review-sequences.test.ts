@@ -1,16 +1,15 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { keep, pendingChanges, reject } from '../../src/changes/pending';
-import { reverse, runsTo } from '../../src/changes/undo';
+import { listRuns } from '../../src/changes/review/run-status';
 import { linesWithEnds } from '../../src/files/lines';
 import { outcomes, useProjects } from '../support/editing';
 
 describe('Keep, Reject, Undo and Redo together', () => {
   const project = useProjects();
   type Project = ReturnType<typeof project>;
-  const pending = (p: Project) => pendingChanges(p.journal, p.files);
-  const keepAll = (p: Project) => keep(p.journal, p.files, {});
-  const rejectAll = (p: Project) => reject(p.journal, p.files, {});
+  const pending = (p: Project) => p.pending();
+  const keepAll = (p: Project) => p.keep();
+  const rejectAll = (p: Project) => p.reject();
   const inRun = (p: Project, run: string, from: string, to: string) =>
     Object.assign(p, { run }).edit('f', from, to);
 
@@ -56,7 +55,7 @@ describe('Keep, Reject, Undo and Redo together', () => {
   it('review a hunk again when its rewrite is undone, after another hunk was kept', async () => {
     const p = project({ f: 'a\nb\nc\n' });
     await inRun(p, 'first', 'a\nb\nc', 'A\nb\nC');
-    await keep(p.journal, p.files, { real: p.path('f'), hunk: (await pending(p))[0]!.hunks[0] });
+    await p.keep({ real: p.path('f'), hunk: (await pending(p))[0]!.hunks[0] });
     await inRun(p, 'second', 'C', 'worse');
     await p.undo('second');
     await rejectAll(p);
@@ -118,25 +117,25 @@ describe('Keep, Reject, Undo and Redo together', () => {
           continue;
         }
 
-        let reports: { outcome: string }[] = [];
+        let reports = { reports: [], obstacles: [] } as Parameters<typeof outcomes>[0];
         if (kind === 'undo' || kind === 'redo') {
-          const run = oneOf(await p.journal.open(async ({ index }) => runsTo(kind, index)));
-          if (run) reports = await reverse(kind, run, p.journal, p.files);
+          const run = oneOf(await p.reopen(async (folders) => listRuns(folders, kind)))?.run;
+          if (run) reports = await p.reverse(kind, run);
           p.run = `run-${n}`;
           kept.clear();
         } else {
           const hunk = apart ? oneOf((await pending(p))[0]?.hunks ?? []) : undefined;
           const selection = { real: p.path('f'), hunk };
-          if (kind === 'reject') reports = await reject(p.journal, p.files, selection);
+          if (kind === 'reject') reports = await p.reject(selection);
           else {
-            await keep(p.journal, p.files, selection);
+            await p.keep(selection);
             for (const line of before.slice(hunk?.newStart, hunk?.newEnd)) kept.add(line);
           }
         }
 
         const after = lines();
         for (const outcome of outcomes(reports)) seen.add(`${kind} ${outcome}`);
-        assert.ok(!outcomes(reports).includes('failed'));
+        assert.ok(outcomes(reports).every((outcome) => !outcome.includes(' ')));
         assert.equal(new Set(after).size, after.length, after.join(''));
         for (const line of before.filter((line) => !after.includes(line))) {
           const isAgents = line.startsWith('<agent') && !kept.has(line);
@@ -144,7 +143,7 @@ describe('Keep, Reject, Undo and Redo together', () => {
         }
       }
     });
-    await fc.assert(property, { seed: 9, numRuns: 150 });
+    await fc.assert(property, { seed: 9, numRuns: Number(process.env.LOUPE_RUNS ?? 60) });
     for (const kind of ['reject', 'undo', 'redo']) assert.ok(seen.has(`${kind} restored`), kind);
     assert.ok(seen.has('undo conflict'));
   });

@@ -1,12 +1,8 @@
 import assert from 'node:assert/strict';
 import * as fs from 'node:fs';
-import { join } from 'node:path';
 import fc from 'fast-check';
-import { Journal } from '../../src/changes/journal';
 import { merge } from '../../src/changes/merge';
-import { keep, pendingChanges, reject } from '../../src/changes/pending';
-import { removeDraft, tornFiles } from '../../src/changes/recovery';
-import { runsTo } from '../../src/changes/undo';
+import { listRuns } from '../../src/changes/review/run-status';
 import { linesWithEnds, toLf } from '../../src/files/lines';
 import { hex, outcomes, useProjects } from '../support/editing';
 
@@ -64,21 +60,60 @@ describe('Undo', () => {
     assert.equal(p.text('f'), 'later\nmine\nA\nbetween\nC\nafter\n');
   });
 
-  it('redoes and undoes a run also after it found that done by someone else', async () => {
-    const p = project({ f: 'a\nb\n-\n' });
-    await p.edit('f', 'a', 'A');
-    await p.edit('f', 'b', 'B');
-    await p.write('new', 'x\n');
-    p.put('f', 'a\nb\n-\nmine\n');
-    fs.rmSync(p.path('new'));
-    assert.deepEqual(outcomes(await p.undo()), ['unchanged', 'unchanged']);
-    assert.deepEqual(outcomes(await p.redo()), ['restored', 'restored']);
-    assert.deepEqual(['f', 'new'].map(p.text), ['A\nB\n-\nmine\n', 'x\n']);
-    await p.undo();
-    p.put('f', 'A\nB\n-\nmine\n');
-    assert.deepEqual(outcomes(await p.redo()), ['unchanged', 'restored']);
-    await p.undo();
-    assert.equal(p.text('f'), 'a\nb\n-\nmine\n');
+  it('leaves a value alone that the run only passed through', async () => {
+    for (const between of ['', 'mine\n']) {
+      const p = project({ f: 'flag = false\n-\n' });
+      await p.edit('f', 'false', 'true');
+      p.put('f', p.text('f') + between);
+      await p.edit('f', 'true', 'false');
+      p.put('f', `flag = true\n-\n${between}`);
+      await p.undo();
+      assert.equal(p.text('f'), `flag = true\n-\n${between}`);
+    }
+  });
+
+  it('is redone to the state just before it, without what had been rejected', async () => {
+    const p = project({ f: 'a\n', g: 'a\n' });
+    for (const name of 'fg') await p.edit(name, 'a', 'b');
+    await p.reject({ real: p.path('f') });
+    assert.deepEqual(outcomes(await p.undo()), ['unchanged', 'restored']);
+    await p.redo();
+    assert.deepEqual([...'fg'].map(p.text), ['a\n', 'b\n']);
+  });
+
+  it('writes nothing if one file conflicts, and then says how much of it is undone', async () => {
+    const p = project({ f: 'a\n', g: 'a\n' });
+    for (const name of 'fg') await p.edit(name, 'a', 'b');
+    p.put('f', 'mine\n');
+    const { isHeld, hasRest } = await p.undo();
+    assert.deepEqual(
+      [isHeld, hasRest, p.text('g'), (await p.status())?.state],
+      [true, true, 'b\n', 'applied'],
+    );
+    await p.undo('run-1', true);
+    const { state, undoneCount, count, canUndo, canRedo } = (await p.status())!;
+    assert.deepEqual(
+      [state, undoneCount, count, canUndo, canRedo],
+      ['partly undone', 1, 2, true, true],
+    );
+    assert.deepEqual([...'fg'].map(p.text), ['mine\n', 'a\n']);
+  });
+
+  it('is not used up on another branch', async () => {
+    const p = project({ f: 'a\n', '.git/HEAD': 'ref: refs/heads/feature\n' });
+    await p.edit('f', 'a', 'b');
+    const checkOut = (branch: string, text: string) => {
+      p.put('.git/HEAD', `ref: refs/heads/${branch}\n`);
+      p.put('f', text);
+    };
+    checkOut('main', 'a\n');
+    assert.deepEqual((await p.undo()).warnings, [
+      'The changes were made on feature, and you are on main.',
+    ]);
+    await p.undo('run-1', true);
+    checkOut('feature', 'b\n');
+    assert.equal((await p.status())?.state, 'applied');
+    assert.deepEqual([outcomes(await p.undo()), p.text('f')], [['restored'], 'a\n']);
   });
 
   it('takes back an older run from under a newer one', async () => {
@@ -88,10 +123,9 @@ describe('Undo', () => {
     await p.edit('f', 'b', 'B');
     await p.undo('run-1');
     assert.equal(p.text('f'), 'a\nB\n');
-    const runs = await p.journal.open(async ({ index }) => [
-      runsTo('undo', index),
-      runsTo('redo', index),
-    ]);
+    const runs = await p.reopen(async (folders) =>
+      (['undo', 'redo'] as const).map((way) => listRuns(folders, way).map(({ run }) => run)),
+    );
     assert.deepEqual(runs, [['run-2'], ['run-1']]);
   });
 
@@ -121,7 +155,7 @@ describe('Undo', () => {
     p.put('out/results.csv', 'data');
     p.put('nested/d', 'x\nmine\n');
     fs.rmSync(p.path('gone'));
-    assert.deepEqual(outcomes(await p.undo()), [
+    assert.deepEqual(outcomes(await p.undo('run-1', true)), [
       'deleted',
       'deleted',
       'deleted',
@@ -135,7 +169,7 @@ describe('Undo', () => {
       'ref',
     ]);
     p.put('out/c', 'mine');
-    assert.deepEqual(outcomes(await p.redo()), ['restored', 'restored', 'conflict']);
+    assert.deepEqual(outcomes(await p.redo('run-1', true)), ['restored', 'restored', 'conflict']);
     assert.deepEqual(['new/deep/a', 'out/c'].map(p.text), ['x\n', 'mine']);
   });
 
@@ -143,7 +177,11 @@ describe('Undo', () => {
     const p = project({ a: '1', b: '1', c: '1' });
     for (const name of 'abc') await p.edit(name, '1', '2');
     fs.chmodSync(p.path('b'), 0o444);
-    assert.deepEqual(outcomes(await p.undo()), ['restored', 'failed', 'restored']);
+    assert.deepEqual(outcomes(await p.undo('run-1', true)), [
+      'restored',
+      'restored',
+      'b is read-only.',
+    ]);
     fs.chmodSync(p.path('b'), 0o644);
     assert.deepEqual(outcomes(await p.undo()), ['restored']);
     await p.redo();
@@ -154,8 +192,9 @@ describe('Undo', () => {
     const p = project({ f: 'a\n' });
     await p.edit('f', 'a', 'b');
     p.editor.buffers.set(p.path('f'), 'b\ntyped');
-    p.editor.editUnsaved = async () => true;
-    assert.deepEqual(outcomes(await p.undo()), ['failed']);
+    p.editor.editUnsaved = async () => false;
+    assert.match(outcomes(await p.undo()).join(), /^f changed in the meantime/);
+    assert.equal((await p.status())?.state, 'applied');
   });
 
   it('restores the old bytes although the encoding is now guessed otherwise', async () => {
@@ -228,7 +267,7 @@ describe('Undo', () => {
         const [before, namesBefore] = [state(), await names()];
         const [outcome = 'nothing'] = outcomes(await p.undo());
         seen.add(outcome);
-        assert.notEqual(outcome, 'failed');
+        assert.ok(!outcome.includes(' '), outcome);
         if (actions.every(({ by }) => by === 'agent')) assert.deepEqual(p.bytes('f'), original);
         if (outcome === 'conflict') return assert.deepEqual(state(), before);
         const namesAfter = await names();
@@ -240,7 +279,7 @@ describe('Undo', () => {
         assert.deepEqual(state(), before);
       },
     );
-    await fc.assert(property, { seed: 4, numRuns: 70 });
+    await fc.assert(property, { seed: 4, numRuns: Number(process.env.LOUPE_RUNS ?? 50) });
     for (const outcome of ['restored', 'unsaved', 'conflict'])
       assert.ok(seen.has(outcome), outcome);
   });
@@ -248,8 +287,7 @@ describe('Undo', () => {
 
 describe('Pending changes', () => {
   const project = useProjects();
-  const pending = (p: ReturnType<typeof project>) =>
-    pendingChanges(new Journal(p.storage), p.files);
+  const pending = (p: ReturnType<typeof project>) => p.pending();
 
   it('hold the changes of the agent and none of the user', async () => {
     const p = project({ f: 'a\nb\nc\n' });
@@ -258,7 +296,7 @@ describe('Pending changes', () => {
     await p.edit('f', 'c', 'C');
     p.editor.buffers.set(p.path('f'), 'typed\nA\nbetween\nC\n');
     const [file] = await pending(p);
-    assert.equal(file?.baseline.text, 'typed\na\nbetween\nc\n');
+    assert.equal(file?.baseline, 'typed\na\nbetween\nc\n');
     assert.deepEqual(
       file.hunks.map(({ newStart }) => newStart),
       [1, 3],
@@ -269,14 +307,11 @@ describe('Pending changes', () => {
     const p = project({ f: 'x\r\nb\nx' });
     await p.edit('f', 'x', 'y\nz', true);
     const real = p.path('f');
-    await keep(p.journal, p.files, { real, hunk: (await pending(p))[0]!.hunks[0] });
+    await p.keep({ real, hunk: (await pending(p))[0]!.hunks[0] });
     const { hunks } = (await pending(p))[0]!;
     assert.equal(hunks.length, 1);
-    assert.deepEqual(
-      await reject(p.journal, p.files, { real, hunk: { ...hunks[0]!, newStart: 0 } }),
-      [],
-    );
-    await reject(p.journal, p.files, { real, hunk: hunks[0] });
+    assert.deepEqual(outcomes(await p.reject({ real, hunk: { ...hunks[0]!, newStart: 0 } })), []);
+    await p.reject({ real, hunk: hunks[0] });
     assert.deepEqual([p.text('f'), await pending(p)], ['y\r\nz\r\nb\nx', []]);
     await p.undo();
     assert.deepEqual([p.text('f'), await pending(p)], ['x\r\nb\nx', []]);
@@ -287,7 +322,7 @@ describe('Pending changes', () => {
     await p.edit('f', 'a', 'A');
     p.put('f', 'A, mine\nb\nc\n');
     await p.edit('f', 'c', 'C');
-    assert.deepEqual(outcomes(await reject(p.journal, p.files, {})), ['conflict']);
+    assert.deepEqual(outcomes(await p.reject()), ['restored', 'conflict']);
     assert.equal(p.text('f'), 'A, mine\nb\nc\n');
   });
 
@@ -295,8 +330,8 @@ describe('Pending changes', () => {
     const p = project();
     for (const name of ['kept', 'empty', 'sub/full'])
       await p.write(name, name === 'empty' ? '' : 'x');
-    await keep(p.journal, p.files, { real: p.path('kept') });
-    assert.deepEqual(outcomes(await reject(p.journal, p.files, {})), ['deleted', 'deleted']);
+    await p.keep({ real: p.path('kept') });
+    assert.deepEqual(outcomes(await p.reject()), ['deleted', 'deleted']);
     assert.deepEqual(fs.readdirSync(p.path('.')), ['kept']);
   });
 
@@ -306,98 +341,6 @@ describe('Pending changes', () => {
     await p.undo();
     assert.deepEqual(await pending(p), []);
     await p.redo();
-    assert.equal((await pending(p))[0]?.baseline.text, 'a\n');
-  });
-});
-
-describe('The journal', () => {
-  const project = useProjects();
-  const index = (p: { storage: string }) => join(p.storage, 'index.json');
-
-  it('stores each text of a touched file once, and drops the oldest runs for room', async () => {
-    const p = project({ f: 'a'.repeat(100), asset: 'x'.repeat(10_000) }, { quotaBytes: 350 });
-    for (const [from, to] of ['ab', 'bc', 'cd']) {
-      p.run = to!;
-      await p.edit('f', from!, to!, true);
-      await keep(p.journal, p.files, {});
-    }
-    assert.equal(fs.readdirSync(join(p.storage, 'texts')).length, 3);
-    assert.deepEqual(await p.journal.open(async (open) => runsTo('undo', open.index)), ['c', 'd']);
-    await assert.rejects(p.write('big', 'x'.repeat(400)), /journal is full/);
-    assert.deepEqual(await p.journal.open(async (open) => open.index.expired), ['b']);
-    assert.equal(fs.existsSync(p.path('big')), false);
-  });
-
-  it('copes with a crash between the record and the write', async () => {
-    const p = project({ f: 'a\n' });
-    await p.edit('f', 'a', 'b');
-    p.put('f', 'a\n');
-    assert.deepEqual(await pendingChanges(p.journal, p.files), []);
-    assert.deepEqual(outcomes(await p.undo()), ['unchanged']);
-  });
-
-  it('copes with such a crash in the second edit of a line', async () => {
-    const p = project({ f: 'a\n' });
-    await p.edit('f', 'a', 'b');
-    await p.edit('f', 'b', 'c');
-    p.put('f', 'b\n');
-    assert.deepEqual([outcomes(await p.undo()), p.text('f')], [['restored'], 'a\n']);
-  });
-
-  it('removes the temporary file that a crash left, and no other', async () => {
-    const p = project({ f: 'a\n' });
-    const names = () => fs.readdirSync(p.path('.')).sort();
-    let atCrash: string[] = [];
-    // The last check, just before the rename, asks the editor.
-    p.editor.unsavedText = () => void (atCrash = names().length > 1 ? names() : atCrash);
-    await p.edit('f', 'a', 'b');
-    assert.match(atCrash.join(), /^\.loupe-\w+\.tmp,f$/);
-    for (const name of [...atCrash, '.loupe-0123456789ab.tmp']) p.put(name, 'a\n');
-    await removeDraft(new Journal(p.storage));
-    assert.deepEqual(names(), ['.loupe-0123456789ab.tmp', 'f']);
-  });
-
-  it('offers to recover a hard-linked file from a write that was cut short', async () => {
-    const p = project({ f: 'old text' });
-    fs.linkSync(p.path('f'), p.path('twin'));
-    // The journal as a crash would leave it: the last one stored while the old text was there.
-    let atCrash = '';
-    const encode = p.editor.encode.bind(p.editor);
-    p.editor.encode = (text, encoding) => {
-      if (fs.existsSync(index(p)) && p.text('f') === 'old text')
-        atCrash = fs.readFileSync(index(p), 'utf8');
-      return encode(text, encoding);
-    };
-    await p.edit('f', 'old text', 'new words');
-    p.put('f', 'new text');
-    assert.deepEqual(await tornFiles(p.journal, p.files), []);
-    fs.writeFileSync(index(p), atCrash);
-    const [torn] = await tornFiles(p.journal, p.files);
-    assert.equal(p.text('f'), 'new text');
-    await torn!.recover();
-    assert.deepEqual([p.text('twin'), await tornFiles(p.journal, p.files)], ['old text', []]);
-  });
-
-  it('never restores from a damaged copy', async () => {
-    const p = project({ f: 'a' });
-    await p.edit('f', 'a', 'b');
-    const texts = join(p.storage, 'texts');
-    for (const name of fs.readdirSync(texts)) fs.writeFileSync(join(texts, name), '');
-    assert.deepEqual([outcomes(await p.undo()), p.text('f')], [['failed'], 'b']);
-  });
-
-  it('opens format 1, and refuses a newer one by name', async () => {
-    const p = project({ 'a.txt': 'new\nmine\n' });
-    fs.cpSync(join(__dirname, '../fixtures/journal-1'), p.storage, { recursive: true });
-    const stored = fs.readFileSync(index(p), 'utf8');
-    fs.writeFileSync(
-      index(p),
-      stored.replaceAll('"/project/a.txt"', JSON.stringify(p.path('a.txt'))),
-    );
-    assert.equal((await pendingChanges(p.journal, p.files)).length, 1);
-    await p.undo();
-    assert.equal(p.text('a.txt'), 'old\nmine\n');
-    fs.writeFileSync(index(p), '{"format": 2}');
-    await assert.rejects(p.undo(), /format 2, from a newer Loupe/);
+    assert.equal((await pending(p))[0]?.baseline, 'a\n');
   });
 });

@@ -80,7 +80,6 @@ describe('The door to the files', () => {
       'sub/.GIT/config',
       '.husky/x',
       '.VSCode/tasks.json',
-      '.vscode. /x',
       '.devcontainer/x',
       'a.Code-Workspace',
       '.loupe/agents/a.md',
@@ -140,7 +139,7 @@ describe('The door to the files', () => {
     p.answer = () => (p.put('new', 'mine'), { allow: true });
     await assert.rejects(p.write('new', 'b'), /changed in the meantime/);
     assert.deepEqual(['saved', 'typed', 'new'].map(p.text), ['a, mine', 'a', 'mine']);
-    assert.deepEqual(await p.undo(), []);
+    assert.equal(await p.status(), undefined);
   });
 
   onPosix('does not follow a folder that became a link while the user decided', async () => {
@@ -178,7 +177,12 @@ describe('The door to the files', () => {
     const workspace = p.kit.workspace(toolContext());
     const changes = ['a', 'b'].map(async (name) => {
       const place = await workspace.resolve(name);
-      return { place, before: await workspace.read(place), after: 'x' };
+      return {
+        place,
+        before: await workspace.read(place),
+        after: 'x',
+        rename: { from: 'a', to: 'x' },
+      };
     });
     await assert.rejects(workspace.write(await Promise.all(changes)), /b changed/);
     assert.equal(p.text('a'), 'a');

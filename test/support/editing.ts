@@ -1,20 +1,27 @@
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import { lstatSync, mkdtempSync, readdirSync, readFileSync, readlinkSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { Journal } from '../../src/changes/journal';
-import { reverse } from '../../src/changes/undo';
+import type { TrackedFolder } from '../../src/changes/journal/tracked-folder';
+import { Journals, type JournalOptions } from '../../src/changes/journals';
+import { keep, listPending, reject, type Selection } from '../../src/changes/review/pending';
+import { getRunStatus } from '../../src/changes/review/run-status';
+import { reverse, type Direction, type Reversal } from '../../src/changes/undo';
 import { openWorkspace, type WorkspaceOptions } from '../../src/changes/workspace';
 import type { Answer, Preview } from '../../src/common/question';
 import { ReadTracker } from '../../src/files/read-tracker';
 import type { FileAccess } from '../../src/files/types';
 import type { FileToolContext } from '../../src/tools/context';
 import type { Question } from '../../src/tools/details';
+import { deleteFileTool } from '../../src/tools/edit/delete-file';
 import { editFileTool } from '../../src/tools/edit/edit-file';
+import { moveFileTool } from '../../src/tools/edit/move-file';
 import { writeFileTool } from '../../src/tools/edit/write-file';
 import { scratchWorkspace, toolContext } from './fake-editor';
 
 /** The edit tools behind a real door and journal. Set `run`, `permission` and `answer` at will. */
-export function agentOver(files: FileAccess, quotaBytes?: number) {
+export function agentOver(files: FileAccess, options: JournalOptions = {}) {
   const storage = mkdtempSync(join(tmpdir(), 'loupe-journal-'));
   const kit: FileToolContext = {
     readings: new ReadTracker(),
@@ -23,8 +30,8 @@ export function agentOver(files: FileAccess, quotaBytes?: number) {
       openWorkspace({
         ...files,
         call,
-        journal: agent.journal,
-        run: agent.run,
+        journals: agent.journals,
+        origin: { run: agent.run, conversation: 'chat' },
         permission: () => agent.permission,
         onAlways: () => (agent.permission = 'auto'),
         async ask(question, _, previews) {
@@ -37,7 +44,7 @@ export function agentOver(files: FileAccess, quotaBytes?: number) {
     kit,
     files,
     storage,
-    journal: new Journal(storage, quotaBytes),
+    journals: new Journals(storage, options),
     run: 'run-1',
     permission: 'auto' as ReturnType<WorkspaceOptions['permission']>,
     answer: (): Answer => ({ allow: true }),
@@ -51,9 +58,29 @@ export function agentOver(files: FileAccess, quotaBytes?: number) {
       kit.readings.saw(place, (await files.reader.read(place))!.text);
       kit.readings.deliver();
     },
-    /** Both open the journal anew, as after a restart. */
-    undo: (run = 'run-1') => reverse('undo', run, new Journal(storage), files),
-    redo: (run = 'run-1') => reverse('redo', run, new Journal(storage), files),
+    move: (from: string, to: string) => moveFileTool(kit).run({ from, to }, toolContext()),
+    delete: (path: string) => deleteFileTool(kit).run({ path }, toolContext()),
+    /** Runs a line of `sh` in the first folder as the agent's command, whatever its exit code. */
+    async command(line: string, named: string[] = []) {
+      const env = { PATH: process.env.PATH, HOME: storage };
+      const run = async () =>
+        execFileSync('sh', ['-c', `(${line}) 2>&1; true`], {
+          cwd: files.reader.roots[0]!.path,
+          env,
+        });
+      return (await kit.workspace(toolContext()).observe(run, named)).changes;
+    },
+    /** On journals that are read anew, as after a restart. */
+    reopen: <T>(work: (folders: TrackedFolder[]) => Promise<T>) =>
+      new Journals(storage, options).open(files, work),
+    reverse: (direction: Direction, run: string, rest = false) =>
+      agent.reopen((folders) => reverse(folders, direction, run, rest)),
+    undo: (run = 'run-1', rest = false) => agent.reverse('undo', run, rest),
+    redo: (run = 'run-1', rest = false) => agent.reverse('redo', run, rest),
+    status: (run = 'run-1') => agent.reopen(async (folders) => getRunStatus(folders, run)),
+    pending: () => agent.reopen(listPending),
+    keep: (selection: Selection = {}) => agent.reopen((folders) => keep(folders, selection)),
+    reject: (selection: Selection = {}) => agent.reopen((folders) => reject(folders, selection)),
     remove: () => rmSync(storage, { recursive: true, force: true }),
   };
   return agent;
@@ -65,20 +92,55 @@ export function useProjects() {
   afterEach(() => removals.splice(0).forEach((remove) => remove()));
   return (
     content: Parameters<typeof scratchWorkspace>[0] = {},
-    options: Parameters<typeof scratchWorkspace>[1] & { quotaBytes?: number } = {},
+    options: Parameters<typeof scratchWorkspace>[1] & JournalOptions = {},
   ) => {
     const scratch = scratchWorkspace(content, options);
     const { path, put, editor, reader } = scratch;
-    const agent = agentOver({ reader, editor }, options.quotaBytes);
+    const agent = agentOver({ reader, editor }, options);
     removals.push(scratch.remove, agent.remove);
     const bytes = (name: string) => readFileSync(path(name));
     const text = (name: string) => bytes(name).toString();
-    return Object.assign(agent, { path, put, editor, bytes, text });
+    return Object.assign(agent, {
+      path,
+      put,
+      editor,
+      bytes,
+      text,
+      tree: () => readTree(path('.')),
+    });
   };
 }
 
-export function outcomes(reports: { outcome: string }[]): string[] {
-  return reports.map(({ outcome }) => outcome);
+/** What came of each file that was written or needed nothing, and then of each that stood in the way. */
+export function outcomes({
+  reports,
+  obstacles,
+}: Pick<Reversal, 'reports' | 'obstacles'>): string[] {
+  const blocked = obstacles.map(({ reason }) => (/conflicts/.test(reason) ? 'conflict' : reason));
+  return [...reports.map(({ outcome }) => outcome), ...blocked];
+}
+
+/** Every byte, mode, link and folder below `folder`, but for `.git`. */
+export function readTree(folder: string, prefix = ''): Record<string, string> {
+  const entries = readdirSync(folder).flatMap((name) => {
+    const path = join(folder, name);
+    const stats = lstatSync(path);
+    const mode = (stats.mode & 0o7777).toString(8);
+    if (name === '.git') return [];
+    if (stats.isSymbolicLink()) return [[prefix + name, `link ${readlinkSync(path)}`]];
+    if (stats.isDirectory())
+      return [
+        [prefix + name, `folder ${mode}`],
+        ...Object.entries(readTree(path, `${prefix}${name}/`)),
+      ];
+    const bytes = readFileSync(path);
+    const content =
+      bytes.length < 200
+        ? bytes.toString('latin1')
+        : createHash('sha1').update(bytes).digest('hex');
+    return [[prefix + name, `${mode} ${content}`]];
+  });
+  return Object.fromEntries(entries);
 }
 
 export function hex(digits: string, text = ''): Buffer {

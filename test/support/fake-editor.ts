@@ -1,12 +1,14 @@
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
-import { readFile, writeFile } from 'node:fs/promises';
+import { readFile, rename, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { rgPath } from '@vscode/ripgrep';
 import iconv from 'iconv-lite';
 import { contributes } from '../../package.json';
-import type { Editor } from '../../src/files/editor';
+import type { Workspace } from '../../src/changes/change';
+import type { Editor, FollowUpWatch, UserListener } from '../../src/files/editor';
 import type { LanguageService } from '../../src/files/language-service';
+import { nameInside } from '../../src/files/paths';
 import { ReadTracker } from '../../src/files/read-tracker';
 import { createReader, type ReaderOptions } from '../../src/files/reader';
 import type { ToolContext } from '../../src/kernel/tool';
@@ -20,6 +22,10 @@ export class FakeEditor implements Editor {
   encoding = 'utf8';
   /** The documents with unsaved changes, by real path. Set one to type in it. */
   readonly buffers = new Map<string, string>();
+  /** The `files.eol` setting, and what `files.readonlyInclude` matches. */
+  eol: string | undefined;
+  readonly readOnlyFiles = new Set<string>();
+  private readonly listeners = new Set<UserListener>();
 
   async decode(bytes: Uint8Array): Promise<string> {
     return this.decodeAs(bytes, this.encoding);
@@ -60,15 +66,43 @@ export class FakeEditor implements Editor {
     return true;
   }
 
-  async typedDuring(_real: string, _text: string, write: () => Promise<void>): Promise<boolean> {
-    await write();
-    return false;
+  defaultEol(): string | undefined {
+    return this.eol;
+  }
+
+  isReadOnly(path: string): boolean {
+    return this.readOnlyFiles.has(path);
+  }
+
+  guardTyping(_real: string, write: () => Promise<void>): Promise<void> {
+    return write();
+  }
+
+  async move(from: string, to: string): Promise<void> {
+    await rename(from, to);
+    for (const [real, text] of [...this.buffers]) {
+      const name = nameInside(from, real);
+      if (name !== undefined && this.buffers.delete(real)) this.buffers.set(join(to, name), text);
+    }
+  }
+
+  watchFollowUps(): FollowUpWatch {
+    return { finish: async () => [], dispose() {} };
+  }
+
+  watchUser(listener: UserListener): () => void {
+    this.listeners.add(listener);
+    return () => this.listeners.delete(listener);
   }
 
   async save(real: string): Promise<boolean> {
     const text = this.buffers.get(real);
-    if (text !== undefined)
-      await writeFile(real, await this.encode(text, await this.getEncoding(real)));
+    if (text === undefined) return true;
+    const before = await readFile(real).catch(() => undefined);
+    const after = await this.encode(text, await this.getEncoding(real));
+    const ends = [...this.listeners].map((listener) => listener.onSave(real, before));
+    await writeFile(real, after);
+    for (const end of ends) end(after);
     this.buffers.delete(real);
     return true;
   }
@@ -126,7 +160,18 @@ export function scratchWorkspace(
   });
   const write = () => Promise.reject(new Error('This workspace is read-only.'));
   const kit: FileToolContext = {
-    workspace: () => ({ ...reader, write, observe: write, describeCoverage: write }),
+    workspace: ({ signal }): Workspace => ({
+      ...reader,
+      signal,
+      check: write,
+      write,
+      remove: write,
+      planMove: write,
+      move: write,
+      observe: write,
+      describeCoverage: write,
+      getDefaultEol: () => undefined,
+    }),
     readings: new ReadTracker(),
     maxResultChars,
   };

@@ -1,13 +1,9 @@
-import { realpathSync } from 'node:fs';
+import picomatch from 'picomatch';
 import * as vscode from 'vscode';
-import { findHunks } from '../../changes/line-diff';
-import { within } from '../../common/within';
 import type { Editor } from '../../files/editor';
-import { linesWithEnds } from '../../files/lines';
-import { findOpenDocument, findTabs, matchLineEnds } from './documents';
-
-/** The editor never loads a file that it does not watch. */
-const RELOAD_MS = 1_000;
+import { guardTyping } from '../review/guard-typing';
+import { findOpenDocument, findTabs, getRealPath, replaceText } from './documents';
+import { move, watchFollowUps, watchUser } from './moves';
 
 export function createEditor(): Editor {
   const { workspace, Uri } = vscode;
@@ -42,38 +38,28 @@ export function createEditor(): Editor {
         throw new Error(`The notebook ${name} has unsaved changes. It must be saved first.`);
       }
       if (document?.getText() !== before) return false;
-      return workspace.applyEdit(createEdit(document, matchLineEnds(document, after)));
+      return replaceText(document, after);
     },
-    typedDuring,
+    defaultEol(path) {
+      const eol = workspace.getConfiguration('files', Uri.file(path)).get<string>('eol');
+      return eol === '\n' || eol === '\r\n' ? eol : undefined;
+    },
+    isReadOnly: (path) => isListed('readonlyInclude', path) && !isListed('readonlyExclude', path),
+    guardTyping,
+    move,
+    watchFollowUps,
+    watchUser,
     save: async (real) => (await listUnsaved().get(real)?.save()) ?? true,
   };
 }
 
-async function typedDuring(
-  real: string,
-  text: string,
-  write: () => Promise<void>,
-): Promise<boolean> {
-  const document = vscode.window.activeTextEditor?.document;
-  const isShown = document?.uri.scheme === 'file' && getRealPath(document.uri) === real;
-  if (!isShown) return write().then(() => false);
-  let listener: vscode.Disposable | undefined;
-  const typedFirst = new Promise<boolean>((resolve) => {
-    const look = () => {
-      if (document.getText() === matchLineEnds(document, text)) resolve(false);
-      else if (document.isDirty) resolve(true);
-    };
-    listener = vscode.workspace.onDidChangeTextDocument(
-      (event) => event.document === document && look(),
-    );
-    look();
-  });
-  try {
-    await write();
-    return (await within(RELOAD_MS, typedFirst)) ?? false;
-  } finally {
-    listener?.dispose();
-  }
+/** As in the editor, a glob is relative to the workspace folder unless it is absolute. */
+function isListed(setting: string, path: string): boolean {
+  const uri = vscode.Uri.file(path);
+  const globs = vscode.workspace.getConfiguration('files', uri).get<object>(setting) ?? {};
+  const patterns = Object.entries(globs).flatMap(([glob, isOn]) => (isOn && glob ? glob : []));
+  const names = [vscode.workspace.asRelativePath(uri, false), path.replaceAll('\\', '/')];
+  return names.some((name) => picomatch.isMatch(name, patterns, { dot: true }));
 }
 
 /** By real path, since a file may have been opened through a link. */
@@ -85,15 +71,6 @@ function listUnsaved(): Map<string, vscode.TextDocument | vscode.NotebookDocumen
   return new Map(documents.map((document) => [getRealPath(document.uri), document]));
 }
 
-function getRealPath({ fsPath }: vscode.Uri): string {
-  try {
-    return realpathSync.native(fsPath);
-  } catch {
-    // The file was deleted while it was open.
-    return fsPath;
-  }
-}
-
 /** The editor offers an unsaved notebook's cells but not its file, so this is for reading only. */
 function serializeNotebook(notebook: vscode.NotebookDocument): string {
   const cells = notebook.getCells().map(({ kind, document }) => ({
@@ -101,15 +78,4 @@ function serializeNotebook(notebook: vscode.NotebookDocument): string {
     source: document.getText().split(/(?<=\n)/),
   }));
   return JSON.stringify({ cells }, undefined, 1);
-}
-
-/** Touches only the lines that differ, which leaves the user's cursor and folds where they are. */
-function createEdit(document: vscode.TextDocument, after: string): vscode.WorkspaceEdit {
-  const lines = linesWithEnds(after);
-  const edit = new vscode.WorkspaceEdit();
-  for (const hunk of findHunks(linesWithEnds(document.getText()), lines)) {
-    const range = document.validateRange(new vscode.Range(hunk.start, 0, hunk.end, 0));
-    edit.replace(document.uri, range, lines.slice(hunk.newStart, hunk.newEnd).join(''));
-  }
-  return edit;
 }

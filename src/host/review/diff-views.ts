@@ -1,6 +1,6 @@
 import * as l10n from '@vscode/l10n';
 import * as vscode from 'vscode';
-import type { Pending } from '../../changes/pending';
+import type { Pending } from '../../changes/review/pending';
 import type { Preview } from '../../common/question';
 import type { Place } from '../../files/paths';
 
@@ -15,15 +15,33 @@ export class DiffViews implements vscode.Disposable {
   constructor(private readonly scheme: string) {}
 
   async showPending(files: readonly Pending[]): Promise<void> {
-    const rows = files.map(({ place, baseline }) => {
+    const rows = files.map(({ place, summary, baseline, text }) => {
       const file = vscode.Uri.file(place.path);
-      return [file, this.publish('baseline', place.shown, baseline.text), file] as const;
+      const source =
+        summary.movedFrom && place.path.slice(0, -place.shown.length) + summary.movedFrom;
+      // The editor takes two different paths for a rename, so the old text has the file's own.
+      const left = this.publish(
+        'baseline',
+        source ? vscode.Uri.file(source).path : file.path,
+        baseline,
+      );
+      // A folder, a link or binary data cannot be opened as text.
+      const hasText = !summary.deleted && (text !== '' || !summary.note);
+      const right = hasText
+        ? file
+        : this.publish('after', file.path, summary.deleted ? '' : (summary.note ?? ''));
+      return { file, left, right, summary };
     });
     const [only, other] = rows;
     if (other) {
-      await vscode.commands.executeCommand('vscode.changes', l10n.t('Changes by Loupe'), rows);
+      const list = rows.map(({ file, left, right, summary }) => [
+        file,
+        summary.created ? undefined : left,
+        summary.deleted ? undefined : right,
+      ]);
+      await vscode.commands.executeCommand('vscode.changes', l10n.t('Changes by Loupe'), list);
     } else if (only) {
-      await diff(only[1], only[2], l10n.t('{0} (changes by Loupe)', files[0]!.place.shown));
+      await diff(only.left, only.right, l10n.t('{0} (changes by Loupe)', only.summary.path));
     }
   }
 
@@ -56,9 +74,10 @@ export class DiffViews implements vscode.Disposable {
   }
 
   /** Makes an open diff follow what has been kept. */
-  updateBaseline({ shown }: Place, text: string): void {
-    const shownText = this.texts.get(this.createUri('baseline', shown).toString());
-    if (shownText !== undefined && shownText !== text) this.publish('baseline', shown, text);
+  updateBaseline(place: Place, text: string): void {
+    const { path } = vscode.Uri.file(place.path);
+    const shownText = this.texts.get(this.createUri('baseline', path).toString());
+    if (shownText !== undefined && shownText !== text) this.publish('baseline', path, text);
   }
 
   dispose(): void {
@@ -78,7 +97,7 @@ export class DiffViews implements vscode.Disposable {
   }
 
   private createUri(side: Side, path: string): vscode.Uri {
-    return vscode.Uri.from({ scheme: this.scheme, path: `/${path}`, query: side });
+    return vscode.Uri.from({ scheme: this.scheme, path: path.replace(/^\/?/, '/'), query: side });
   }
 }
 

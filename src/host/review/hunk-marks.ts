@@ -2,7 +2,7 @@ import * as l10n from '@vscode/l10n';
 import * as vscode from 'vscode';
 import type { Hunk } from '../../changes/line-diff';
 import { splitRows, textOfRows } from '../../changes/merge';
-import type { Pending } from '../../changes/pending';
+import type { Pending } from '../../changes/review/pending';
 
 const TYPING_PAUSE_MS = 250;
 const MAX_MARKED_HUNKS = 500;
@@ -12,7 +12,7 @@ interface Source {
   /** The first part of the commands' ids. */
   prefix: string;
   findPending(uri: vscode.Uri): Pending | undefined;
-  /** Also true of a file whose changes are away, as after Ctrl+Z or `git stash`. */
+  /** Also true of a folder above one, and of a file whose changes are away, as in a stash. */
   isUnderReview(uri: vscode.Uri): boolean;
   /** A file under review may have changed. */
   onStale(): void;
@@ -43,6 +43,8 @@ export class HunkMarks implements vscode.CodeLensProvider, vscode.Disposable {
       clearTimeout(this.pause);
       this.pause = setTimeout(() => source.onStale(), TYPING_PAUSE_MS);
     };
+    // For what happens outside the editor, such as `git mv` or `git stash`.
+    const watcher = vscode.workspace.createFileSystemWatcher('**');
     this.resources = vscode.Disposable.from(
       this.changed,
       this.added,
@@ -54,7 +56,10 @@ export class HunkMarks implements vscode.CodeLensProvider, vscode.Disposable {
         for (const { document } of editors) stale(document.uri);
       }),
       vscode.workspace.onDidChangeTextDocument(({ document }) => stale(document.uri)),
-      vscode.workspace.onDidDeleteFiles(() => source.onStale()),
+      watcher,
+      watcher.onDidCreate(stale),
+      watcher.onDidChange(stale),
+      watcher.onDidDelete(stale),
     );
   }
 
@@ -78,7 +83,7 @@ export class HunkMarks implements vscode.CodeLensProvider, vscode.Disposable {
   draw(): void {
     for (const editor of vscode.window.visibleTextEditors) {
       const pending = this.source.findPending(editor.document.uri);
-      const olds = splitRows(pending?.baseline.text ?? '');
+      const olds = splitRows(pending?.baseline ?? '');
       const additions = marked(pending)
         .filter(({ newStart, newEnd }) => newEnd > newStart)
         .map(({ newStart, newEnd }) => new vscode.Range(newStart, 0, newEnd - 1, 0));

@@ -1,21 +1,38 @@
 import * as vscode from 'vscode';
-import { getDetails } from '../../conversation/log/totals';
+import type { Origin } from '../../changes/journal/entries';
+import type { Journals } from '../../changes/journals';
+import type { Direction } from '../../changes/undo';
+import type { Conversation } from '../../conversation/conversation';
 import type { Questions } from '../../conversation/questions';
 import type { ConversationStore } from '../../conversation/store/store';
 import { registerCommands } from '../commands/register';
 import type { ActiveConversation } from '../panel/active-conversation';
+import type { Listener } from './listeners';
 import { Review } from './review';
 
-export function createReview(active: ActiveConversation): Review {
-  return new Review(() => {
-    const { current } = active;
-    return {
-      journal: current.journal,
-      running: current.running,
-      elsewhere: current.log.elsewhere,
-      tell: (news) => current.tell(news),
-      notice: (text) => current.notice(text),
-    };
+interface Services {
+  journals: Journals;
+  conversations: ConversationStore;
+  questions: Questions;
+  onDidChange: vscode.Event<void>;
+}
+
+export function createReview(
+  active: ActiveConversation,
+  services: Services,
+  reveal: () => void,
+): Review {
+  const listeners = new WeakMap<Conversation, Listener>();
+  return new Review(services.journals, {
+    listShownRuns: () => listRuns(active.current),
+    find(origin) {
+      const conversation = findConversation(active, services, origin);
+      if (!conversation) return undefined;
+      const listener = listeners.get(conversation) ?? createListener(conversation);
+      listeners.set(conversation, listener);
+      return listener;
+    },
+    reveal,
   });
 }
 
@@ -23,45 +40,61 @@ export function createReview(active: ActiveConversation): Review {
 export function registerReview(
   review: Review,
   active: ActiveConversation,
-  services: {
-    conversations: ConversationStore;
-    questions: Questions;
-    onDidChange: vscode.Event<void>;
-  },
+  services: Services,
 ): vscode.Disposable {
-  const { conversations, questions } = services;
-  /** The id of the conversation that edited last, until the user opens another that can undo. */
-  let lastEditor: string | undefined;
-  conversations.on('opened', (conversation) =>
-    conversation.on('update', (update) => {
-      if ('entry' in update && getDetails(update.entry)?.kind === 'edit')
-        lastEditor = conversation.log.id;
-    }),
-  );
-  /** The latest edits may be from before New Chat, or from another extension's run. */
-  const inLatest = (act: () => Promise<void>) => () => {
-    const editor = lastEditor && conversations.open(lastEditor);
-    // A deleted conversation opens empty.
-    if (editor && editor !== active.current && editor.state.title) active.switchTo(editor);
-    return act();
+  const { journals, questions } = services;
+  /** The user has opened a conversation since the last change, and so means that one. */
+  let prefersShown = false;
+  journals.on('done', ({ by }) => (by === 'edit' || by === 'command') && (prefersShown = false));
+  /** The latest changes may be from before New Chat, or from another extension's run. */
+  const reverseLatest = async (direction: Direction) => {
+    const runs = await review.listRuns(direction);
+    const shown = new Set(listRuns(active.current));
+    const isShown = ({ run, conversation }: Origin) =>
+      shown.has(run) || conversation === active.current.log.id;
+    const latest = (prefersShown ? runs.findLast(isShown) : undefined) ?? runs.at(-1);
+    const conversation = latest && findConversation(active, services, latest);
+    if (conversation && conversation !== active.current) active.switchTo(conversation);
+    return review.reverse(direction, latest?.run);
   };
+  // Without a journal, this touches no workspace file.
+  void review.refresh();
   return vscode.Disposable.from(
     review,
     registerCommands({
-      reviewChanges: inLatest(() => review.open()),
-      undoRun: inLatest(() => review.undo()),
-      redoRun: inLatest(() => review.redo()),
+      reviewChanges: () => review.open(),
+      undoRun: () => reverseLatest('undo'),
+      redoRun: () => reverseLatest('redo'),
     }),
-    active.onDidSwitch(() => {
-      const { log, journal } = active.current;
-      if (log.id !== lastEditor && journal.exists) lastEditor = undefined;
-    }),
-    active.onDidUpdate(
-      (update) => 'entry' in update && getDetails(update.entry) && review.refresh(),
-    ),
+    active.onDidSwitch(() => (prefersShown = true)),
     active.onDidEndRun(() => review.refresh()),
     services.onDidChange(() => questions.waiting.length === 0 && review.closePreviews()),
-    // Keeping changes in another window leaves no trace in the log.
+    vscode.workspace.onDidChangeWorkspaceFolders(() => review.refresh()),
+    // Another window may have kept or rejected changes.
     vscode.window.onDidChangeWindowState(({ focused }) => focused && review.refresh()),
   );
+}
+
+function listRuns({ log }: Conversation): string[] {
+  return log.entries.flatMap((entry) => (entry.type === 'run' && !entry.thread ? entry.id : []));
+}
+
+function findConversation(active: ActiveConversation, services: Services, origin: Origin) {
+  if (listRuns(active.current).includes(origin.run)) return active.current;
+  const own = origin.conversation ? services.conversations.open(origin.conversation) : undefined;
+  // A deleted conversation opens empty.
+  return own?.state.title ? own : undefined;
+}
+
+function createListener(conversation: Conversation): Listener {
+  return {
+    tell: (news, label) => conversation.tell(news, label),
+    notice: (text) => conversation.notice(text),
+    get running() {
+      return conversation.running;
+    },
+    get elsewhere() {
+      return conversation.log.elsewhere;
+    },
+  };
 }

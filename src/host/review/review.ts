@@ -2,75 +2,67 @@ import { existsSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import * as l10n from '@vscode/l10n';
 import * as vscode from 'vscode';
-import { diffFile } from '../../changes/file-diff';
-import type { Journal, Unreviewed } from '../../changes/journal';
+import type { Origin } from '../../changes/journal/entries';
+import type { TrackedFolder } from '../../changes/journal/tracked-folder';
+import type { Journals } from '../../changes/journals';
 import type { Hunk } from '../../changes/line-diff';
-import { followMoves } from '../../changes/moves';
-import { keep, pendingChanges, reject, type Pending, type Selection } from '../../changes/pending';
-import { removeDraft, tornFiles, type TornFile } from '../../changes/recovery';
+import type { Obstacle } from '../../changes/revert';
+import { findMissing, followMoves, listMissing } from '../../changes/review/moves';
+import { keep, reject, type Selection } from '../../changes/review/pending';
+import { listRuns } from '../../changes/review/run-status';
 import type { ReviewRequest, ReviewStatus } from '../../changes/summary';
-import { reverse, runsTo, type Direction, type FileReport } from '../../changes/undo';
+import { reverse, type Direction, type Reversal } from '../../changes/undo';
 import type { Preview } from '../../common/question';
-import { getErrorMessage } from '../../kernel/events';
 import { withErrorsShown } from '../commands/register';
+import { isOwnMove } from '../editor/moves';
 import { openFiles } from '../editor/open-files';
 import { findPending, goToHunk, hunkAtCursor } from './cursor';
 import { DiffViews } from './diff-views';
-import { HunkMarks } from './hunk-marks';
-import { describeReports, newsOfRejection, newsOfReversal, succeeded } from './reports';
+import type { Conversations } from './listeners';
+import { Overview } from './overview';
+import { describeOutcome, tellOfRejection, tellOfReversal, type News } from './reports';
 
 const MAX_CONFLICT_TABS = 5;
-
-/** The conversation whose changes are under review. */
-export interface ReviewTarget {
-  journal: Journal;
-  /** Appended for the model. */
-  tell(news: string): void;
-  /** Shown in the transcript. */
-  notice(text: string): void;
-  running: boolean;
-  /** Another window is running it, and so is the only one that may write its journal. */
-  elsewhere: boolean;
-}
-
-type Runs = Omit<ReviewStatus, 'changes'>;
-
-const NO_RUNS: Runs = { undone: [], expired: [] };
+const MAX_LISTED_OBSTACLES = 100;
 
 /** Keeping, rejecting, undoing and redoing the agent's changes. Paths are as shown to the user. */
 export class Review implements vscode.Disposable {
-  summary: ReviewStatus = { changes: [], ...NO_RUNS };
   /** Settles once the model has the news of what is being taken back. */
   told: Promise<unknown> = Promise.resolve();
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changed.event;
   private readonly diffs: DiffViews;
+  private readonly overview: Overview;
   private readonly resources: vscode.Disposable;
-  private readonly warned = new Set<string>();
-  private pending: Pending[] = [];
-  private unreviewed: Unreviewed[] = [];
-  private marks: HunkMarks | undefined;
-  private opened: Journal | undefined;
-  private refreshing = Promise.resolve();
-  private disposed = false;
+  private held?: Reversal & { direction: Direction; run: string };
 
   /** With another `prefix` for its commands, a second one can live beside the extension's own. */
   constructor(
-    private readonly target: () => ReviewTarget,
-    private readonly prefix = 'loupe',
+    private readonly journals: Journals,
+    private readonly conversations: Conversations,
+    prefix = 'loupe',
   ) {
     this.diffs = new DiffViews(`${prefix}-review`);
+    this.overview = new Overview(journals, conversations, this.diffs, prefix, () =>
+      this.changed.fire(),
+    );
+    const step = (by: 1 | -1) => this.refresh().then(() => goToHunk(this.overview.pending, by));
     const commands: Record<string, (uri?: vscode.Uri, hunk?: Hunk) => unknown> = {
-      keepHunk: (uri, hunk) => this.act('keep', this.hunkAt(uri, hunk)),
-      rejectHunk: (uri, hunk) => this.act('reject', this.hunkAt(uri, hunk)),
-      keepFile: (uri) => this.act('keep', this.fileAt(uri)),
-      rejectFile: (uri) => this.act('reject', this.fileAt(uri)),
-      nextHunk: () => this.refresh().then(() => goToHunk(this.pending, 1)),
-      previousHunk: () => this.refresh().then(() => goToHunk(this.pending, -1)),
+      keepHunk: (uri, hunk) => this.act('keep', this.selectHunk(uri, hunk)),
+      rejectHunk: (uri, hunk) => this.act('reject', this.selectHunk(uri, hunk)),
+      keepFile: (uri) => this.act('keep', this.selectFile(uri)),
+      rejectFile: (uri) => this.act('reject', this.selectFile(uri)),
+      nextHunk: () => step(1),
+      previousHunk: () => step(-1),
     };
+    // What the user was asked may no longer be true.
+    const onDone = () => (this.hold(undefined), void this.refresh());
+    journals.on('done', onDone);
     this.resources = vscode.Disposable.from(
       this.changed,
       this.diffs,
+      this.overview,
+      { dispose: () => journals.off('done', onDone) },
       vscode.workspace.onDidRenameFiles(withErrorsShown((event) => this.follow(event))),
       ...Object.entries(commands).map(([name, run]) =>
         vscode.commands.registerCommand(`${prefix}.${name}`, withErrorsShown(run)),
@@ -78,44 +70,108 @@ export class Review implements vscode.Disposable {
     );
   }
 
-  /** Reads the journal and the files again. It changes none of the user's, and never rejects. */
+  get summary(): ReviewStatus {
+    if (!this.held) return this.overview.status;
+    const { direction, run, warnings, hasRest } = this.held;
+    const obstacles = this.held.obstacles.slice(0, MAX_LISTED_OBSTACLES).map((each) => ({
+      path: each.place.shown,
+      reason: each.reason,
+      canCompare: each.proposal !== undefined,
+    }));
+    return { ...this.overview.status, held: { direction, run, warnings, hasRest, obstacles } };
+  }
+
+  /** The ids of the conversations whose changes wait for review. */
+  get unreviewed(): Set<string> {
+    const origins = this.overview.pending.flatMap((file) => file.origins);
+    return new Set(origins.map(({ conversation }) => conversation));
+  }
+
+  /** Reads the journals and the files again. It never rejects. */
   refresh(): Promise<void> {
-    return (this.refreshing = this.refreshing
-      .then(() => this.load())
-      .catch((error) => {
-        this.clear();
-        const message = getErrorMessage(error);
-        if (this.isNew(message)) void vscode.window.showWarningMessage(message);
-      }));
+    return this.overview.refresh();
   }
 
   async open(path?: string): Promise<void> {
     await this.refresh();
-    const files = this.pending.filter(({ place }) => path === undefined || place.shown === path);
+    const files = this.overview.pending.filter(
+      ({ place }) => (path ?? place.shown) === place.shown,
+    );
     if (files.length > 0) return this.diffs.showPending(files);
     void vscode.window.showInformationMessage(l10n.t('There are no changes to review.'));
   }
 
-  handle(request: ReviewRequest): Promise<void> | undefined {
-    if (request.type !== 'review') return this[request.type](request.run);
-    if (!['open', 'keep', 'reject'].includes(request.action)) return undefined;
-    return this[request.action](request.path);
+  async handle(request: ReviewRequest): Promise<void> {
+    if (request.type !== 'review') return this.reverse(request.type, request.run, request.rest);
+    switch (request.action) {
+      case 'open':
+      case 'keep':
+      case 'reject':
+        return this[request.action](request.path);
+      case 'compare':
+        return this.compare(
+          this.held?.obstacles.filter(({ place }) => place.shown === request.path),
+        );
+      case 'dismiss':
+        return this.hold(undefined);
+    }
   }
 
   keep(path?: string): Promise<void> {
-    return this.act('keep', this.named(path));
+    return this.act('keep', this.selectPath(path));
   }
 
   reject(path?: string): Promise<void> {
-    return this.act('reject', this.named(path));
+    return this.act('reject', this.selectPath(path));
   }
 
-  undo(run?: string): Promise<void> {
-    return this.reverse('undo', run);
+  /** The runs that have something to undo, or to redo, the latest last. */
+  listRuns(direction: Direction): Promise<Origin[]> {
+    return this.inJournals((folders) => Promise.resolve(listRuns(folders, direction)));
   }
 
-  redo(run?: string): Promise<void> {
-    return this.reverse('redo', run);
+  /** Without a run, the latest. With `rest`, it leaves what stands in the way instead of asking. */
+  async reverse(direction: Direction, chosen?: string, rest = false): Promise<void> {
+    const origin = (await this.listRuns(direction)).findLast(({ run }) => (chosen ?? run) === run);
+    if (!origin)
+      return inform(
+        direction === 'undo'
+          ? l10n.t('There is nothing to undo.')
+          : l10n.t('There is nothing to redo.'),
+      );
+    const listener = this.conversations.find(origin);
+    if (listener?.elsewhere)
+      return inform(
+        l10n.t('Another window is running this conversation. Review its changes there.'),
+      );
+    const isRejection = origin.run === this.overview.status.rejected?.run;
+    if (listener?.running && !isRejection) return inform(l10n.t('Stop the run first.'));
+    // The user agreed to leave these obstacles, and no others.
+    const agreed = rest && this.held?.run === origin.run ? this.held : undefined;
+    const reversing = this.inJournals(async (folders) => {
+      for (const folder of folders)
+        await findMissing(folder, openFiles().reader, listMissing(folder, origin.run));
+      const whole = await reverse(folders, direction, origin.run);
+      const isAgreed =
+        whole.hasRest && agreed && isDeepStrictEqual(describeHold(whole), describeHold(agreed));
+      return isAgreed ? reverse(folders, direction, origin.run, true) : whole;
+    });
+    const result = await this.tell(reversing, (done) => [
+      [origin],
+      tellOfReversal(direction, done),
+    ]);
+    this.hold(result.isHeld ? { ...result, direction, run: origin.run } : undefined);
+    if (result.isHeld) this.conversations.reveal();
+    else listener?.notice(describeOutcome(direction, result));
+    // The panel may be closed, and a failure must not go unseen.
+    const failures = result.obstacles.filter(
+      ({ place }) => !agreed?.obstacles.some((known) => known.place.real === place.real),
+    );
+    if (!result.isHeld && failures.length > 0)
+      void vscode.window.showWarningMessage(
+        describeOutcome(direction, { reports: [], obstacles: failures }),
+      );
+    await this.refresh();
   }
 
   preview(preview: Preview): Promise<void> {
@@ -127,184 +183,108 @@ export class Review implements vscode.Disposable {
   }
 
   dispose(): void {
-    this.disposed = true;
-    this.marks?.dispose();
     this.resources.dispose();
   }
 
-  private async load() {
-    const { journal, elsewhere } = this.target();
-    const index = await journal.open((ledger) => Promise.resolve(ledger.index));
-    if (!index.entries.length) return this.clear();
-    // A write that the other window is in the middle of would look like one cut short.
-    if (!elsewhere) await this.recover(journal);
-    const runs = { undone: runsTo('redo', index), expired: index.expired };
-    this.unreviewed = index.unreviewed;
-    this.show(await pendingChanges(journal, openFiles()), runs);
+  private inJournals<T>(work: (folders: TrackedFolder[]) => Promise<T>): Promise<T> {
+    return this.journals.open(openFiles(), work);
   }
 
-  private async follow({ files }: vscode.FileRenameEvent) {
-    const { journal, elsewhere } = this.target();
-    if (!journal.exists || elsewhere) return;
-    const moves = files.map(({ oldUri, newUri }) => ({ from: oldUri.fsPath, to: newUri.fsPath }));
-    await followMoves(journal, openFiles().reader, moves);
-    await this.refresh();
-  }
-
-  private async recover(journal: Journal) {
-    // Only on opening: later, it could be the draft of an undo in another window.
-    if (journal !== this.opened) await removeDraft((this.opened = journal));
-    for (const file of await tornFiles(journal, openFiles())) void this.offerRecovery(file);
-  }
-
-  private show(pending: Pending[], runs: Runs) {
-    if (!pending.length && !this.unreviewed.length) return this.clear(runs);
-    if (this.disposed) return;
-    for (const { place, baseline } of pending) this.diffs.updateBaseline(place, baseline.text);
-    this.pending = pending;
-    this.marks ??= new HunkMarks({
-      prefix: this.prefix,
-      findPending: (uri) => findPending(this.pending, uri),
-      isUnderReview: (uri) => Boolean(findPending(this.unreviewed, uri)),
-      onStale: () => void this.refresh(),
-    });
-    this.marks.draw();
-    const changes = pending.map(({ place, baseline, file }) => {
-      const { path, added, removed } = diffFile(place.shown, baseline.text, file.text);
-      return { path, added, removed };
-    });
-    this.summarize({ changes, ...runs });
-  }
-
-  private clear(runs = NO_RUNS) {
-    this.marks?.dispose();
-    [this.pending, this.marks] = [[], undefined];
-    this.summarize({ changes: [], ...runs });
-  }
-
-  private summarize(summary: Review['summary']) {
-    if (isDeepStrictEqual(this.summary, summary)) return;
-    this.summary = summary;
+  private hold(held: Review['held']) {
+    if (held === this.held) return;
+    this.held = held;
     this.changed.fire();
   }
 
+  private async follow({ files }: vscode.FileRenameEvent) {
+    const moves = files
+      .filter(({ newUri }) => !isOwnMove(newUri))
+      .map(({ oldUri, newUri }) => ({ from: oldUri.fsPath, to: newUri.fsPath }));
+    if (moves.length === 0) return;
+    await this.inJournals(async (folders) => {
+      for (const folder of folders) await followMoves(folder, openFiles().reader, moves);
+    });
+    await this.refresh();
+  }
+
   private async act(action: 'keep' | 'reject', selecting: Promise<Selection | undefined>) {
-    const [target, selection] = [this.target(), await selecting];
+    const selection = await selecting;
     if (!selection) return;
-    if (target.elsewhere) return sayRunningElsewhere();
     if (action === 'keep') {
-      for (const { place, text } of await keep(target.journal, openFiles(), selection)) {
-        this.diffs.updateBaseline(place, text);
-      }
-    } else {
-      const rejecting = reject(target.journal, openFiles(), selection);
-      const reports = await this.tellOf(rejecting, newsOfRejection, target);
-      if (reports.length === 0) sayNothingRejected();
-      const isUnsaved = reports.some(({ outcome }) => outcome === 'unsaved');
-      if (isUnsaved || !reports.every(succeeded)) await this.report(target, 'reject', reports);
+      const before = this.overview.pending;
+      await this.inJournals((folders) => keep(folders, selection));
+      for (const { place, text } of before)
+        if (!selection.hunk && (selection.real ?? place.real) === place.real)
+          this.diffs.updateBaseline(place, text);
+      return this.refresh();
     }
+    const rejecting = this.inJournals((folders) => reject(folders, selection));
+    const result = await this.tell(rejecting, (done) => [done.origins, tellOfRejection(done)]);
+    const { reports, obstacles } = result;
+    if (obstacles.length > 0) {
+      void vscode.window.showWarningMessage(describeOutcome('reject', { reports: [], obstacles }));
+      await this.compare(obstacles);
+    } else if (reports.length === 0) {
+      void vscode.window.showWarningMessage(
+        l10n.t('Nothing was rejected: those changes have been kept or altered since.'),
+      );
+    }
+    if (obstacles.length > 0 || reports.some(({ outcome }) => outcome === 'unsaved'))
+      for (const listener of this.findListeners(result.origins))
+        listener.notice(describeOutcome('reject', result));
     await this.refresh();
   }
 
-  private async reverse(direction: Direction, chosen: string | undefined) {
-    const target = this.target();
-    if (target.elsewhere) return sayRunningElsewhere();
-    if (target.running) {
-      return void vscode.window.showInformationMessage(l10n.t('Stop the run first.'));
-    }
-    const runs = await target.journal.open(({ index }) =>
-      Promise.resolve(runsTo(direction, index)),
-    );
-    const run = chosen ?? runs.at(-1);
-    if (!run || !runs.includes(run)) {
-      const nothing = {
-        undo: l10n.t('There is nothing to undo.'),
-        redo: l10n.t('There is nothing to redo.'),
-      };
-      return void vscode.window.showInformationMessage(nothing[direction]);
-    }
-    const reversing = reverse(direction, run, target.journal, openFiles());
-    const reports = await this.tellOf(reversing, (all) => newsOfReversal(direction, all), target);
-    await this.report(target, direction, reports);
-    await this.refresh();
-  }
-
-  private tellOf<T>(
-    work: Promise<T>,
-    newsOf: (done: T) => string | undefined,
-    target: ReviewTarget,
-  ) {
+  private tell<T>(work: Promise<T>, describe: (done: T) => [Origin[], News | undefined]) {
     const telling = work.then((done) => {
-      const news = newsOf(done);
-      if (news) target.tell(news);
+      const [origins, news] = describe(done);
+      if (news)
+        for (const listener of this.findListeners(origins)) listener.tell(news.text, news.label);
       return done;
     });
     this.told = telling.catch(() => undefined);
     return telling;
   }
 
-  private async report(target: ReviewTarget, action: Direction | 'reject', reports: FileReport[]) {
-    target.notice(describeReports(action, reports));
-    const faults = reports.filter((report) => !succeeded(report));
-    // The panel may be closed, and a failure must not go unseen.
-    if (faults.length > 0) void vscode.window.showWarningMessage(describeReports(action, faults));
-    const conflicts = faults.filter((report) => report.outcome === 'conflict');
-    for (const { place, proposal } of conflicts.slice(0, MAX_CONFLICT_TABS)) {
+  private findListeners(origins: Origin[]) {
+    const distinct = new Map(origins.map((origin) => [origin.run, origin]));
+    const all = new Set([...distinct.values()].map((origin) => this.conversations.find(origin)));
+    return [...all].flatMap((listener) => (listener && !listener.elsewhere ? listener : []));
+  }
+
+  private async compare(obstacles: Obstacle[] = []) {
+    const conflicts = obstacles.filter(({ proposal }) => proposal !== undefined);
+    for (const { place, proposal = '' } of conflicts.slice(0, MAX_CONFLICT_TABS))
       await this.diffs.showConflict(place, proposal, existsSync(place.real));
-    }
   }
 
-  private async offerRecovery(file: TornFile) {
-    const message = l10n.t(
-      'A write to {0} was interrupted, so it may be damaged.',
-      file.place.shown,
-    );
-    if (!this.isNew(message)) return;
-    const [restore, leave] = [l10n.t('Restore It'), l10n.t('Leave It')];
-    const choice = await vscode.window.showWarningMessage(message, restore, leave);
-    if (!choice) return;
-    await (choice === restore ? file.recover() : file.dismiss()).catch(
-      (error) => void vscode.window.showErrorMessage(getErrorMessage(error)),
-    );
-    this.warned.delete(message);
-    await this.refresh();
-  }
-
-  private isNew(warning: string): boolean {
-    return !this.warned.has(warning) && Boolean(this.warned.add(warning));
-  }
-
-  private async named(path: string | undefined): Promise<Selection | undefined> {
+  private async selectPath(path: string | undefined): Promise<Selection | undefined> {
     if (path === undefined) return {};
     await this.refresh();
-    const file = this.pending.find(({ place }) => place.shown === path);
+    const file = this.overview.pending.find(({ place }) => place.shown === path);
     // A path that is no longer pending selects nothing.
     return { real: file?.place.real ?? path };
   }
 
-  private async fileAt(uri?: vscode.Uri): Promise<Selection | undefined> {
+  private async selectFile(uri?: vscode.Uri): Promise<Selection | undefined> {
     await this.refresh();
-    const file = findPending(this.pending, uri);
+    const file = findPending(this.overview.pending, uri);
     return file && { real: file.place.real };
   }
 
-  private async hunkAt(uri?: vscode.Uri, given?: Hunk): Promise<Selection | undefined> {
+  private async selectHunk(uri?: vscode.Uri, given?: Hunk): Promise<Selection | undefined> {
     await this.refresh();
-    const file = findPending(this.pending, uri);
+    const file = findPending(this.overview.pending, uri);
     const hunk = file && (given ?? hunkAtCursor(file));
     if (file && hunk) return { real: file.place.real, hunk };
-    return void vscode.window.showInformationMessage(l10n.t('The cursor is not in a change.'));
+    return void inform(l10n.t('The cursor is not in a change.'));
   }
 }
 
-function sayRunningElsewhere(): void {
-  void vscode.window.showInformationMessage(
-    l10n.t('Another window is running this conversation. Review its changes there.'),
-  );
+function describeHold({ obstacles, warnings }: Reversal): string[] {
+  return [...obstacles.map(({ place }) => place.real), ...warnings];
 }
 
-function sayNothingRejected(): void {
-  void vscode.window.showWarningMessage(
-    l10n.t('Nothing was rejected: those changes have been kept or altered since.'),
-  );
+function inform(message: string): void {
+  void vscode.window.showInformationMessage(message);
 }

@@ -1,81 +1,87 @@
 import * as l10n from '@vscode/l10n';
-import type { Change, EditDetails, Workspace } from '../../changes/change';
+import type { Edit, EditDetails, Workspace } from '../../changes/change';
+import { shortenDiffs } from '../../changes/describe';
 import { diffFile, type FileDiff } from '../../changes/file-diff';
-import { ChangedMeanwhile } from '../../changes/file-writer';
-import { clip, linesThatFit } from '../../common/clip';
-import type { Problem } from '../../files/language-service';
+import { clip } from '../../common/clip';
 import { toLf } from '../../files/lines';
-import { isNotebook } from '../../files/notebook';
-import type { Place } from '../../files/paths';
 import type { ToolOutput } from '../../kernel/tool';
 import type { FileToolContext } from '../context';
+import { ErrorCheck, type CheckResult } from './error-check';
 
-/** Shared by the files of one result. */
-const MAX_STORED_DIFF_CHARS = 20_000;
-const MAX_CHECKED_FILES = 5;
-const MAX_LISTED_ERRORS = 10;
-const MAX_ERROR_CHARS = 300;
-const MAX_ATTEMPTS = 6;
 const BIG_SHRINK_LINES = 20;
 const PLACEHOLDER =
   /^\+\W*(\.\.\.|…)\W*$|^\+\s*(\/\/|#|\{?\/\*|\*|<!--|--|;|%|\[|\(|\.\.\.|…).*(\b(unchanged|omitted|rest of|remains?|remaining|existing|same as|as before|previous)\b|\.\.\.|…)/im;
 
-/** Gives the same changes for the files as they are now. */
-type Replan = () => Promise<Change[]>;
+/** What the model is told of a written file, besides the edit itself, or why it was not written. */
+export type Written = string[] | Error;
 
-/** Writes the changes, and tells the model what came of them. */
+/** Writes the edits of one call, all or none, and tells the model what came of them. */
 export async function applyChanges(
   kit: FileToolContext,
   workspace: Workspace,
-  planned: readonly Change[],
-  replan?: Replan,
+  edits: readonly Edit[],
 ): Promise<ToolOutput> {
-  const errors = () =>
-    Promise.all(
-      planned.slice(0, MAX_CHECKED_FILES).map(({ place }) => findErrors(workspace, place)),
-    );
-  const earlier = await errors();
-  const { changes, diffs } = await write(workspace, planned, replan);
-  const later = await errors();
-  const reports = changes.map(async (change, at) => {
-    const { place, before, after } = change;
+  for (const edit of edits) await workspace.check(edit);
+  const diffs = edits.map(diffEdit);
+  const warned = edits.map((edit, at) => ({ ...edit, warning: checkPlaceholder(diffs[at]!) }));
+  const { written, check } = await writeAndCheck(kit, workspace, warned);
+  const reports = written.map((notes, at) => {
+    if (notes instanceof Error) throw notes;
+    return [describeEdit(diffs[at]!), ...notes].join(' ');
+  });
+  return createOutput(kit, reports.join('\n'), diffs, check);
+}
+
+/** One question, one write and one check for errors. */
+export async function writeAndCheck(
+  kit: FileToolContext,
+  workspace: Workspace,
+  edits: readonly Edit[],
+): Promise<{ written: Written[]; check: CheckResult }> {
+  const existing = edits.filter(({ before }) => before).map(({ place }) => place);
+  const errors = await ErrorCheck.start(workspace, existing);
+  const results = await workspace.write(edits);
+  const made = results.flatMap((result) => (result instanceof Error ? [] : result));
+  const check = await errors.finish(made);
+  const written = results.map(async (result): Promise<Written> => {
+    if (result instanceof Error) return result;
+    const { place, before, after } = result;
     kit.readings.wrote(place, before?.text, after);
-    const { added, removed } = diffs[at]!;
-    const lines = [
-      `${before ? 'Edited' : 'Created'} ${place.shown} (+${added} -${removed}).`,
+    const notes = [
       before?.unsaved &&
         'It had unsaved changes, so the edit is in the editor and not yet on disk.',
-      describeErrors(before ? earlier[at] : [], later[at]),
-      await describeDrift(workspace, change),
+      await describeDrift(workspace, result),
     ];
-    return lines.filter(Boolean).join(' ');
+    return notes.flatMap((note) => note || []);
   });
-  const files = diffs.map((diff) => shortened(diff, MAX_STORED_DIFF_CHARS / diffs.length));
+  return { written: await Promise.all(written), check };
+}
+
+export function createOutput(
+  kit: FileToolContext,
+  text: string,
+  files: readonly FileDiff[],
+  check?: CheckResult,
+): ToolOutput {
+  const details: EditDetails = { kind: 'edit', files: shortenDiffs(files) };
+  if (check?.errors) details.errors = check.errors;
+  // The check comes last, and a long list of files must not push it out.
+  const verdict = check ? `\n${check.text}` : '';
   return {
-    text: clip((await Promise.all(reports)).join('\n'), kit.maxResultChars),
-    details: { kind: 'edit', files } satisfies EditDetails,
+    text: clip(text, Math.max(kit.maxResultChars - verdict.length, 200)) + verdict,
+    details,
   };
 }
 
-/** The user may be typing elsewhere in the file. */
-async function write(workspace: Workspace, changes: readonly Change[], replan?: Replan) {
-  for (let attempt = 1; ; attempt++) {
-    const diffs = changes.map(({ place, before, after }) =>
-      diffFile(place.shown, before?.text, after),
-    );
-    try {
-      await workspace.write(
-        changes.map((change, at) => ({ ...change, warning: checkPlaceholder(diffs[at]!) })),
-      );
-      return { changes, diffs };
-    } catch (error) {
-      if (!(error instanceof ChangedMeanwhile) || !replan || attempt === MAX_ATTEMPTS) throw error;
-      changes = await replan();
-    }
-  }
+export function diffEdit({ place, before, after }: Edit): FileDiff {
+  return diffFile(place.shown, before?.text, after);
 }
 
-function checkPlaceholder({ path, diff, added, removed }: FileDiff): string | undefined {
+export function describeEdit({ path, created, added, removed }: FileDiff): string {
+  return `${created ? 'Created' : 'Edited'} ${path} (+${added} -${removed}).`;
+}
+
+export function checkPlaceholder({ path, diff, added, removed }: FileDiff): string | undefined {
   const shrinks = removed >= BIG_SHRINK_LINES && added < removed / 2;
   if (!shrinks || !PLACEHOLDER.test(diff)) return undefined;
   return l10n.t(
@@ -85,46 +91,13 @@ function checkPlaceholder({ path, diff, added, removed }: FileDiff): string | un
   );
 }
 
-/** A failed check, or Stop, must not make a written edit look as though it had failed. */
-async function findErrors(workspace: Workspace, place: Place): Promise<Problem[] | undefined> {
+async function describeDrift(workspace: Workspace, { place, after }: Edit) {
   try {
-    if (isNotebook(place.path)) return undefined;
-    return (await workspace.language.problems(place))?.filter(
-      ({ severity }) => severity === 'error',
-    );
-  } catch {
-    return undefined;
-  }
-}
-
-/** An edit moves lines, so an error counts as old if its message was there before. */
-function describeErrors(earlier: Problem[] | undefined, later: Problem[] | undefined): string {
-  if (!later) return 'Not checked for errors.';
-  const old = (earlier ?? []).map(({ message }) => message);
-  const caused = later.filter(({ message }) => {
-    const at = old.indexOf(message);
-    if (at >= 0) old.splice(at, 1);
-    return at < 0;
-  });
-  if (caused.length === 0) return 'No new errors in it.';
-  const listed = caused
-    .slice(0, MAX_LISTED_ERRORS)
-    .map(({ line, column, message }) => `\n${line}:${column} ${clip(message, MAX_ERROR_CHARS)}`);
-  return `${earlier ? 'New errors' : 'Errors, perhaps older'} (${caused.length}):${listed.join('')}`;
-}
-
-async function describeDrift(workspace: Workspace, { place, after }: Change) {
-  try {
-    const now = await workspace.read(place);
+    const now = await workspace.peek(place);
     if (!now || toLf(now.text) === toLf(after)) return undefined;
     const { diff } = diffFile(place.shown, after, now.text);
     return `\nThen a formatter or the user changed it:\n${diff}`;
   } catch {
     return undefined;
   }
-}
-
-function shortened(file: FileDiff, max: number): FileDiff {
-  if (file.diff.length <= max) return file;
-  return { ...file, diff: [...linesThatFit(file.diff.split('\n'), max), '@@ … @@'].join('\n') };
 }

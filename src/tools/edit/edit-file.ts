@@ -1,16 +1,26 @@
 import * as z from 'zod/mini';
 import { clip, head } from '../../common/clip';
 import { escapeRegExp } from '../../common/escapes';
-import { splitLines } from '../../files/lines';
-import { isNotebook, parseCells } from '../../files/notebook';
+import { detectEol, splitLines, toLf } from '../../files/lines';
+import { describeDifference, foldLookAlikes } from '../../files/look-alike';
+import { describeCells, isNotebook, parseCells } from '../../files/notebook';
+import type { Place } from '../../files/paths';
 import type { Reader } from '../../files/types';
 import type { FileToolContext } from '../context';
 import { defineTool, type ToolDefinition } from '../define-tool';
 import { missingFile } from '../read/missing-file';
 import { sampleMatches } from '../read/search';
-import { applyChanges } from './apply-changes';
+import { BATCHED, editInBatch } from './batch';
 import { replaceCellSources } from './cell-source';
-import { exactMatches, indentedMatches, nearest, replaced, type TextMatch } from './match-text';
+import { hasCellHeader, replaceCells } from './cells';
+import {
+  exactMatches,
+  indentedMatches,
+  lookAlikeMatches,
+  nearest,
+  replaced,
+  type TextMatch,
+} from './match-text';
 
 const MAX_LISTED_MATCHES = 20;
 const MAX_NEAREST_LINE_CHARS = 500;
@@ -42,31 +52,37 @@ export function editFileTool(kit: FileToolContext): ToolDefinition {
       replace_all: z.optional(z.boolean()),
     },
     example: { path: 'src/app.ts', old_text: 'const limit = 1;', new_text: 'const limit = 2;' },
-    async run({ path, ...edit }, call) {
-      const workspace = kit.workspace(call);
-      const plan = async () => {
+    ...BATCHED,
+    run: ({ path, ...edit }, call) =>
+      editInBatch(kit, call, async (workspace, read) => {
         const place = await workspace.resolve(path);
-        const before = await workspace.read(place);
+        const before = await read(place);
         if (!before) {
-          const { message } = await missingFile(workspace, place, call.signal);
-          throw new Error(message + (await whereElse(workspace, edit, call.signal)));
+          const { message } = await missingFile(workspace, place, workspace.signal);
+          throw new Error(message + (await whereElse(workspace, edit, workspace.signal)));
         }
-        if (edit.old_text === '') {
-          throw new Error(
-            'old_text is empty. To insert, quote a nearby line and repeat it in new_text.',
-          );
-        }
-        const cells = isNotebook(place.path) ? parseCells(before.text) : undefined;
-        const parts = cells?.map(({ source }, at) => ({ text: source, label: `cell ${at + 1} ` }));
-        const texts = edited(parts ?? [{ text: before.text, label: '' }], edit, kit);
-        const after = cells ? replaceCellSources(before.text, texts) : texts.get(0)!;
+        const eol = detectEol(before.text) ? undefined : workspace.getDefaultEol(place);
+        const text = editText(place, before.text, edit, kit);
+        const after = eol ? toLf(text).replaceAll('\n', eol) : text;
         if (after === before.text)
           throw new Error('Nothing to do: the file already reads that way.');
-        return [{ place, before, after }];
-      };
-      return applyChanges(kit, workspace, await plan(), plan);
-    },
+        return { place, before, after };
+      }),
   });
+}
+
+function editText(place: Place, text: string, edit: Edit, kit: FileToolContext): string {
+  if (edit.old_text === '') {
+    if (text.trim() === '') return edit.new_text;
+    throw new Error('old_text is empty. To insert, quote a nearby line and repeat it in new_text.');
+  }
+  const editWhole = (whole: string) => edited([{ text: whole, label: '' }], edit, kit).get(0)!;
+  const cells = isNotebook(place.path) ? parseCells(text) : undefined;
+  if (!cells) return editWhole(text);
+  if (hasCellHeader(edit.old_text) || hasCellHeader(edit.new_text))
+    return replaceCells(text, cells, editWhole(describeCells(cells)));
+  const parts = cells.map(({ source }, at) => ({ text: source, label: `cell ${at + 1} ` }));
+  return replaceCellSources(text, edited(parts, edit, kit));
 }
 
 /** A model that guesses the path often quotes text that is real. */
@@ -85,7 +101,8 @@ function edited(parts: Part[], edit: Edit, kit: FileToolContext): Map<number, st
     parts.map(({ text }) => matcher(text, edit.old_text, edit.new_text));
   const exact = find(exactMatches);
   const isExact = exact.some((matches) => matches.length > 0);
-  const found = isExact ? exact : find(indentedMatches);
+  const alike = isExact ? exact : find(lookAlikeMatches);
+  const found = alike.some((matches) => matches.length > 0) ? alike : find(indentedMatches);
   const count = found.reduce((sum, matches) => sum + matches.length, 0);
   const unnumbered = count === 0 && withoutLineNumbers(edit);
   if (unnumbered) return edited(parts, unnumbered, kit);
@@ -129,5 +146,8 @@ function describeMiss(parts: Part[], { old_text }: Edit): string {
     return `old_text is not in the file, nor anything like it. ${cure}`;
   }
   const lines = best.lines.map((line) => clip(line, MAX_NEAREST_LINE_CHARS)).join('\n');
-  return `old_text is not in the file. Copy it from the nearest text, from ${best.label}line ${best.line}:\n${lines}`;
+  const real = best.lines.join('\n');
+  const isLookAlike = foldLookAlikes(real).includes(foldLookAlikes(toLf(old_text).trim()));
+  const cause = isLookAlike ? ` It has ${describeDifference(old_text, real)}.` : '';
+  return `old_text is not in the file.${cause} Copy it from the nearest text, from ${best.label}line ${best.line}:\n${lines}`;
 }

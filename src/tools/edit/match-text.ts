@@ -1,5 +1,7 @@
+import { diffChars } from 'diff';
 import { matchLineEndings } from '../../changes/line-diff';
 import { detectEol, toLf } from '../../files/lines';
+import { foldLookAlikes } from '../../files/look-alike';
 import { reindented } from './reindent';
 
 /** Where the old text is, in the file's text with line feeds for line ends. */
@@ -21,6 +23,25 @@ export function exactMatches(text: string, oldText: string, newText: string): Te
     matches.push({ start, end: start + wanted.length, line, replacement });
   }
   return matches;
+}
+
+/** Every place that differs only in look-alike characters. What the edit leaves alone keeps them. */
+export function lookAlikeMatches(text: string, oldText: string, newText: string): TextMatch[] {
+  // Only characters with one plain twin are folded, so that offsets hold.
+  const fold = (some: string) =>
+    some.replace(/[^\0-~]/g, (char) =>
+      foldLookAlikes(char).length === 1 ? foldLookAlikes(char) : char,
+    );
+  const [plain, asked, wanted] = [toLf(text), toLf(oldText), toLf(newText)];
+  return exactMatches(fold(plain), fold(asked), wanted).map((match) => {
+    let at = match.start;
+    const pieces = diffChars(asked, wanted).map(({ value, added, removed }) => {
+      if (added) return value;
+      at += value.length;
+      return removed ? '' : plain.slice(at - value.length, at);
+    });
+    return { ...match, replacement: pieces.join('') };
+  });
 }
 
 /** Every place that differs only in the space around its lines. The replacement gets the file's. */

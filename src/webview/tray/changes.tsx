@@ -1,12 +1,86 @@
 import * as l10n from '@vscode/l10n';
 import type { VNode } from 'preact';
-import type { Status } from '../../protocol';
+import type { FileSummary, HeldReversal, Status } from '../../protocol';
 import { post } from '../host';
 import { LineCounts } from '../transcript/cards/diff';
-import { Button, Fold } from '../ui/controls';
+import { Button, Fold, Line, Revealed } from '../ui/controls';
 import { formatFileCount } from '../ui/labels';
+import './changes.css';
 
-export function Changes({ changes }: Pick<Status, 'changes'>): VNode {
+const MAX_LISTED = 500;
+
+/** What waits for the user in the workspace, whichever conversation is shown. */
+export function Changes({ status }: { status: Status }): VNode {
+  const { changes, held, rejected } = status;
+  return (
+    <>
+      {held && <Held {...held} />}
+      {rejected && (
+        <div class="item">
+          <Line icon="discard">
+            {l10n.t('Rejected the changes to {0}', formatFileCount(rejected.count))}
+          </Line>
+          <Button
+            label={l10n.t('Redo')}
+            look="secondary"
+            does={{ type: 'redo', run: rejected.run }}
+          />
+        </div>
+      )}
+      {changes.length > 0 && <Unreviewed changes={changes} />}
+    </>
+  );
+}
+
+function Held({ direction, run, obstacles, warnings, hasRest }: HeldReversal): VNode {
+  const [title, rest] =
+    direction === 'undo'
+      ? [l10n.t('Not all of this can be undone. Nothing was changed.'), l10n.t('Undo the Rest')]
+      : [l10n.t('Not all of this can be redone. Nothing was changed.'), l10n.t('Redo the Rest')];
+  return (
+    <div class="held" role="alert">
+      <Line icon="warning">
+        <strong>{title}</strong>
+      </Line>
+      <ul>
+        {warnings.map((warning) => (
+          <li>{warning}</li>
+        ))}
+        {obstacles.map(({ path, reason, canCompare }) => (
+          <li key={path}>
+            <code>
+              <Revealed text={path} />
+            </code>{' '}
+            {reason}{' '}
+            {canCompare && (
+              <Button
+                label={l10n.t('Compare')}
+                does={{ type: 'review', action: 'compare', path }}
+              />
+            )}
+          </li>
+        ))}
+      </ul>
+      <div class="buttons">
+        {hasRest && (
+          <Button label={rest} look="primary" does={{ type: direction, run, rest: true }} />
+        )}
+        <Button
+          label={l10n.t('Cancel')}
+          look="secondary"
+          does={{ type: 'review', action: 'dismiss' }}
+        />
+      </div>
+    </div>
+  );
+}
+
+function describeKind({ created, deleted, movedFrom, note }: FileSummary): string | undefined {
+  if (movedFrom) return l10n.t('moved');
+  return deleted ? l10n.t('deleted') : created ? l10n.t('new') : note;
+}
+
+function Unreviewed({ changes }: Pick<Status, 'changes'>): VNode {
   const summary = (
     <>
       <span class="subject">{l10n.t('{0} changed', formatFileCount(changes.length))}</span>
@@ -29,7 +103,7 @@ export function Changes({ changes }: Pick<Status, 'changes'>): VNode {
         />
       </div>
       <Fold summary={summary}>
-        {changes.map(({ path, ...counts }) => (
+        {changes.slice(0, MAX_LISTED).map(({ path, ...counts }) => (
           <div class="item" key={path}>
             <button
               type="button"
@@ -39,7 +113,10 @@ export function Changes({ changes }: Pick<Status, 'changes'>): VNode {
             >
               <bdi>{path}</bdi>
             </button>
-            <LineCounts files={[counts]} />
+            <span class="aside" title={counts.movedFrom}>
+              {describeKind({ path, ...counts })}
+            </span>
+            {counts.added + counts.removed > 0 && <LineCounts files={[counts]} />}
             <Button
               label={l10n.t('Keep {0}', path)}
               icon="check"
@@ -52,6 +129,9 @@ export function Changes({ changes }: Pick<Status, 'changes'>): VNode {
             />
           </div>
         ))}
+        {changes.length > MAX_LISTED && (
+          <div class="item aside">{l10n.t('and {0} more', changes.length - MAX_LISTED)}</div>
+        )}
       </Fold>
     </div>
   );

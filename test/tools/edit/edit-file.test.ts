@@ -201,7 +201,7 @@ describe('edit_file', () => {
         );
     const p = project({ f: 'a\nbad old\n' }, serving({ problems }));
     assert.match((await p.edit('f', 'a\n', 'x\ny\n')).text, /No new errors/);
-    assert.match((await p.edit('f', 'y', 'bad new')).text, /New errors \(1\):\n2:1 bad new$/);
+    assert.match((await p.edit('f', 'y', 'bad new')).text, /New errors \(1\):\nf:2:1 bad new$/);
     assert.match((await project({ f: 'a' }).edit('f', 'a', 'b')).text, /Not checked/);
   });
 

@@ -1,29 +1,75 @@
 import * as l10n from '@vscode/l10n';
 import type { VNode } from 'preact';
 import { useContext } from 'preact/hooks';
-import type { Effects } from '../../../protocol';
-import { Button, Icon } from '../../ui/controls';
+import type { Effects, RunStatus } from '../../../protocol';
+import { Button, Icon, Line, Revealed } from '../../ui/controls';
 import { formatFileCount } from '../../ui/labels';
 import { CurrentStatus } from '../contexts';
 
-/** What a run changed, with Undo and Redo. Nothing, if it changed no file. */
+/** What a run changed, with Undo and Redo, as the journal has it. Nothing, if it changed no file. */
 export function RunChanges({ run, effects }: { run?: string; effects?: Effects }): VNode | null {
   const status = useContext(CurrentStatus);
-  if (!run || !effects?.edited.length) return null;
-  const undone = status?.undone.includes(run);
-  const count = formatFileCount(effects.edited.length);
+  const changes = run === undefined ? undefined : status?.runs[run];
+  if (!run || !changes) return null;
+  const { state, files, uncovered, canUndo, canRedo } = changes;
+  const disabled = status?.running || status?.elsewhere;
+  const left = files.filter(({ isUndone }) => !isUndone).map(({ path }) => path);
   return (
-    <div class="heading">
-      <Icon name={undone ? 'discard' : 'diff'} />
-      <span class="subject">
-        {undone ? l10n.t('Undid the edits to {0}', count) : l10n.t('Edited {0}', count)}
-      </span>
-      <Button
-        label={undone ? l10n.t('Redo') : l10n.t('Undo')}
-        look="secondary"
-        disabled={status?.running || status?.elsewhere}
-        does={{ type: undone ? 'redo' : 'undo', run }}
-      />
+    <div class={state === 'undone' ? 'undone' : undefined}>
+      <div class="heading">
+        <Icon name={changes.undoneCount > 0 ? 'discard' : 'diff'} />
+        <span class="subject" title={files.map(({ path }) => path).join('\n')}>
+          {describeState(changes, effects)}
+        </span>
+        {state === 'expired' && <span class="aside">{l10n.t('Too old to undo')}</span>}
+        {canUndo && (
+          <Button
+            label={l10n.t('Undo')}
+            look="secondary"
+            disabled={disabled}
+            does={{ type: 'undo', run }}
+          />
+        )}
+        {canRedo && (
+          <Button
+            label={l10n.t('Redo')}
+            look="secondary"
+            disabled={disabled}
+            does={{ type: 'redo', run }}
+          />
+        )}
+      </div>
+      {state === 'partly undone' && left.length > 0 && (
+        <Line icon="warning">
+          <Revealed text={l10n.t('Not undone: {0}', left.join(', '))} />
+        </Line>
+      )}
+      {uncovered.length > 0 && (
+        <Line icon="warning">
+          <Revealed text={l10n.t('Changed, but not covered by Undo: {0}', uncovered.join(', '))} />
+        </Line>
+      )}
+      {changes.unknown && (
+        <Line icon="warning">
+          {l10n.t('The workspace is too large for Undo to cover commands.')}
+        </Line>
+      )}
     </div>
   );
+}
+
+function describeState({ state, count, undoneCount }: RunStatus, effects?: Effects): string {
+  switch (state) {
+    case 'applied':
+      return count > 0 ? l10n.t('Changed {0}', formatFileCount(count)) : l10n.t('Ran commands');
+    case 'partly undone':
+      return l10n.t('Undid {0} of {1}', undoneCount, formatFileCount(count));
+    case 'undone':
+      return l10n.t('Undid the changes to {0}', formatFileCount(count));
+    case 'expired': {
+      // The journal has only its id left.
+      const paths = new Set([...(effects?.edited ?? []), ...(effects?.changedByCommands ?? [])]);
+      return l10n.t('Changed {0}', formatFileCount(paths.size));
+    }
+  }
 }

@@ -1,6 +1,6 @@
 import { createScanner, SyntaxKind } from 'jsonc-parser';
-import { getLanguage } from '../files/file-kinds';
-import type { Change } from './change';
+import { getLanguage } from '../../files/file-kinds';
+import type { Edit } from '../change';
 
 /** `Other`, because files such as `.babelrc` are JSON too. */
 const WITH_SCHEMAS = ['JSON', 'TOML', 'XML', 'YAML', 'Other'];
@@ -11,7 +11,7 @@ const DIRECTIVE = /(?:\$schema\s*[=:]|#:schema\b).*|schemaLocation\s*=\s*(?:"[^"
 const ADDRESS = /https?:[^\s"']+/gi;
 
 /** A language server may fetch a file's schema unasked, and the address can carry data out. */
-export function addsRemoteSchema({ place, before, after }: Change): boolean {
+export function addsRemoteSchema({ place, before, after }: Edit): boolean {
   if (![place.path, place.real].some((path) => WITH_SCHEMAS.includes(getLanguage(path))))
     return false;
   const named = findSchemas(after);

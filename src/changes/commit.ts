@@ -1,0 +1,117 @@
+import { randomBytes } from 'node:crypto';
+import { rm } from 'node:fs/promises';
+import { draftBeside } from '../common/replace-file';
+import { readBranch } from './journal/branch';
+import type { ChangeSet, Entry } from './journal/entries';
+import { getIdentity, statExactly, type TrackedFolder } from './journal/tracked-folder';
+import { isFile, isFolder, isIdentical, type Change, type Version } from './journal/version';
+import { isWrittenInPlace, overwrite, writeChanges } from './journal/write';
+import { addReview, type Cause } from './review/baseline';
+
+export function createSetId(): string {
+  return randomBytes(6).toString('hex');
+}
+
+/**
+ * Records the changes, makes them, and records that. Returns the reason for each path that was not
+ * written. If `write` throws, the next opening settles the set from what is on disk.
+ */
+export async function commit(
+  folder: TrackedFolder,
+  cause: Cause,
+  changes: readonly Change[],
+  write = writeChanges,
+): Promise<Map<string, string>> {
+  if (changes.length === 0 && !cause.uncovered?.length) return new Map();
+  const set = await createSet(folder, cause, changes);
+  await folder.append({ type: 'begin', set });
+  const failures = await write(folder, changes, set.id);
+  for (const change of changes) if (failures.has(change.path)) await mend(folder, change);
+  // The files have changed, and that must be reported. The next opening settles the set.
+  await folder.append(finish(folder, set, [...failures.keys()])).catch(() => undefined);
+  return failures;
+}
+
+/** For changes that something else has made already. */
+export async function record(
+  folder: TrackedFolder,
+  cause: Cause & Partial<Pick<ChangeSet, 'id' | 'unknown'>>,
+  changes: readonly Change[],
+): Promise<void> {
+  const set = await createSet(folder, cause, changes);
+  await folder.append({ type: 'begin', set }, finish(folder, set, []));
+}
+
+/** Ends each set that a crash cut short, with those of its changes that the disk shows. */
+export async function settleWrites(folder: TrackedFolder): Promise<void> {
+  for (const set of [...folder.state.begun.values()]) {
+    const skipped: string[] = [];
+    for (const change of set.changes) {
+      const draft = draftBeside(folder.locate(change.path).real, set.id);
+      await rm(draft, { force: true }).catch(() => undefined);
+      await mend(folder, change);
+      if (!(await wasMade(folder, set, change))) skipped.push(change.path);
+    }
+    // A revert that wrote nothing must not count for the files that needed nothing.
+    const written = set.changes.filter(({ before, after }) => !isIdentical(before, after));
+    const isUntouched = written.length === skipped.length;
+    const paths = isUntouched ? set.changes.map(({ path }) => path) : skipped;
+    await folder.append(finish(folder, set, paths));
+  }
+}
+
+async function createSet(folder: TrackedFolder, cause: Cause, changes: readonly Change[]) {
+  return {
+    id: createSetId(),
+    ...cause,
+    at: Date.now(),
+    branch: await readBranch(folder.root.real),
+    changes: await addReview(folder, cause, changes),
+  };
+}
+
+function finish(folder: TrackedFolder, { id, changes }: ChangeSet, skipped: string[]): Entry {
+  const identities = changes.flatMap(({ path, after }): [string, string][] => {
+    const stats = isFile(after) && statExactly(folder.locate(path).real);
+    return stats ? [[path, getIdentity(stats)]] : [];
+  });
+  return { type: 'done', id, skipped, identities };
+}
+
+/** Where the file has changed since, it errs towards leaving Undo on offer. */
+async function wasMade(folder: TrackedFolder, { by }: ChangeSet, change: Change) {
+  const { path, before, after } = change;
+  if (isIdentical(before, after)) return true;
+  const now = await folder.read(path).catch(() => undefined);
+  if (now !== undefined && (await folder.isSame(path, now, after))) return true;
+  return by !== 'undo' && (now === undefined || !(await folder.isSame(path, now, before)));
+}
+
+/** Puts `before` back where a write of two steps stopped between them. It touches nothing else. */
+async function mend(folder: TrackedFolder, change: Change) {
+  const { path, before, after } = change;
+  try {
+    const now = await folder.readDisk(path);
+    if (!now && before && after && isFolder(before) !== isFolder(after)) {
+      await writeChanges(folder, [{ path, before: null, after: before }], createSetId());
+    } else if (isWrittenInPlace(change) && isFile(before) && (await isTorn(folder, change, now))) {
+      await overwrite(folder.locate(path).real, await folder.load(before), before);
+    }
+  } catch {
+    // It then counts as changed by someone else, and its old bytes are still in the archive.
+  }
+}
+
+/** The new bytes up to some point, and the old ones from there on. */
+async function isTorn(folder: TrackedFolder, { before, after }: Change, now: Version) {
+  if (!isFile(before) || !isFile(after) || !isFile(now)) return false;
+  if (now.blob === before.blob || now.blob === after.blob) return false;
+  const [old, wanted, found] = await Promise.all([
+    folder.load(before),
+    folder.load(after),
+    folder.load(now),
+  ]);
+  let at = 0;
+  while (at < found.length && found[at] === wanted[at]) at++;
+  return found.length >= old.length && Buffer.compare(found.subarray(at), old.subarray(at)) === 0;
+}

@@ -1,0 +1,82 @@
+import * as l10n from '@vscode/l10n';
+import { linesThatFit } from '../common/clip';
+import { diffFile, type FileDiff } from './file-diff';
+import type { TrackedFolder } from './journal/tracked-folder';
+import {
+  findMoves,
+  getMode,
+  isFile,
+  isFolder,
+  isSameMode,
+  listParents,
+  type Change,
+} from './journal/version';
+import type { FileSummary } from './summary';
+
+/** Shared by the files of one result. */
+const MAX_STORED_DIFF_CHARS = 20_000;
+
+/** A change for people, and its two texts. They are empty unless both sides are text or absent. */
+export async function describeChange(
+  folder: TrackedFolder,
+  change: Change,
+  movedFrom?: string,
+): Promise<{ summary: FileSummary; diff: string; before: string; after: string }> {
+  const { path } = change;
+  const texts = await Promise.all(
+    [change.before, change.after].map((side) => (side ? folder.loadText(path, side) : '')),
+  );
+  const hasText = !texts.includes(undefined);
+  const [before = '', after = ''] = hasText ? texts : [];
+  const { diff, ...counts } = diffFile(folder.locate(path).shown, before, after);
+  const note = describeKind(change, hasText);
+  const summary: FileSummary = {
+    ...counts,
+    ...(!change.before && { created: true }),
+    ...(!change.after && { deleted: true }),
+    ...(movedFrom && { movedFrom: folder.locate(movedFrom).shown }),
+    ...(note && { note }),
+  };
+  return { summary, diff, before, after };
+}
+
+/** The first `max` changes as people count them: a move is one, and a folder only if it is bare. */
+export async function describeChanges(
+  folder: TrackedFolder,
+  changes: readonly Change[],
+  max: number,
+): Promise<{ files: FileDiff[]; count: number }> {
+  const moves = findMoves(changes);
+  const byPath = new Map(changes.map((change) => [change.path, change]));
+  const hidden = new Set([...moves.values(), ...changes.flatMap(({ path }) => listParents(path))]);
+  const shown = [...byPath.values()].filter(({ path }) => !hidden.has(path));
+  const files: FileDiff[] = [];
+  for (const change of shown.slice(0, max)) {
+    const source = byPath.get(moves.get(change.path) ?? '');
+    const whole = { ...change, before: (source ?? change).before };
+    const { summary, diff } = await describeChange(folder, whole, source?.path);
+    files.push({ ...summary, diff });
+  }
+  return { files, count: shown.length };
+}
+
+/** Small enough to be stored in a conversation. */
+export function shortenDiffs(files: readonly FileDiff[]): FileDiff[] {
+  const max = MAX_STORED_DIFF_CHARS / files.length;
+  return files.map((file) =>
+    file.diff.length <= max
+      ? file
+      : { ...file, diff: [...linesThatFit(file.diff.split('\n'), max), '@@ … @@'].join('\n') },
+  );
+}
+
+function describeKind({ before, after }: Change, hasText: boolean): string | undefined {
+  const version = after ?? before;
+  if (version && 'link' in version) return l10n.t('link to {0}', version.link);
+  if (isFolder(before) === isFolder(after) && !isSameMode(before, after)) {
+    return l10n.t('mode {0} → {1}', getMode(before)!.toString(8), getMode(after)!.toString(8));
+  }
+  if (isFolder(version)) return l10n.t('folder');
+  if (hasText) return undefined;
+  return !before || isFile(before) ? l10n.t('binary') : l10n.t('now a file');
+}

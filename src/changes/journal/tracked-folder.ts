@@ -1,0 +1,133 @@
+import { lstatSync, readlinkSync, realpathSync, type Stats } from 'node:fs';
+import { readFile } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import * as l10n from '@vscode/l10n';
+import { unlessMissing } from '../../common/missing';
+import type { Editor } from '../../files/editor';
+import { placeBelow, type Place } from '../../files/paths';
+import { MAX_FILE_BYTES } from '../../files/types';
+import { listBlobs, type Entry } from './entries';
+import type { Journal } from './journal';
+import type { JournalState } from './state';
+import {
+  hashBytes,
+  isFile,
+  isIdentical,
+  isSameMode,
+  type FileVersion,
+  type Hash,
+  type Version,
+} from './version';
+
+/** A workspace folder and its journal, for one piece of work under the journal's lock. */
+export class TrackedFolder {
+  /** Contents that the archive lacks. Only those that an entry names are stored. */
+  private readonly held = new Map<Hash, Uint8Array>();
+
+  constructor(
+    readonly journal: Journal,
+    readonly root: Place,
+    readonly editor: Editor,
+  ) {}
+
+  get state(): JournalState {
+    return this.journal.state;
+  }
+
+  locate(path: string): Place {
+    return placeBelow(this.root, path);
+  }
+
+  append(...entries: Entry[]): Promise<void> {
+    const named = new Set(entries.flatMap(listBlobs));
+    const blobs = new Map([...this.held].filter(([hash]) => named.has(hash)));
+    return this.journal.append(blobs, entries);
+  }
+
+  /** What the user sees at `path`: an unsaved document, or else the disk. */
+  async read(path: string): Promise<Version> {
+    const text = this.editor.unsavedText(this.locate(path).real);
+    return text === undefined ? this.readDisk(path) : this.holdText(text);
+  }
+
+  /** Throws for what no version can hold. */
+  async readDisk(path: string): Promise<Version> {
+    const { real, shown } = this.locate(path);
+    const stats = statExactly(real);
+    if (!stats) return null;
+    if (stats.isSymbolicLink()) return { link: readlinkSync(real) };
+    if (stats.isDirectory()) return { folder: true, mode: getPermissions(stats) };
+    if (!stats.isFile() || stats.size > MAX_FILE_BYTES) {
+      throw new Error(l10n.t('{0} is too large to keep, or is not an ordinary file.', shown));
+    }
+    return { ...this.hold(await readFile(real)), ...describeFile(stats) };
+  }
+
+  hold(bytes: Uint8Array): FileVersion {
+    const blob = hashBytes(bytes);
+    if (!this.journal.archive.has(blob)) this.held.set(blob, bytes);
+    return { blob };
+  }
+
+  /** `like` gives the mode and the encoding. */
+  holdText(text: string, like?: Version): FileVersion {
+    return { ...(isFile(like) && like), ...this.hold(Buffer.from(text)), isText: true };
+  }
+
+  async load({ blob }: FileVersion): Promise<Uint8Array> {
+    return this.held.get(blob) ?? this.journal.archive.load(blob);
+  }
+
+  /** Undefined unless it is a file of text. */
+  async loadText(path: string, version: Version): Promise<string | undefined> {
+    if (!isFile(version)) return undefined;
+    const bytes = await this.load(version);
+    if (version.isText) return Buffer.from(bytes).toString();
+    const decoding = version.encoding
+      ? this.editor.decodeAs(bytes, version.encoding)
+      : this.editor.decode(bytes, this.locate(path).path);
+    return decoding.catch(() => undefined);
+  }
+
+  async isSame(path: string, a: Version, b: Version): Promise<boolean> {
+    return isSameMode(a, b) && this.hasSameContent(path, a, b);
+  }
+
+  /** Modes aside. */
+  async hasSameContent(path: string, a: Version, b: Version): Promise<boolean> {
+    if (!isFile(a) || !isFile(b)) return isIdentical(withoutMode(a), b);
+    if (a.isText === b.isText) return a.blob === b.blob;
+    return (await this.loadText(path, a)) === (await this.loadText(path, b));
+  }
+}
+
+function withoutMode(version: Version): Version {
+  return version && !('link' in version) ? { ...version, mode: undefined } : version;
+}
+
+export function getPermissions({ mode }: Stats): number {
+  return mode & 0o7777;
+}
+
+export function describeFile(stats: Stats): Omit<FileVersion, 'blob'> {
+  return { mode: getPermissions(stats), ...(stats.nlink > 1 && { isShared: true }) };
+}
+
+/** The same wherever the file is moved. An inode alone is soon given to another file. */
+export function getIdentity({ ino, birthtimeMs }: Stats): string {
+  return `${ino} ${birthtimeMs}`;
+}
+
+/** Nothing is at a path that leads through a link, or that finds a name in another letter case. */
+export function statExactly(real: string): Stats | undefined {
+  try {
+    const stats = lstatSync(real);
+    return isReal(stats.isSymbolicLink() ? dirname(real) : real) ? stats : undefined;
+  } catch (error) {
+    return unlessMissing(error as NodeJS.ErrnoException);
+  }
+}
+
+function isReal(path: string): boolean {
+  return realpathSync.native(path).normalize() === path.normalize();
+}

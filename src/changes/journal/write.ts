@@ -1,0 +1,133 @@
+import { chmod, mkdir, open, rm, rmdir, symlink, unlink } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import * as l10n from '@vscode/l10n';
+import { draftBeside, renameWhenFree, replaceFile } from '../../common/replace-file';
+import { realPath, type Place } from '../../files/paths';
+import { getErrorMessage } from '../../kernel/events';
+import { statExactly, type TrackedFolder } from './tracked-folder';
+import { isFile, isFolder, isIdentical, type Change, type FileVersion } from './version';
+
+const OWNER_MAY_WRITE = 0o700;
+
+export function describeRace({ shown }: Place): Error {
+  return new Error(
+    l10n.t('{0} changed in the meantime, so it was not written. Read it again.', shown),
+  );
+}
+
+export function checkRoot({ real, path }: Place): void {
+  if (statExactly(real)?.isDirectory()) return;
+  throw new Error(l10n.t('The workspace folder {0} no longer exists. Nothing was written.', path));
+}
+
+/**
+ * Makes the changes, each only if its path still holds `before`. One failure does not stop the
+ * others. Returns the reason for each path that failed.
+ */
+export async function writeChanges(
+  folder: TrackedFolder,
+  changes: readonly Change[],
+  draftId: string,
+): Promise<Map<string, string>> {
+  const failures = new Map<string, string>();
+  const forEach = async (
+    some: Change[],
+    write: (change: Change, real: string) => Promise<void>,
+  ) => {
+    for (const change of some.filter(({ path }) => !failures.has(path))) {
+      await write(change, folder.locate(change.path).real).catch((error) =>
+        failures.set(change.path, getErrorMessage(error)),
+      );
+    }
+  };
+  const downwards = changes
+    .filter(({ before, after }) => !isIdentical(before, after))
+    .sort((a, b) => (a.path < b.path ? -1 : 1));
+  const upwards = downwards.toReversed();
+  // A folder's own mode must not keep its contents from being written, so it is set last.
+  await forEach(downwards, async ({ before }, real) => {
+    if (!isFolder(before) || !statExactly(real)?.isDirectory()) return;
+    await chmod(real, (before.mode ?? 0o755) | OWNER_MAY_WRITE);
+  });
+  await forEach(upwards.filter(mustClear), async (change, real) => {
+    await checkUnchanged(folder, change);
+    await (isFolder(change.before) ? rmdir(real) : unlink(real));
+  });
+  await forEach(downwards, (change) =>
+    put(folder, mustClear(change) ? { ...change, before: null } : change, draftId),
+  );
+  await forEach(upwards, async ({ after }, real) => {
+    if (isFolder(after) && after.mode !== undefined) await chmod(real, after.mode);
+  });
+  return failures;
+}
+
+/** A rename replaces a file or a link in one step, but never a folder. */
+function mustClear({ before, after }: Change): boolean {
+  return before !== null && (after === null || isFolder(before) !== isFolder(after));
+}
+
+async function put(folder: TrackedFolder, change: Change, draftId: string) {
+  const { path, before, after } = change;
+  const place = folder.locate(path);
+  const parent = dirname(place.real);
+  if (!after) return;
+  if (isFile(after) && after.isText) return editDocument(folder, change);
+  checkRoot(folder.root);
+  if ((await realPath(parent)) !== parent) throw describeRace(place);
+  // Another name of a hard-linked file may have brought it there.
+  if (isFile(after) && after.isShared && isIdentical(await folder.readDisk(path), after)) return;
+  const lastCheck = () => checkUnchanged(folder, change);
+  if (isFile(after)) {
+    const bytes = await folder.load(after);
+    return folder.editor.guardTyping(place.real, async () => {
+      if (!isWrittenInPlace(change))
+        return replaceFile(place.real, bytes, { draftId, lastCheck, mode: after.mode });
+      await lastCheck();
+      await overwrite(place.real, bytes, after);
+    });
+  }
+  await lastCheck();
+  await mkdir(isFolder(after) ? place.real : parent, { recursive: true });
+  if (isFolder(after)) return;
+  if (!before) return symlink(after.link, place.real);
+  const draft = draftBeside(place.real, draftId);
+  await symlink(after.link, draft);
+  await renameWhenFree(draft, place.real).finally(() => rm(draft, { force: true }));
+}
+
+async function editDocument(folder: TrackedFolder, { path, before, after }: Change) {
+  const place = folder.locate(path);
+  const [from = '', to = ''] = await Promise.all([
+    folder.loadText(path, before),
+    folder.loadText(path, after),
+  ]);
+  if (!(await folder.editor.editUnsaved(place.real, from, to))) throw describeRace(place);
+}
+
+async function checkUnchanged(folder: TrackedFolder, { path, before }: Change) {
+  const now = await folder.readDisk(path);
+  if (!(await folder.hasSameContent(path, now, before))) throw describeRace(folder.locate(path));
+}
+
+/** A rename would part a hard-linked file from its other names. */
+export function isWrittenInPlace({ before, after }: Change): boolean {
+  return isFile(before) && isFile(after) && !!before.isShared && !!after.isShared;
+}
+
+export async function overwrite(
+  real: string,
+  bytes: Uint8Array,
+  { mode }: FileVersion,
+): Promise<void> {
+  const file = await open(real, 'r+');
+  try {
+    await file.writeFile(bytes);
+    await file.truncate(bytes.length);
+    // Some file systems have no modes.
+    if (mode !== undefined) await file.chmod(mode).catch(() => undefined);
+    await file.sync();
+  } finally {
+    await file.close();
+  }
+}

@@ -1,0 +1,181 @@
+import { mkdirSync, readdirSync, rmSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { isLocked, tryLock } from '../../common/lock';
+import { nameInside } from '../../files/paths';
+import type { Reader } from '../../files/types';
+import { createSetId, record } from '../commit';
+import { describeChanges } from '../describe';
+import type { FileDiff } from '../file-diff';
+import type { ChangeSet, Observation, Origin } from '../journal/entries';
+import type { TrackedFolder } from '../journal/tracked-folder';
+import { isFile, isIdentical, listParents, type Version } from '../journal/version';
+import { compareTrees, type Differences, type Interlude, type Others } from './compare';
+import type { Mirror } from './mirror';
+import { PastLimits, stamp, tryStat } from './scan';
+import { loadTree, type Tree } from './tree';
+
+const MAX_LISTED_FILES = 20;
+/** Longer than the heartbeat of a lock. */
+const LAST_SIGN_OF_LIFE_MS = 15_000;
+
+export interface Observed {
+  files: FileDiff[];
+  count: number;
+  uncovered: string[];
+  unknown: boolean;
+}
+
+/** Watches one workspace folder for as long as one command runs. */
+export class FolderObserver {
+  private readonly id = createSetId();
+  private readonly others: Others = { writes: new Map(), paths: new Set() };
+  private readonly releases: (() => void)[] = [];
+  /** Undefined past the limits. */
+  private before?: Tree;
+  private named = new Map<string, unknown>();
+  private hasEnded = false;
+
+  constructor(
+    private readonly folder: TrackedFolder,
+    private readonly mirror: Mirror,
+    private readonly reader: Reader,
+    private readonly origin: Origin,
+  ) {}
+
+  /** Once it resolves, the folder can be put back as it is now, even after a crash. */
+  async start(named: readonly string[]): Promise<void> {
+    const { folder, mirror, id } = this;
+    const { journal } = folder;
+    this.listenToOthers();
+    const found = await mirror.update(folder.root, this.reader).catch(unlessPastLimits);
+    if (!found) return;
+    this.before = found.tree;
+    // The scan does not enter an excluded folder, so what the command names there is looked at alone.
+    const hidden = named.filter((path) =>
+      listParents(path).some((up) => found.tree.get(up)?.excluded),
+    );
+    this.named = new Map(hidden.map((path) => [path, this.stampFile(path)]));
+    await journal.lock(async () => {
+      const marker = getMarker(folder, id);
+      mkdirSync(marker, { recursive: true });
+      this.releases.push(tryLock(marker)!, () => rmSync(marker, { recursive: true, force: true }));
+      const observation = { id, ...this.origin, tree: await mirror.store(found.tree) };
+      await folder.append({ type: 'observe', observation });
+    });
+  }
+
+  async finish(): Promise<Observed> {
+    const { folder, before, id } = this;
+    this.hasEnded = true;
+    const after =
+      before &&
+      (await this.mirror.update(folder.root, this.reader, before).catch(unlessPastLimits));
+    return folder.journal.lock(async () => {
+      const { changes, uncovered }: Differences =
+        before && after
+          ? compareTrees(before, after.tree, this.others)
+          : { changes: [], uncovered: [] };
+      for (const [path, old] of this.named)
+        if (!isDeepStrictEqual(old, this.stampFile(path))) uncovered.push(path);
+      const cause = { ...this.origin, id, by: 'command' as const, uncovered };
+      await record(folder, { ...cause, ...(!after && { unknown: true }) }, changes);
+      return {
+        ...(await describeChanges(folder, changes, MAX_LISTED_FILES)),
+        uncovered: uncovered.map((path) => folder.locate(path).shown),
+        unknown: !after,
+      };
+    });
+  }
+
+  dispose(): void {
+    for (const release of this.releases.splice(0)) release();
+  }
+
+  private stampFile(path: string) {
+    const stats = tryStat(this.folder.locate(path).real);
+    return stats && (stats.isDirectory() || stamp(stats));
+  }
+
+  private listenToOthers() {
+    const { folder, others } = this;
+    const add = (path: string, before: Version, after?: Version): Interlude => {
+      const write = { before, after, isLate: this.hasEnded };
+      others.writes.set(path, [...(others.writes.get(path) ?? []), write]);
+      return write;
+    };
+    const onDone = ({ by, changes }: ChangeSet) => {
+      for (const { path, before, after } of by === 'command' ? [] : changes) {
+        const isOnDisk = !(isFile(after) && after.isText) && !isIdentical(before, after);
+        if (isOnDisk) add(path, before, after);
+      }
+    };
+    folder.journal.on('done', onDone);
+    const toVersion = (bytes?: Uint8Array) => (bytes ? folder.hold(bytes) : null);
+    const stopWatching = folder.editor.watchUser({
+      onSave(real, before) {
+        const path = nameInside(folder.root.real, real);
+        const write = path && add(path, toVersion(before));
+        return (after) => void (write && (write.after = toVersion(after)));
+      },
+      onFileOperation: (real) => others.paths.add(nameInside(folder.root.real, real) ?? ''),
+    });
+    this.releases.push(stopWatching, () => folder.journal.off('done', onDone));
+  }
+}
+
+/** The commands that were running in a window which has died. */
+export function listAbandoned(folder: TrackedFolder): Observation[] {
+  const all = [...folder.state.observations.values()];
+  return all.filter(({ id }) => !isLocked(getMarker(folder, id)));
+}
+
+/** Records what such a command did. What changed well after the window's death was someone else. */
+export async function settleCommand(
+  folder: TrackedFolder,
+  mirror: Mirror,
+  reader: Reader,
+  { tree, ...origin }: Observation,
+): Promise<void> {
+  const { journal } = folder;
+  const marker = getMarker(folder, origin.id);
+  const before = await journal.lock(() => loadTree(journal.archive, tree)).catch(() => undefined);
+  const after =
+    before && (await mirror.update(folder.root, reader, before).catch(unlessPastLimits));
+  await journal.lock(async () => {
+    // Another window may have been quicker.
+    if (!folder.state.observations.has(origin.id)) return;
+    const diedAt = readHeartbeat(marker) + LAST_SIGN_OF_LIFE_MS;
+    const { changes, uncovered }: Differences =
+      before && after
+        ? compareTrees(before, after.tree, { writes: new Map(), paths: new Set() })
+        : { changes: [], uncovered: [] };
+    const isLater = (path: string) => {
+      const stats = after?.unread.get(path);
+      return stats !== undefined && !stats.isDirectory() && stats.ctimeMs > diedAt;
+    };
+    const paths = changes.map(({ path }) => path);
+    const cause = {
+      ...origin,
+      by: 'command' as const,
+      uncovered: uncovered.concat(paths.filter(isLater)),
+    };
+    const own = changes.filter(({ path }) => !isLater(path));
+    await record(folder, { ...cause, ...(!after && { unknown: true }) }, own);
+    rmSync(marker, { recursive: true, force: true });
+  });
+}
+
+/** Holds the lock that shows that the command's window lives. */
+function getMarker({ journal }: TrackedFolder, id: string): string {
+  return join(journal.folder, 'commands', id);
+}
+
+function readHeartbeat(marker: string): number {
+  const names = tryStat(marker) ? readdirSync(marker) : [];
+  return Math.max(0, ...names.map((name) => statSync(join(marker, name)).mtimeMs));
+}
+
+function unlessPastLimits(error: unknown): undefined {
+  if (!(error instanceof PastLimits)) throw error;
+}

@@ -1,0 +1,143 @@
+import { lstatSync, readdirSync, type Stats } from 'node:fs';
+import { sep } from 'node:path';
+import { createPacer } from '../../common/pace';
+import type { Place } from '../../files/paths';
+import { Folder, IGNORE_FILES } from '../../files/search/folder';
+import { MAX_FILE_BYTES, type Reader } from '../../files/types';
+import { getIdentity } from '../journal/tracked-folder';
+import type { Exclusion, Tree, TreeEntry } from './tree';
+
+export interface Limits {
+  files: number;
+  bytes: number;
+}
+
+export const LIMITS: Limits = { files: 50_000, bytes: 512 * 2 ** 20 };
+
+const NAMES_BETWEEN_PAUSES = 200;
+/** How coarse a file's times may be: with fractions of a second, and without. */
+const FINE_TICK_MS = 20;
+const COARSE_TICK_MS = 2_000;
+
+export class PastLimits extends Error {}
+
+export interface Scan {
+  tree: Map<string, TreeEntry>;
+  /** The entries that still lack their version. */
+  unread: Map<string, Stats>;
+}
+
+interface Options {
+  known: Tree;
+  /** After a command, what was covered before it still is, whatever it did to the ignore files. */
+  keepsExclusions?: boolean;
+  limits?: Limits;
+}
+
+/** Lists a folder without reading a file. Synchronous calls cost a fraction of the thread pool's. */
+export async function scan(root: Place, reader: Reader, options: Options): Promise<Scan> {
+  const { known, keepsExclusions, limits = LIMITS } = options;
+  const isSecret = await reader.createSecretTest(root);
+  const { tree, unread }: Scan = { tree: new Map(), unread: new Map() };
+  const pace = createPacer();
+  const startedAt = Date.now();
+  let bytes = 0;
+
+  async function visit(parent: Folder, names: string[], hadNewRules: boolean) {
+    const prefix = parent.name && `${parent.name}/`;
+    const base = root.real + sep + prefix;
+    const ruleFiles = IGNORE_FILES.filter((file) => names.includes(file.split('/')[0]!));
+    const folder = ruleFiles.length > 0 ? await parent.withOwnRules(ruleFiles) : parent;
+    const hasNewRules =
+      hadNewRules ||
+      IGNORE_FILES.some((file) => {
+        const old = known.get(prefix + file);
+        const stats = !file.includes('/') && names.includes(file) && tryStat(base + file);
+        return old && stats ? old.isFresh || !isUnchanged(old, stats) : Boolean(old ?? stats);
+      });
+
+    for (const [at, name] of names.entries()) {
+      if (at % NAMES_BETWEEN_PAUSES === 0) await pace();
+      const path = prefix + name;
+      const stats = tryStat(base + name);
+      if (!stats) continue;
+      const old = known.get(path);
+      const isSame = old && !old.isFresh && isUnchanged(old, stats);
+      const isDirectory = stats.isDirectory();
+      let excluded = old?.excluded;
+      let inside: string[] | undefined;
+      if (!isSame || hasNewRules || isDirectory) {
+        const isIgnored =
+          name === '.git' ||
+          (keepsExclusions && old ? old.excluded === 'ignored' : folder.ignores(name, isDirectory));
+        excluded = isSecret(path) ? 'secret' : isIgnored ? 'ignored' : excludeByKind(stats);
+        inside = isDirectory && !excluded ? tryList(base + name) : [];
+        if (!inside) excluded = 'special';
+      }
+      if (isSame && excluded === old.excluded) tree.set(path, old);
+      else {
+        // The next scan must still learn that a command has changed the rules.
+        const isFresh = isRecent(stats, startedAt) || (keepsExclusions && ruleFiles.includes(name));
+        tree.set(path, { ...stamp(stats), excluded, ...(isFresh && { isFresh }) });
+        if (!excluded) unread.set(path, stats);
+      }
+      if (!excluded && !isDirectory) bytes += stats.size;
+      if (tree.size > limits.files || bytes > limits.bytes) throw new PastLimits();
+      if (inside?.length) await visit(folder.child(name), inside, hasNewRules);
+    }
+  }
+
+  await visit(await Folder.at(root.real, ''), readdirSync(root.real), false);
+  return { tree, unread };
+}
+
+/** Where the files with these identities are now. Empty past the limits. */
+export async function findByIdentity(
+  root: Place,
+  reader: Reader,
+  isSought: (identity: string) => boolean,
+): Promise<Map<string, string>> {
+  const found = await scan(root, reader, { known: new Map() }).catch(() => undefined);
+  const files = [...(found?.unread ?? [])].filter(([, stats]) => stats.isFile());
+  const identities = files.map(([path, stats]) => [getIdentity(stats), path] as const);
+  return new Map(identities.filter(([identity]) => isSought(identity)));
+}
+
+export function stamp({ size, mtimeMs, ctimeMs, ino, mode }: Stats): TreeEntry {
+  return { size, mtime: mtimeMs, ctime: ctimeMs, ino, mode };
+}
+
+function isUnchanged(entry: TreeEntry, stats: Stats): boolean {
+  return (
+    entry.ctime === stats.ctimeMs &&
+    entry.mtime === stats.mtimeMs &&
+    entry.size === stats.size &&
+    entry.ino === stats.ino &&
+    entry.mode === stats.mode
+  );
+}
+
+function isRecent({ ctimeMs }: Stats, now: number): boolean {
+  return now - ctimeMs < (ctimeMs % 1000 === 0 ? COARSE_TICK_MS : FINE_TICK_MS);
+}
+
+export function excludeByKind(stats: Stats): Exclusion | undefined {
+  if (stats.isFile()) return stats.size > MAX_FILE_BYTES ? 'large' : undefined;
+  return stats.isDirectory() || stats.isSymbolicLink() ? undefined : 'special';
+}
+
+export function tryStat(path: string): Stats | undefined {
+  try {
+    return lstatSync(path);
+  } catch {
+    return undefined;
+  }
+}
+
+function tryList(path: string): string[] | undefined {
+  try {
+    return readdirSync(path);
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,197 @@
+import { readdir } from 'node:fs/promises';
+import * as l10n from '@vscode/l10n';
+import type { Place } from '../files/paths';
+import { getErrorMessage } from '../kernel/events';
+import { encodeExactly, isWritable } from './encoding';
+import type { TrackedFolder } from './journal/tracked-folder';
+import {
+  getMode,
+  isFile,
+  isFolder,
+  isSameMode,
+  listParents,
+  type Change,
+  type FileVersion,
+  type Version,
+} from './journal/version';
+import { merge } from './merge';
+
+/** Why a path cannot be taken back. */
+export interface Obstacle {
+  place: Place;
+  /** For people. */
+  reason: string;
+  /** For a conflict in text: the file as it would be if the later changes gave way. */
+  proposal?: string;
+}
+
+export class Conflict extends Error {
+  constructor(readonly proposal?: string) {
+    super(l10n.t('It conflicts with later changes.'));
+  }
+}
+
+/** `now`, without what the change did. Throws a `Conflict` rather than lose later work. */
+export async function revert(
+  folder: TrackedFolder,
+  { path, before, after }: Change,
+  now: Version,
+): Promise<Version> {
+  const same = (a: Version, b: Version) => folder.hasSameContent(path, a, b);
+  const mode = getMode(isSameMode(now, after) ? before : now) ?? getMode(now);
+  const withMode = (version: Version) =>
+    isFile(version) || isFolder(version) ? { ...version, mode } : version;
+  if (await same(before, after)) return (await same(now, after)) ? withMode(now) : keepMode();
+  if (await same(now, before)) return withMode(now);
+  if (await same(now, after)) return isFile(now) && isFile(before) ? withMode(before) : before;
+
+  const [wanted, base, current] = await Promise.all(
+    [before, after, now].map((version) => folder.loadText(path, version)),
+  );
+  if (wanted === undefined || base === undefined || current === undefined) {
+    throw new Conflict(before ? wanted : current && '');
+  }
+  let conflicts = 0;
+  const text = merge(base, current, wanted, (sides) => (conflicts++, sides.wanted));
+  if (conflicts > 0) throw new Conflict(text);
+  return withMode(text === current ? now : folder.holdText(text, before));
+
+  /** Only the mode had changed, and it goes back unless the file has become something else. */
+  function keepMode() {
+    return isFile(now) && isFile(after) ? withMode(now) : now;
+  }
+}
+
+/** Reverts the net change of the steps, so that a state the run only passed through is no part of it. */
+export async function revertSteps(
+  folder: TrackedFolder,
+  path: string,
+  steps: readonly Change[],
+  now: Version,
+): Promise<Version> {
+  let before = steps[0]?.before ?? null;
+  for (const [at, { after }] of steps.entries()) {
+    const next = steps[at + 1];
+    before = await revert(folder, { path, before, after }, next ? next.before : now);
+  }
+  return before;
+}
+
+/** The change from `now` to `wanted`, as it can be written: in the document if that is unsaved. */
+export async function planWrite(
+  folder: TrackedFolder,
+  path: string,
+  now: Version,
+  wanted: Version,
+): Promise<Change> {
+  if (await folder.isSame(path, now, wanted)) return { path, before: now, after: now };
+  const { real, shown } = folder.locate(path);
+  if (isFile(now) && now.isText) {
+    const text = await folder.loadText(path, wanted);
+    if (text === undefined) throw new Error(l10n.t('It has unsaved changes.'));
+    return { path, before: now, after: folder.holdText(text) };
+  }
+  if (!isFile(wanted)) return { path, before: now, after: wanted };
+  const isLocked = isFile(now) && isSameMode(now, wanted) && !(await isWritable(real));
+  if (isLocked) throw new Error(l10n.t('{0} is read-only.', shown));
+  // Loading shows a damaged copy before anything is written.
+  await folder.load(wanted);
+  const after = wanted.isText ? await encodeText(folder, path, now, wanted) : wanted;
+  return { path, before: now, after };
+}
+
+/** In an encoding that gives the file's present bytes back, so that no other byte changes. */
+async function encodeText(folder: TrackedFolder, path: string, now: Version, wanted: FileVersion) {
+  const { editor } = folder;
+  const place = folder.locate(path);
+  const [text = '', current = ''] = await Promise.all([
+    folder.loadText(path, wanted),
+    folder.loadText(path, now),
+  ]);
+  const undecoded = (some: string) => some.split('\uFFFD').length;
+  const isLossy = isFile(now) && undecoded(text) > undecoded(current);
+  const guesses = [
+    wanted.encoding,
+    await editor.getEncoding(place.path),
+    editor.defaultEncoding(place.path),
+  ];
+  for (const encoding of isLossy ? [] : guesses.flatMap((guess) => guess ?? [])) {
+    const old = isFile(now) ? { text: current, bytes: await folder.load(now) } : undefined;
+    const bytes = await encodeExactly(editor, place, old, text, encoding).catch(() => undefined);
+    if (bytes)
+      return { ...(isFile(now) && now), ...folder.hold(bytes), mode: wanted.mode, encoding };
+  }
+  throw new Conflict(text);
+}
+
+/** Gathers the changes that can be written together, and the obstacles to the others. */
+export class Plan {
+  readonly obstacles = new Map<string, Obstacle>();
+  private readonly changes = new Map<string, Change>();
+  private readonly moves: [string, string][] = [];
+
+  constructor(readonly folder: TrackedFolder) {}
+
+  async add(path: string, plan: () => Promise<Change>): Promise<void> {
+    try {
+      this.changes.set(path, await plan());
+    } catch (error) {
+      this.block(path, error);
+    }
+  }
+
+  block(path: string, cause: unknown): void {
+    const proposal = cause instanceof Conflict ? cause.proposal : undefined;
+    const place = this.folder.locate(path);
+    this.obstacles.set(path, { place, reason: getErrorMessage(cause), proposal });
+  }
+
+  /** Half of a move would leave two copies, or none. */
+  tie(from: string, to: string): void {
+    this.moves.push([from, to]);
+  }
+
+  async finish(): Promise<Change[]> {
+    const { changes } = this;
+    for (let count; count !== changes.size;) {
+      count = changes.size;
+      for (const pair of this.moves) {
+        if (pair.some((path) => this.obstacles.has(path)))
+          for (const path of pair) changes.delete(path);
+      }
+      // Deepest first, since a folder goes only if all in it does.
+      for (const path of [...changes.keys()].sort().reverse()) {
+        await this.fitIntoTree(changes.get(path)!).catch((error) => {
+          changes.delete(path);
+          this.block(path, error);
+        });
+      }
+    }
+    return [...changes.values()];
+  }
+
+  private async fitIntoTree(change: Change) {
+    const { path, before, after } = change;
+    if (isFolder(before) && !isFolder(after)) {
+      const names = await readdir(this.folder.locate(path).real);
+      if (names.every((name) => this.changes.get(`${path}/${name}`)?.after === null)) return;
+      if (after) throw new Conflict();
+      // It stays for what others have put in it, unless that is only held up for now.
+      const isHeldUp = names.some((name) => this.isHeldUp(`${path}/${name}`));
+      if (isHeldUp) this.changes.delete(path);
+      else change.after = before;
+    } else if (!before && after) {
+      for (const parent of listParents(path)) {
+        const planned = this.changes.get(parent);
+        const version = planned ? planned.after : await this.folder.readDisk(parent);
+        if (version && !isFolder(version)) throw new Conflict();
+      }
+    }
+  }
+
+  private isHeldUp(path: string): boolean {
+    const blocked = [...this.obstacles.keys()];
+    const tied = this.moves.filter((pair) => pair.some((each) => this.obstacles.has(each)));
+    return blocked.concat(tied.flat()).some((each) => `${each}/`.startsWith(`${path}/`));
+  }
+}

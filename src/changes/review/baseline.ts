@@ -1,0 +1,142 @@
+import { toLf } from '../../files/lines';
+import type { ChangeSet, RecordedChange, Typing, Unreviewed } from '../journal/entries';
+import type { TrackedFolder } from '../journal/tracked-folder';
+import { findMoves, isIdentical, type Change, type Version } from '../journal/version';
+import { merge } from '../merge';
+import { followTyping, isTypedIn } from './typing';
+
+export type Cause = Pick<ChangeSet, 'by' | 'run' | 'conversation' | 'uncovered'>;
+
+type Lookup = (path: string) => Unreviewed | null | undefined;
+
+/** The review of a path that holds `now`. What happened since it was last seen was not the agent. */
+export async function rebase(
+  folder: TrackedFolder,
+  path: string,
+  stored: Unreviewed | null | undefined,
+  now: Version,
+  lookUp: Lookup = (other) => folder.state.review.get(other),
+): Promise<Unreviewed> {
+  const settled: Unreviewed = { seen: now, base: now, typing: [], origins: [], whole: [] };
+  if (!stored) return settled;
+  // Once something else has the old name, this is simply a new file.
+  const isStillMoved = !stored.movedFrom || lookUp(stored.movedFrom)?.seen === null;
+  const file = isStillMoved ? stored : { ...stored, base: null, movedFrom: undefined };
+  if (await folder.hasSameContent(path, file.seen, now)) return { ...file, seen: now };
+
+  const [seen, current, base] = await Promise.all([
+    folder.loadText(path, file.seen),
+    folder.loadText(path, now),
+    file.base ? folder.loadText(path, file.base) : '',
+  ]);
+  if (seen === undefined || current === undefined || base === undefined) return settled;
+  const typing: Typing[] = followTyping(file.typing, seen, current);
+  let { whole } = file;
+  const text = merge(seen, current, base, (conflict) => {
+    const { start } = conflict;
+    const end = start + conflict.current.length;
+    if (start === end) {
+      // Once the user has deleted all of a change, nothing of it is left to review.
+      whole = [];
+      return [];
+    }
+    const isTakenBack = file.typing.some(({ was }) => was === toLf(conflict.current.join('')));
+    const isMarked = isTypedIn({ start, end, newStart: start, newEnd: end }, typing);
+    if (isMarked || !isTakenBack) typing.push({ start, end, was: toLf(conflict.base.join('')) });
+    return conflict.wanted;
+  });
+  const rebased = text === base ? file.base : folder.holdText(text, file.base ?? now);
+  return { ...file, seen: now, base: rebased, typing, whole };
+}
+
+/** `null` once there is nothing in it to review. */
+export async function unlessSettled(
+  folder: TrackedFolder,
+  path: string,
+  file: Unreviewed,
+): Promise<Unreviewed | null> {
+  if (file.movedFrom) return file.seen && file;
+  return (await folder.isSame(path, file.base, file.seen)) ? null : file;
+}
+
+/** Gives each change the review that its path has once it is made. */
+export async function addReview(
+  folder: TrackedFolder,
+  cause: Cause,
+  changes: readonly Change[],
+): Promise<RecordedChange[]> {
+  const moves = findMoves(changes);
+  const updated = new Map<string, Unreviewed | null>();
+  const lookUp: Lookup = (path) =>
+    updated.has(path) ? updated.get(path) : folder.state.review.get(path);
+  const byPath = new Map(changes.map((change) => [change.path, change]));
+  const recorded: RecordedChange[] = [];
+  for (const change of changes) {
+    const { path, before } = change;
+    const source = byPath.get(moves.get(path) ?? '');
+    let file = await rebase(folder, path, lookUp(path), before);
+    if (source && !lookUp(path) && cause.by !== 'undo' && cause.by !== 'reject') {
+      const moved = await rebase(
+        folder,
+        source.path,
+        folder.state.review.get(source.path),
+        source.before,
+      );
+      if (moved.base) file = { ...moved, movedFrom: moved.movedFrom ?? source.path };
+    }
+    const next = await advance(folder, cause, file, change);
+    // An undo that finds the changes away, as in a stash, must not end their review.
+    const isIdle = cause.by !== 'reject' && isIdentical(before, change.after);
+    const review = isIdle ? (lookUp(path) ?? null) : await unlessSettled(folder, path, next);
+    updated.set(path, review);
+    recorded.push({ ...change, movedFrom: source?.path, review });
+  }
+  return recorded;
+}
+
+async function advance(
+  folder: TrackedFolder,
+  { by, run, conversation }: Cause,
+  file: Unreviewed,
+  { path, after }: Change,
+): Promise<Unreviewed> {
+  const loadBoth = () =>
+    Promise.all([folder.loadText(path, file.seen), folder.loadText(path, after)]);
+  const [from = '', to = ''] = file.typing.length > 0 ? await loadBoth() : [];
+  const next = { ...file, seen: after, typing: followTyping(file.typing, from, to) };
+  if (by === 'reject') return next;
+  if (by === 'undo') return withoutRun(folder, path, next, file.seen, run);
+  const isFresh = !(await unlessSettled(folder, path, file));
+  const { origins, whole } = isFresh ? { origins: [], whole: [] } : file;
+  if (origins.some((origin) => origin.run === run)) return next;
+  const wasKept = by !== 'redo' && folder.state.runs.get(run)?.files.has(path);
+  return {
+    ...next,
+    origins: [...origins, { run, conversation }],
+    whole: wasKept ? whole : [...whole, run],
+  };
+}
+
+/** An undo leaves nothing new to review, even when it takes back changes that had been kept. */
+async function withoutRun(
+  folder: TrackedFolder,
+  path: string,
+  file: Unreviewed,
+  before: Version,
+  run: string,
+): Promise<Unreviewed> {
+  const origins = file.origins.filter((origin) => origin.run !== run);
+  const next = { ...file, origins, whole: file.whole.filter((each) => each !== run) };
+  const settled = { ...next, base: file.seen, movedFrom: undefined };
+  if (origins.length === 0) return settled;
+  // None of it was kept. The lines that come back may be another run's, and so for review.
+  if (file.whole.includes(run)) return next;
+  const [from, to, base] = await Promise.all(
+    [before, file.seen, file.base].map((version) => folder.loadText(path, version)),
+  );
+  if (from === undefined || to === undefined) return settled;
+  if (base === undefined) return next;
+  // A pending change that is in the way counts as kept, or Reject would take the restored lines.
+  const text = merge(from, to, base, ({ current }) => current);
+  return { ...next, base: folder.holdText(text, file.base) };
+}

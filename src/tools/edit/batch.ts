@@ -1,0 +1,107 @@
+import type { Edit, Workspace } from '../../changes/change';
+import { toError } from '../../changes/door/write-edits';
+import type { FileDiff } from '../../changes/file-diff';
+import type { Place } from '../../files/paths';
+import type { TextFile } from '../../files/types';
+import type { ToolContext, ToolOutput } from '../../kernel/tool';
+import type { FileToolContext } from '../context';
+import {
+  checkPlaceholder,
+  createOutput,
+  describeEdit,
+  diffEdit,
+  writeAndCheck,
+} from './apply-changes';
+
+/** A call waits for the others of its batch, however many they are. Each wait has its own limit. */
+export const BATCHED = { batch: 'edit', timeoutMs: Infinity };
+
+/**
+ * Works out one call's edit, or a result that needs none. `read` gives a file as the earlier calls
+ * of the batch leave it, and `stored` as it is.
+ */
+export type Plan = (
+  workspace: Workspace,
+  read: (place: Place) => Promise<TextFile | undefined>,
+  stored: (place: Place) => Promise<TextFile | undefined>,
+) => Promise<Edit | string>;
+
+type Result = ToolOutput | Error;
+
+/** Hands one call's part to its batch, or does the work alone where there is none. */
+export async function joinBatch<Part>(
+  call: ToolContext,
+  part: Part,
+  work: (parts: Part[]) => Promise<Result[]>,
+): Promise<ToolOutput> {
+  const result = call.join ? await call.join(part, work) : (await work([part]))[0]!;
+  if (result instanceof Error) throw result;
+  return result;
+}
+
+/** The consecutive edits of a step are decided, written and checked together. */
+export function editInBatch(
+  kit: FileToolContext,
+  call: ToolContext,
+  plan: Plan,
+): Promise<ToolOutput> {
+  return joinBatch(call, plan, (plans) => runBatch(kit, kit.workspace(call), plans));
+}
+
+async function runBatch(
+  kit: FileToolContext,
+  workspace: Workspace,
+  plans: Plan[],
+): Promise<Result[]> {
+  const { steps, edits } = await planAll(workspace, plans);
+  const paths = [...edits.keys()];
+  const outcome = await (paths.length > 0
+    ? writeAndCheck(kit, workspace, [...edits.values()]).catch(toError)
+    : undefined);
+  const getWritten = (real: string) =>
+    outcome instanceof Error ? outcome : (outcome?.written[paths.indexOf(real)] ?? []);
+  const last = steps.findLastIndex(
+    (step) => 'real' in step && !(getWritten(step.real) instanceof Error),
+  );
+  return steps.map((step, at) => {
+    if (!('real' in step)) return step;
+    const notes = getWritten(step.real);
+    if (notes instanceof Error) return notes;
+    const isLastOfFile = !steps
+      .slice(at + 1)
+      .some((later) => 'real' in later && later.real === step.real);
+    const text = [describeEdit(step.diff), ...(isLastOfFile ? notes : [])].join(' ');
+    const check = at === last && !(outcome instanceof Error) ? outcome?.check : undefined;
+    return createOutput(kit, text, [step.diff], check);
+  });
+}
+
+/** Each call's own diff, and the net edit of each file by its real path. */
+async function planAll(workspace: Workspace, plans: Plan[]) {
+  const edits = new Map<string, Edit>();
+  const stored = async (place: Place) => {
+    const earlier = edits.get(place.real);
+    return earlier ? earlier.before : workspace.read(place);
+  };
+  const read = async (place: Place): Promise<TextFile | undefined> => {
+    const earlier = edits.get(place.real);
+    if (!earlier) return workspace.read(place);
+    const blank = { unsaved: false, encoding: '', bytes: new Uint8Array() };
+    return { ...(earlier.before ?? blank), text: earlier.after };
+  };
+  const planOne = async (plan: Plan) => {
+    const edit = await plan(workspace, read, stored);
+    if (typeof edit === 'string') return { text: edit };
+    const { real } = edit.place;
+    const diff = diffEdit(edit);
+    const earlier = edits.get(real);
+    const warning = earlier?.warning ?? checkPlaceholder(diff);
+    const net = { ...(earlier ?? edit), after: edit.after, warning };
+    await workspace.check(net);
+    edits.set(real, net);
+    return { real, diff };
+  };
+  const steps: (Result | { real: string; diff: FileDiff })[] = [];
+  for (const plan of plans) steps.push(await planOne(plan).catch(toError));
+  return { steps, edits };
+}

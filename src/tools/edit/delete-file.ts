@@ -1,0 +1,54 @@
+import * as z from 'zod/mini';
+import type { Workspace } from '../../changes/change';
+import type { Place } from '../../files/paths';
+import type { FileToolContext } from '../context';
+import { defineTool, type ToolDefinition } from '../define-tool';
+import { createOutput } from './apply-changes';
+import { BATCHED, joinBatch } from './batch';
+import { ErrorCheck } from './error-check';
+
+const MAX_SOUGHT_FILES = 500;
+
+export function deleteFileTool(kit: FileToolContext): ToolDefinition {
+  return defineTool({
+    description: 'Delete a file or folder.',
+    input: { path: z.string() },
+    example: { path: 'src/old.ts' },
+    ...BATCHED,
+    batch: 'delete',
+    run: ({ path }, call) =>
+      joinBatch(call, path, async (paths) => {
+        const workspace = kit.workspace(call);
+        const files = await Promise.all(paths.map((each) => listFiles(workspace, each)));
+        const errors = await ErrorCheck.start(workspace, files.flat());
+        const results = await workspace.remove(paths);
+        const last = results.findLastIndex((result) => !(result instanceof Error));
+        const check = last >= 0 && errors.users?.length ? await errors.finish([]) : undefined;
+        return results.map((result, at) =>
+          result instanceof Error
+            ? result
+            : createOutput(
+                kit,
+                `Deleted ${result.path}.`,
+                [result],
+                at === last ? check : undefined,
+              ),
+        );
+      }),
+  });
+}
+
+/** The file at a path, or the first of those below it. None if it cannot be told. */
+export async function listFiles(workspace: Workspace, path: string): Promise<Place[]> {
+  const files: Place[] = [];
+  try {
+    const place = await workspace.resolve(path);
+    if (!(await workspace.stat(place))?.isFolder) return [place];
+    for await (const file of workspace.files(place, workspace.signal)) {
+      if (files.push(file) === MAX_SOUGHT_FILES) break;
+    }
+  } catch {
+    // The move or the deletion itself names the cause.
+  }
+  return files;
+}
