@@ -1,9 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { EventEmitter } from 'node:events';
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import * as l10n from '@vscode/l10n';
-import { Journal } from '../changes/journal';
 import { getErrorMessage, type RunEvent } from '../kernel/events';
 import type { Message } from '../kernel/message';
 import type { Ending } from '../kernel/scheduler';
@@ -21,15 +19,13 @@ import { createTitle, listAttached } from './title';
 import { toUpdate } from './to-update';
 import { LiveTail, type QueuedMessage, type Update } from './updates';
 
-export const JOURNAL_FOLDER = 'changes';
-
 /** A log with its queue and at most one run. `change` covers what no update shows. */
 export class Conversation
   extends EventEmitter<{ update: [Update]; change: [] }>
   implements RunOwner
 {
   readonly state: ConversationState;
-  readonly journal: Journal;
+
   readonly live = new LiveTail();
   readonly allowed = { edits: false, sandboxed: false };
   readonly silentRequests = new Set<AbortController>();
@@ -49,7 +45,7 @@ export class Conversation
     super();
     this.state = new ConversationState(log);
     this.thread = new Thread(this.state.context);
-    this.journal = new Journal(join(log.folder, JOURNAL_FOLDER));
+
     log.follow((entry, index) => this.publish(toUpdate(entry, index)));
     this.refresh();
   }
@@ -121,8 +117,8 @@ export class Conversation
   }
 
   /** Tells the model, at its next step. */
-  tell(text: string): void {
-    this.withLogHeld(() => this.add(news(text)));
+  tell(text: string, label?: string): void {
+    this.withLogHeld(() => this.add(news(text, label)));
   }
 
   reportJob(end: JobEnd, output: string, text?: string): void {

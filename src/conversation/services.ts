@@ -1,3 +1,4 @@
+import type { Journals } from '../changes/journals';
 import type { Ask } from '../common/question';
 import type { FileAccess } from '../files/types';
 import type { Tool } from '../kernel/tool';
@@ -34,6 +35,7 @@ export interface Services {
   connect(profile?: string): Promise<Connection>;
   files(): FileAccess;
   ask: Ask<Question>;
+  journals: Journals;
   shell: Shell;
   notes: Notes;
   recall(query: string, maxChars: number, signal: AbortSignal): Promise<string>;

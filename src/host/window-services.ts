@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import * as l10n from '@vscode/l10n';
 import * as vscode from 'vscode';
+import { Journals } from '../changes/journals';
 import { Questions } from '../conversation/questions';
 import { ForcedStop } from '../conversation/run/ending';
 import type { Services } from '../conversation/services';
@@ -34,6 +35,7 @@ export class WindowServices implements Services {
   readonly questions = new Questions(this.notify);
   readonly models: Models;
   readonly notes: Notes;
+  readonly journals: Journals;
   readonly conversations: ConversationStore;
   readonly shell: Shell;
   readonly ask = this.questions.ask;
@@ -62,6 +64,10 @@ export class WindowServices implements Services {
       onChange: this.notify,
     });
     this.traceHeaders = () => resolveTraceHeaders(context.secrets);
+    this.journals = new Journals(join(context.globalStorageUri.fsPath, 'changes'), {
+      listOldFolders: () =>
+        workspaces.listRelated().map((storage) => join(storage, 'conversations')),
+    });
     this.models = new Models(context);
     this.shell = createShell(context.globalState, {
       keyVariables: () => [...this.models.keyVariables(), ...listHeaderVariables()],

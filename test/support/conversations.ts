@@ -1,6 +1,7 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { Journals } from '../../src/changes/journals';
 import type { Answer } from '../../src/common/question';
 import type { Conversation } from '../../src/conversation/conversation';
 import { Questions } from '../../src/conversation/questions';
@@ -63,6 +64,9 @@ export function openWindow(storage: string, files: FileAccess, profile: Profile)
     },
     files: () => files,
     ask: questions.ask,
+    journals: new Journals(join(storage, 'changes'), {
+      listOldFolders: () => [join(storage, 'conversations')],
+    }),
     shell: new Shell({
       program: '/bin/sh',
       env: { PATH: process.env.PATH, HOME: storage },

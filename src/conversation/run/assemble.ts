@@ -26,7 +26,7 @@ import type { Setup } from '../log/entry';
 import { LogMemory } from '../log/log-memory';
 import type { RunContext, RunOwner, Thread, Worker } from './context';
 import { withLearningLogged } from './learning';
-import { withReadOnly } from './permissions';
+import { withConsent, withReadOnly } from './permissions';
 import { withSilenceShown } from './silence';
 import { withSpendingCap, withUsageRecorded } from './spending';
 
@@ -149,9 +149,20 @@ export function createCompactor(
 
 function createTools(run: RunContext, worker: Worker, delegates: Delegate[]): Tool[] {
   const { conversation, files, settings, project } = run;
-  const { services, journal } = conversation;
+  const { services } = conversation;
   const { thread, readOnly, allowed, trace } = worker;
   const maxResultChars = getMaxResultChars(worker.connection.contextWindow);
+  const workspace = (call: ToolContext) =>
+    openWorkspace({
+      ...files,
+      journals: services.journals,
+      call,
+      origin: { run: run.id, conversation: conversation.log.id },
+      ask: services.ask,
+      permission: () =>
+        readOnly() ? 'read-only' : conversation.allowed.edits ? 'auto' : settings.edits,
+      onAlways: () => (conversation.allowed.edits = true),
+    });
   const commands = {
     shell: services.shell,
     readOnly,
@@ -173,17 +184,7 @@ function createTools(run: RunContext, worker: Worker, delegates: Delegate[]): To
     askUser: thread.depth > 0 || conversation.isUnattended ? undefined : services.ask,
     readings: thread.readings,
     ask: services.ask,
-    workspace: (call) =>
-      openWorkspace({
-        ...files,
-        journal,
-        call,
-        run: run.id,
-        ask: services.ask,
-        permission: () =>
-          readOnly() ? 'read-only' : conversation.allowed.edits ? 'auto' : settings.edits,
-        onAlways: () => (conversation.allowed.edits = true),
-      }),
+    workspace,
     ...commands,
     allowedHosts: () => services.settings().allowedHosts,
     allowHost: (host) => services.allow('web.allow', [host]),
@@ -198,7 +199,7 @@ function createTools(run: RunContext, worker: Worker, delegates: Delegate[]): To
   const canSandbox = services.trusted() && services.shell.hasSandbox;
   const canRead = (tool: Tool) =>
     findTool(tool.name)?.access === 'run' ? canSandbox : tool.readOnly;
-  return [...instructed, ...run.outsideTools]
+  return [...instructed, ...run.outsideTools.map((tool) => withConsent(tool, services, workspace))]
     .filter((tool) => (allowed?.includes(tool.name) ?? true) && (!readOnly() || canRead(tool)))
     .map((tool) => withReadOnly(tool, readOnly))
     .map((tool) => trace?.tool(tool) ?? tool);

@@ -1,6 +1,5 @@
 import type { Agent } from '../../agents/agent';
 import type { Project } from '../../agents/project';
-import type { Journal } from '../../changes/journal';
 import { ReadTracker } from '../../files/read-tracker';
 import type { FileAccess } from '../../files/types';
 import type { RunEvent } from '../../kernel/events';
@@ -20,7 +19,7 @@ export interface RunOwner {
   readonly services: Services;
   readonly log: Log;
   readonly state: ConversationState;
-  readonly journal: Journal;
+
   /** What the user has allowed "in this conversation". It is never stored. */
   readonly allowed: { edits: boolean; sandboxed: boolean };
   /** Another extension started the run, so nobody may be looking. */

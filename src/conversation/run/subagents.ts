@@ -31,7 +31,7 @@ interface Delegation {
   maxSteps?: number;
 }
 
-/** The subagents of one run. They share its log, journal, approvals and spending cap. */
+/** The subagents of one run. They share its log, undo, approvals and spending cap. */
 export class Subagents {
   /** One limit for each depth, so that a parent never holds the place its child waits for. */
   private readonly limits = Array.from({ length: MAX_DEPTH }, () => pLimit(MAX_AT_ONCE));

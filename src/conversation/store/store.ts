@@ -1,12 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { EventEmitter } from 'node:events';
-import { cpSync, existsSync, rmSync, statSync, utimesSync } from 'node:fs';
+import { existsSync, rmSync, statSync, utimesSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as l10n from '@vscode/l10n';
 import { isLocked } from '../../common/lock';
 import { isFromUser } from '../../memory/news';
-import { Conversation, JOURNAL_FOLDER } from '../conversation';
+import { Conversation } from '../conversation';
 import { LOG_FORMAT, type Entry } from '../log/entry';
 import { Log } from '../log/log';
 import { LOG_FILE } from '../log/log-format';
@@ -103,7 +103,7 @@ export class ConversationStore extends EventEmitter<{ opened: [Conversation] }> 
   }
 
   /** From a user's message, the fork ends before it and it becomes the draft. */
-  fork({ log, state, journal }: Conversation, index = log.entries.length - 1): Conversation {
+  fork({ log, state }: Conversation, index = log.entries.length - 1): Conversation {
     const from = log.entries[index];
     const edited = from?.type === 'message' && isUsers(from) ? from.message : undefined;
     const next = log.entries.findIndex((entry, at) => at > index && startsStep(entry));
@@ -119,9 +119,6 @@ export class ConversationStore extends EventEmitter<{ opened: [Conversation] }> 
       if (state.title) copy.append({ type: 'title', title: createForkTitle(state.title) });
       copy.append({ type: 'choices', mode: state.mode, agent: state.agent });
       if (edited) copy.append({ type: 'provisional' });
-      // The files are as the original left them, so review and undo must go on from there.
-      if (journal.exists)
-        cpSync(journal.folder, join(copy.folder, JOURNAL_FOLDER), { recursive: true });
     } finally {
       release();
     }
@@ -130,7 +127,7 @@ export class ConversationStore extends EventEmitter<{ opened: [Conversation] }> 
     return fork;
   }
 
-  /** Takes its draft and its undo journal with it. */
+  /** Takes its draft with it. Its changes stay under review. */
   async remove(id: string): Promise<void> {
     await this.inUse.get(id)?.stop();
     const folder = this.getFolder(id);

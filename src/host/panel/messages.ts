@@ -93,7 +93,7 @@ export async function handleMessage(panel: Panel, message: FromPanel): Promise<u
     case 'dismissTerminal':
       return surroundings.terminals.dismiss();
     case 'fork':
-      return fork(panel, message.index);
+      return active.switchTo(conversations.fork(current, message.index));
     case 'choose':
       return current.choose(message.mode, message.agent);
     case 'chooseProfile':
@@ -149,22 +149,7 @@ export async function handleMessage(panel: Panel, message: FromPanel): Promise<u
   }
 }
 
-/** Only one of the two goes on reviewing, or it could reject what the other has kept. */
-function fork({ active, services }: Panel, index?: number): Promise<void> {
-  const original = active.current;
-  const copy = services.conversations.fork(original, index);
-  const isBusy = original.running || original.log.elsewhere;
-  const givenUp = (isBusy ? copy : original).journal.giveUpReview();
-  active.switchTo(copy);
-  return givenUp;
-}
-
-async function deleteChat({ active, review, services, view }: Panel, id: string): Promise<void> {
-  if (id === active.current.log.id) {
-    // The end of a run has the review read the journal, which must not vanish under it.
-    await active.current.stop();
-    await review.refresh();
-  }
+async function deleteChat({ active, services, view }: Panel, id: string): Promise<void> {
   await services.conversations.remove(id);
   // First, since a write to a deleted conversation would bring its folder back.
   if (id === active.current.log.id) {
@@ -197,18 +182,19 @@ async function changeHistory(panel: Panel, change: () => unknown): Promise<void>
 }
 
 async function searchHistory(
-  { services, view }: Panel,
+  { services, view, review }: Panel,
   { query, elsewhere }: Search,
 ): Promise<void> {
   searching?.controller.abort();
   searching = { query, elsewhere, controller: new AbortController() };
   const { signal } = searching.controller;
   try {
-    view.post({
-      type: 'history',
-      query,
-      items: await services.conversations.find(query, signal, elsewhere),
-    });
+    const [found] = await Promise.all([
+      services.conversations.find(query, signal, elsewhere),
+      review.refresh(),
+    ]);
+    const items = found.map((item) => ({ ...item, unreviewed: review.unreviewed.has(item.id) }));
+    view.post({ type: 'history', query, items });
   } catch (error) {
     if (!signal.aborted) throw error;
   }
