@@ -75,7 +75,7 @@ async function buildRequest(
   budget: number,
   isShared: boolean,
 ): Promise<Message> {
-  const { map, code, names } = survey;
+  const { map, code, names, unparsed } = survey;
   const read = async (name: string) =>
     (await reader.peek(placeBelow(folder, name)).catch(() => undefined))?.text ?? '';
   const quote = (name: string, text: string) =>
@@ -92,12 +92,16 @@ async function buildRequest(
 
   // A small project is given whole, which spares the model every step but the answer.
   const own = code.files.filter(({ role }) => role === 'source');
-  const mayFit = own.reduce((sum, { lines }) => sum + lines * LINE_CHARS, 0) < room;
+  const mayFit =
+    unparsed === 0 && own.reduce((sum, { lines }) => sum + lines * LINE_CHARS, 0) < room;
   const sources = mayFit
     ? (await Promise.all(own.map(async ({ path }) => quote(path, await read(path))))).join('\n\n')
     : '';
   const isWhole = sources !== '' && sources.length < 0.8 * room;
-  const overview = describeSurvey(survey, room - (isWhole ? sources.length : 0));
+  const bare = () => ({ ...code, files: code.files.map((file) => ({ ...file, symbols: [] })) });
+  const overview = isWhole
+    ? describeSurvey({ ...survey, code: bare() }, room - sources.length)
+    : describeSurvey(survey, room);
   const text = [overview, opening, isWhole && sources].filter(Boolean).join('\n\n');
 
   const request = l10n.t(
@@ -109,7 +113,9 @@ async function buildRequest(
   ];
   // A small model does what it was told last, and otherwise lists the folder again.
   const first = (
-    map.code?.readFirst[0] ? map.code.readFirst : [...map.entryPoints, ...map.manifests]
+    map.code?.readFirst[0] && unparsed < 0.5
+      ? map.code.readFirst
+      : [...map.entryPoints, ...map.manifests]
   ).slice(0, FIRST_READS);
   if (first[0] && !isShared) {
     const advice = isWhole

@@ -46,6 +46,8 @@ export interface Survey {
   code: CodeMap;
   /** Every file, from the folder. */
   names: string[];
+  /** The share of the project's own source files that are in languages that are not parsed. */
+  unparsed: number;
 }
 
 /** About 3,000 tokens. */
@@ -55,6 +57,9 @@ const MAX_LISTED = 12;
 const MAX_READ_FIRST = 6;
 /** The least that the tree gets of the text, where all source is parsed. */
 const TREE_SHARE = 0.12;
+const NOT_PROGRAMS = new Set(
+  'CSS Data Docker HTML Images JSON Make Markdown Other Text TOML XML YAML'.split(' '),
+);
 
 /** A folder's files, and its code as far as that is parsed. */
 export async function surveyFolder(
@@ -65,7 +70,11 @@ export async function surveyFolder(
   const listing = await listFiles(reader, folder, options.signal);
   const { names } = listing;
   const code = await mapCode(reader, folder, options, listing);
-  const { languages, manifests, usualStarts } = await sortFiles(folder, names, options.signal);
+  const { languages, manifests, usualStarts, otherSources } = await sortFiles(
+    folder,
+    names,
+    options.signal,
+  );
   const show = (paths: string[]) =>
     paths.slice(0, MAX_LISTED).map((name) => joinShown(folder.shown, name));
   const { files, skipped, complete } = code;
@@ -90,11 +99,12 @@ export async function surveyFolder(
     ...(!listing.complete && { partial: true }),
     ...(names.some(getGrammar) && { code: summary }),
   };
-  return { map, code, names };
+  const own = files.filter(({ role }) => role === 'source').length;
+  return { map, code, names, unparsed: otherSources / (otherSources + own || 1) };
 }
 
 /** The map as the model reads it, in at most `budget` characters. */
-export function describeSurvey({ map, code, names }: Survey, budget: number): string {
+export function describeSurvey({ map, code, names, unparsed }: Survey, budget: number): string {
   const languages = map.languages
     .slice(0, MAX_READ_FIRST)
     .map(({ name, files, bytes }) => `${name} (${countFiles(files)}, ${kilobytes(bytes)})`);
@@ -111,9 +121,8 @@ export function describeSurvey({ map, code, names }: Survey, budget: number): st
     map.path === '.' ? 'Tree:' : `Tree (start each path with ${map.path}/):`,
   ].join('\n');
   const room = budget - head.length - 2;
-  // A project in another language has only its tree to show.
-  const unparsed = Math.max(1 - (2 * code.files.length) / names.length || 0, TREE_SHARE);
-  const files = describeFiles(code, map.path, room * (1 - unparsed));
+  // Code in another language has only the tree to show for it.
+  const files = describeFiles(code, map.path, room * (1 - Math.max(unparsed, TREE_SHARE)));
   const tree = drawTree(buildTree(names), Math.min(room - files.length, CARD_TREE_CHARS));
   return [head, tree || '(empty)', files].filter(Boolean).join('\n');
 }
@@ -128,6 +137,7 @@ async function sortFiles(folder: Place, names: string[], signal: AbortSignal) {
   const languages = new Map<string, FolderMap['languages'][number]>();
   const manifests: string[] = [];
   const usualStarts: string[] = [];
+  let otherSources = 0;
   const pace = createPacer(signal);
   for (const path of names) {
     await pace();
@@ -137,8 +147,9 @@ async function sortFiles(folder: Place, names: string[], signal: AbortSignal) {
     language.bytes += readSize(`${folder.real}/${path}`);
     languages.set(name, language);
     if (isManifest(path)) manifests.push(path);
-    if (!getGrammar(path) && isEntryPoint(path) && getRole(path) === 'source')
-      usualStarts.push(path);
+    if (getGrammar(path) || getRole(path) !== 'source') continue;
+    if (isEntryPoint(path)) usualStarts.push(path);
+    if (!NOT_PROGRAMS.has(name)) otherSources++;
   }
   const byDepth = (a: string, b: string) =>
     a.split('/').length - b.split('/').length || a.localeCompare(b);
@@ -148,6 +159,7 @@ async function sortFiles(folder: Place, names: string[], signal: AbortSignal) {
     ),
     manifests: manifests.sort(byDepth),
     usualStarts: usualStarts.sort(byDepth),
+    otherSources,
   };
 }
 

@@ -66,6 +66,11 @@ describe('The analysis of a folder', () => {
     assert.match(advice, /main\.rb, Gemfile/);
   });
 
+  it('does not take one script for the whole of a project in another language', async () => {
+    const { advice } = await prepare({ 'lib/shop.rb': '', 'main.rb': '', 'menu.js': 'open();' });
+    assert.match(advice, /read_file for main\.rb,/);
+  });
+
   it('keeps folders that import each other with one analyser, who gets their part of the map', async () => {
     const imports = { a: 'h', b: 'c', c: 'b', d: 'f', e: 'g', f: 'd', g: 'e', h: 'a' };
     const files = Object.entries(imports).flatMap(([from, to]) =>

@@ -64,7 +64,13 @@ export async function findSymbol(
   const uses = splitLines(file.text).flatMap((text, index) =>
     occurrences({ place, text, line: index + 1 }, name),
   );
-  return distinctMeanings(reader, uses.filter(isOnLine).slice(0, MAX_USES_ASKED));
+  const onLine = uses.filter(isOnLine);
+  // Of `config.port + port`, the name `config.port` means the first.
+  const owned = onLine.filter(
+    ({ text, column }) =>
+      parts.length > 1 && text.slice(0, column - 1).endsWith(`${parts.at(-2)}.`),
+  );
+  return distinctMeanings(reader, (owned.length > 0 ? owned : onLine).slice(0, MAX_USES_ASKED));
 }
 
 /** Drops each that is defined by another of them, as are CommonJS exports and imports. */
