@@ -33,7 +33,7 @@ export function activate(context: vscode.ExtensionContext): Loupe {
   services = new WindowServices(context);
   const view = new View(vscode.Uri.joinPath(context.extensionUri, 'dist'));
   const active = new ActiveConversation(services.conversations);
-  const review = createReview(active);
+  const review = createReview(active, services, () => void view.reveal(true));
   const surroundings = { editor: new EditorContext(), terminals: new Terminals(services.shell) };
   const presenter = new Presenter(active, view, services, review, surroundings);
   const sender = new Sender(active, view, services, review, surroundings);

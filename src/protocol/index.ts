@@ -154,7 +154,10 @@ export type FromPanel =
   | { type: 'choose'; mode: Mode; agent?: string }
   | { type: 'chooseProfile'; name: string }
   | { type: 'chooseEffort'; effort?: Effort }
-  | { type: 'command'; name: Fix | 'newChat' | 'analyzeFolder' | 'compact' | 'editNotes' }
+  | {
+      type: 'command';
+      name: Fix | 'newChat' | 'analyzeFolder' | 'showMap' | 'compact' | 'editNotes';
+    }
   | { type: 'inspect'; index: number }
   | { type: 'findMentions'; query: string }
   /** URIs of files or folders that were dropped on the panel. */

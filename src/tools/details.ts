@@ -15,6 +15,8 @@ export interface ToolQuestion {
   kind: 'tool';
   name: string;
   input: string;
+  /** What Undo would not cover, a sentence each. */
+  cautions?: string[];
 }
 
 /** A decision that only the user can make. All text is shown as plain text. */

@@ -10,7 +10,9 @@ import type { FileToolContext } from './context';
 import type { ToolDefinition } from './define-tool';
 import { delegateTool, type Delegate } from './delegate';
 import type { CallTitle, Question, ToolIcon } from './details';
+import { deleteFileTool } from './edit/delete-file';
 import { editFileTool } from './edit/edit-file';
+import { moveFileTool } from './edit/move-file';
 import { writeFileTool } from './edit/write-file';
 import { listDirectoryTool } from './read/list-directory';
 import { readFileTool } from './read/read-file';
@@ -104,6 +106,20 @@ const TOOLS = {
     subject: ({ path }) => pickText(path),
     holds: 'file',
     create: writeFileTool,
+  },
+  move_file: {
+    label: () => l10n.t('Move'),
+    icon: 'move',
+    access: 'edit',
+    subject: ({ from, to }) => join(' → ', from, to),
+    create: moveFileTool,
+  },
+  delete_file: {
+    label: () => l10n.t('Delete'),
+    icon: 'trash',
+    access: 'edit',
+    subject: ({ path }) => pickText(path),
+    create: deleteFileTool,
   },
   run_command: {
     label: ({ command, job, stop }) =>

@@ -189,7 +189,6 @@ describe('What the user sees, in the packaged extension', () => {
     );
     await loupe.button('Implement').click();
     const list = loupe.panel.getByRole('list', { name: 'Tasks' });
-    await list.getByText('Run the test').waitFor();
     await loupe.button('Allow').waitFor();
     await loupe.capture('tasks');
     await loupe.button('Allow').click();

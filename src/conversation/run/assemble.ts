@@ -6,7 +6,7 @@ import { openWorkspace } from '../../changes/workspace';
 import type { Provider } from '../../kernel/provider';
 import { Registry } from '../../kernel/registry';
 import { run as runLoop, type Ending } from '../../kernel/scheduler';
-import type { Tool } from '../../kernel/tool';
+import type { Tool, ToolContext } from '../../kernel/tool';
 import { withCompaction, type Compactor } from '../../memory/compaction/compaction';
 import { importanceStrategy } from '../../memory/compaction/importance';
 import type { Strategy } from '../../memory/compaction/strategy';
@@ -19,7 +19,6 @@ import { ProviderError } from '../../providers/transport/errors';
 import { getMaxResultChars } from '../../tools/context';
 import type { Delegate } from '../../tools/delegate';
 import { listServerInstructions } from '../../tools/mcp/instructions';
-import type { JobEnd } from '../../tools/shell/details';
 import { createBuiltInTools, findTool } from '../../tools/table';
 import { describeTasks } from '../../tools/update-tasks';
 import type { Setup } from '../log/entry';
@@ -163,19 +162,6 @@ function createTools(run: RunContext, worker: Worker, delegates: Delegate[]): To
         readOnly() ? 'read-only' : conversation.allowed.edits ? 'auto' : settings.edits,
       onAlways: () => (conversation.allowed.edits = true),
     });
-  const commands = {
-    shell: services.shell,
-    readOnly,
-    sandbox() {
-      const { sandbox } = services.settings();
-      return sandbox !== 'off' && conversation.allowed.sandboxed ? 'write' : sandbox;
-    },
-    allowSandboxed: () => (conversation.allowed.sandboxed = true),
-    onJobEnd: (end: JobEnd, output: string, text?: string) =>
-      conversation.reportJob(end, output, text),
-    rules: () => services.settings().commands,
-    allowAlways: (prefixes: string[]) => services.allow('commands.allow', prefixes),
-  };
   const builtIn = createBuiltInTools({
     ...files,
     maxResultChars,
@@ -185,7 +171,16 @@ function createTools(run: RunContext, worker: Worker, delegates: Delegate[]): To
     readings: thread.readings,
     ask: services.ask,
     workspace,
-    ...commands,
+    shell: services.shell,
+    readOnly,
+    sandbox() {
+      const { sandbox } = services.settings();
+      return sandbox !== 'off' && conversation.allowed.sandboxed ? 'write' : sandbox;
+    },
+    allowSandboxed: () => (conversation.allowed.sandboxed = true),
+    onJobEnd: (...report) => conversation.reportJob(...report),
+    rules: () => services.settings().commands,
+    allowAlways: (prefixes) => services.allow('commands.allow', prefixes),
     allowedHosts: () => services.settings().allowedHosts,
     allowHost: (host) => services.allow('web.allow', [host]),
     recall: (query, signal) =>

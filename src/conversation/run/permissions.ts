@@ -1,5 +1,7 @@
+import type { Workspace } from '../../changes/change';
 import { denial } from '../../common/question';
-import { Denied, onlyReads, type Tool } from '../../kernel/tool';
+import { Denied, onlyReads, type Tool, type ToolContext } from '../../kernel/tool';
+import { listNamedPaths, observeTool } from '../../tools/edit/observe-tool';
 import type { Services } from '../services';
 
 /** The user may switch to Ask in the middle of a run, even while a call waits for approval. */
@@ -17,20 +19,31 @@ export function withReadOnly(tool: Tool, readOnly: () => boolean): Tool {
   };
 }
 
-/** For a tool from outside, whose effects Loupe cannot see. */
-export function withConsent(tool: Tool, services: Services): Tool {
+/** For a tool from outside. It asks first, and what it does to the files can be undone. */
+export function withConsent(
+  tool: Tool,
+  services: Services,
+  openWorkspace: (call: ToolContext) => Workspace,
+): Tool {
   if (tool.readOnly === true) return tool;
   const { name } = tool;
   return {
     ...tool,
     async run(input, call) {
-      if (!services.settings().allowedTools.includes(name)) {
+      const workspace = openWorkspace(call);
+      const cautions = await call.untimed(
+        workspace.describeCoverage(listNamedPaths(workspace, input)),
+      );
+      if (services.settings().allowedTools.includes(name)) {
+        for (const caution of cautions) call.output(`${caution}\n`);
+      } else {
         const shown = JSON.stringify(input, null, 2);
-        const answer = await services.ask({ kind: 'tool', name, input: shown }, call);
+        const answer = await services.ask({ kind: 'tool', name, input: shown, cautions }, call);
         if (!answer.allow) throw denial('call', answer.reason);
-        if (answer.always) await services.allow('allowedTools', [name]);
+        // The editor says why settings cannot be written, and this call is allowed all the same.
+        if (answer.always) await services.allow('allowedTools', [name]).catch(() => undefined);
       }
-      return tool.run(input, call);
+      return observeTool(workspace, input, () => tool.run(input, call));
     },
   };
 }

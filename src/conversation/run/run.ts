@@ -17,7 +17,6 @@ import { createWorker, type RunContext, type RunOwner, type Thread } from './con
 import { ForcedStop, logEnding, withAdvice } from './ending';
 import { fanOut } from './fan-out';
 import { noteOnce } from './learning';
-import { withConsent } from './permissions';
 import { warnIfUncapped } from './spending';
 import { Subagents } from './subagents';
 
@@ -48,7 +47,7 @@ export async function performRun(
     agent = await chooseAgent(conversation, project.agents, { signal, trace });
     const connection = await abortable(services.connect(agent.profile), signal);
     const resultChars = getMaxResultChars(connection.contextWindow);
-    const outside = await services.outsideTools(readOnly(), resultChars, signal);
+    const outsideTools = await services.outsideTools(readOnly(), resultChars, signal);
     signal.throwIfAborted();
     log.append({
       type: 'run',
@@ -69,7 +68,7 @@ export async function performRun(
       files,
       project,
       notes,
-      outsideTools: outside.map((tool) => withConsent(tool, services)),
+      outsideTools,
       takesMessages: () => !isRouted && stillServes(choices, readChoices(conversation)),
     };
     const rights = { readOnly, allowed: settings.tools };

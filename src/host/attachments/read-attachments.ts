@@ -6,8 +6,7 @@ import { readGitChanges, type GitChanges } from '../../git/diff';
 import type { Block } from '../../kernel/message';
 import type { ToolContext, ToolOutput } from '../../kernel/tool';
 import type { Attachment } from '../../protocol';
-import { analyzeCodeTool } from '../../tools/code/analyze-code';
-import type { FileToolContext } from '../../tools/context';
+import { describeKnownProblems } from '../../tools/code/analyze-code';
 import { listDirectoryTool } from '../../tools/read/list-directory';
 import { readFileTool } from '../../tools/read/read-file';
 import type { Shell } from '../../tools/shell/shell';
@@ -73,11 +72,7 @@ async function readAttachment(
     case 'terminal':
       return { text: attachment.text ?? (await terminals.attachLatest()).text };
     case 'problems':
-      // Only a rename writes.
-      return headed(
-        'Problems',
-        await analyzeCodeTool(context as FileToolContext).run({ action: 'problems' }, call),
-      );
+      return headed('Problems', { text: await describeKnownProblems(reader, maxResultChars) });
     case 'changes': {
       const { text } = await readChanges('uncommitted', sources);
       return headed('Uncommitted changes', { text: text || '(none)' });

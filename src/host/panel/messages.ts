@@ -19,13 +19,14 @@ import type { View } from './view';
 type CommandName = Extract<FromPanel, { type: 'command' }>['name'];
 
 /** The only commands that the page can run. A run that one of them cures goes on by itself. */
-const COMMANDS: Record<CommandName, { resumes?: true }> = {
+const COMMANDS: Record<CommandName, { resumes?: true; takesFolder?: true }> = {
   selectModel: { resumes: true },
   setKey: { resumes: true },
   checkConnection: {},
   openSettings: {},
   newChat: {},
-  analyzeFolder: {},
+  analyzeFolder: { takesFolder: true },
+  showMap: { takesFolder: true },
   compact: {},
   editNotes: {},
 };
@@ -162,7 +163,7 @@ async function deleteChat({ active, services, view }: Panel, id: string): Promis
 async function runCommand(current: Conversation, name: CommandName): Promise<void> {
   if (!Object.hasOwn(COMMANDS, name)) return;
   const [only, other] = vscode.workspace.workspaceFolders ?? [];
-  const folder = name === 'analyzeFolder' && !other ? only?.uri : undefined;
+  const folder = COMMANDS[name].takesFolder && !other ? only?.uri : undefined;
   const failure = current.log.entries.findLast((entry) => entry.type === 'end');
   const profile = failure?.fix === name ? failure.fixFor : undefined;
   const done = await vscode.commands.executeCommand(`loupe.${name}`, folder ?? profile);

@@ -26,6 +26,9 @@ export function Approval({
       return (
         <ApprovalFrame {...props} always={l10n.t('Always allow {0}', question.name)}>
           <Verbatim text={question.input} />
+          {question.cautions?.map((caution) => (
+            <p class="reasons">{caution}</p>
+          ))}
         </ApprovalFrame>
       );
   }

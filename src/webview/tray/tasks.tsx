@@ -3,17 +3,20 @@ import type { VNode } from 'preact';
 import type { Task } from '../../protocol';
 import { Fold, Icon } from '../ui/controls';
 
-export function PinnedTasks({ tasks }: { tasks: Task[] }): VNode {
+/** It folds to its current task while a decision needs the room. */
+export function PinnedTasks({ tasks, open }: { tasks: Task[]; open: boolean }): VNode {
   const done = tasks.filter(({ status }) => status === 'done').length;
   const summary = (
     <>
-      <span class="subject">{l10n.t('Tasks')}</span>
+      <span class="subject">
+        {(!open && tasks.find(({ status }) => status === 'doing')?.text) || l10n.t('Tasks')}
+      </span>
       <span class="aside">{l10n.t('{0} of {1}', done, tasks.length)}</span>
     </>
   );
   return (
     <div class="pinned">
-      <Fold summary={summary} open>
+      <Fold summary={summary} open={open}>
         <TaskList tasks={tasks} label={l10n.t('Tasks')} />
       </Fold>
     </div>

@@ -12,7 +12,7 @@ import './tray.css';
 
 /** What stays in view above the input until it is dealt with. */
 export function Tray({ status }: { status: Status }): VNode {
-  const { elsewhere, trusted, warnings, jobs, changes, queue, tasks, running } = status;
+  const { elsewhere, trusted, warnings, jobs, queue, tasks, running } = status;
   const [dismissed, setDismissed] = useState<string[]>([]);
   return (
     <div class="tray">
@@ -43,9 +43,9 @@ export function Tray({ status }: { status: Status }): VNode {
             />
           </div>
         ))}
-      {tasks.length > 0 && <PinnedTasks tasks={tasks} />}
+      {tasks.length > 0 && <PinnedTasks tasks={tasks} open={status.questions.length === 0} />}
       <Jobs jobs={jobs} />
-      {changes.length > 0 && <Changes changes={changes} />}
+      <Changes status={status} />
       {queue.map((item) => (
         <Queued key={item.id} {...item} />
       ))}
