@@ -1,4 +1,4 @@
-import type { Change } from '../../changes/change';
+import type { Edit } from '../../changes/change';
 import { matchLineEndings } from '../../changes/line-diff';
 import { clip } from '../../common/clip';
 import { getLanguage, isStylesheet } from '../../files/file-kinds';
@@ -51,7 +51,7 @@ export async function renameSymbol(
     : await workspace.language.rename(start.place, start, newName);
   if (!files) throw new Error('No language server can rename this. Use search and edit_file.');
   // By real path, since a server may know one file under two names.
-  const changes = new Map<string, Change>();
+  const changes = new Map<string, Edit>();
   const oldNames = new Set<string>();
   const aliasedIn = new Set<string>();
   for (const { path, edits } of files) {
