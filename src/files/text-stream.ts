@@ -45,7 +45,7 @@ export function isBinary(bytes: Uint8Array, usual: string): boolean {
 export class BinaryFile extends Error {
   constructor({ shown }: Place, size: number) {
     super(
-      `${shown} is a binary file (${size} bytes), not text. If it is UTF-16, it needs a byte order mark.`,
+      `${shown} is a binary file (${size} bytes), not text. Text is taken for binary if its start holds a NUL, as UTF-16 without a BOM does.`,
     );
   }
 }

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { mkdirSync, readFileSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import iconv from 'iconv-lite';
 import * as vscode from 'vscode';
 import { ReadTracker } from '../../src/files/read-tracker';
 import { openFiles } from '../../src/host/editor/open-files';
@@ -70,6 +71,27 @@ describe('reading in a real editor', function () {
         assert.equal(await run(searchTool, { pattern: '中文', path }), `${path}:1:# 中文`);
       } finally {
         await setEncoding(undefined);
+      }
+    });
+
+    it('searches a file in the encoding that the editor guesses, or has for its language', async () => {
+      const comment = '# 这是一个用中文写的注释，它说明了购物车的总价是怎样计算出来的。';
+      await put('guessed.py', iconv.encode(`a\r${comment}\r`, 'gbk'));
+      await put('dos.bat', iconv.encode('rem Größe', 'cp850'));
+      const files = vscode.workspace.getConfiguration('files');
+      const batch = vscode.workspace.getConfiguration('files', { languageId: 'bat' });
+      const find = (pattern: string) => run(searchTool, { pattern, path: 'reading' });
+      try {
+        await files.update('autoGuessEncoding', true, true);
+        assert.equal(await run(readFileTool, { path: 'reading/guessed.py' }), `1|a\n2|${comment}`);
+        assert.equal(await find('购物车'), `reading/guessed.py:2:${comment}`);
+        await files.update('autoGuessEncoding', undefined, true);
+        await batch.update('encoding', 'cp850', true, true);
+        assert.equal(await run(readFileTool, { path: 'reading/dos.bat' }), '1|rem Größe');
+        assert.equal(await find('Größe'), 'reading/dos.bat:1:rem Größe');
+      } finally {
+        await files.update('autoGuessEncoding', undefined, true);
+        await batch.update('encoding', undefined, true, true);
       }
     });
 
@@ -214,7 +236,7 @@ describe('reading in a real editor', function () {
 
     it('outlines a file', async () => {
       const outline = await analyze({ action: 'outline', path: 'reading/shape.ts' });
-      assert.equal(outline, 'class Shape 1-5\n  method area 2-4');
+      assert.equal(outline, 'class Shape 1-5\n  area(side: number) 2-4');
     });
 
     it('finds a definition from a use, passing over a comment', async () => {

@@ -27,6 +27,22 @@ describe('an image for the model', function () {
     }
   });
 
+  it('loses what a phone has put after its end', async () => {
+    const bytes = await draw(4, 2).getBuffer('image/png');
+    assert.deepEqual((await prepare(Buffer.concat([bytes, Buffer.from('SEFT')]))).sent, bytes);
+  });
+
+  it('is turned as the camera noted', async () => {
+    const bytes = await draw(16, 8).getBuffer('image/jpeg');
+    const exif = 'ffe100224578696600004d4d002a00000008000101120003000000010006000000000000';
+    const photo = Buffer.concat([
+      bytes.subarray(0, 2),
+      Buffer.from(exif, 'hex'),
+      bytes.subarray(2),
+    ]);
+    assert.equal((await prepare(photo)).shape, 'image/jpeg 8×16');
+  });
+
   it('is scaled to 1,568 pixels, and a GIF becomes a PNG', async () => {
     const wide = await prepare(await draw(3136, 20).getBuffer('image/png'));
     assert.equal(wide.shape, 'image/png 1568×10');

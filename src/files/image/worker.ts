@@ -24,8 +24,9 @@ async function fitImage(job: ImageJob): Promise<ImageBlock> {
     base64: Buffer.from(bytes).toString('base64'),
   });
   const Jimp = createJimp({ formats: [png, jpeg, gif], plugins: [methods] });
-  const image = await Jimp.fromBuffer(Buffer.from(job.bytes));
-  if (job.fits) return toBlock(job.mediaType, job.bytes);
+  const file = job.mediaType === 'image/png' ? dropTrailer(job.bytes) : Buffer.from(job.bytes);
+  const image = await Jimp.fromBuffer(file, { 'image/jpeg': { maxMemoryUsageInMB: 2048 } });
+  if (job.fits) return toBlock(job.mediaType, file);
 
   const scale = job.maxSide / Math.max(image.width, image.height);
   const shrink = (side: number) => Math.max(1, Math.round(side * scale));
@@ -35,6 +36,12 @@ async function fitImage(job: ImageJob): Promise<ImageBlock> {
     if (exact.base64.length < job.maxChars) return exact;
   }
   return toBlock('image/jpeg', await image.getBuffer('image/jpeg', { quality: JPEG_QUALITY }));
+}
+
+/** Phones put data of their own after a PNG's last chunk, which the decoder would refuse. */
+function dropTrailer(png: Uint8Array): Buffer {
+  const file = Buffer.from(png);
+  return file.subarray(0, file.lastIndexOf('IEND') + 8);
 }
 
 void fitImage(workerData as ImageJob).then(

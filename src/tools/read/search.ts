@@ -96,7 +96,9 @@ async function findMatches(reader: Reader, places: Place[], query: Query, signal
   const exact = await collect(query.pattern);
   const loose = loosenPattern(query.pattern);
   if (exact[0] || loose === query.pattern) return { matches: exact, notes: [] };
-  const matches = await collect(loose);
+  // A pattern that loosening has broken was right as the model wrote it.
+  const matches = await collect(loose).catch(() => []);
+  signal.throwIfAborted();
   const notes = matches.slice(0, 1).map(({ text, column }) => {
     const found = text.slice(column - 1, column + query.pattern.length * 2);
     return `[No exact match. The first of these has ${describeDifference(query.pattern, found)}.]`;
