@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { usePanel, type Panel } from '../support/panel-page';
 import { call, chatter, live, reply, result, stored, user } from '../support/panel-samples';
+import { APPLIED } from '../support/panel-scenes';
 
 const stream = (panel: Panel, text: string) =>
   panel.tell({ type: 'updates', updates: live({ type: 'text', text }) });
@@ -280,18 +281,21 @@ describe("The panel's transcript", () => {
         { type: 'run', id: 's' },
         { type: 'end', outcome: 'error', fix: 'setKey' },
       ],
+      status: { runs: { r: APPLIED } },
     });
-    assert.deepEqual(await panel.log.getByRole('button').allInnerTexts(), [
+    assert.deepEqual(await panel.log.locator('button:not(.path)').allInnerTexts(), [
       'Undo',
       'Set API Key',
       'Retry',
     ]);
     assert.match(await panel.log.innerText(), /No command was run[^]*12 tokens/);
-    await panel.status({ undone: ['r'] });
+    const undone = { ...APPLIED, state: 'undone' as const, canUndo: false, canRedo: true };
+    await panel.status({ runs: { r: undone } });
+    assert.doesNotMatch(await panel.log.innerText(), /No command was run/);
     await panel.button('Redo').click();
     assert.deepEqual(await panel.posted('redo'), [{ type: 'redo', run: 'r' }]);
-    await panel.status({ expired: ['r'] });
+    await panel.status({ runs: { r: { ...APPLIED, state: 'expired', canUndo: false } } });
     await panel.log.getByText('Too old to undo').waitFor();
-    assert.equal(await panel.log.locator('.effects button').count(), 0);
+    assert.equal(await panel.button('Undo').count(), 0);
   });
 });

@@ -1,4 +1,4 @@
-import type { FileDiff, FolderMap } from '../../src/protocol';
+import type { FileDiff, FolderMap, RunStatus } from '../../src/protocol';
 import type { Panel } from './panel-page';
 import { call, live, reply, result, user, within, type Body } from './panel-samples';
 
@@ -19,6 +19,16 @@ const FILE: FileDiff = {
   ].join('\n'),
   added: 3,
   removed: 2,
+};
+
+export const APPLIED: RunStatus = {
+  state: 'applied',
+  files: [{ path: FILE.path, kind: 'changed', isUndone: false }],
+  count: 1,
+  undoneCount: 0,
+  canUndo: true,
+  canRedo: false,
+  uncovered: [],
 };
 
 const MAP: FolderMap = {
@@ -246,7 +256,10 @@ export const SCENES: Record<string, (panel: Panel) => Promise<unknown>> = {
         effects: { edited: [FILE.path], changedByCommands: ['coverage.json'], lastCommand },
       },
     );
-    await panel.status({ changes: [FILE, { path: 'test/total.test.ts', added: 14, removed: 0 }] });
+    await panel.status({
+      runs: { r: APPLIED },
+      changes: [FILE, { path: 'test/total.test.ts', added: 14, removed: 0 }],
+    });
     await unfold(panel, 'npm test');
     await unfold(panel, '2 files changed');
   },

@@ -9,6 +9,7 @@ import './welcome.css';
 
 export function Welcome({ status, dispatch }: { status: Status; dispatch: Dispatch }): VNode {
   const analyze = () => post({ type: 'command', name: 'analyzeFolder' });
+  const showMap = () => post({ type: 'command', name: 'showMap' });
   const prompt = (icon: IconName, text: string) => {
     const type = () => {
       dispatch({ type: 'suggest', text });
@@ -17,6 +18,7 @@ export function Welcome({ status, dispatch }: { status: Status; dispatch: Dispat
     return [icon, text, type] as const;
   };
   const ideas = [
+    ['map', l10n.t('Show Map'), showMap] as const,
     ['folder', l10n.t('Analyze This Folder'), analyze] as const,
     prompt('search', l10n.t('Explain how this project starts up')),
     prompt('terminal', l10n.t('Run the tests and fix what fails')),

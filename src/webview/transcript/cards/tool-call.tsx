@@ -88,7 +88,7 @@ export function CallView(props: { call: CallRow }): VNode {
 function chooseCard(details: ToolDetails | undefined, props: CardProps): Card {
   switch (details?.kind) {
     case 'edit':
-      return drawEditCard(details, props);
+      return drawEditCard(details);
     case 'command':
       return drawCommandCard(details, props);
     case 'note':
