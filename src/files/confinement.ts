@@ -1,5 +1,6 @@
 import { lstat, stat } from 'node:fs/promises';
 import { isAbsolute, join, resolve, sep } from 'node:path';
+import * as l10n from '@vscode/l10n';
 import { unlessMissing } from '../common/missing';
 import { joinShown, nameInside, realPath, type Place, type Root } from './paths';
 import { secretMatcher } from './secret-files';
@@ -8,6 +9,7 @@ const MAX_GUESSED_DEPTH = 12;
 export const FIND_IT =
   'Find the file with search, giving only a pattern for text in it, or with list_directory.';
 
+/** Between runs it is the user who reads this, so it is in their language. */
 export class FolderGone extends Error {}
 
 /** Decides which paths the tools may reach. */
@@ -113,7 +115,10 @@ export class Confinement {
 async function requireFolder({ path }: Root): Promise<void> {
   if (await stat(path).catch(unlessMissing)) return;
   throw new FolderGone(
-    `The workspace folder ${path} no longer exists: it was deleted, moved or unmounted. Tell the user.`,
+    l10n.t(
+      'The workspace folder {0} no longer exists. Put it back, or open it where it is now.',
+      path,
+    ),
   );
 }
 

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { createJimp } from '@jimp/core';
 import png from '@jimp/js-png';
 import { measureImage } from '../../src/files/image/image';
-import { calling, useSession } from '../support/session';
+import { calling, eventually, gate, useSession } from '../support/session';
 
 describe('The files of a project, for the packaged extension', () => {
   const loupe = useSession({
@@ -43,14 +43,19 @@ describe('The files of a project, for the packaged extension', () => {
   });
 
   it('writes nothing to a folder named ~, or once the workspace is gone', async () => {
-    const write = async (path: string) => {
-      const { messages } = await loupe.run('Write', calling('write_file', { path, content: 'x' }));
-      return messages.at(-1)!.results[0]!.text;
-    };
-    assert.match(await write('~/x.txt'), /outside the workspace/);
+    const write = (path: string) => calling('write_file', { path, content: 'x' });
+    const deleted = gate();
+    const { length } = loupe.server.requests;
+    loupe.expect(write('~/x.txt'), { ...write('x.txt'), gate: deleted.opened });
+    await loupe.say('Write');
+    await eventually(() => assert.equal(loupe.server.requests.length, length + 2));
     assert.equal(existsSync(join(loupe.folder, '~')), false);
     rmSync(loupe.folder, { recursive: true });
-    assert.match(await write('x.txt'), /no longer exists/);
+    deleted.open();
+    const { messages } = await loupe.answered();
+    const [home, gone] = messages.flatMap(({ results }) => results).slice(-2);
+    assert.match(home.text, /outside the workspace/);
+    assert.match(gone.text, /no longer exists/);
     assert.equal(existsSync(loupe.folder), false);
   });
 });

@@ -25,8 +25,16 @@ const MEDIA_TYPES: Record<string, ImageBlock['mediaType']> = {
 /** A decoded photograph takes hundreds of megabytes. */
 const oneAtATime = pLimit(1);
 
+interface Measures {
+  mediaType: ImageBlock['mediaType'];
+  width: number;
+  height: number;
+  /** As in EXIF, where 1 is upright. */
+  orientation?: number;
+}
+
 /** Undefined for anything but a PNG, JPEG, GIF or WebP image. It goes by content. */
-export function measureImage(bytes: Uint8Array) {
+export function measureImage(bytes: Uint8Array): Measures | undefined {
   try {
     const { type = '', ...size } = imageSize(bytes);
     const mediaType = MEDIA_TYPES[type];

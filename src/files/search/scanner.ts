@@ -89,7 +89,8 @@ export class Scanner {
     const open = (file: Place) => openShownText(this.editor, file, decoding, signal);
     if ((await stat(place.real).catch(() => undefined))?.isFile()) {
       const named = includes(place.shown) ? [place] : [];
-      return yield* matchFiles(engine, named, open, query, signal);
+      yield* matchFiles(engine, named, open, query, signal);
+      return;
     }
 
     const isWanted = (name: string) =>
