@@ -14,8 +14,6 @@ export interface Edit {
   rename?: { from: string; to: string };
 }
 
-export type Change = Edit;
-
 export interface Move {
   from: Place;
   to: Place;

@@ -1,8 +1,12 @@
 import { diffArrays } from 'diff';
 import { detectEol, linesWithEnds, toLf } from '../files/lines';
 
-/** Past this many moved lines, all from the first difference to the last counts as one hunk. */
+/** Past this many moved lines the shortest diff takes too long, and a greedy one stands in. */
 const MAX_EDIT_LENGTH = 2_000;
+
+/** The greedy diff skips at most so many lines at once, to where so many agree again. */
+const MAX_SKIPPED_LINES = 40;
+const AGREEING_LINES = 3;
 
 /** This much of an unchanged start and end is still compared, since it can decide how lines pair. */
 const MARGIN_LINES = 200;
@@ -66,7 +70,7 @@ export function spliced<Range extends { start: number; end: number }>(
  */
 function* matches(olds: string[], news: string[]): Generator<Pair> {
   const [onceOld, onceNew] = [singleLines(olds), singleLines(news)];
-  const anchors = shortest(olds, news, (line) => onceOld.has(line) && onceNew.has(line));
+  const anchors = shortest(olds, news, (line) => onceOld.has(line) && onceNew.has(line)) ?? [];
   let [start, newStart] = [0, 0];
   for (const [end, newEnd] of [...anchors, [olds.length, news.length] as const]) {
     if (end > start && newEnd > newStart) {
@@ -88,30 +92,55 @@ function* matchesInGap(olds: string[], news: string[]): Generator<Pair> {
   const [inLeft, inRight] = [new Set(left), new Set(right)];
   for (let line = 0; line < head; line++) yield [line, line];
   // A line on one side only cannot match, and leaving those out keeps a rewrite quick.
-  for (const [old, now] of shortest(left, right, (line) => inLeft.has(line) && inRight.has(line)))
-    yield [head + old, head + now];
+  const pairs = shortest(left, right, (line) => inLeft.has(line) && inRight.has(line));
+  for (const [old, now] of pairs ?? greedy(left, right)) yield [head + old, head + now];
   for (let back = tail; back > 0; back--) yield [olds.length - back, news.length - back];
 }
 
-/** The pairs of the shortest diff among the lines that count. None, if that is too long. */
-function* shortest(
+/** The pairs of the shortest diff among the lines that count. Undefined if that is too long. */
+function shortest(
   olds: string[],
   news: string[],
   counts: (line: string) => boolean,
-): Generator<Pair> {
+): Pair[] | undefined {
   const counted = (lines: string[]) =>
     lines.map((line, index) => ({ line, index })).filter(({ line }) => counts(line));
   const [left, right] = [counted(olds), counted(news)];
-  if (left.length === 0) return;
+  if (left.length === 0) return [];
+  if (Math.abs(left.length - right.length) > MAX_EDIT_LENGTH) return undefined;
   const same = (a?: { line: string }, b?: { line: string }) => a?.line === b?.line;
   const parts = diffArrays(left, right, { comparator: same, maxEditLength: MAX_EDIT_LENGTH });
+  const pairs: Pair[] = [];
   let [l, r] = [0, 0];
   for (const { added, removed, count } of parts ?? []) {
     for (let step = 0; step < count; step++) {
       if (added) r++;
       else if (removed) l++;
-      else yield [left[l++]!.index, right[r++]!.index];
+      else pairs.push([left[l++]!.index, right[r++]!.index]);
     }
+  }
+  return parts && pairs;
+}
+
+/** After each difference, takes the nearest place where the sides agree. It stops if there is none. */
+function* greedy(olds: string[], news: string[]): Generator<Pair> {
+  const agree = (old: number, now: number) =>
+    olds.slice(old, old + AGREEING_LINES).join('') ===
+    news.slice(now, now + AGREEING_LINES).join('');
+  const findAgreement = (old: number, now: number): Pair | undefined => {
+    for (let far = 1; far <= MAX_SKIPPED_LINES; far++) {
+      // A replacement in place is the likeliest.
+      for (let near = far; near >= 0; near--) {
+        if (agree(old + far, now + near)) return [old + far, now + near];
+        if (agree(old + near, now + far)) return [old + near, now + far];
+      }
+    }
+    return undefined;
+  };
+  for (let at: Pair | undefined = [0, 0]; at && at[0] < olds.length && at[1] < news.length;) {
+    const [old, now]: Pair = at;
+    if (olds[old] === news[now]) yield at;
+    at = olds[old] === news[now] ? [old + 1, now + 1] : findAgreement(old, now);
   }
 }
 

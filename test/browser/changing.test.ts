@@ -211,8 +211,12 @@ describe('Edits and commands in the packaged extension', () => {
     await answer('npm test', 'Deny');
     await answer('out.txt', 'Allow');
     await loupe.answered();
-    await loupe.sees('Changed by commands, not covered by undo');
-    await loupe.transcript.getByRole('button', { name: 'out.txt', exact: true }).waitFor();
+    await loupe.sees('Changed 1 file');
+    await loupe.button('Reject All').click();
+    await eventually(() => assert.ok(!existsSync(join(loupe.folder, 'out.txt'))));
+    await loupe.button('Redo').click();
+    await holds('out.txt', 'done\n');
+    await loupe.button('Keep All').click();
   });
 
   it('says when a card is from a conversation that runs out of sight', async () => {
@@ -236,10 +240,12 @@ describe('Edits and commands in the packaged extension', () => {
   it('undoes the latest run from another conversation, and never overwrites a conflict', async () => {
     loupe.write('diary.txt', 'no ');
     await loupe.command('Loupe: Undo Run');
-    await loupe.sees('diary.txt: conflicts with later changes');
+    await loupe.panel.getByText('It conflicts with later changes.').waitFor();
+    await loupe.button('Compare').click();
     await loupe.page.locator('.tab', { hasText: 'diary.txt (conflict' }).waitFor();
     assert.equal(loupe.read('diary.txt'), 'no ');
     await loupe.capture('conflict');
+    await loupe.button('Cancel').click();
     await loupe.command('Notifications: Clear All Notifications');
   });
 
@@ -277,13 +283,14 @@ describe('Edits and commands in the packaged extension', () => {
     await holds('late.txt', 'A\n');
   });
 
-  it('moves the review to a fork, and offers Undo on a run longer than a page', async () => {
+  it('keeps the review in a fork and its original, and offers Undo on a run longer than a page', async () => {
     const { panel } = loupe;
     const reads = Array.from({ length: 210 }, (_, offset) => ({
       name: 'read_file',
       input: { path: 'long.txt', offset: offset + 1, limit: 1 },
     }));
     await loupe.newChat();
+    await loupe.button('Keep All').click();
     loupe.expect(calling('write_file', { path: 'long.txt', content: 'A\n'.repeat(210) }), {
       calls: reads,
     });
@@ -296,7 +303,7 @@ describe('Edits and commands in the packaged extension', () => {
     await panel.getByText('1 file changed').waitFor();
     await loupe.command('Loupe: History');
     await panel.getByRole('button', { name: /^Write at length/ }).click();
-    await panel.getByText('1 file changed').waitFor({ state: 'detached' });
+    await panel.getByText('1 file changed').waitFor();
     await loupe.button('Undo').click();
     await loupe.sees('long.txt: deleted.');
   });

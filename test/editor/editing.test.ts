@@ -110,10 +110,47 @@ describe('Editing in the real editor', function () {
     while (!text('f.txt').includes('longer')) await delay(1);
     await commands.executeCommand('type', { text: 'x' });
     await editing;
+    await until(() => document.getText() === 'xa\nlonger\n');
+    await until(
+      () => text('f.txt') === 'a\nb\n' || fs.statSync(path('f.txt')).mtimeMs < Date.now() - 1000,
+    );
     assert.equal(await document.save(), true);
     assert.equal(text('f.txt'), 'xa\nlonger\n');
     await agent.undo();
     assert.equal(text('f.txt'), 'xa\nb\n');
+  });
+
+  it('keeps both the edit and later typing in a file that the editor does not watch', async () => {
+    put('f.txt', 'a\nb\n');
+    await setting('watcherExclude', { '**': true });
+    try {
+      const { document } = await window.showTextDocument(Uri.file(path('f.txt')));
+      await delay(500);
+      await agent.edit(path('f.txt'), 'b', 'longer');
+      await delay(1500);
+      await commands.executeCommand('type', { text: 'x' });
+      await until(() => document.getText() === 'xa\nlonger\n');
+      await delay(500);
+      assert.equal(await document.save(), true);
+      assert.equal(text('f.txt'), 'xa\nlonger\n');
+    } finally {
+      await setting('watcherExclude', undefined);
+    }
+  });
+
+  it('follows files.eol and files.readonlyInclude', async () => {
+    put('locked.txt', 'a');
+    await Promise.all([
+      setting('eol', '\r\n'),
+      setting('readonlyInclude', { '**/locked.*': true }),
+    ]);
+    try {
+      await agent.write(path('new.txt'), 'a\n');
+      assert.equal(text('new.txt'), 'a\r\n');
+      await assert.rejects(agent.edit(path('locked.txt'), 'a', 'b'), /readonlyInclude/);
+    } finally {
+      await Promise.all([setting('eol', undefined), setting('readonlyInclude', undefined)]);
+    }
   });
 
   it('reports the TypeScript error that it caused, and leaves the active editor', async () => {
@@ -125,7 +162,7 @@ describe('Editing in the real editor', function () {
       async () => (await reader.language.problems(await reader.resolve(path('a.ts'))))?.length,
     );
     const result = await agent.edit(path('a.ts'), 'true', '1');
-    assert.match(result.text, /New errors \(1\):\n2:14 .*'boolean'/);
+    assert.match(result.text, /New errors \(1\):\n.*a\.ts:2:14 .*'boolean'/);
     assert.equal(window.activeTextEditor?.document, document);
   });
 
@@ -190,8 +227,12 @@ describe('Editing in the real editor', function () {
       [told, noticed, running, elsewhere] = [[], [], false, false];
       const tell = async (news: string) => void told.push(news);
       const notice = async (line: string) => void noticed.push(line);
-      const target = () => ({ journal: agent.journal, tell, notice, running, elsewhere });
-      review = new Review(target, 'loupeTest');
+      const find = () => ({ tell, notice, running, elsewhere });
+      review = new Review(
+        agent.journals,
+        { find, listShownRuns: () => ['run-1'], reveal() {} },
+        'loupeTest',
+      );
       put('f.txt', 'x\na\nb\nx\nc\nx\n');
       await agent.edit(path('f.txt'), 'x', 'y', true);
       await review.refresh();
@@ -245,7 +286,7 @@ describe('Editing in the real editor', function () {
       rename.renameFile(Uri.file(path('f.txt')), Uri.file(path('g.txt')));
       await workspace.applyEdit(rename);
       await until(() => review.summary.changes[0]?.path.endsWith('g.txt'));
-      await review.undo();
+      await review.reverse('undo');
       assert.equal(text('g.txt'), 'x\na\nb\nx\nc\nx\n');
     });
 
@@ -265,24 +306,25 @@ describe('Editing in the real editor', function () {
 
     it('undoes and redoes the latest run, but not while one is going', async () => {
       running = true;
-      await review.undo();
+      await review.reverse('undo');
       assert.deepEqual(noticed, []);
       running = false;
-      await review.undo();
-      assert.deepEqual(review.summary, { changes: [], undone: ['run-1'], expired: [] });
-      assert.match(noticed[0]!, /^Undid the run\.\n.*f\.txt: restored\.$/);
-      await review.redo();
+      await review.reverse('undo');
       assert.deepEqual(
-        [text('f.txt'), review.summary.undone, told.length],
-        ['y\na\nb\ny\nc\ny\n', [], 2],
+        [review.summary.changes, review.summary.runs['run-1']?.state],
+        [[], 'undone'],
+      );
+      assert.match(noticed[0]!, /^Undid the run\.\n.*f\.txt: restored\.$/);
+      await review.reverse('redo');
+      assert.deepEqual(
+        [text('f.txt'), review.summary.runs['run-1']?.state, told.length],
+        ['y\na\nb\ny\nc\ny\n', 'applied', 2],
       );
     });
 
-    it('changes nothing while another window runs the conversation', async () => {
+    it('undoes nothing while another window runs the conversation', async () => {
       elsewhere = true;
-      await review.reject();
-      await review.undo();
-      await review.keep();
+      await review.reverse('undo');
       assert.deepEqual([text('f.txt'), told], ['y\na\nb\ny\nc\ny\n', []]);
       elsewhere = false;
       await review.reject();
@@ -291,8 +333,10 @@ describe('Editing in the real editor', function () {
 
     it('shows a conflict and overwrites nothing', async () => {
       put('f.txt', 'mine\na\nb\ny\nc\ny\n');
-      await review.undo();
-      assert.match(noticed[0]!, /not undone[^]*conflicts/);
+      await review.reverse('undo');
+      const [{ path: shown, reason }] = review.summary.held!.obstacles;
+      assert.match(reason, /conflicts/);
+      await review.handle({ type: 'review', action: 'compare', path: shown });
       assert.deepEqual([text('f.txt'), told], ['mine\na\nb\ny\nc\ny\n', []]);
       await until(() => tabs().some(({ label }) => label.includes('conflict')));
     });

@@ -8,8 +8,8 @@ import { createInterface } from 'node:readline';
 import { buildSync } from 'esbuild';
 import fc from 'fast-check';
 import { forNode } from '../../scripts/build';
-import { removeDraft, tornFiles } from '../../src/changes/recovery';
-import { reverse, runsTo } from '../../src/changes/undo';
+import { listRuns } from '../../src/changes/review/run-status';
+import { reverse } from '../../src/changes/undo';
 import { openWindow, said } from '../support/conversations';
 import { FORMATS, startModelServer } from '../support/model-server';
 import { filesIn } from './files';
@@ -40,7 +40,7 @@ export async function soak(rounds: number, seed: number) {
   const external = ['@vscode/ripgrep', '@pydantic/genai-prices'];
   buildSync({ ...forNode, external, entryPoints: ['test/soak/victim.ts'], outfile: victim });
   const server = await startModelServer();
-  const counts = { killed: 0, writesFailed: 0, temporaryFilesRemoved: 0, linksRecovered: 0 };
+  const counts = { killed: 0, writesFailed: 0, temporaryFilesRemoved: 0 };
   const faults = {
     conversationsLost: [],
     requestsRefused: server.refused,
@@ -92,18 +92,12 @@ export async function soak(rounds: number, seed: number) {
 
     const strays = () => fs.readdirSync(folder).length - Object.keys(FILES).length;
     counts.temporaryFilesRemoved += strays();
-    await removeDraft(conversation.journal);
-    // What the user is offered on opening the conversation.
-    for (const torn of await tornFiles(conversation.journal, files)) {
-      counts.linksRecovered++;
-      await torn.recover();
-    }
+    const { journals } = window.services;
+    const runs = await journals.open(files, async (folders) => listRuns(folders, 'undo'));
     const holds = (name, versions) =>
       versions.some((n) => fs.readFileSync(join(folder, name), 'utf8') === contentOf(name, n));
     const intact = Object.keys(FILES).every((name) => holds(name, [0, 1, 2, 3, 4]));
-    for (const run of await conversation.journal.open(async ({ index }) => runsTo('undo', index))) {
-      await reverse('undo', run, conversation.journal, files);
-    }
+    for (const { run } of runs) await journals.open(files, (all) => reverse(all, 'undo', run));
     if (!intact || !Object.keys(FILES).every((name) => holds(name, [0])))
       faults.filesDamaged.push(round);
     if (strays() > 0) faults.filesLeftBehind.push(round);

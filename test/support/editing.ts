@@ -1,8 +1,17 @@
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { lstatSync, mkdtempSync, readdirSync, readFileSync, readlinkSync, rmSync } from 'node:fs';
+import {
+  cpSync,
+  lstatSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import type { TrackedFolder } from '../../src/changes/journal/tracked-folder';
 import { Journals, type JournalOptions } from '../../src/changes/journals';
 import { keep, listPending, reject, type Selection } from '../../src/changes/review/pending';
@@ -12,6 +21,9 @@ import { openWorkspace, type WorkspaceOptions } from '../../src/changes/workspac
 import type { Answer, Preview } from '../../src/common/question';
 import { ReadTracker } from '../../src/files/read-tracker';
 import type { FileAccess } from '../../src/files/types';
+import type { ToolCall, ToolResult } from '../../src/kernel/message';
+import { Registry } from '../../src/kernel/registry';
+import { run as runLoop } from '../../src/kernel/scheduler';
 import type { FileToolContext } from '../../src/tools/context';
 import type { Question } from '../../src/tools/details';
 import { deleteFileTool } from '../../src/tools/edit/delete-file';
@@ -21,8 +33,8 @@ import { writeFileTool } from '../../src/tools/edit/write-file';
 import { scratchWorkspace, toolContext } from './fake-editor';
 
 /** The edit tools behind a real door and journal. Set `run`, `permission` and `answer` at will. */
-export function agentOver(files: FileAccess, options: JournalOptions = {}) {
-  const storage = mkdtempSync(join(tmpdir(), 'loupe-journal-'));
+export function agentOver(files: FileAccess, options: JournalOptions & { storage?: string } = {}) {
+  const storage = options.storage ?? mkdtempSync(join(tmpdir(), 'loupe-journal-'));
   const kit: FileToolContext = {
     readings: new ReadTracker(),
     maxResultChars: 20_000,
@@ -60,6 +72,37 @@ export function agentOver(files: FileAccess, options: JournalOptions = {}) {
     },
     move: (from: string, to: string) => moveFileTool(kit).run({ from, to }, toolContext()),
     delete: (path: string) => deleteFileTool(kit).run({ path }, toolContext()),
+    /** Makes the calls as one step of the real scheduler. Gives their results, in order. */
+    async step(...calls: (readonly [name: string, input: object])[]) {
+      const makers = {
+        edit_file: editFileTool,
+        write_file: writeFileTool,
+        move_file: moveFileTool,
+        delete_file: deleteFileTool,
+      };
+      const tools = Object.entries(makers).map(([name, make]) => ({
+        ...make(kit),
+        name,
+        readOnly: false,
+      }));
+      const blocks = calls.map(([name, input], at): ToolCall => ({
+        type: 'tool_call',
+        id: `${at}`,
+        name,
+        input: JSON.stringify(input),
+      }));
+      const results: ToolResult[] = [];
+      await runLoop({
+        maxSteps: 1,
+        registry: new Registry(tools),
+        provider: { reply: async () => ({ blocks, stop: 'end' }) },
+        memory: { load: async () => ({ system: '', tools: [], messages: [] }), async append() {} },
+        signal: toolContext().signal,
+        listener: (event) =>
+          event.type === 'tool_end' && (results[Number(event.result.callId)] = event.result),
+      });
+      return results;
+    },
     /** Runs a line of `sh` in the first folder as the agent's command, whatever its exit code. */
     async command(line: string, named: string[] = []) {
       const env = { PATH: process.env.PATH, HOME: storage };
@@ -145,4 +188,18 @@ export function readTree(folder: string, prefix = ''): Record<string, string> {
 
 export function hex(digits: string, text = ''): Buffer {
   return Buffer.concat([Buffer.from(digits.replaceAll(' ', ''), 'hex'), Buffer.from(text)]);
+}
+
+/** Lays out the project and a journal of format 1. Gives the conversations' folder. */
+export function copyOldJournal(project: string, storage: string): string {
+  const fixture = resolve('test/fixtures/journal-1');
+  const changes = join(storage, 'conversations', 'old-chat', 'changes');
+  cpSync(join(fixture, 'project'), project, { recursive: true });
+  cpSync(join(fixture, 'changes'), changes, { recursive: true });
+  const index = readFileSync(join(changes, 'index.json'), 'utf8');
+  const moved = index.replace(/"\/project(.*?)"/g, (_, rest) =>
+    JSON.stringify(join(project, rest)),
+  );
+  writeFileSync(join(changes, 'index.json'), moved);
+  return join(storage, 'conversations');
 }

@@ -34,7 +34,11 @@ export async function checkEdit(
     );
   }
   if (isNotebook(place.path) && !parseCells(after)) {
-    throw new Error(l10n.t('{0} would not be a valid notebook.', place.shown));
+    throw new Error(
+      before?.text && !parseCells(before.text)
+        ? l10n.t('{0} is not a valid notebook now, and this edit would not mend it.', place.shown)
+        : l10n.t('{0} would not be a valid notebook.', place.shown),
+    );
   }
   const encoding = await chooseEncoding(editor, place, before);
   const old = before?.unsaved ? undefined : before;

@@ -79,9 +79,13 @@ function listRuns({ log }: Conversation): string[] {
   return log.entries.flatMap((entry) => (entry.type === 'run' && !entry.thread ? entry.id : []));
 }
 
-function findConversation(active: ActiveConversation, services: Services, origin: Origin) {
-  if (listRuns(active.current).includes(origin.run)) return active.current;
+function findConversation({ current }: ActiveConversation, services: Services, origin: Origin) {
   const own = origin.conversation ? services.conversations.open(origin.conversation) : undefined;
+  if (own?.running || own?.log.elsewhere) return own;
+  // A fork goes on with the files as the original left them, even after runs that it left out.
+  const [header] = current.log.entries;
+  const isFork = header?.type === 'header' && header.forkOf === origin.conversation;
+  if (isFork || listRuns(current).includes(origin.run)) return current;
   // A deleted conversation opens empty.
   return own?.state.title ? own : undefined;
 }

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import type { LanguageService, Problem } from '../../../src/files/language-service';
 import { Registry } from '../../../src/kernel/registry';
 import { renameSymbol } from '../../../src/tools/code/rename-symbol';
@@ -214,24 +214,6 @@ describe('edit_file', () => {
     const p = project({ f: 'a\n' }, serving({ problems }));
     assert.match((await p.edit('f', 'a', 'b')).text, /\(\+1 -1\)/);
     assert.deepEqual([p.editor.unsavedText(p.path('f')), p.text('f')], ['typed\nb\n', 'a\n']);
-  });
-
-  it('does not put the disk back over typing that is saved at that moment', async () => {
-    const p = project({ f: 'a\nb\n' });
-    const typing = ['typed a\nb\n'];
-    p.editor.typedDuring = async (real, _, write) => {
-      await write();
-      const text = typing.pop();
-      if (!text) return false;
-      const saveOnceDrafted = () => {
-        if (readdirSync(p.path('.')).length > 1) writeFileSync(real, text);
-        else setImmediate(saveOnceDrafted);
-      };
-      saveOnceDrafted();
-      return true;
-    };
-    await p.edit('f', 'b', 'c');
-    assert.equal(p.text('f'), 'typed a\nc\n');
   });
 
   it('tells what a formatter then did, and can still be undone', async () => {

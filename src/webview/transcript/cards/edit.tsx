@@ -4,7 +4,7 @@ import { Line, Output } from '../../ui/controls';
 import type { Card } from './card';
 import { Diff, LineCounts } from './diff';
 
-export function drawEditCard({ files, output, errors = [] }: EditDetails, _props?: unknown): Card {
+export function drawEditCard({ files, output, errors = [] }: EditDetails): Card {
   const body = (
     <>
       {output && <Output>{output}</Output>}

@@ -2,9 +2,12 @@ import * as l10n from '@vscode/l10n';
 import type { VNode } from 'preact';
 import { useContext } from 'preact/hooks';
 import type { Effects, RunStatus } from '../../../protocol';
+import { post } from '../../host';
 import { Button, Icon, Line, Revealed } from '../../ui/controls';
 import { formatFileCount } from '../../ui/labels';
 import { CurrentStatus } from '../contexts';
+
+const MAX_LISTED = 5;
 
 /** What a run changed, with Undo and Redo, as the journal has it. Nothing, if it changed no file. */
 export function RunChanges({ run, effects }: { run?: string; effects?: Effects }): VNode | null {
@@ -39,6 +42,8 @@ export function RunChanges({ run, effects }: { run?: string; effects?: Effects }
           />
         )}
       </div>
+      {state !== 'partly undone' &&
+        files.slice(0, MAX_LISTED).map((file) => <ChangedFile {...file} />)}
       {state === 'partly undone' && left.length > 0 && (
         <Line icon="warning">
           <Revealed text={l10n.t('Not undone: {0}', left.join(', '))} />
@@ -54,6 +59,24 @@ export function RunChanges({ run, effects }: { run?: string; effects?: Effects }
           {l10n.t('The workspace is too large for Undo to cover commands.')}
         </Line>
       )}
+    </div>
+  );
+}
+
+function ChangedFile({ path, kind, isUndone }: RunStatus['files'][number]): VNode {
+  const labels = { added: l10n.t('new'), deleted: l10n.t('deleted'), moved: l10n.t('moved') };
+  const exists = kind === 'changed' || (kind === 'deleted') === isUndone;
+  return (
+    <div class="item changed-file">
+      <button
+        type="button"
+        class="path"
+        disabled={!exists}
+        onClick={() => post({ type: 'open', citation: path })}
+      >
+        <Revealed text={path} />
+      </button>
+      {kind !== 'changed' && <span class="aside">{labels[kind]}</span>}
     </div>
   );
 }

@@ -1,0 +1,62 @@
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { ROOT, scratchFolder } from '../programs';
+import type * as Changes from './probes/changes';
+import { inFreshProcess, sideBySide } from './sampling';
+import type { Row } from './table';
+
+const FILE_CHARS = 2_000;
+
+export async function changes(): Promise<Row[]> {
+  const probe = await inFreshProcess<typeof Changes>('probes/changes');
+  const [small, large] = [createProject(300, 300), createProject(20_000, 50)];
+  const editing = (count: number) => () => probe({ root: small, kind: 'edit', count });
+  const edits = await sideBySide({
+    1: editing(1),
+    10: editing(10),
+    30: editing(30),
+    300: editing(300),
+  });
+  const { loupe, git } = await sideBySide({
+    loupe: () => probe({ root: large, kind: 'command', count: 0 }),
+    git: () => probe({ root: large, kind: 'git', count: 0 }),
+  });
+  const { store, workspace } = await probe({ root: large, kind: 'command', count: 100 });
+  const row = (measure: string, value = NaN, against?: number, target?: number): Row => ({
+    measure,
+    value,
+    against,
+    target,
+  });
+  return [
+    row('Ten edits in a step, against one: CPU, ms', edits[10].edit, edits[1].edit, 2),
+    row('Ten edits in a step: approvals', edits[10].approvals, undefined, 1),
+    row('300 files edited, against 30: CPU, ms', edits[300].edit, edits[30].edit, 11),
+    row('300 files undone, against 30: CPU, ms', edits[300].undo, edits[30].undo, 11),
+    row('`true` among 20,000 files, against one stat scan: CPU, ms', loupe.later, loupe.scan, 1.5),
+    row('`true` among 20,000 files: longest stall, ms', loupe.stall, undefined, 100),
+    row('First copy of 20,000 files, against `git add -A`: CPU, ms', loupe.first, git.first, 0.5),
+    row('Store after 100 commands, against the workspace: MiB', store, workspace, 1),
+  ];
+}
+
+/** No two files are alike, and they hold real source, so they deflate as a project's do. */
+function createProject(count: number, perFolder: number): string {
+  const root = scratchFolder('project');
+  const sources = readdirSync(join(ROOT, 'src'), { recursive: true, encoding: 'utf8' });
+  const corpus = sources
+    .filter((name) => name.endsWith('.ts'))
+    .map((name) => readFileSync(join(ROOT, 'src', name), 'utf8').replaceAll('first', 'other'))
+    .join('');
+  writeFileSync(join(root, '.gitignore'), 'node_modules/\ndist/\ncoverage/\n*.log\n*.tmp\n');
+  for (let file = 0; file < count; file++) {
+    const folder = join(root, String(Math.floor(file / perFolder)));
+    if (file % perFolder === 0) mkdirSync(folder);
+    const start = (file * FILE_CHARS) % (corpus.length - FILE_CHARS);
+    writeFileSync(
+      join(folder, `${file % perFolder}.txt`),
+      `first ${file}\n${corpus.slice(start, start + FILE_CHARS)}\n`,
+    );
+  }
+  return root;
+}
