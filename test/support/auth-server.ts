@@ -134,5 +134,5 @@ export async function startProtectedServer() {
   });
   const url = `${resource.origin}/mcp`;
   const close = () => [issuer, resource].forEach((server) => server.close());
-  return Object.assign(state, { url, close });
+  return Object.assign(state, { url, issuer: issuer.origin, close });
 }

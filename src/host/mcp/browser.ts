@@ -15,8 +15,8 @@ export class SignInRedirects implements vscode.UriHandler {
   /** Any page can send such an address. Only the sign-in that it belongs to knows its `state`. */
   handleUri({ path, query }: vscode.Uri): void {
     if (path !== PATH) return;
-    // The editor has decoded the query already.
-    const answer = new URLSearchParams(query.replace(/[%+]/g, encodeURIComponent));
+    // The desktop editor has decoded the query already, so a + in a code is no space.
+    const answer = new URLSearchParams(query.replaceAll('+', '%2B'));
     const settle = this.waiting.get(answer.get('state') ?? '');
     if (settle) return settle(answer);
     void vscode.window.showWarningMessage(

@@ -98,7 +98,7 @@ async function readChallenge({ url, headers }: EndpointConfig) {
 
 /** Also keeps a server from having the editor open a `file:` or `command:` address. */
 function checkSecure({ protocol, hostname, host }: URL): void {
-  const isLocal = ['localhost', '127.0.0.1', '[::1]'].includes(hostname);
+  const isLocal = /^((.+\.)?localhost|127\.0\.0\.1|\[::1\])$/.test(hostname);
   if (protocol === 'https:' || (protocol === 'http:' && isLocal)) return;
   throw new Error(l10n.t('Signing in needs https, and {0} is not.', `${protocol}//${host}`));
 }
