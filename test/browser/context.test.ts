@@ -62,7 +62,7 @@ describe('What the user sees, in the packaged extension', () => {
     await loupe.capture('editor-context');
     assert.match(
       lastSaid(await loupe.run('fix this error')),
-      /src\/cart\.ts[^]*2\|  const sum[^]*src\/cart\.ts:2: Type 'number'/,
+      /src\/cart\.ts[^]*2\| {2}const sum[^]*src\/cart\.ts:2: Type 'number'/,
     );
     assert.equal(lastSaid(await loupe.run('And again')), 'And again');
 

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import type { Question } from '../../src/protocol';
 import { usePanel, type Panel } from '../support/panel-page';
-import { reply, stored, user } from '../support/panel-samples';
+import { reply, user } from '../support/panel-samples';
 
 const COMMAND: Question = {
   kind: 'command',

@@ -1,7 +1,6 @@
 import assert from 'node:assert/strict';
 import { cpSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { setImmediate } from 'node:timers/promises';
 import { toMarkdown } from '../../src/conversation/export';
 import { said, startRig, streaming, type Rig } from '../support/conversations';
 import { calling, eventually, gate } from '../support/session';
@@ -13,7 +12,11 @@ describe('Working with the user', () => {
     assert.deepEqual(rig.server.refused, []);
     await rig.close();
   });
-  const lastResult = () => rig.server.requests.at(-1)!.messages.flatMap(({ results }) => results).at(-1)!.text;
+  const lastResult = () =>
+    rig.server.requests
+      .at(-1)!
+      .messages.flatMap(({ results }) => results)
+      .at(-1)!.text;
   const asking = calling('ask_user', { question: 'Which?', options: ['A', 'B'] });
   const untilAsked = async () => {
     await eventually(() => assert.ok(rig.questions.waiting.length));
@@ -22,7 +25,11 @@ describe('Working with the user', () => {
   it('only reads in Plan mode, and keeps the plan until the next run', async () => {
     const { conversation, server } = rig;
     conversation.choose('plan');
-    server.script(calling('write_file', { path: 'b.txt', content: 'x' }), { text: '1. Add b.' }, { text: 'Done.' });
+    server.script(
+      calling('write_file', { path: 'b.txt', content: 'x' }),
+      { text: '1. Add b.' },
+      { text: 'Done.' },
+    );
     await conversation.send(said('Plan it'));
     assert.match(server.requests[0]!.system, /numbered plan/);
     assert.equal(existsSync(rig.scratch.path('b.txt')), false);
@@ -34,9 +41,17 @@ describe('Working with the user', () => {
 
   it('keeps the task list through a compaction and a reload, for the model too', async () => {
     const { conversation, server } = rig;
-    const tasks = [{ text: 'Read', status: 'done' }, { text: 'Polish the lamp', status: 'doing' }];
+    const tasks = [
+      { text: 'Read', status: 'done' },
+      { text: 'Polish the lamp', status: 'doing' },
+    ];
     rig.settings.strategy = 'window';
-    server.script(calling('update_tasks', { tasks }), { text: 'Long. '.repeat(500) }, { text: 'Ok.' }, { text: 'On.' });
+    server.script(
+      calling('update_tasks', { tasks }),
+      { text: 'Long. '.repeat(500) },
+      { text: 'Ok.' },
+      { text: 'On.' },
+    );
     await conversation.send(said('Work'));
     await conversation.send(said('More'));
     await conversation.compact();
@@ -46,7 +61,8 @@ describe('Working with the user', () => {
   });
 
   it('gives the answer to a question within the run', async () => {
-    rig.answer = (question) => ({ allow: true, text: question.kind === 'ask' && question.options[1] }) as never;
+    rig.answer = (question) =>
+      ({ allow: true, text: question.kind === 'ask' && question.options[1] }) as never;
     rig.server.script(asking, { text: 'B then.' });
     assert.equal((await rig.conversation.send(said('Choose'))).outcome, 'done');
     assert.equal(lastResult(), 'The user answered: B');
@@ -58,7 +74,10 @@ describe('Working with the user', () => {
     server.script(asking, { text: 'Fine.' }, { text: 'Fine.' });
     void conversation.send(said('Choose'));
     await untilAsked();
-    cpSync(join(conversation.log.folder, 'log.jsonl'), join(storage, 'conversations/crashed/log.jsonl'));
+    cpSync(
+      join(conversation.log.folder, 'log.jsonl'),
+      join(storage, 'conversations/crashed/log.jsonl'),
+    );
     await conversation.stop();
     for (const each of [conversation, rig.conversations.open('crashed')]) {
       await each.resume();
@@ -70,7 +89,12 @@ describe('Working with the user', () => {
     const { conversation, server, scratch } = rig;
     rig.answer = () => assert.fail('It asked.');
     scratch.put('.loupe/agents/helper.md', '---\ndescription: Helps\n---\nHelp.');
-    server.script(calling('delegate', { agent: 'helper', task: 'Choose' }), asking, { text: 'A.' }, { text: 'A.' });
+    server.script(
+      calling('delegate', { agent: 'helper', task: 'Choose' }),
+      asking,
+      { text: 'A.' },
+      { text: 'A.' },
+    );
     await conversation.send(said('Delegate'));
     assert.match(JSON.stringify(server.requests[2]!.body), /gave no answer/);
     conversation.isUnattended = true;
@@ -82,7 +106,11 @@ describe('Working with the user', () => {
   it('holds a queued message while it is edited, and then sends the correction', async () => {
     const { conversation, server } = rig;
     const step = gate();
-    server.script({ ...calling('read_file', { path: 'a.txt' }), gate: step.opened }, { text: 'Read.' }, { text: 'Got it.' });
+    server.script(
+      { ...calling('read_file', { path: 'a.txt' }), gate: step.opened },
+      { text: 'Read.' },
+      { text: 'Got it.' },
+    );
     const running = conversation.send(said('Read'));
     void conversation.send(said('wrong'));
     const [{ id }] = conversation.queue;

@@ -14,7 +14,7 @@ import './prose.css';
 export const Prose = memo(({ text }: { text: string }) => {
   const source = text.replace(/\r\n?/g, '\n');
   const drawn = useRef({ source: '', finished: [] as string[], cut: START });
-  const [, drawMore] = useReducer((count: number, _: void) => count + 1, 0);
+  const [, drawMore] = useReducer<number, void>((count) => count + 1, 0);
   if (source.slice(0, drawn.current.source.length) !== drawn.current.source) {
     drawn.current = { source, finished: [], cut: START };
   }

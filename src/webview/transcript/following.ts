@@ -1,8 +1,17 @@
+import type { RefObject } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { Dispatch } from '../state';
 
 export function pixelsToEnd({ scrollHeight, scrollTop, clientHeight }: Element): number {
   return scrollHeight - scrollTop - clientHeight;
+}
+
+interface Following {
+  log: RefObject<HTMLDivElement | null>;
+  floor: RefObject<HTMLDivElement | null>;
+  follow: (next: boolean) => void;
+  /** Returns whether it is still following. */
+  onScroll: () => boolean;
 }
 
 /**
@@ -11,7 +20,7 @@ export function pixelsToEnd({ scrollHeight, scrollTop, clientHeight }: Element):
  * When rows are dropped or the view grows, the browser scrolls up by itself, with the same event.
  * So the `floor` element holds the scroll position open until the next frame has found the new end.
  */
-export function useFollowing(following: boolean, loose: boolean, dispatch: Dispatch) {
+export function useFollowing(following: boolean, loose: boolean, dispatch: Dispatch): Following {
   const log = useRef<HTMLDivElement>(null);
   const floor = useRef<HTMLDivElement>(null);
   // Scrolling and resizing come in the same frame, sooner than new state could.
@@ -33,7 +42,6 @@ export function useFollowing(following: boolean, loose: boolean, dispatch: Dispa
     }
     now.top = view.scrollTop;
   };
-  /** Returns whether it is still following. */
   const onScroll = () => {
     const view = log.current!;
     if (atEnd(view)) follow(true);
