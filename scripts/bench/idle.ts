@@ -28,6 +28,7 @@ export async function idle(): Promise<Row[]> {
   try {
     await session.openFile('cart.txt');
     const before = await report();
+    assert.ok(before.active, 'Loupe did not activate after start-up.');
     session.server.script(
       { calls: [{ name: 'search', input: { pattern: 'total' } }] },
       { calls: [{ name: 'run_command', input: { command: 'echo total' } }] },
@@ -37,11 +38,11 @@ export async function idle(): Promise<Row[]> {
     await session.say('Look around.');
     await session.sees('All done.');
     const { made, alive } = await report();
-    assert.ok(made > 0, 'The observer saw nothing of the run.');
+    assert.ok(made > before.made, 'The observer saw nothing of the run.');
     for (const stack of alive) console.error(stack);
     return [
-      { measure: 'Activations before it is used', value: Number(before.active), target: 0 },
-      { measure: 'Timers, watchers and processes made by a run', value: made },
+      { measure: 'Timers, watchers and processes made before use', value: before.made, target: 0 },
+      { measure: 'Made by a run', value: made - before.made },
       { measure: 'Of those, left after it', value: alive.length, target: 0 },
     ];
   } finally {
