@@ -77,7 +77,7 @@ describe('The packaged extension on several folders, with edits set to auto', ()
     await loupe.answered();
     await loupe.setSettings({ 'loupe.edits': 'auto' });
     assert.equal(loupe.read('api/index.ts'), "import { sum } from './sum';\nconsole.log(sum);\n");
-    await loupe.sees('Edited 2 files');
+    await loupe.sees('Changed 2 files');
   });
 
   it('keeps the prefix of a name in a stylesheet, and lists what the server missed', async () => {

@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { draftIdOf } from '../../src/changes/journal';
+import { Journal } from '../../src/changes/journal/journal';
+import { getJournalFolder } from '../../src/changes/journals';
 import { calling, eventually, gate, useSession } from '../support/session';
 
 /** Notes each start, and ends when nobody reads its output any more. */
@@ -20,12 +21,12 @@ describe('A conversation in the packaged extension', () => {
   });
   const draftIs = (text: string) =>
     eventually(async () => assert.equal(await loupe.input.inputValue(), text));
-  const stored = (file: string) => {
-    const storage = join(loupe.userDataDir, 'User/globalStorage/loupe.loupe');
-    return readdirSync(storage, { recursive: true, encoding: 'utf8' })
+  const inStorage = (name: string) =>
+    join(loupe.userDataDir, 'User/globalStorage/loupe.loupe', name);
+  const stored = (file: string) =>
+    readdirSync(inStorage('.'), { recursive: true, encoding: 'utf8' })
       .filter((name) => name.endsWith(file))
-      .map((name) => readFileSync(join(storage, name), 'utf8'));
-  };
+      .map((name) => readFileSync(inStorage(name), 'utf8'));
   const typeDraft = async (text: string) => {
     await loupe.input.fill(text);
     await eventually(() => assert.ok(stored('draft.json').join().includes(text)));
@@ -96,8 +97,12 @@ describe('A conversation in the packaged extension', () => {
   it('removes the temporary file of a write that a crash cut short', async () => {
     await loupe.setSettings({ 'loupe.edits': 'auto' });
     await loupe.run('Add one', calling('write_file', { path: 'cake.txt', content: 'Cake\n' }));
-    const leftover = `.loupe-${draftIdOf(JSON.parse(stored('index.json')[0]!))}.tmp`;
     loupe.killExtensionHost();
+    const journal = new Journal(getJournalFolder(inStorage('changes'), loupe.folder));
+    const changes = [{ path: 'tart.txt', before: null, after: { link: 'cake.txt' }, review: null }];
+    const set = { id: 'cut', run: 'r', conversation: 'c', by: 'edit' as const, at: 0, changes };
+    await journal.lock(() => journal.append(new Map(), [{ type: 'begin', set }]));
+    const leftover = '.loupe-cut.tmp';
     loupe.write(leftover, 'Ca');
     await loupe.reload();
     await loupe.panel.getByText('1 file changed').waitFor();
@@ -331,7 +336,8 @@ describe('A conversation in the packaged extension', () => {
     );
     const { messages } = await loupe.run('Read it all, twice.', ...reads);
     assert.match(messages[0]!.text, /^Read it all, twice\./);
-    await loupe.row(/Compacted.*importance/).waitFor();
+    await loupe.row('Compacted').click();
+    await loupe.sees('Strategy: importance');
     await loupe.panel.getByRole('button', { name: /\d+% full .* of 8.2k tokens/ }).waitFor();
   });
 

@@ -385,7 +385,7 @@ describe('From nothing to an answer, by each way in', () => {
     });
     await loupe.command('Loupe: Analyze This Folder');
     await loupe.pick(loupe.folder);
-    const reading = loupe.transcript.locator('summary', { hasText: /code_analyzer\s*Read/ });
+    const reading = loupe.transcript.locator('summary', { hasText: /Code analyzer\s*Read/ });
     await reading.nth(1).waitFor();
     await loupe.capture('analysers');
     together.open();
