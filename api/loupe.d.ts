@@ -117,14 +117,14 @@ export type Outcome =
 export type ReplyEvent =
   | { type: 'text'; text: string }
   | { type: 'thinking'; text: string }
+  /** Nothing has arrived from the model for `ms`. Zero ends the silence. */
+  | { type: 'silence'; ms: number }
   /** All that this step streamed so far is void. */
   | { type: 'retry'; attempt: number; delayMs: number; cause: string };
 
 export type RunEvent =
   | ReplyEvent
   | { type: 'step' }
-  /** Nothing has arrived from the model for `ms`. Zero ends the silence. */
-  | { type: 'silence'; ms: number }
   | { type: 'tool_start'; call: ToolCall }
   | { type: 'tool_output'; callId: string; text: string }
   | { type: 'tool_end'; result: ToolResult }
@@ -172,6 +172,8 @@ export interface ToolResult extends BlockBase {
   status: 'ok' | 'error' | 'denied' | 'stopped' | 'unknown';
   /** What the model reads. */
   text: string;
+  /** What the model sees, as of an image file that was read. */
+  images?: ImageBlock[];
   /** What only the screen shows. */
   details?: unknown;
 }

@@ -7,7 +7,8 @@ export const MAX_TITLE_CHARS = 80;
 
 /** The first sentence of the first message, which costs no tokens. */
 export function createTitle(message: Message): string {
-  const text = getTypedText(message).trim() || listAttached(message).join(', ');
+  const text =
+    getTypedText(message).trim() || listAttached(message).join(', ') || l10n.t('Untitled');
   const [first = ''] = text.slice(0, 1000).split(/\n|(?<=[^\n]{12}[.?!])\s|(?<=[。？！])/);
   return clip(first.replace(/\s+/g, ' ').replace(/(?<=.)[.。]$/, ''), MAX_TITLE_CHARS);
 }

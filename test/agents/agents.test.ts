@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { existsSync } from 'node:fs';
 import { prepareAnalysis } from '../../src/agents/analysis';
 import { loadProject } from '../../src/agents/load-project';
-import { runsTo } from '../../src/changes/undo';
+import { listRuns } from '../../src/changes/review/run-status';
 import { said, startRig, streaming, type Rig } from '../support/conversations';
 
 const delegate = (agent, task = 'Look.') => ({ name: 'delegate', input: { agent, task } });
@@ -121,8 +121,10 @@ describe('Agents', () => {
     await streaming(rig.conversation);
     await rig.conversation.stop();
     assert.deepEqual([(await done).outcome, asked], ['stopped', ['edit']]);
-    const { journal, log } = rig.conversation;
-    const undoable = await journal.open(async ({ index }) => runsTo('undo', index));
+    const { log } = rig.conversation;
+    const undoable = await rig.services.journals.open(rig.scratch, async (folders) =>
+      listRuns(folders, 'undo').map(({ run }) => run),
+    );
     assert.deepEqual(undoable, [log.entries.find(({ type }) => type === 'run').id]);
     assert.deepEqual(log.entries.at(-1).effects.edited, ['new.md']);
     rig.server.script({ text: 'Done.' });

@@ -20,14 +20,14 @@ describe('A conversation', () => {
   const lastEnd = () => rig.conversation.log.entries.findLast(({ type }) => type === 'end');
   const file = () => readFileSync(rig.scratch.path('a.txt'), 'utf8');
 
-  it('has a fixed prompt of ten tools within 1,190 tokens', async () => {
+  it('has a fixed prompt of 15 tools within 1,500 tokens', async () => {
     rig.profile = rig.server.profile('openai-compatible');
     rig.server.script({ text: 'Hello.' });
     await send('hi');
     const { system, body, tools } = rig.server.requests[0];
-    assert.equal(tools.length, 10);
+    assert.equal(tools.length, 15);
     const tokens = encode(system + JSON.stringify(body.tools)).length;
-    assert.ok(tokens <= 1190, `${tokens} tokens`);
+    assert.ok(tokens <= 1500, `${tokens} tokens`);
   });
 
   it('honours the tool allow-list, in the prompt and in what runs', async () => {
@@ -65,12 +65,16 @@ describe('A conversation', () => {
     rig.conversation.choose('agent');
     rig.services.trusted = () => false;
     await send();
-    for (const { tools } of rig.server.requests) {
-      assert.equal(
-        tools.sort().join(),
-        'analyze_code,delegate,list_directory,read_file,recall,search',
+    const reading =
+      'analyze_code,ask_user,delegate,fetch_url,list_directory,read_file,recall,search,update_tasks'.split(
+        ',',
       );
-    }
+    // Only a trusted workspace runs commands, and only where the sandbox keeps them from writing.
+    const inAsk = rig.services.shell.hasSandbox ? [...reading, 'run_command'].sort() : reading;
+    assert.deepEqual(
+      rig.server.requests.map(({ tools }) => tools.sort()),
+      [inAsk, inAsk, reading, reading],
+    );
     assert.match(lastTurn().results[1].text, /You can only read/);
     assert.equal(file(), 'one\n');
   });
@@ -303,11 +307,9 @@ describe('A conversation', () => {
     const command = { name: 'run_command', input: { command: 'touch made; exit 3' } };
     rig.server.script({ calls: [command] }, { calls: [EDIT] }, { text: 'All tests pass.' });
     await send();
-    assert.deepEqual(lastEnd().effects, {
-      edited: ['a.txt'],
-      changedByCommands: ['made'],
-      lastCommand: { command: 'touch made; exit 3', exitCode: 3, editedSince: true },
-    });
+    const { effects, checks } = lastEnd();
+    assert.deepEqual(effects, { edited: ['a.txt'], changedByCommands: ['made'] });
+    assert.deepEqual(checks, { afterChange: true, commands: [] });
   });
 
   it('asks before a tool from outside, unless it only reads or is allowed', async () => {

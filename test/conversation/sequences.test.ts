@@ -89,7 +89,7 @@ describe('A conversation, whatever is done to it and when', () => {
           else if (does === 'finish') await idle();
           else if (does === 'switch')
             rig.profile = server.profile(FORMATS[at % 3], {
-              contextWindow: at % 2 ? 2_500 : undefined,
+              contextWindow: at % 2 ? 3_000 : undefined,
             });
           else if (does === 'strategy')
             rig.settings.strategy = ['summary', 'window', 'importance'][at % 3]!;

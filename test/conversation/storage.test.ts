@@ -3,6 +3,7 @@ import { execFile, spawnSync } from 'node:child_process';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
+import { listRuns } from '../../src/changes/review/run-status';
 import { toMarkdown } from '../../src/conversation/export';
 import { Log } from '../../src/conversation/log/log';
 import { getWorkspaceKey } from '../../src/conversation/store/workspaces';
@@ -154,9 +155,12 @@ describe('Stored conversations', () => {
     rig.server.script({ calls: [{ name: 'write_file', input }] });
     await rig.conversation.send(said('Write.'));
     rig.conversation.choose('ask');
-    const { state, journal } = rig.conversations.fork(rig.conversation, 2);
-    const changes = await journal.open(async ({ index }) => index.entries.length);
-    assert.deepEqual([state.mode, changes], ['ask', 1]);
+    const { state, log } = rig.conversations.fork(rig.conversation);
+    const undoable = await rig.services.journals.open(rig.scratch, async (folders) =>
+      listRuns(folders, 'undo').map(({ run }) => run),
+    );
+    const runs = log.entries.flatMap((entry) => (entry.type === 'run' ? entry.id : []));
+    assert.deepEqual([state.mode, undoable.length, undoable], ['ask', 1, runs]);
   });
 
   it('are free at once when the process that held them is killed', () => {

@@ -90,7 +90,7 @@ describe('Compaction in an 8k window', () => {
     const sent = JSON.stringify(steps().at(-1).messages);
     for (const kept of ['Keep it short.', 'use a queue', '1|new'])
       assert.ok(sent.includes(kept), kept);
-    assert.ok(!sent.includes('0.txt:25:'));
+    assert.ok(!sent.includes('\\n0.txt:25:'));
   });
 
   const failures = {

@@ -19,10 +19,10 @@ export interface Queued {
 /** What a run did to the files, computed from the log and never written by the model. */
 export interface Effects {
   edited: string[];
-  /** Not covered by undo. */
   changedByCommands: string[];
   /** Commands may have changed files that are not listed. */
   unlisted?: true;
+  /** In place of `checks`, in runs that were stored before those. */
   lastCommand?: { command: string; exitCode?: number; editedSince: boolean };
 }
 
