@@ -24,6 +24,10 @@ const MAX_ANALYSERS = 6;
 const MAX_PATHS_NAMED = 40;
 const FIRST_READS = 3;
 const README_SHARE = 0.08;
+const README_CHARS = 20_000;
+/** Images with their links, the targets of other links, tags, and reStructuredText's directives. */
+const DECORATION =
+  /\[?!\[[^\]]*\](?:\([^)]*\)|\[[^\]]*\])(?:\](?:\([^)]*\)|\[[^\]]*\]))?|(?<=\])\(https?:[^)]*\)|^\[[^\]]+\]: .*|<\/?[a-z][^>]*(?:>|$)|^\s*(?:\.\. |:\w+:|\w+=").*/g;
 /** About what a line of code takes with its number. */
 const LINE_CHARS = 30;
 
@@ -86,7 +90,10 @@ async function buildRequest(
 
   const readme = names.filter((name) => /^readme(\.\w+)?$/i.test(name)).sort()[0];
   const opening = readme
-    ? clip(quote(readme, (await read(readme)).slice(0, budget)), budget * README_SHARE)
+    ? clip(
+        `${joinShown(map.path, readme)}:\n${quoteProse(await read(readme))}`,
+        budget * README_SHARE,
+      )
     : '';
   const room = budget - opening.length;
 
@@ -129,6 +136,16 @@ async function buildRequest(
     });
   }
   return { role: 'user', blocks };
+}
+
+/** A README's numbered lines without its logos and badges, which often fill its first screen. */
+function quoteProse(readme: string): string {
+  return splitLines(readme.slice(0, README_CHARS))
+    .flatMap((line, index) => {
+      const words = line.replace(DECORATION, '').trim();
+      return /\p{L}/u.test(words) ? `${index + 1}|${words}` : [];
+    })
+    .join('\n');
 }
 
 export function listPaths(paths: string[]): string {

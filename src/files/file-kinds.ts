@@ -56,6 +56,10 @@ const MANIFESTS = new Set(
   ),
 );
 
+const NOT_PROGRAMS = new Set(
+  'CSS Data Docker HTML Images JSON Make Markdown Other Text TOML XML YAML'.split(' '),
+);
+
 const BY_ENDING = new Map(
   Object.entries(LANGUAGES).flatMap(([language, endings]) =>
     endings.split(' ').map((ending) => [ending, language]),
@@ -65,6 +69,10 @@ const BY_ENDING = new Map(
 export function getLanguage(path: string): string {
   const ending = path.slice(Math.max(path.lastIndexOf('.'), path.lastIndexOf('/')) + 1);
   return BY_ENDING.get(ending.toLowerCase()) ?? 'Other';
+}
+
+export function isProgram(path: string): boolean {
+  return !NOT_PROGRAMS.has(getLanguage(path));
 }
 
 export function isManifest(path: string): boolean {

@@ -116,7 +116,9 @@ function describeFile(
   const names = imports.map((path) => (file.language === 'Go' ? path.replace(/[^/]*$/, '') : path));
   const beside = file.path.replace(/[^/]*$/, '');
   const shortNames = [...new Set(names)].map((path) =>
-    path.startsWith(beside) ? `./${path.slice(beside.length)}` : joinShown(folder, path),
+    path.startsWith(beside)
+      ? `./${path.slice(beside.length)}`
+      : joinShown(folder, path) || 'the top package',
   );
   const facts = [
     file.role !== 'source' && file.role,
@@ -140,10 +142,10 @@ function describeSymbol({ signature, parent, line }: MapSymbol, { symbols }: Map
 
 /** What other files use comes first, then what is large. An owner comes before its members. */
 function orderSymbols({ symbols, usedNames }: MappedFile): MapSymbol[] {
-  const weigh = ({ name, kind, startLine, endLine, private: isPrivate }: MapSymbol) => {
+  const weigh = ({ name, kind, startLine, endLine, docLines = 0, ...symbol }: MapSymbol) => {
     const use = usedNames.indexOf(name);
-    const fame = use < 0 ? (isPrivate ? 0.5 : 1) : 2 + 4 / (use + 1);
-    return KIND_WEIGHTS[kind] * fame * Math.log2(2 + endLine - startLine);
+    const fame = use < 0 ? (symbol.private ? 0.5 : 1) : 2 + 4 / (use + 1);
+    return KIND_WEIGHTS[kind] * fame * Math.log2(2 + endLine - startLine - docLines);
   };
   const heaviest = symbols
     .map((symbol) => ({ symbol, weight: weigh(symbol) }))

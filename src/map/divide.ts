@@ -1,3 +1,4 @@
+import { isProgram } from '../files/file-kinds';
 import { joinShown } from '../files/paths';
 import { buildTree, type Tree } from './file-tree';
 import { getRole } from './roles';
@@ -6,7 +7,7 @@ import type { CodeMap } from './types';
 /** One reader, with its part of the map, can cover about this many source files. */
 const PART_FILES = 150;
 /** What counts as a source file in a part's size. */
-const WEIGHTS = { mapped: 1, unmapped: 0.5, minor: 0.1 };
+const WEIGHTS = { mapped: 1, unmapped: 0.5, other: 0.2, minor: 0.1 };
 
 export interface Part {
   /** Folders and files, from the mapped folder. Each file is under exactly one path of one part. */
@@ -27,7 +28,10 @@ export function divideFolder(names: readonly string[], map: CodeMap, max: number
       ? WEIGHTS.minor
       : roles.has(name)
         ? WEIGHTS.mapped
-        : WEIGHTS.unmapped;
+        : isProgram(name)
+          ? WEIGHTS.unmapped
+          : WEIGHTS.other;
+  const isSource = (name: string) => weigh(name) >= WEIGHTS.unmapped;
   const total = names.reduce((sum, name) => sum + weigh(name), 0);
   const count = Math.min(max, Math.ceil(total / PART_FILES) || 1);
   const room = Math.max(PART_FILES, total / count);
@@ -48,7 +52,11 @@ export function divideFolder(names: readonly string[], map: CodeMap, max: number
 
   const shares = Array.from({ length: count }, () => ({ groups: [] as Part[], weight: 0 }));
   for (const group of groups.sort((a, b) => b.weight - a.weight)) {
-    const lightest = shares.reduce((best, share) => (share.weight < best.weight ? share : best));
+    // Tests and loose files are not worth a reader of their own.
+    const isMinor = groups[0]!.names.some(isSource) && !group.names.some(isSource);
+    const lightest = shares
+      .filter((share) => !isMinor || share.weight > 0)
+      .reduce((best, share) => (share.weight < best.weight ? share : best));
     lightest.groups.push(group);
     lightest.weight += group.weight;
   }

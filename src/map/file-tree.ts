@@ -21,7 +21,7 @@ export function buildTree(paths: readonly string[]): Tree {
   return root;
 }
 
-/** Opens folders level by level while they fit in `budget` characters. */
+/** Opens folders level by level, the largest first, while they fit in `budget` characters. */
 export function drawTree(root: Tree, budget: number): string {
   const opened = new Map<Tree, Row[]>();
   let room = budget;
@@ -38,8 +38,9 @@ export function drawTree(root: Tree, budget: number): string {
   const queue = [{ folder: root, depth: 0 }];
   for (const { folder, depth } of queue) {
     open(folder, depth, FIRST_ENTRIES);
-    for (const { tree } of opened.get(folder) ?? []) {
-      if (tree?.children) queue.push({ folder: tree, depth: depth + 1 });
+    const inner = (opened.get(folder) ?? []).flatMap(({ tree }) => (tree?.children ? tree : []));
+    for (const tree of inner.sort((a, b) => b.files - a.files)) {
+      queue.push({ folder: tree, depth: depth + 1 });
     }
   }
   for (const { folder, depth } of queue) if (opened.has(folder)) open(folder, depth, budget);

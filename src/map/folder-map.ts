@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import { basename } from 'node:path';
 import { clip } from '../common/clip';
 import { createPacer } from '../common/pace';
-import { getLanguage, isEntryPoint, isManifest } from '../files/file-kinds';
+import { getLanguage, isEntryPoint, isManifest, isProgram } from '../files/file-kinds';
 import { joinShown, type Place } from '../files/paths';
 import type { Reader } from '../files/types';
 import { listFiles, mapCode } from './code-map';
@@ -57,9 +57,6 @@ const MAX_LISTED = 12;
 const MAX_READ_FIRST = 6;
 /** The least that the tree gets of the text, where all source is parsed. */
 const TREE_SHARE = 0.12;
-const NOT_PROGRAMS = new Set(
-  'CSS Data Docker HTML Images JSON Make Markdown Other Text TOML XML YAML'.split(' '),
-);
 
 /** A folder's files, and its code as far as that is parsed. */
 export async function surveyFolder(
@@ -149,7 +146,7 @@ async function sortFiles(folder: Place, names: string[], signal: AbortSignal) {
     if (isManifest(path)) manifests.push(path);
     if (getGrammar(path) || getRole(path) !== 'source') continue;
     if (isEntryPoint(path)) usualStarts.push(path);
-    if (!NOT_PROGRAMS.has(name)) otherSources++;
+    if (isProgram(path)) otherSources++;
   }
   const byDepth = (a: string, b: string) =>
     a.split('/').length - b.split('/').length || a.localeCompare(b);

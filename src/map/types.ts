@@ -26,6 +26,8 @@ export interface MapSymbol {
   /** The whole declaration, with its decorators and its body. */
   startLine: number;
   endLine: number;
+  /** How many of those lines are a docstring. */
+  docLines?: number;
   /** The declaration without its body, on one line. */
   signature: string;
   /** The name of the class, or the like, that it is a member of. */

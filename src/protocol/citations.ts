@@ -3,6 +3,8 @@ export interface Claim {
   /** Without its qualifiers: `run` for `Flask.run()`. */
   name: string;
   written: 'call' | 'code' | 'prose';
+  /** As in "calls `run`", where the place may be the caller's. */
+  isUse?: true;
   /** The sentence's other names and plain words. The citation may be meant for one of them. */
   code: string[];
   words: string[];
@@ -19,6 +21,8 @@ export interface Check {
 export type Verdict =
   | { kind: 'holds'; target: string }
   | { kind: 'notFound' }
+  /** The path fits several files, and nothing tells which is meant. */
+  | { kind: 'ambiguous' }
   /** `instead` cites where the symbol is, if that is known. */
   | { kind: 'notHere'; target?: string; instead?: string };
 

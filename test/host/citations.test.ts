@@ -37,6 +37,13 @@ export class Cart {
   'app/index.ts': 'export const inner = 1;\n',
   'index.ts': 'export const first = 1;\nexport const outer = 2;\n',
   'lib/job.rb': 'class Job\n  def perform_now\n    1\n  end\nend\n',
+  'src/order.ts':
+    'export function check() {}\n\nexport function place() {\n  const n = 1;\n  check();\n}\n\nexport class GitHub {}\nexport const source = 1;\n',
+  'web/app.py': 'def serve():\n    pass\n\ndef stop():\n    pass\n',
+  'web/core/app.py': 'def build():\n    pass\n',
+  'web/core/__init__.py': 'X = 1\n',
+  'web/(shop)/page.tsx': 'export default 1;\n',
+  'plot.ipynb': JSON.stringify({ cells: [{ cell_type: 'code', source: 'a\nb' }] }),
   'my notes.md': 'One\n',
   '.env': 'KEY=1\n',
 };
@@ -50,6 +57,7 @@ function listCited(markup: Markup): Cited[] {
 
 function describeVerdict(verdict: Verdict): string {
   if (verdict.kind === 'holds') return verdict.target;
+  if (verdict.kind === 'ambiguous') return 'plain text';
   return verdict.kind === 'notFound' ? 'not found' : `not here: ${verdict.instead ?? 'nowhere'}`;
 }
 
@@ -84,6 +92,12 @@ describe('The citations of an answer', () => {
       '`round` (src/cart.ts:21)': 'src/money.ts:3',
       '`CENTS` (src/cart.ts:6)': 'src/money.ts:1',
       '`applyDiscount` (src/cart.ts:6)': 'nowhere',
+      'In src/cart.ts:21, `total` sums the prices.': 'src/cart.ts:6',
+      'Prices are summed by `total` (src/cart.ts:21), which does not round.': 'src/cart.ts:6',
+      'It calls `total` (src/cart.ts:21)': 'src/cart.ts:6',
+      'The definition of `total` (src/cart.ts:21)': 'src/cart.ts:6',
+      '- **`total`** — `src/cart.ts:21`': 'src/cart.ts:6',
+      '`stop` (app.py:1)': 'web/app.py:4',
     };
     for (const [answer, place] of Object.entries(cases)) {
       assert.deepEqual(await check(answer), [`not here: ${place}`], answer);
@@ -110,6 +124,33 @@ describe('The citations of an answer', () => {
       '`money` (src/money.ts:1), or `money.ts` (src/money.ts:3)',
       '`index_page` (app/views.py:1), `index_page` (app/views.py:4)',
       '`perform_now` (lib/job.rb:3)',
+      'It never calls `round` (src/cart.ts:12).',
+      'It doesn’t use `CENTS` (src/cart.ts:12).',
+      'Missing call to `validatePrices()` (src/cart.ts:12)',
+      'Add `validatePrices()` at src/cart.ts:7.',
+      'This should use `round` (src/cart.ts:12).',
+      'It sums by hand instead of `total` (src/cart.ts:21).',
+      'I renamed it from `sumPrices` (src/cart.ts:6).',
+      'I removed `oldTotal()` at src/cart.ts:14.',
+      '- src/cart.ts:12 — `round` is not applied',
+      '| Where | Risk |\n|-|-|\n| src/cart.ts:12 | `CENTS` is ignored |',
+      '这里没有调用 `round`（src/cart.ts:12）。',
+      'The only caller of `check` (src/order.ts:3)',
+      'It then calls `check` (src/order.ts:3).',
+      'A replacement for `total` (src/cart.ts:16)',
+      'It returns a `Cart` (src/money.ts:4).',
+      'The bug in `total` is in src/money.ts:4.',
+      'With `total`, src/cart.ts:21 has little in common.',
+      'That is slower than `total`, see src/cart.ts:21.',
+      'It starts at index.ts:1 — `total` (src/cart.ts:6) comes next.',
+      'See [source](src/order.ts#L3), [here](src/cart.ts#L6) and [place](src/cart.ts#L6).',
+      'The type check (src/order.ts:4) and the method call (src/cart.ts:17)',
+      'It posts to GitHub (src/cart.ts:17).',
+      '/src/cart.ts:6, .../cart.ts:6, project/src/cart.ts:6, @src/cart.ts:6 and `@/cart.ts:6`',
+      '[total](/src/cart.ts#L6)',
+      'web/core/__init__.py:1 and **web/core/__init__.py:1**',
+      '`(shop)/page.tsx:1` and (shop)/page.tsx:1',
+      'plot.ipynb:3',
     ];
     for (const answer of answers) {
       const verdicts = await check(answer);
@@ -132,6 +173,15 @@ describe('The citations of an answer', () => {
     assert.deepEqual(await check('index.ts:1', 'app'), ['app/index.ts:1']);
     assert.deepEqual(await check('`outer` (index.ts:2)', 'app'), ['index.ts:2']);
     assert.deepEqual(await check('src\\money.ts:1', 'app'), ['src/money.ts:1']);
+  });
+
+  it('with a path that fits several files are told apart by line and name, or left alone', async () => {
+    assert.deepEqual(await check('app.py:4. `build` (app.py:1). app.py:1. app.py:9.'), [
+      'web/app.py:4',
+      'web/core/app.py:1',
+      'plain text',
+      'not found',
+    ]);
   });
 
   it('need no line, and do not lead to what is missing, secret or outside', async () => {

@@ -59,6 +59,20 @@ describe('The analysis of a folder', () => {
     assert.ok((await prepare(files, 4096)).text.length <= 4096);
   });
 
+  it('quotes what the README says, without its badges', async () => {
+    const badge = '[![Build](https://a.test/b.svg)](https://a.test)\n';
+    const readme = `<p align="center"><img src="a.png"></p>\n${badge.repeat(40)}<b>Shop</b> sells.`;
+    const { text } = await prepare({ 'README.md': readme, 'a.py': '' });
+    assert.match(text, /README\.md:\n42\|Shop sells\.\n/);
+  });
+
+  it('gives no analyser only tests', () => {
+    const sources = repeat(300, (n) => `src/${n}.rb`).concat(repeat(300, (n) => `lib/${n}.rb`));
+    const names = [...sources, ...repeat(100, (n) => `tests/${n}.rb`)];
+    const parts = divideFolder(names, { files: [] } as unknown as CodeMap, 6);
+    assert.deepEqual(parts.map(({ paths }) => paths.join()).sort(), ['lib,tests', 'src']);
+  });
+
   it('keeps the listing for another language', async () => {
     const { map, text, advice } = await prepare({ 'lib/shop.rb': '', 'main.rb': '', Gemfile: '' });
     assert.equal(map.code, undefined);

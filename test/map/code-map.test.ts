@@ -170,10 +170,14 @@ describe('The code map', () => {
       'b.ts': "import type { A } from './a';",
       'c.ts': "export const load = () => import('./a');",
       'd.ts': "import { type A } from './a';",
+      'g.ts': "import { h } from './h'; export interface G {}",
+      'h.ts': "import { G } from './g'; export const h: G = {};",
+      'i.d.ts': "import { J } from './j'; export class I {}",
+      'j.d.ts': "import { I } from './i'; export class J {}",
       'e.py': 'import f',
       'f.py': 'def run():\n    import e',
     }).map();
-    assert.deepEqual([cycles, files.flatMap(({ imports }) => imports).length], [[], 8]);
+    assert.deepEqual([cycles, files.flatMap(({ imports }) => imports).length], [[], 12]);
   });
 
   it('leaves out ignored and secret files, and counts those that it skips', async () => {

@@ -3,6 +3,7 @@ import { clip } from '../../common/clip';
 import { splitLines } from '../../files/lines';
 import { holds, joinShown, type Place } from '../../files/paths';
 import { resolveAll } from '../../files/reader';
+import { toShownText } from '../../files/text-file';
 import { MAX_FILE_BYTES, type Reader } from '../../files/types';
 import { mapCode } from '../../map/code-map';
 import { readSymbols } from '../../map/source-text';
@@ -11,6 +12,7 @@ import { examineClaim } from './claims';
 import { locate, parseCitation, type Whereabouts } from './locate';
 
 const FILES_AT_ONCE = 4;
+const MAX_CANDIDATES = 20;
 const MAP_MS = 5_000;
 const PREVIEW = { before: 2, lines: 12, chars: 200 };
 
@@ -42,7 +44,8 @@ export async function previewCitation(citation: string, reader: Reader): Promise
 /** Undefined for a file that is too large to read at each answer. What is not text has no lines. */
 async function readLines(place: Place, reader: Reader): Promise<string[] | undefined> {
   if (((await reader.stat(place))?.size ?? 0) > MAX_FILE_BYTES) return undefined;
-  return splitLines((await reader.peek(place).catch(() => undefined))?.text ?? '');
+  const file = await reader.peek(place).catch(() => undefined);
+  return splitLines(toShownText(place, file?.text ?? ''));
 }
 
 class Checker {
@@ -64,13 +67,37 @@ class Checker {
 
   /** A path that can mean two files holds if it does for either. */
   async check(citation: string, claim?: Claim): Promise<Verdict> {
+    const { places, areEquallyLikely } = await this.locate(parseCitation(citation).path);
+    if (areEquallyLikely) return this.checkAmong(places, citation, claim);
     let verdict: Verdict = { kind: 'notFound' };
-    for (const place of await this.locate(parseCitation(citation).path)) {
+    for (const place of places) {
       const found = await this.checkFile(place, citation, claim);
       if (found.kind === 'holds') return found;
       if (verdict.kind === 'notFound') verdict = found;
     }
     return verdict;
+  }
+
+  /** Of the files whose paths end alike, the line and the name may leave only one. */
+  private async checkAmong(places: Place[], citation: string, claim?: Claim): Promise<Verdict> {
+    if (places.length > MAX_CANDIDATES) return { kind: 'ambiguous' };
+    const { range } = parseCitation(citation);
+    const [declaring, longEnough]: [Place[], Place[]] = [[], []];
+    for (const place of places) {
+      const symbols = claim && (await this.readSymbols(place));
+      const lines = range && (await this.readLines(place));
+      if (symbols?.some(({ name }) => name === claim?.name)) declaring.push(place);
+      if (!lines || range.first <= lines.length) longEnough.push(place);
+    }
+    const holding: Verdict[] = [];
+    for (const place of longEnough) {
+      const verdict = await this.checkFile(place, citation, claim);
+      if (verdict.kind === 'holds' && declaring.includes(place)) return verdict;
+      if (verdict.kind === 'holds') holding.push(verdict);
+    }
+    if (holding[0]) return holding[1] ? { kind: 'ambiguous' } : holding[0];
+    const meant = declaring[0] ?? longEnough[0];
+    return meant ? this.checkFile(meant, citation, claim) : { kind: 'notFound' };
   }
 
   private async checkFile(place: Place, citation: string, claim?: Claim): Promise<Verdict> {

@@ -87,8 +87,10 @@ export async function openCitation(
 ): Promise<Place> {
   const { reader } = openFiles();
   const { path, range } = parseCitation(citation);
-  const [place] = await locate(path, { reader, listFiles: () => listWorkspaceFiles(reader) });
-  if (!place) throw new Error(l10n.t('{0} is not in the workspace.', path));
+  const found = await locate(path, { reader, listFiles: () => listWorkspaceFiles(reader) });
+  const [place] = found.places;
+  if (!place || found.areEquallyLikely)
+    throw new Error(l10n.t('{0} is not in the workspace.', path));
   const uri = vscode.Uri.file(place.path);
   if ((await reader.stat(place))?.isFolder) {
     await vscode.commands.executeCommand('revealInExplorer', uri);

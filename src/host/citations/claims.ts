@@ -24,6 +24,7 @@ export type Finding =
 const PREAMBLE = /^\s*(?:\/[/*]|\*|#|@|\[|template\b)/;
 const UNFINISHED = /(?:[([,=&|+?]|=>)\s*$/;
 const CONTINUATION = /^\s*(?:[)\]}{.]|where\b)/;
+const VALUES = /^(?:property|variable|constant)$/;
 const SNAKE_CASE_LANGUAGE = /\.(?:pyi?|rs|[ch])$/;
 
 /** Whether the lines hold what the answer says. In doubt they do. */
@@ -35,22 +36,28 @@ export function examineClaim(source: Source, range: LineRange, claim: Claim): Fi
   );
   const innermost = around.findLast(({ startLine }) => startLine <= range.first);
   const cited = lines.slice(range.first - 1, findStatementEnd(lines, range.last)).join('\n');
+  const scope = symbols ? lines.slice((innermost?.startLine ?? 1) - 1, innermost?.endLine) : lines;
   const holds =
     [name, ...claim.code].some((word) => hasWord(cited, word)) ||
     around.some((symbol) => symbol.name === name || symbol.parent === name) ||
     [...claim.code, ...claim.words].some((word) => word === innermost?.name) ||
+    (claim.isUse && innermost && hasWord(scope.join('\n'), name)) ||
     hasWord(findBlockHeads(lines, range.first).join('\n'), name);
   if (holds) return { kind: 'holds' };
 
-  const declared = symbols?.filter((symbol) => symbol.name === name) ?? [];
+  // It may be an ordinary word, or a product's name, which some code happens to use too.
+  const isPlainWord = claim.written === 'prose' && !/^[a-z].*[A-Z_]/.test(name);
+  const declared = (symbols ?? []).filter(
+    (symbol) => symbol.name === name && !(isPlainWord && VALUES.test(symbol.kind)),
+  );
   const [nearest] = declared.sort(
     (a, b) => Math.abs(a.line - range.first) - Math.abs(b.line - range.first),
   );
   if (nearest) return { kind: 'misplaced', line: nearest.line };
 
   // It may be a local name, the module's own, or a key that the code spells another way.
-  const scope = symbols ? lines.slice((innermost?.startLine ?? 1) - 1, innermost?.endLine) : lines;
-  if (fold([path, ...scope].join('\n')).includes(fold(name))) return { kind: 'holds' };
+  if (isPlainWord || fold([path, ...scope].join('\n')).includes(fold(name)))
+    return { kind: 'holds' };
   const looksLikeSymbol =
     /^[a-z].*[A-Z][a-z]/.test(name) || (/[a-z]_[a-z]/.test(name) && SNAKE_CASE_LANGUAGE.test(path));
   const isCode = claim.written === 'call' || (claim.written === 'code' && looksLikeSymbol);

@@ -2,6 +2,9 @@ import { joinShown, type Place } from '../../files/paths';
 import type { Reader } from '../../files/types';
 import type { LineRange } from './claims';
 
+/** What stands for the start of a path, as in `…/a.ts`, `/src/a.ts` and `@/lib/a.ts`. */
+const STAND_IN = /^(?:(?:\.|\.{3}|@)?\/|@)/;
+
 /** Where the paths of an answer are looked for. */
 export interface Whereabouts {
   reader: Reader;
@@ -16,8 +19,14 @@ export function parseCitation(citation: string): { path: string; range?: LineRan
   return { path, range: { first: +first, last: Math.max(+first, +(last ?? first)) } };
 }
 
-/** What a path may mean, likeliest first. Models often leave out its start. */
-export async function locate(path: string, where: Whereabouts): Promise<Place[]> {
+/** What a path may mean. Models often leave out its start. */
+export interface Candidates {
+  places: Place[];
+  /** If not, the likeliest comes first. */
+  areEquallyLikely?: true;
+}
+
+export async function locate(path: string, where: Whereabouts): Promise<Candidates> {
   const { reader, listFiles, folder = '.' } = where;
   const slashed = path.replaceAll('\\', '/');
   const exact: Place[] = [];
@@ -25,16 +34,23 @@ export async function locate(path: string, where: Whereabouts): Promise<Place[]>
     const place = await reader.resolve(spelling).catch(() => undefined);
     if (place && (await reader.stat(place).catch(() => undefined))) exact.push(place);
   }
-  if (exact.length > 0 && (folder === '.' || exact.some((it) => isBelow(folder, it)))) return exact;
+  if (exact[0] && (folder === '.' || exact.some((it) => isBelow(folder, it)))) {
+    return { places: exact };
+  }
 
   const files = await listFiles();
-  const findBySuffix = (end: string) => files.filter(({ shown }) => shown.endsWith(end));
-  const whole = findBySuffix(`/${slashed.replace(/^\.\//, '')}`);
+  const short = slashed.replace(STAND_IN, '');
+  const { name: root } = reader.roots.find(({ name }) => short.startsWith(`${name}/`)) ?? {};
   // In prose, a path with a space is read only from its last one.
-  const matches = whole.length > 0 ? whole : findBySuffix(` ${slashed}`);
+  const endings = [`/${short}`, ` ${short}`, ...(root ? [short.slice(root.length)] : [])];
+  let matches: Place[] = [];
+  for (const ending of endings) {
+    if (!matches[0]) matches = files.filter(({ shown }) => `/${shown}`.endsWith(ending));
+  }
   const analysed = matches.filter((place) => isBelow(folder, place));
-  if (exact.length > 0) return analysed.length === 1 ? [...analysed, ...exact] : exact;
-  return [analysed, matches].find((some) => some.length === 1) ?? [];
+  if (exact[0]) return { places: analysed.length === 1 ? [...analysed, ...exact] : exact };
+  const places = analysed[0] ? analysed : matches;
+  return { places, ...(places[1] && { areEquallyLikely: true }) };
 }
 
 function isBelow(folder: string, { shown }: Place): boolean {

@@ -29,6 +29,9 @@ const CONDITIONS = [
   { require: true },
   { conditions: ['types'] },
 ];
+/** More of them would crowd out the main one among the entry points. */
+const MAX_EXPORTS = 4;
+const DECLARATION_FILE = /\.d\.[cm]?ts$/;
 const PACKAGE_NAME = /^(@[\w.-]+\/)?\w[\w.-]*(?=\/|$)/;
 const BUILD_FOLDER = /^(\.\/)?(dist|build|out|lib|esm?|cjs)(\/(esm\d*|es|cjs|types|src))?\//;
 
@@ -122,10 +125,20 @@ export function createJavaScriptResolver(project: Project): Resolver {
     return manifest && findInPackage(manifest, `.${target.slice(name.length)}`);
   }
 
+  /** The names that are only types. The compiler drops an import that takes nothing else. */
+  const listTypes = memoize((path) => {
+    const symbols = project.sources.get(path)?.symbols.filter(({ parent }) => !parent) ?? [];
+    const types = new Set(symbols.map(({ name }) => name));
+    for (const { name, kind } of symbols)
+      if (kind !== 'type' && kind !== 'interface') types.delete(name);
+    return types;
+  });
+
   const resolved = new Map<string, string | undefined>();
   return {
     link({ path, imports }, links) {
       const isTyped = /\.[cm]?tsx?$/.test(path);
+      const isDeclaration = DECLARATION_FILE.test(path);
       const prefix = `${getParent(path)}\0${isTyped}\0`;
       for (const each of imports) {
         const key = prefix + each.target;
@@ -134,17 +147,23 @@ export function createJavaScriptResolver(project: Project): Resolver {
         const found = resolved.get(key);
         const name =
           found || isBuiltin(each.target) ? undefined : PACKAGE_NAME.exec(each.target)?.[0];
-        if (found) links.addImport(found, each);
-        else if (name) links.addPackage(name);
+        if (found) {
+          const { names = [] } = each;
+          const takesTypes = isTyped && names[0] && names.every((it) => listTypes(found).has(it));
+          links.addImport(found, takesTypes || isDeclaration ? { names, lazy: true } : each);
+        } else if (name) links.addPackage(name);
       }
     },
     listEntryPoints: () =>
       manifests.flatMap((path) => {
         const { bin, main, exports } = project.readManifest(path);
         const start = main || exports ? findInPackage(path, '.') : undefined;
-        const others = toStrings([bin, exports]).map((each) => findSource(getParent(path), each));
+        const isMinor = start && Object.keys(toTable(exports)).length > MAX_EXPORTS;
+        const others = toStrings([bin, isMinor ? [] : exports]).map((each) =>
+          findSource(getParent(path), each),
+        );
         return [start, ...others].flatMap((file) =>
-          file && !/\.d\.[cm]?ts$/.test(file) ? file : [],
+          file && !DECLARATION_FILE.test(file) ? file : [],
         );
       }),
   };

@@ -45,7 +45,11 @@ export function readPython(root: Node, text: string): Facts {
       });
     };
     if (type === 'function_definition') {
-      add(getField(inner, 'name'), 'function', getField(inner, 'body'));
+      const body = getField(inner, 'body');
+      const name = add(getField(inner, 'name'), 'function', body);
+      const doc = body?.firstNamedChild?.firstNamedChild;
+      if (name && doc?.type === 'string')
+        outline.symbols.at(-1)!.docLines = doc.endPosition.row - doc.startPosition.row;
     } else if (type === 'class_definition') {
       const name = add(getField(inner, 'name'), 'class', getField(inner, 'body'));
       for (const member of getChildren(getField(inner, 'body'))) visit(member, name);
@@ -203,8 +207,11 @@ export function createPythonResolver(project: Project, sources: Source[]): Resol
           .map((script) => locate({ target: script.replace(/:.*/, '') }, path))
           .flatMap((base) => (base && findModule(base)) ?? []);
       });
-      const programs = sources.filter(({ name }) =>
-        /(^|\/)(__main__|manage|[aw]sgi)\.py$/.test(name),
+      const programs = sources.filter(
+        ({ name, symbols }) =>
+          /(^|\/)(__main__|manage)\.py$/.test(name) ||
+          (/(^|\/)[aw]sgi\.py$/.test(name) &&
+            symbols.some((it) => /^app(lication)?$/.test(it.name))),
       );
       const fronts = topPackages
         .map((folder) => `${folder}/__init__.py`)

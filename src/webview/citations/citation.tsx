@@ -25,6 +25,7 @@ export function Citation({
   // Notes are drawn by CSS, so that copied text stays what the model wrote.
   switch (verdict?.kind) {
     case undefined:
+    case 'ambiguous':
       return <span>{children}</span>;
     case 'notFound':
       return <span data-missing={unsure ? undefined : l10n.t('not found')}>{children}</span>;
