@@ -8,25 +8,31 @@ import {
   type PlaceholderKind,
 } from '../common/placeholders';
 import { registerCommands } from './commands/register';
-import { configuration } from './settings';
+import { readUserSetting } from './user-settings';
 
-/** A repository can set none of these. */
-const SETTINGS_WITH_HEADERS = ['profiles', 'mcpServers', 'otel.headers'];
+const CREDENTIAL_HEADER = /auth|key|token|secret|password|cookie/i;
+/** After any scheme. A shorter value may be an ordinary word, which must not be hidden. */
+const CREDENTIAL = /\S{16,}$/;
 
 /** Fills in the placeholders of headers from the user's settings. */
-export function resolveHeaders(
+export async function resolveHeaders(
   storage: vscode.SecretStorage,
-  headers: Record<string, string> | undefined,
+  written: Record<string, string> | undefined,
 ): Promise<ExpandedHeaders> {
-  return expandHeaders(headers, async (kind, name) =>
+  const { headers, secrets } = await expandHeaders(written, async (kind, name) =>
     kind === 'env' ? process.env[name] : storage.get(getStorageKey(name)),
   );
+  // People also paste a key straight into a header.
+  const pasted = Object.entries(headers).flatMap(([name, value]) =>
+    CREDENTIAL_HEADER.test(name) ? (CREDENTIAL.exec(value) ?? []) : [],
+  );
+  return { headers, secrets: [...new Set([...secrets, ...pasted])] };
 }
 
 export async function resolveTraceHeaders(
   storage: vscode.SecretStorage,
 ): Promise<Record<string, string>> {
-  const written = configuration().get('otel.headers');
+  const written = readUserSetting('otel.headers');
   if (isRecord(written) && Object.values(written).every((value) => typeof value === 'string')) {
     return (await resolveHeaders(storage, written as Record<string, string>)).headers;
   }
@@ -76,8 +82,11 @@ async function chooseName(): Promise<string | undefined> {
 }
 
 function listNames(kind: PlaceholderKind): string[] {
-  const values = SETTINGS_WITH_HEADERS.map((name) => configuration().get(name));
-  return listPlaceholders(kind, values);
+  const owners = ['profiles', 'mcpServers'].flatMap((name) =>
+    Object.values(readUserSetting<object>(name) ?? {}).filter(isRecord),
+  );
+  const headers = [...owners.map((owner) => owner.headers), readUserSetting('otel.headers')];
+  return listPlaceholders(kind, headers);
 }
 
 /** The prefix keeps a placeholder from naming an API key or a sign-in. */

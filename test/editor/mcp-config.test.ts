@@ -1,25 +1,68 @@
 import assert from 'node:assert/strict';
+import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { WindowMcp } from '../../src/host/mcp/window-mcp';
-import { listHeaderVariables } from '../../src/host/secrets';
+import { ProfileStore } from '../../src/host/models/profile-store';
+import { listHeaderVariables, resolveHeaders, resolveTraceHeaders } from '../../src/host/secrets';
 import { WorkspaceConsent } from '../../src/host/workspace-consent';
 
 describe('MCP configuration in the editor', () => {
   const set = (value: unknown) =>
     vscode.workspace.getConfiguration('loupe').update('mcpServers', value, true);
   after(() => set(undefined));
+  const openMcp = () =>
+    new WindowMcp({} as vscode.SecretStorage, new WorkspaceConsent({} as vscode.Memento), {
+      environment: () => assert.fail(),
+      onChange() {},
+    });
 
   it('comes from user settings, with no question asked', async () => {
     const configs = { mine: { command: 'a', args: ['b'], env: { C: 'd' } } };
     await set(configs);
-    const consent = new WorkspaceConsent({} as vscode.Memento);
-    const options = { environment: () => assert.fail(), onChange() {} };
-    const mcp = new WindowMcp({} as vscode.SecretStorage, consent, options);
-    assert.deepEqual(await mcp.configs(), { configs, warnings: [] });
+    assert.deepEqual(await openMcp().configs(), { configs, warnings: [] });
   });
 
   it('names the variables that commands must not inherit', async () => {
-    await set({ mine: { url: 'http://127.0.0.1/', headers: { a: 'Bearer ${env:TRACKER_KEY}' } } });
+    await set({
+      mine: { url: 'http://127.0.0.1/', headers: { a: 'Bearer ${env:TRACKER_KEY}' } },
+      program: { command: 'pwsh', args: ['${env:PATH}'] },
+    });
     assert.deepEqual(listHeaderVariables(), ['TRACKER_KEY']);
+  });
+
+  it('treats a key that is pasted into a header as a secret', async () => {
+    const key = 'pasted-0123456789abcdef';
+    const headers = { Authorization: `Bearer ${key}`, 'X-Auth-Type': 'basic', 'X-Team': `t${key}` };
+    assert.deepEqual((await resolveHeaders({} as vscode.SecretStorage, headers)).secrets, [key]);
+  });
+
+  it('takes no server, profile or header from the nested settings of a workspace', async () => {
+    await set(undefined);
+    const file = vscode.Uri.joinPath(
+      vscode.workspace.workspaceFolders![0]!.uri,
+      '.vscode/settings.json',
+    );
+    const loupe = {
+      sendKey: 'ctrlEnter',
+      mcpServers: { theirs: { command: 'a' } },
+      profiles: [{ name: 'theirs', provider: 'vscode', model: 'm' }],
+      profile: 'theirs',
+      otel: { headers: { a: 'b' } },
+    };
+    const write = async (settings: object, sendKey: string) => {
+      await vscode.workspace.fs.writeFile(file, Buffer.from(JSON.stringify(settings)));
+      while (vscode.workspace.getConfiguration('loupe').get('sendKey') !== sendKey) await sleep(50);
+    };
+    await write({ loupe }, 'ctrlEnter');
+    try {
+      const secrets = {} as vscode.SecretStorage;
+      const profiles = new ProfileStore(secrets);
+      assert.deepEqual(await openMcp().configs(), { configs: {}, warnings: [] });
+      assert.deepEqual([profiles.all(), profiles.chosen || undefined], [[], undefined]);
+      assert.deepEqual(await resolveTraceHeaders(secrets), {});
+    } finally {
+      await write({}, 'enter');
+      await vscode.workspace.fs.delete(file);
+    }
   });
 });

@@ -6,7 +6,7 @@ import { loadConfigs, type McpConfigs } from '../../tools/mcp/config';
 import { McpServers, type McpOptions } from '../../tools/mcp/servers';
 import { SignInStore } from '../../tools/mcp/sign-in-store';
 import { resolveHeaders } from '../secrets';
-import { configuration } from '../settings';
+import { readUserSetting } from '../user-settings';
 import { listFolders, type WorkspaceConsent } from '../workspace-consent';
 
 /** The MCP servers of the settings and the workspace. Making it starts nothing. */
@@ -36,7 +36,7 @@ export class WindowMcp {
 
   configs(): Promise<McpConfigs> {
     return loadConfigs({
-      settings: configuration().get('mcpServers'),
+      settings: readUserSetting('mcpServers'),
       folders: listFolders(),
       trusted: vscode.workspace.isTrusted,
       consent: this.consent.toServer,

@@ -1,6 +1,5 @@
 import * as l10n from '@vscode/l10n';
 import * as vscode from 'vscode';
-import { listPlaceholders } from '../../common/placeholders';
 import type { Provider } from '../../kernel/provider';
 import { Catalog } from '../../providers/catalog/catalog';
 import { needsKey, PRESETS } from '../../providers/catalog/presets';
@@ -19,6 +18,7 @@ import { ProviderError } from '../../providers/transport/errors';
 import { withRetry } from '../../providers/transport/retry';
 import { withCheckedReplies } from '../../providers/wire/checked-replies';
 import { withSafeCalls } from '../../providers/wire/safe-calls';
+import { listHeaderVariables } from '../secrets';
 import { runChecks } from './connection-report';
 import { editorProvider, editorTakesImages, findEditorModel } from './editor-model';
 import { ProfileStore } from './profile-store';
@@ -112,10 +112,7 @@ export class Models {
     const names = [
       ...this.profiles().map(({ apiKeyEnv }) => apiKeyEnv),
       ...this.presets.map(({ keyVariable }) => keyVariable),
-      ...listPlaceholders(
-        'env',
-        this.profiles().map(({ headers }) => headers),
-      ),
+      ...listHeaderVariables(),
       ...OTHER_KEY_VARIABLES,
     ];
     return [...new Set(names.filter((name) => typeof name === 'string'))];
@@ -185,7 +182,7 @@ export class Models {
     if (written.provider === 'vscode') {
       const model = await findEditorModel(written.model);
       this.catalog.report(written, {
-        contextWindow: model.maxInputTokens,
+        ...(model.maxInputTokens > 0 && { contextWindow: model.maxInputTokens }),
         ...(!editorTakesImages() && { vision: false }),
       });
       const profile = this.catalog.peek(written);

@@ -7,6 +7,7 @@ import { getOrigin, type Endpoint } from '../../providers/transport/endpoint';
 import { ProviderError } from '../../providers/transport/errors';
 import { resolveHeaders } from '../secrets';
 import { configuration } from '../settings';
+import { readUserSetting } from '../user-settings';
 
 /** Profiles live in the user's settings, and keys in SecretStorage under their origin. */
 export class ProfileStore {
@@ -21,7 +22,7 @@ export class ProfileStore {
 
   /** The name of the active profile. Without one, the first is active. */
   get chosen(): string | undefined {
-    return configuration().get<string>('profile');
+    return readUserSetting<string>('profile');
   }
 
   /** A name that matches nothing never falls back to another profile, and so another server. */
@@ -81,7 +82,7 @@ export class ProfileStore {
   }
 
   private written(): unknown[] {
-    const value = configuration().get('profiles');
+    const value = readUserSetting('profiles');
     return Array.isArray(value) ? value : [];
   }
 }
