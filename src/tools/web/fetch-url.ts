@@ -22,12 +22,20 @@ export function fetchUrlTool(options: WebOptions & { maxResultChars: number }): 
       }
       const { PageReader } = await import('./read-page');
       reader ??= new PageReader(options);
-      const page = (offset ? pages.get(url) : undefined) ?? (await reader.read(url.trim(), call));
-      pages.set(url, page);
+      const key = removeFragment(url.trim());
+      // A model reads on with the address that it gave, or with the one that a result named.
+      const kept =
+        pages.get(key) ?? [...pages.values()].find((one) => removeFragment(one.url) === key);
+      const page = offset && kept ? kept : await reader.read(url.trim(), call);
+      pages.set(key, page);
       for (const old of [...pages.keys()].slice(0, -MAX_KEPT_PAGES)) pages.delete(old);
       return formatPart(page, offset, Math.min(options.maxResultChars, MAX_PART_CHARS));
     },
   });
+}
+
+function removeFragment(url: string): string {
+  return url.replace(/#.*/s, '');
 }
 
 function formatPart(page: WebPage, offset: number | undefined, maxChars: number): string {

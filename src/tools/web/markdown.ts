@@ -18,7 +18,7 @@ export function convertHtml(html: string, url: URL): Page {
   const base = resolveLink(document.querySelector('base[href]')?.getAttribute('href'), url) ?? url;
   const id = unescape(url.hash.slice(1));
   selectAll(document.body, '[id], a[name]')
-    .find((element) => (element.getAttribute('id') ?? element.getAttribute('name')) === id)
+    .find((element) => id && (element.getAttribute('id') ?? element.getAttribute('name')) === id)
     ?.before(ANCHOR);
 
   const content = findMainContent(document.body);
@@ -61,6 +61,12 @@ function createConverter(url: URL, base: URL): Turndown {
     'h1 h2 h3 h4 h5 h6',
     (content, { nodeName }) => `\n\n${'#'.repeat(Number(nodeName[1]))} ${content.trim()}\n\n`,
   );
+  // Inside code, a mark of emphasis would be read as part of the name.
+  converter.addRule('emphasis in code', {
+    filter: (element: Element) =>
+      /^(EM|I|STRONG|B)$/.test(element.nodeName) && !!element.closest('code'),
+    replacement: (content) => content,
+  });
   add('del s', (content) => `~~${content}~~`);
   add('dt', (content) => `\n\n${content.trim()}\n`);
   add('th td', (content, cell) => (holdsBlocks(cell) ? `\n\n${content}\n\n` : formatCell(content)));

@@ -15,6 +15,7 @@ const MAX_ERROR_CHARS = 500;
 const CONVERT_SECONDS = 5;
 const REDIRECTS = [301, 302, 303, 307, 308];
 const BINARY_TYPE = /^(image\/(?!svg)|audio\/|font\/|application\/pdf)/;
+const BYTE_ORDER_MARKS = Object.entries({ efbbbf: 'utf-8', fffe: 'utf-16le', feff: 'utf-16be' });
 
 export interface WebOptions {
   ask: Ask<FetchQuestion>;
@@ -107,8 +108,11 @@ function parseAddress(address: string, base?: URL): URL {
 
 async function readResponse(response: IncomingMessage, url: URL): Promise<Page> {
   const { statusCode = 0, headers } = response;
-  const page = toPage(await readBody(response), headers['content-type'] ?? '', url);
-  if (statusCode < 300) return page;
+  const reading = readBody(response).then((body) =>
+    toPage(body, headers['content-type'] ?? '', url),
+  );
+  if (statusCode < 300) return reading;
+  const page = await reading.catch(() => ({ text: '' }));
   const hint = [401, 403].includes(statusCode) ? ' Pages that need a sign-in cannot be read.' : '';
   const said = clip(page.text.trim(), MAX_ERROR_CHARS);
   throw new Error(`HTTP ${statusCode} from ${url.href}.${hint}\n${said}`.trim());
@@ -119,11 +123,22 @@ function toPage(body: Buffer, contentType: string, url: URL): Page {
   const isHtml = type === 'text/html' || type === 'application/xhtml+xml';
   const meta = isHtml ? body.toString('latin1', 0, 1024).match(/<meta[^>]+>/gi) : [];
   const charset = /charset=["']?([\w-]+)/i.exec(`${contentType} ${meta?.join('')}`)?.[1];
-  const text = new TextDecoder(charset).decode(body);
+  const text = decode(body, charset);
   if (BINARY_TYPE.test(type) || text.includes('\0')) {
     throw new Error(`This is not text (${type || 'no type'}, ${body.length} bytes).`);
   }
   return isHtml ? convertInTime(text, url) : { text, start: 0 };
+}
+
+/** As in a browser, a byte order mark outweighs the declared encoding, and an unknown one is ignored. */
+function decode(body: Buffer, charset?: string): string {
+  const start = body.toString('hex', 0, 3);
+  const [, marked] = BYTE_ORDER_MARKS.find(([mark]) => start.startsWith(mark)) ?? [];
+  try {
+    return new TextDecoder(marked ?? charset).decode(body);
+  } catch {
+    return new TextDecoder().decode(body);
+  }
 }
 
 /** Some markup takes a parser minutes, during which no extension could run. */

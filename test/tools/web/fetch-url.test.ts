@@ -138,6 +138,11 @@ describe('fetch_url', () => {
     );
     const declared = { 'content-type': 'Text/HTML; charset=Shift_JIS' };
     assert.equal(await read(iconv.encode('<meta charset=utf-8>表', 'sjis'), declared), '表');
+    assert.equal(await read('表', { 'content-type': 'text/plain; charset=utf8mb4' }), '表');
+    const latin = { 'content-type': 'text/plain; charset=iso-8859-1' };
+    for (const encoding of ['utf-8', 'utf-16le', 'utf-16be']) {
+      assert.equal(await read(iconv.encode('表a', encoding, { addBOM: true }), latin), '表a');
+    }
   });
 
   it('gives a long page in parts that add up to it, from one request', async () => {
@@ -163,9 +168,24 @@ describe('fetch_url', () => {
     assert.match(await open().run(`${site.url}#use`), /\]\n## Use\n\[Characters 8000-8006 of 8006/);
   });
 
+  it('reads on without asking, by the address before or after a redirect', async () => {
+    const html = `${'<p>Before</p>'.repeat(1_000)}<p id="">End</p>`;
+    const site = await serve(({ url }, response) =>
+      url === '/old'
+        ? response.writeHead(301, { location: '/new' }).end()
+        : response.setHeader('content-type', 'text/html').end(html),
+    );
+    const { run } = open([YES]);
+    assert.match(await run(`${site.url}old`), /\[Characters 0-/);
+    for (const path of ['old#top', 'new'])
+      assert.match(await run(site.url + path, 8_000), /\]\nEnd\n/);
+    assert.equal(site.requests.length, 2);
+  });
+
   it('says why a page cannot be read', async () => {
     const html = { 'content-type': 'text/html' };
     await assert.rejects(read('<p>Gone</p>', html, 404), /HTTP 404 from http.*\nGone$/);
+    await assert.rejects(read('GIF89a', { 'content-type': 'image/gif' }, 404), /HTTP 404/);
     await assert.rejects(read('', html, 401), /need a sign-in/);
     await assert.rejects(
       read('%PDF', { 'content-type': 'application/pdf' }),

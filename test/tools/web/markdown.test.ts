@@ -22,6 +22,13 @@ describe('A web page as Markdown', () => {
     assert.equal(convert('<main></main><div hidden><h1>Guide</h1>Text</div>'), '# Guide\n\nText');
   });
 
+  it('adds no mark of emphasis inside code', () => {
+    assert.equal(
+      convert('<em>See</em> <code>python<em>X</em><b>Y</b>.zip</code>'),
+      '_See_ `pythonXY.zip`',
+    );
+  });
+
   it('keeps code line for line, however it is highlighted', () => {
     const blocks = [
       '<pre><code class="language-py">if a &lt; b:\n\n    <b>go</b>()\n</code><button>Copy</button></pre>',
