@@ -1,5 +1,6 @@
 import type { Provider, Request } from '../kernel/provider';
 import type { Profile } from './profile';
+import { withoutRefusedTools } from './request';
 import {
   getOrigin,
   getSourceTag,
@@ -21,7 +22,8 @@ export function connect(
 ): Provider {
   const source = getSourceTag(profile);
   const provider: Provider = {
-    async reply(request, { signal, emit }) {
+    async reply(whole, { signal, emit }) {
+      const request = withoutRefusedTools(whole, profile);
       const adapter = await loadAdapter(profile);
       const body = adapter.body(profile, request);
       return exchange(
@@ -42,7 +44,9 @@ export function connect(
 
 /** The JSON body that `connect` sends. A provider that is not HTTP gets the request itself. */
 export async function wireRequest(profile: Profile, request: Request): Promise<unknown> {
-  if (usesHttp(profile)) return (await loadAdapter(profile)).body(profile, request);
+  if (usesHttp(profile)) {
+    return (await loadAdapter(profile)).body(profile, withoutRefusedTools(request, profile));
+  }
   if (profile.provider !== 'vscode' || profile.vision !== false) return request;
   const messages = request.messages.map((one) => ({
     ...one,

@@ -20,6 +20,8 @@ export interface Facts {
   reasoningSummary?: boolean;
   /** Whether a Chat Completions server caches only when it is asked to. */
   cacheControl?: boolean;
+  /** The MCP tools whose schemas the server refuses. Requests leave them out. */
+  refusedTools?: string[];
   /** The server drops what does not fit its window, where others refuse the request. */
   truncates?: true;
   /** In US dollars per million tokens. */

@@ -1,5 +1,6 @@
 import type { Message } from '../kernel/message';
 import type { Request } from '../kernel/provider';
+import type { Facts } from './profile';
 
 export function hasImages({ blocks }: Message): boolean {
   return blocks.some(
@@ -21,6 +22,11 @@ export function joinText({ system, tools, messages }: Request): string {
     }),
   );
   return [system, ...tools.map(({ description }) => description), ...texts].join('\n');
+}
+
+export function withoutRefusedTools(request: Request, { refusedTools }: Facts): Request {
+  if (!refusedTools) return request;
+  return { ...request, tools: request.tools.filter(({ name }) => !refusedTools.includes(name)) };
 }
 
 /** Signatures on calls and text are thinking too, in a sealed form. */

@@ -56,7 +56,7 @@ describe('Extending the packaged extension', () => {
     );
     assert.equal(result, 'Green is three.');
     await loupe.reload();
-    await loupe.row(/file_reader\s*Find the prices/).click();
+    await loupe.row(/File reader\s*Find the prices/).click();
     await loupe.row(/Read\s*menu.txt/).waitFor();
     await loupe.sees('Green is three.');
     await loupe.capture('subagents');
@@ -143,6 +143,9 @@ describe('Extending the packaged extension', () => {
   it('takes a file that is dropped with Shift held', async () => {
     const { mouse, keyboard } = loupe.page;
     await loupe.openFile('menu.txt');
+    // The editor's own chip has the same name.
+    await loupe.button('Remove menu.txt').click();
+    await loupe.button('Remove menu.txt').waitFor({ state: 'detached' });
     const { x, y } = (await loupe.input.boundingBox())!;
     await loupe.page.locator('.tab', { hasText: 'menu.txt' }).hover();
     await mouse.down();
@@ -172,7 +175,8 @@ describe('Extending the packaged extension', () => {
       await loupe.run(`Draft ${draft}`, step);
     }
     await loupe.say('/compact');
-    await loupe.row(/Compacted.*brief-and-latest/).waitFor();
+    await loupe.row('Compacted').click();
+    await loupe.sees('Strategy: brief-and-latest');
     await loupe.idle();
     assert.doesNotMatch(JSON.stringify((await loupe.run('Next')).messages), /one one/);
   });

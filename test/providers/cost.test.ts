@@ -66,6 +66,8 @@ describe('withCost', () => {
       { baseUrl: 'https://api.anthropic.com.example' },
       { provider: 'openai', model: 'gpt-5-nano', baseUrl: 'https://a.openai.azure.com/openai/v1' },
       { baseUrl: 'http://127.0.0.1:4000' },
+      { baseUrl: 'http://127.0.0.1:4000', model: 'us.anthropic.claude-opus-9-v1:0' },
+      { baseUrl: 'http://100.128.0.1', model: 'qwen3' },
     ]) {
       assert.deepEqual(await priceUsage(profile), { ...used, cost, estimated: true });
     }
@@ -76,6 +78,9 @@ describe('withCost', () => {
     for (const profile of [
       { baseUrl, model: 'qwen3' },
       { baseUrl, model: 'gpt-oss-20b' },
+      { baseUrl: 'http://100.101.2.3:8080', model: 'qwen3' },
+      { baseUrl: 'https://gpu.tail1.ts.net', model: 'qwen3' },
+      { baseUrl: 'https://ollama.example', model: 'qwen3', truncates: true as const },
       { provider: 'vscode' },
     ]) {
       assert.deepEqual(await priceUsage(profile), used);

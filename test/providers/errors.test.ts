@@ -40,6 +40,16 @@ describe('A server’s error', () => {
     assert.equal(findKind(400, { message, param: 'tools[3].name' }, LARGE), 'other');
     assert.equal(findKind(400, { message, code: 'content_filter' }, LARGE), 'other');
     assert.equal(findKind(500, { message }, LARGE), 'outage');
+    for (const [error, kind] of [
+      [{ message: 'You have reached your specified API usage limits.' }, 'quota'],
+      [{ message: 'Failed to call a function.', code: 'tool_use_failed' }, 'outage'],
+      [{ message: 'Output blocked by content filtering policy' }, 'other'],
+      [{ message: 'User location is not supported.', status: 'FAILED_PRECONDITION' }, 'other'],
+      [{ message: 'tools.13.custom.input_schema: JSON schema is invalid.' }, 'schema'],
+      [{ message: "Item with id 'rs_1' not found.", param: 'input' }, 'staleThinking'],
+    ] as const) {
+      assert.equal(findKind(400, error, LARGE), kind, error.message);
+    }
   });
 
   it('goes by its status before its words', () => {

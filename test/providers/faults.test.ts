@@ -107,8 +107,14 @@ for (const format of FORMATS) {
     it('sends extra headers, and hides their secrets in an error', async () => {
       const server = await start();
       server.script({ fault: { status: 403, message: 'Team t0ken-9 is unknown.' } });
-      const extra = { headers: { 'X-Team': 'id t0ken-9', Authorization: 'Own' }, secrets: ['t0ken-9'] };
-      await assert.rejects(ask(connect(server.profile(format), 'key', extra)), /Team \[hidden\] is/);
+      const extra = {
+        headers: { 'X-Team': 'id t0ken-9', Authorization: 'Own' },
+        secrets: ['t0ken-9'],
+      };
+      await assert.rejects(
+        ask(connect(server.profile(format), 'key', extra)),
+        /Team \[hidden\] is/,
+      );
       const { headers } = server.requests[0]!;
       assert.deepEqual([headers['x-team'], headers.authorization], ['id t0ken-9', 'Own']);
     });
@@ -125,6 +131,26 @@ for (const format of FORMATS) {
         server.script({ text: 'Half', reason });
         assert.equal((await ask(impatient(server.profile(format)))).stop, 'refusal');
       }
+    });
+
+    if (format !== 'openai') {
+      it('asks again when calls are announced and none comes, unless the text holds one', async () => {
+        const server = await start();
+        const reason = format === 'anthropic' ? 'tool_use' : 'tool_calls';
+        const text = '<tool_call>{"name":"read_file","arguments":{}}</tool_call>';
+        server.script({ text: 'Let me read it.', reason }, { reason }, { text, reason });
+        assert.equal((await ask(impatient(server.profile(format)))).calls[0]?.name, 'read_file');
+        assert.equal(server.requests.length, 3);
+      });
+    }
+
+    it('shows an error that is sent as a success', async () => {
+      const server = await start();
+      const body = { error: 'Unexpected endpoint or method.' };
+      const headers = { 'content-length': String(JSON.stringify(body).length) };
+      server.script({ fault: { status: 200, body, headers } });
+      await assert.rejects(ask(impatient(server.profile(format))), /Unexpected endpoint/);
+      assert.equal(server.requests.length, 1);
     });
 
     it('follows no redirect', async () => {

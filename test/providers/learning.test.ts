@@ -111,6 +111,53 @@ describe('A run', () => {
     });
   }
 
+  describe('with MCP tools whose schemas the server refuses', () => {
+    async function startWithTools(format: Format, vague?: true) {
+      await start(format, { badKeyword: { name: 'const', vague } });
+      const offer = (name: string, a: object) => ({
+        name,
+        description: '',
+        schema: { type: 'object', properties: { a } },
+        readOnly: false,
+        run: async () => ({ text: '' }),
+      });
+      rig.services.outsideTools = async () => [
+        offer('mcp_a_odd', { const: 1 }),
+        offer('mcp_a_odd_not', {}),
+        offer('mcp_b_odd', { const: 2 }),
+      ];
+    }
+    const listOffered = () =>
+      rig.server.requests.at(-1)!.tools.filter((name) => /^mcp_|^read_file$/.test(name));
+
+    for (const format of FORMATS) {
+      it(`leaves out only those over ${format}, for good`, async () => {
+        await startWithTools(format);
+        await finish();
+        await finish();
+        assert.deepEqual(listOffered(), ['read_file', 'mcp_a_odd_not']);
+        assert.equal(rig.server.refused.length, 2);
+        assert.match(String(listNotices()), /schema of mcp_a_odd,.*schema of mcp_b_odd,/);
+        await checkInspection();
+      });
+    }
+
+    it('leaves out all of them for one run, if the server names none', async () => {
+      await startWithTools('openai-compatible', true);
+      await finish();
+      assert.deepEqual(listOffered(), ['read_file']);
+      assert.match(String(listNotices()), /without MCP tools/);
+      assert.equal((await rig.services.connect()).profile.refusedTools, undefined);
+    });
+
+    it('fails when one of Loupe’s own tools is blamed', async () => {
+      await start('openai', {});
+      rig.server.script({ fault: { status: 400, param: 'tools[0].parameters' } });
+      const { cause } = await rig.conversation.send(said('Hi'));
+      assert.match(String(cause), /refused the request/);
+    });
+  });
+
   it('goes on by itself when the refused picture came from a tool', async () => {
     await start('openai-compatible', { vision: false });
     const run = async () => ({ text: 'Taken.', images: [IMAGE] });

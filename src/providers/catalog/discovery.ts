@@ -1,8 +1,9 @@
 import { tryParse } from '../../common/json';
 import { EFFORTS, type Effort, type Facts } from '../profile';
-import { getBaseUrl, isAzure, isLocal, type Endpoint } from '../transport/endpoint';
+import { getBaseUrl, getHost, isAzure, type Endpoint } from '../transport/endpoint';
 import { ProviderError } from '../transport/errors';
 import { exchange } from '../transport/transport';
+import { isVendor, removeDate } from './table';
 
 const ANTHROPIC_VERSION = '2026-10-21';
 
@@ -56,18 +57,23 @@ export async function listModels(
 export async function describeModel(endpoint: Endpoint, signal: AbortSignal): Promise<Facts> {
   const { profile } = endpoint;
   const models = await listModels(endpoint, signal);
-  const { id, ...listed } = models?.find(({ id }) => id === profile.model) ?? { id: '' };
-  const hosted = getBaseUrl(profile).startsWith('https:') && !isLocal(profile);
+  const found =
+    models?.find(({ id }) => id === profile.model) ??
+    // Anthropic lists a model with its date, and also takes the name without it.
+    models?.find(({ id }) => removeDate(id) === profile.model);
+  const { id, ...listed } = found ?? { id: '' };
+  // Any other address may be an Ollama behind a proxy.
+  const hosted = isVendor(profile) || isAzure(profile) || getHost(profile) === 'ollama.com';
   // Only llama.cpp has more to say than a list that tells the window.
   if (hosted || ('contextWindow' in listed && !('resultImages' in listed))) return listed;
 
   const root = getBaseUrl(profile).replace(/\/v1$/, '');
   const native: Native = (path, body) =>
     ask<never>(endpoint, root + path, signal, body).catch(() => undefined);
-  const found = await Promise.all(
+  const reports = await Promise.all(
     [ollama, llamaCpp, lmStudio].map((of) => of(native, profile.model)),
   );
-  return { ...listed, ...omitUnknown(found.find(Boolean) ?? {}) };
+  return { ...listed, ...omitUnknown(reports.find(Boolean) ?? {}) };
 }
 
 /** Asks a server's own API, beside the compatible one. Another kind of server gives nothing. */

@@ -18,6 +18,10 @@ const VENDORS = new Map([
   ['https://api.together.xyz', 'together'],
 ]);
 
+export function isVendor(profile: Profile): boolean {
+  return VENDORS.has(getOrigin(profile));
+}
+
 /** What the bundled table lists for the model, and what `usage` costs by it. */
 export async function lookUp(
   profile: Profile,
@@ -47,6 +51,6 @@ function listNames(match: MatchLogic): string[] {
   return Object.values(match);
 }
 
-function removeDate(model: string): string {
+export function removeDate(model: string): string {
   return model.toLowerCase().replace(/-(latest|\d{4}-?\d\d-?\d\d)$/, '');
 }

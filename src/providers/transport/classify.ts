@@ -14,6 +14,7 @@ export type FaultKind =
   | 'images'
   | 'badImage'
   | 'tools'
+  | 'schema'
   | 'staleThinking'
   | 'summary'
   | 'effort'
@@ -30,7 +31,9 @@ const BY_CODE: Rules = [
   ['overflow', /^model_max_prompt_tokens_exceeded$/],
   ['model', /^(model_not_found|deploymentnotfound)$/],
   ['staleThinking', /^invalid_encrypted_content$/],
-  ['outage', /^overloaded_error$/],
+  // The last two are Groq's, for a reply that it could not parse.
+  ['outage', /^(overloaded_error|tool_use_failed|output_parse_failed)$/],
+  ['schema', /^invalid_function_parameters$/],
 ];
 
 const BY_STATUS: Partial<Record<number, FaultKind>> = {
@@ -46,12 +49,13 @@ const BY_STATUS: Partial<Record<number, FaultKind>> = {
 const BY_WORDING: Rules = [
   ['workspace', /anthropic-workspace-id/i],
   ['key', /invalid.api.key|api.key.(not.valid|invalid)|(a valid|incorrect) api key/i],
-  ['quota', /credit balance/i],
+  ['quota', /credit balance|specified [\w ]*usage limit|insufficient (balance|credit)/i],
   // Before overflow, as some rate limits speak of too many tokens.
   ['rate', /rate.?limit|too many requests/i],
   ['overflow', /(prompt|input|request) (is )?too (long|large)|too many (input )?tokens/i],
   ['overflow', /maximum (context|prompt) length|model token limit|input token count.*exceeds/i],
   ['overflow', /(exceed\w*|greater than) (the )?(available )?context/i],
+  ['schema', /invalid schema|input_schema|json schema|function_?declaration|function\.parameters/i],
   ['badImage', /\bimage (format|size|dimension|exceeds)|(process|load|decode|invalid) image\b/i],
   ['images', /\b(image|vision|multi-?modal)[^.]*(not (support|enabled)|unsupported|only support)/i],
   [
@@ -62,8 +66,13 @@ const BY_WORDING: Rules = [
   ['summary', /verified to generate reasoning summar/i],
   ['reasoning', /encrypted content is not supported|does not support thinking/i],
   ['staleThinking', /bound to a different conversation|invalid .?signature|encrypted.content/i],
+  ['staleThinking', /item with id 'rs_\w+' not found/i],
   ['model', /not a valid model|model not exist|invalid model/i],
 ];
+
+/** A filter, a region or a plan. To compact over these would lose context for nothing. */
+const NOT_ABOUT_SIZE =
+  /content.filter|policy|exists risk|^(invalid_prompt|data_inspection_failed|failed_precondition)$/i;
 
 /** For a model of unknown size: half the window of a small one. */
 const LARGE_REQUEST_TOKENS = 16_000;
@@ -90,8 +99,10 @@ export function classify(fault: Fault, profile: Profile, request?: Request): Fau
   if (status === 500) return 'outage';
 
   const blamesSize = !param || ['messages', 'input', 'prompt'].includes(param);
-  const isPolicy = codes.some((code) => /content_filter|policy|^invalid_prompt$/.test(code));
-  return request && blamesSize && !isPolicy && isLarge(request, profile) ? 'overflow' : 'other';
+  const hasOtherCause = [...codes, words].some((text) => NOT_ABOUT_SIZE.test(text));
+  return request && blamesSize && !hasOtherCause && isLarge(request, profile)
+    ? 'overflow'
+    : 'other';
 }
 
 export function refusesImages(message: string): boolean {
@@ -100,6 +111,7 @@ export function refusesImages(message: string): boolean {
 
 function classifyField({ param, codes }: Fault): FaultKind | undefined {
   if (param === 'reasoning.summary') return 'summary';
+  if (/^tools\[\d+\]\.(function\.)?parameters/.test(param ?? '')) return 'schema';
   if (!param || !/^reasoning([._]effort)?$/.test(param)) return undefined;
   return codes.some((code) => code.endsWith('_parameter')) ? 'reasoning' : 'effort';
 }

@@ -5,6 +5,11 @@ export const VENDOR_URLS = {
   openai: 'https://api.openai.com/v1',
 };
 
+const PRIVATE_ADDRESS = /^((127|10|0)\.\d+|192\.168|172\.(1[6-9]|2\d|3[01]))\.\d+\.\d+$/;
+/** Tailscale's, by which many reach their own machines. */
+const VPN_ADDRESS = /^100\.(6[4-9]|[7-9]\d|1[01]\d|12[0-7])\.\d+\.\d+$|\.ts\.net$/;
+const LOCAL_NAME = /^[\w-]+$|\.(local|localhost|internal|lan|home\.arpa)$|^\[(::1\]|f[cd])/;
+
 /** A profile with the key that belongs to its origin. */
 export interface Endpoint {
   profile: Profile;
@@ -13,6 +18,8 @@ export interface Endpoint {
   headers?: Record<string, string>;
   secrets?: string[];
 }
+
+const CLOSED_MODEL = /(^|\/)(claude-|gemini-\d|gpt-\d|grok-[3-9])[^/:]*$|\banthropic\.claude-/;
 
 type Address = Pick<Profile, 'provider' | 'baseUrl'>;
 
@@ -50,15 +57,14 @@ export function isAzure(address: Address): boolean {
 /** On this machine or a private network, where a long silence means slow hardware. */
 export function isLocal(address: Address): boolean {
   const hostname = getHost(address);
-  const privateAddress = /^((127|10|0)\.\d+|192\.168|172\.(1[6-9]|2\d|3[01]))\.\d+\.\d+$/;
-  const localName = /^[\w-]+$|\.(local|localhost|internal|lan)$|^\[(::1\]|f[cd])/;
-  return privateAddress.test(hostname) || localName.test(hostname);
+  return [PRIVATE_ADDRESS, VPN_ADDRESS, LOCAL_NAME].some((pattern) => pattern.test(hostname));
 }
 
 /** A model whose weights nobody can have is hosted elsewhere, even behind a local gateway. */
 export function isSelfHosted(profile: Profile): boolean {
-  const isClosed = /(^|\/)(claude-|gemini-\d|gpt-\d|grok-[3-9])[^/:]*$/.test(profile.model);
-  return isLocal(profile) && !isClosed;
+  // Only Ollama truncates, wherever it runs.
+  if (profile.truncates) return true;
+  return isLocal(profile) && !CLOSED_MODEL.test(profile.model);
 }
 
 /** Tags opaque data, which only the same model at the same server can read. */

@@ -6,11 +6,14 @@ import { chooseEffort, EFFORTS, type Profile } from '../profile';
 import { classify } from './classify';
 import { getBaseUrl, getOrigin, isAzure, type Endpoint } from './endpoint';
 import { Correctable, ProviderError, type Remedy, type StreamFault } from './errors';
-import { readFault } from './fault';
+import { readFault, type Fault } from './fault';
 
 const MAX_DETAIL_CHARS = 500;
 /** Node's `fetch` waits this long for the next byte. */
 const FETCH_IDLE_SECONDS = 300;
+
+/** As in `tools.3.custom`, `tools[3].function` and Gemini's `tools[0].function_declarations[3]`. */
+const TOOL_INDEX = /(?:declarations|tools(?!\[0\]\.function_decl))[.[](\d+)/g;
 
 const DROPPED =
   /ECONNRESET|EPIPE|ETIMEDOUT|EAI_AGAIN|UND_ERR_(SOCKET|CONNECT)|terminated|SyntaxError/;
@@ -77,6 +80,8 @@ export function explainFault(attempt: Attempt, body: unknown, response?: Respons
         ),
         { fix: 'selectModel' },
       );
+    case 'schema':
+      return refuseSchemas(attempt, fault, detail) ?? refusal;
     case 'images':
       return refuseImages(model);
     case 'badImage':
@@ -120,6 +125,37 @@ export function explainFault(attempt: Attempt, body: unknown, response?: Respons
 export function refuseImages(model: string): Correctable {
   const message = l10n.t('{0} cannot see images, so a note is sent in place of each.', model);
   return new Correctable(message, { facts: { vision: false } });
+}
+
+/** One MCP tool must not block the others. If the server blames none, any of them may be at fault. */
+function refuseSchemas({ profile, request }: Attempt, fault: Fault, detail: string) {
+  const said = `${fault.param} ${fault.message}`;
+  const words = said.split(/[^\w-]+/);
+  const indexes = [...said.matchAll(TOOL_INDEX)].map(([, index]) => Number(index));
+  const sent = request?.tools.map(({ name }) => name) ?? [];
+  const blamed = sent.filter(
+    (name, index) => indexes.includes(index) || (isFromMcp(name) && words.includes(name)),
+  );
+  const names = (blamed.length > 0 ? blamed : sent).filter(isFromMcp);
+  if (names.length === 0) return undefined;
+  const facts = { refusedTools: [...(profile.refusedTools ?? []), ...names] };
+  if (blamed.length > 0) {
+    const message = l10n.t(
+      '{0} refuses the schema of {1}, which is now left out.',
+      profile.model,
+      names.join(', '),
+    );
+    return new Correctable(`${message} (${detail})`, { facts });
+  }
+  const message = l10n.t(
+    '{0} refuses the schema of a tool, so this run goes on without MCP tools. List those that you need in loupe.tools.',
+    profile.model,
+  );
+  return new Correctable(`${message} (${detail})`, { facts, onlyThisRun: true });
+}
+
+function isFromMcp(tool: string): boolean {
+  return tool.startsWith('mcp_');
 }
 
 function describeMissingModel(profile: Profile): string {

@@ -18,7 +18,7 @@ const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_00
 const DURATION = /(\d+(?:\.\d+)?) ?(ms|s|m|h)/g;
 const ASKS_TO_WAIT = /(?:retry|try again) (?:in|after) ((?:[\d.]+ ?[a-z]+)+)/i;
 
-/** An error inside a stream has no `response`, so its status is taken from its codes. */
+/** An error inside a stream, or sent as a success, takes its status from its codes. */
 export function readFault(body: unknown, response?: Response): Fault {
   const fields = listFields(body);
   const read = (...names: string[]) =>
@@ -29,7 +29,7 @@ export function readFault(body: unknown, response?: Response): Fault {
   const message = [...new Set(texts)].join(': ') || (response?.statusText ?? codes.join(' '));
   const [delay = ASKS_TO_WAIT.exec(message)?.[1]] = read('retryDelay');
   return {
-    status: response?.status ?? inferStatus(codes),
+    status: response && !response.ok ? response.status : inferStatus(codes, response?.status),
     codes,
     param: read('param')[0],
     message,
@@ -50,11 +50,11 @@ function listFields(value: unknown, name = 'message', depth = 0): [string, strin
   );
 }
 
-function inferStatus(codes: string[]): number {
+function inferStatus(codes: string[], otherwise = 500): number {
   const number = codes.find((code) => /^[45]\d\d$/.test(code));
   if (number) return Number(number);
   if (codes.some((code) => /^rate_limit|^too_many_requests$/.test(code))) return 429;
-  return codes.some((code) => /^invalid_|_policy/.test(code)) ? 400 : 500;
+  return codes.some((code) => /^invalid_|_policy/.test(code)) ? 400 : otherwise;
 }
 
 function readRetryAfter(headers: Headers): number | undefined {

@@ -1,5 +1,5 @@
 import * as l10n from '@vscode/l10n';
-import { tryParse } from '../../common/json';
+import { isRecord, tryParse } from '../../common/json';
 import { getBaseUrl, getOrigin, isLocal } from './endpoint';
 import { ProviderError } from './errors';
 import { explainFault, explainSilence, explainThrown, type Attempt } from './explain';
@@ -114,7 +114,13 @@ async function checkedFetch(attempt: Attempt, url: string, init: RequestInit) {
     const text = await response.text();
     throw explainFault(attempt, tryParse(text) ?? text, response);
   }
-  if (response.headers.get('content-type')?.includes('text/html')) {
+  const type = response.headers.get('content-type') ?? '';
+  // LM Studio and some gateways report an error with status 200. A real stream has no length.
+  if (attempt.request && type.includes('json') && response.headers.has('content-length')) {
+    const body = tryParse(await response.clone().text());
+    if (isRecord(body) && body.error) throw explainFault(attempt, body, response);
+  }
+  if (type.includes('text/html')) {
     const message = l10n.t(
       '{0} answered with a web page. Check the address in the profile, or sign in to your network.',
       getBaseUrl(profile),

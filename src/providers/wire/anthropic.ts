@@ -6,7 +6,7 @@ import { endedEarly } from '../transport/errors';
 import { CLIENT_OPTIONS, through } from '../transport/transport';
 import type { Adapter } from './adapter';
 import { encodeBody } from './encode';
-import { readStop } from './ending';
+import { checkCallsArrived, readStop } from './ending';
 import { createHistoryConverter, parseCallInput } from './history';
 import { asAmount, asArguments, asRecord, asText } from './loose';
 import { toWellFormed } from './well-formed';
@@ -78,6 +78,7 @@ export const adapter: Adapter<Body> = {
 
     const stop = readStop(asText(ending.stop_reason) || 'end_turn');
     const blocks = [...drafts.values()].flatMap((draft) => toBlock(draft, source, stop));
+    checkCallsArrived(asText(ending.stop_reason), blocks);
     const explanation = asText(asRecord(ending.stop_details).explanation);
     if (explanation) blocks.push({ type: 'text', text: explanation });
     return { blocks, stop, usage: toUsage(counts) };

@@ -7,7 +7,7 @@ import { DONE, through } from '../transport/transport';
 import type { Adapter } from './adapter';
 import { buildChatBody, type ChatBody, type Reasoning } from './chat-body';
 import { encodeBody } from './encode';
-import { readStop, readUsage } from './ending';
+import { checkCallsArrived, readStop, readUsage } from './ending';
 import { asArguments, asRecord, asRecords, asText } from './loose';
 
 type Fields = Record<string, unknown>;
@@ -24,6 +24,7 @@ export const adapter: Adapter<ChatBody> = {
       if (text) emit({ type, text });
     };
     let stop: Reply['stop'] | undefined;
+    let lastReason = '';
     let done = false;
     let usage: Usage | undefined;
 
@@ -55,11 +56,13 @@ export const adapter: Adapter<ChatBody> = {
       const reason = asText(delta.refusal) ? 'refusal' : asText(choice.finish_reason);
       // Some servers finish twice, and bad news must not be lost to good.
       if (reason && (stop ?? 'end') === 'end') stop = readStop(reason);
+      lastReason = reason || lastReason;
     }
 
     const { thinking, text } = written;
     const said: Block[] = [...(text ? [{ type: 'text', text } as const] : []), ...calls.all];
     if (!stop && !(done && said.length > 0 && calls.areWhole())) throw endedEarly();
+    if (stop === 'end') checkCallsArrived(lastReason, said);
     const replay = (reasoning.field ?? reasoning.details) && {
       opaque: { source, data: reasoning },
     };

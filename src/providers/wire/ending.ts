@@ -1,8 +1,9 @@
 import * as l10n from '@vscode/l10n';
-import type { Usage } from '../../kernel/message';
+import type { Block, Usage } from '../../kernel/message';
 import type { Reply } from '../../kernel/provider';
 import { ProviderError } from '../transport/errors';
 import { asAmount, asRecord } from './loose';
+import { BARE_CALL, CALL_START, trimOpening } from './text-calls';
 
 const MAX_REASON_CHARS = 100;
 
@@ -20,11 +21,25 @@ export function readStop(reason: string): Reply['stop'] {
   const kind = reason.toLowerCase().replace(/:.*/s, '');
   const [stop] = REASONS.find(([, pattern]) => pattern.test(kind)) ?? [];
   if (stop) return stop;
+  throw brokeOff(reason);
+}
+
+/** A server may announce calls and lose them. One that is left in the text is read later. */
+export function checkCallsArrived(reason: string, blocks: Block[]): void {
+  if (!/^(tool_(calls?|use)|function_call)$/i.test(reason)) return;
+  const hasMarkup = (text: string) =>
+    CALL_START.test(text) || trimOpening(text.replace(/.*<\/think>/s, '')).startsWith(BARE_CALL);
+  const isCall = (block: Block) =>
+    block.type === 'tool_call' || (block.type === 'text' && hasMarkup(block.text));
+  if (!blocks.some(isCall)) throw brokeOff(l10n.t('{0}, with no call', reason));
+}
+
+function brokeOff(reason: string): ProviderError {
   const message = l10n.t(
     'The model broke off its reply. Retry, or select another model. ({0})',
     reason.slice(0, MAX_REASON_CHARS),
   );
-  throw new ProviderError(message, { transient: true, fix: 'selectModel' });
+  return new ProviderError(message, { transient: true, fix: 'selectModel' });
 }
 
 /** The counts of Chat Completions or of Responses, which differ only in their names. */

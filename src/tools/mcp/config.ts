@@ -7,7 +7,7 @@ import * as z from 'zod/mini';
 import type { Consent } from '../../common/consent';
 import { INVISIBLE } from '../../common/invisible';
 import { unlessMissing } from '../../common/missing';
-import type { ExpandedHeaders } from '../../common/placeholders';
+import { listPlaceholders, type ExpandedHeaders } from '../../common/placeholders';
 import { getErrorMessage } from '../../kernel/events';
 
 /** A dialog must show the whole of what it asks about. */
@@ -61,6 +61,7 @@ export async function loadConfigs(sources: ConfigSources): Promise<McpConfigs> {
   for (const [name, raw] of Object.entries(named.safeParse(sources.settings).data ?? {})) {
     try {
       const config = checked(raw);
+      refusePlaceholders(config);
       const headers = 'url' in config && config.headers;
       configs.set(
         name,
@@ -111,6 +112,23 @@ function checked(raw: unknown): McpServerConfig {
     l10n.t(
       'Wrong or unsupported: {0}. Give command with args, env and cwd (stdio), or an http(s) url with headers (Streamable HTTP).',
       fields.join(', '),
+    ),
+  );
+}
+
+/** The server would take the placeholder for the key. In `args`, `${env:…}` may be PowerShell's. */
+function refusePlaceholders(config: McpServerConfig): void {
+  const [unfilled] = [
+    ...listPlaceholders('secret', { ...config, headers: {} }).map((name) => `\${secret:${name}}`),
+    ...listPlaceholders('env', 'url' in config ? config.url : config.env).map(
+      (name) => `\${env:${name}}`,
+    ),
+  ];
+  if (!unfilled) return;
+  throw new Error(
+    l10n.t(
+      '{0} works only in headers. Write the value itself, or let the program inherit it from your login environment.',
+      unfilled,
     ),
   );
 }

@@ -12,6 +12,8 @@ export interface ServiceOptions {
   thinkingTypes?: string[];
   /** The workspace that an Anthropic key must name. */
   workspace?: string;
+  /** A keyword that it refuses in a tool's schema. With `vague` it does not say in which tool. */
+  badKeyword?: { name: string; vague?: true };
   /** Serves only below `/openai`. `models` are its deployments, and it lists others. */
   azure?: true;
   /** Drops the oldest messages that do not fit `window`. `hidden` leaves out Ollama's own API. */
@@ -53,6 +55,24 @@ export function findFault(options: ServiceOptions, request: SeenRequest): HttpFa
   if (options.vision === false && messages.some(({ images }) => images > 0)) {
     return refuse('unknown variant `image_url`, expected `text`');
   }
+  const { name: keyword, vague } = options.badKeyword ?? {};
+  const odd = keyword
+    ? (body.tools ?? []).findIndex((tool: Json) => JSON.stringify(tool).includes(`"${keyword}":`))
+    : -1;
+  if (odd >= 0) {
+    if (vague) return refuse('JSON schema conversion failed');
+    if (format === 'anthropic')
+      return refuse(`tools.${odd}.custom.input_schema: JSON schema is invalid.`);
+    return format === 'openai'
+      ? refuse(
+          `Invalid schema for function '${request.tools[odd]}'.`,
+          undefined,
+          'invalid_function_parameters',
+        )
+      : refuse(
+          `GenerateContentRequest.tools[0].function_declarations[${odd}].parameters: unknown field`,
+        );
+  }
   if (efforts?.length === 0 && body.reasoning?.effort) {
     return refuse('Not supported with this model.', 'reasoning.effort', 'unsupported_parameter');
   }
@@ -60,7 +80,8 @@ export function findFault(options: ServiceOptions, request: SeenRequest): HttpFa
     const message = 'Your organization must be verified to generate reasoning summaries.';
     return refuse(message, 'reasoning.summary', 'unsupported_value');
   }
-  const effort: Json = body.reasoning?.effort ?? body.reasoning_effort ?? body.output_config?.effort;
+  const effort: Json =
+    body.reasoning?.effort ?? body.reasoning_effort ?? body.output_config?.effort;
   if (efforts && effort && !efforts.includes(effort)) {
     const param = { openai: 'reasoning.effort', 'openai-compatible': 'reasoning_effort' }[format];
     return refuse(`Unsupported value: '${effort}'.`, param, 'unsupported_value');

@@ -127,6 +127,21 @@ describe('MCP configuration', () => {
     assert.doesNotMatch(warnings.join(), /one|two/);
   });
 
+  it('refuses a placeholder that would reach a server as it is written', async () => {
+    const shell = { command: 'pwsh', args: ['-c', '${env:HOME}/server'] };
+    const { configs, warnings } = await openWindow(false)({
+      shell,
+      a: { command: 'a', env: { TOKEN: '${env:A}' } },
+      b: { command: 'b', args: ['--token=${secret:b}'] },
+      c: { url: 'http://127.0.0.1/?key=${env:C}' },
+    });
+    assert.deepEqual(configs, { shell });
+    assert.deepEqual(
+      warnings.map((warning) => /(\S+) works only in headers/.exec(warning)?.[1]),
+      ['${env:A}', '${secret:b}', '${env:C}'],
+    );
+  });
+
   it("gives a workspace's server no secret, even through the name of its folder", async function () {
     // Windows has no colon in a name.
     if (process.platform === 'win32') this.skip();
