@@ -89,7 +89,7 @@ describe('From nothing to an answer, by each way in', () => {
     const [first, second] = server.requests;
     assert.match(first!.messages[0]!.text, /cart\.ts/);
     assert.deepEqual(
-      first!.tools.filter((name) => /edit|write|run|remember/.test(name)),
+      first!.tools.filter((name) => /edit|write|move|delete|remember/.test(name)),
       [],
     );
     assert.match(second!.messages.at(-1)!.results[0]!.text, /prices\.reduce/);
@@ -286,6 +286,7 @@ describe('From nothing to an answer, by each way in', () => {
   });
 
   it('cures a wrong key and an unknown model by their buttons, and keeps the question', async () => {
+    await loupe.setSettings({ 'loupe.context.editor': false });
     await loupe.newChat();
     await loupe.command('Loupe: Set API Key');
     await loupe.enter('API key for', 'sk-wrong');
