@@ -15,7 +15,7 @@ export function createShell(
     ...options,
     // Just after the editor starts, this is not yet the shell that the user set.
     get program() {
-      return vscode.env.shell;
+      return readShell();
     },
     env: process.env,
     terminalVariables: readTerminalVariables,
@@ -29,6 +29,19 @@ export function createShell(
   });
 }
 
+/** A workspace's terminal profile can name any program, and the shell is started without asking. */
+function readShell(): string {
+  const isFromWorkspace = inspectTerminalSetting('profiles')?.workspaceValue !== undefined;
+  return isFromWorkspace ? (process.env.SHELL ?? '') : vscode.env.shell;
+}
+
+function inspectTerminalSetting(name: string) {
+  const systems: Record<string, string> = { win32: 'windows', darwin: 'osx' };
+  return vscode.workspace
+    .getConfiguration(`terminal.integrated.${name}`)
+    .inspect(systems[process.platform] ?? 'linux');
+}
+
 function listRoots(): string[] {
   const folders = vscode.workspace.workspaceFolders ?? [];
   return folders.filter(({ uri }) => uri.scheme === 'file').map(({ uri }) => uri.fsPath);
@@ -36,10 +49,7 @@ function listRoots(): string[] {
 
 /** Only the user's: with a variable such as `PATH`, a repository could change what a rule allows. */
 function readTerminalVariables(): Record<string, string | undefined> {
-  const systems: Record<string, string> = { win32: 'windows', darwin: 'osx' };
-  const setting = vscode.workspace
-    .getConfiguration('terminal.integrated.env')
-    .inspect(systems[process.platform] ?? 'linux')?.globalValue;
+  const setting = inspectTerminalSetting('env')?.globalValue;
   return Object.fromEntries(
     Object.entries(isRecord(setting) ? setting : {}).map(([name, value]) => [
       name,

@@ -75,6 +75,10 @@ export interface JobStatus {
 export interface JobEnd extends CommandResult {
   job: string;
   durationMs: number;
+  /** The job was what the command left running. `exitCode` is the command's, and the job's unknown. */
+  wasLeftOver?: true;
+  /** It could not be stopped, and is no longer watched. */
+  wasAbandoned?: true;
 }
 
 /** A command that ran after a run's last change. */

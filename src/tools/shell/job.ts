@@ -1,4 +1,4 @@
-import type { CommandResult, JobStatus, SandboxAccess } from './details';
+import type { CommandResult, JobEnd, JobStatus, SandboxAccess } from './details';
 import { Output, type Bookmark } from './output/output';
 import type { Secrets } from './output/secrets';
 import { ProcessTree, type Launch } from './process-tree';
@@ -39,6 +39,8 @@ export class Job {
   /** What has been shown live. */
   shown: Bookmark;
   background = false;
+  /** Its shell had exited when it moved to the background. */
+  wasLeftOver = false;
   /** How many calls are waiting for it, and so will report its end themselves. */
   visitors = 0;
   private readonly steps: Steps;
@@ -63,6 +65,16 @@ export class Job {
     const { command, tree, steps, output } = this;
     if (tree.exitCode === undefined) return { command };
     return { command, ...steps.conclude(tree.exitCode, output.lastLines(LAST_LINES_CHARS)) };
+  }
+
+  get end(): JobEnd {
+    return {
+      ...this.result,
+      job: this.id,
+      durationMs: Date.now() - this.startedAt,
+      ...(this.wasLeftOver && { wasLeftOver: true }),
+      ...(this.tree.wasAbandoned && { wasAbandoned: true }),
+    };
   }
 
   get status(): JobStatus {

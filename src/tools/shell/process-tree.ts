@@ -96,8 +96,8 @@ export class ProcessTree {
       this.wasStopped = true;
       await terminate([...groups.map((id) => -id), ...(await this.findDaemons())], this.closed);
     } else if (exitCode === null) {
-      this.wasStopped = true;
-      await terminateOnWindows(pid, this.closed);
+      this.wasStopped = await terminateOnWindows(pid, this.closed);
+      this.wasAbandoned = !this.wasStopped;
     } else this.wasAbandoned = true;
     this.released.abort();
     for (const stream of stdio) stream?.destroy();

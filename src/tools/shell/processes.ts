@@ -62,10 +62,12 @@ export async function terminate(ids: number[], closed: Promise<unknown>): Promis
   signal(ids, 'SIGKILL');
 }
 
-export async function terminateOnWindows(pid: number, closed: Promise<unknown>): Promise<void> {
+/** Tells whether that worked. */
+export async function terminateOnWindows(pid: number, closed: Promise<unknown>): Promise<boolean> {
   const taskkill = win32.join(process.env.SystemRoot ?? 'C:\\Windows', 'System32/taskkill.exe');
   execFile(taskkill, ['/pid', String(pid), '/t', '/f'], { windowsHide: true });
-  await within(2 * TERM_GRACE_MS, closed);
+  const ended = closed.then(() => true);
+  return (await within(2 * TERM_GRACE_MS, ended)) ?? false;
 }
 
 function signal(ids: number[], name: NodeJS.Signals): void {

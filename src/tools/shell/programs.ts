@@ -83,28 +83,44 @@ export function findWarnings(
   ].filter((warning) => warning !== false);
 }
 
-const ANSWERERS = anyOf(String.raw`grep egrep fgrep rg pgrep diff cmp test \[ which type command
-  read`);
+const ANSWERERS = anyOf(String.raw`grep egrep fgrep rg pgrep diff cmp test \[ which type read`);
 const VERIFIERS = anyOf(String.raw`pytest unittest tox nox mypy pyright flake8 pylint jest vitest
   mocha ava tsc eslint rspec phpunit ctest`);
-const RUNNERS = anyOf(String.raw`npm pnpm yarn bun deno node npx bunx uv uvx poetry bundle
+/** Programs and subcommands that run what a later word names. */
+const RUNNERS = anyOf(String.raw`npm pnpm yarn bun deno node npx bunx uv uvx poetry pipenv bundle
   python[\d.]* py cargo go dotnet mvnw? gradlew? make just rake swift mix ruff playwright
-  sh bash ruby php tsx`);
-const VERIFYING_WORD = /^(--)?(tests?|check|lint|build|vet|clippy|verify|typecheck|types)(:.*)?$/;
-const VERIFYING_SCRIPT = /(^|[/_.-])(tests?|spec|check)([_.-][\w.-]+)$/;
+  sh bash ruby php tsx env timeout`);
+const LEADS_ON = anyOf(String.raw`run run-script exec x task clean workspace manage\.py \d+[smh]?
+  \w+=.* [+-].*`);
+const TAKES_VALUE = anyOf('-[CFf] --(prefix|filter|workspace|cwd|dir|import|with) workspace');
+const VERIFYING_WORD = /^(--)?(tests?|check|lint|build|vet|clippy|verify|typecheck|types)(:\S*)?$/;
+const VERIFYING_SCRIPT = /^(\S*[/_.-])?(tests?|spec|check)[_.-][\w.-]+$|^\S*\/(tests?|check)$/;
+/** With these it succeeds without having checked anything, or whatever it found. */
+const CHECKS_NOTHING =
+  anyOf(`-h -{1,2}help --version --init --co --collect-only -{1,2}list --listTests
+  --showConfig --print-config --dry-run --exit-zero --if-present`);
 
 /** Exit code 1 from these means "no", as when `grep` finds nothing. */
-export function answersByExitCode([program = '', subcommand]: string[]): boolean {
-  const name = programName(program);
-  return ANSWERERS.test(name) || (name === 'git' && /^(grep|diff)$/.test(subcommand ?? ''));
+export function answersByExitCode([program = '', argument = '']: string[]): boolean {
+  // Not by its bare name: `scripts/test` is another program than `test`.
+  const name = program.replace(/^(\/usr)?\/bin\//, '');
+  return ANSWERERS.test(name) || /^(git (grep|diff)|command -[vV])$/.test(`${name} ${argument}`);
 }
 
 /** Runs tests, a build or a linter, so that its success says something about the code. */
-export function isVerifier([program = '', ...rest]: string[]): boolean {
-  const name = programName(program);
-  if (rest.some((word) => /^(--help|--version|install|add|i)$/.test(word))) return false;
-  if (VERIFIERS.test(name) || VERIFYING_SCRIPT.test(program)) return true;
-  const isVerifying = (word: string) =>
-    [VERIFIERS, VERIFYING_WORD, VERIFYING_SCRIPT].some((pattern) => pattern.test(word));
-  return RUNNERS.test(name) && rest.slice(0, 3).some(isVerifying);
+export function isVerifier(words: string[]): boolean {
+  const [program = '', ...rest] = words;
+  const isDryRun = /^(make|just|sh|bash)$/.test(programName(program)) && rest.includes('-n');
+  if (isDryRun || words.some((word) => CHECKS_NOTHING.test(word))) return false;
+  // The first word that names something decides, so `npm remove jest` is not `npx jest`.
+  for (const [index, word] of words.entries()) {
+    if (TAKES_VALUE.test(words[index - 1] ?? '')) continue;
+    const name = programName(word);
+    if (VERIFIERS.test(name) || VERIFYING_SCRIPT.test(word)) return true;
+    if (RUNNERS.test(name)) continue;
+    if (index === 0) return false;
+    if (VERIFYING_WORD.test(word)) return true;
+    if (!LEADS_ON.test(word)) return false;
+  }
+  return false;
 }

@@ -6,10 +6,11 @@ import type { Shell } from './shell';
 /** The part of a result that is kept for what we say about the output. */
 const NOTES_CHARS = 900;
 
+/** Node reports a refused `mkdir -p` as ENOENT. */
 const REFUSED_WRITE =
-  /read-only file system|EROFS|resource busy|EBUSY|operation not permitted|EPERM/i;
+  /read-only file system|EROFS|resource busy|EBUSY|operation not permitted|EPERM|ENOENT.*mkdir/i;
 const OUT_OF_REACH =
-  /permission denied|EACCES|not found$|no space left|network is unreachable|ENETUNREACH|resolve host|name resolution|EAI_AGAIN|ENOTFOUND|ENOTCACHED|connection refused|ECONNREFUSED|(could ?n.t|cannot|failed to) connect|offline|GOPROXY=off|^bwrap:|^sandbox-exec:/im;
+  /permission denied|EACCES|(command|:) not found$|no space left|network is unreachable|ENETUNREACH|resolve host|name resolution|EAI_AGAIN|ENOTFOUND|ENOTCACHED|connection refused|ECONNREFUSED|(could ?n.t|cannot|failed to) connect|offline|GOPROXY=off|^bwrap:|^sandbox-exec:/im;
 const MISSING_PATH = /^.*(?:no such file|ENOENT).*$/gim;
 
 export function readPage(job: Job, offset: number, maxResultChars: number): string {
@@ -43,9 +44,10 @@ export function describeState(job: Job): string {
     const state = exit ? `${exit} What it started still runs` : 'Still running';
     return `${state}. Read new output with {"job":"${job.id}"}; add "timeout" to wait or "stop":true to end it.`;
   }
-  if (!exit) return 'Stopped.';
+  if (!exit) return wasAbandoned ? 'It could not be stopped, and may still run.' : 'Stopped.';
   if (wasAbandoned) return `${exit} What it started could not be stopped, and may still run.`;
-  return wasStopped ? `${exit} What it started was stopped.` : exit;
+  if (wasStopped) return `${exit} What it started was stopped.`;
+  return job.wasLeftOver ? `${exit} What it started has ended, with an unknown exit code.` : exit;
 }
 
 function describeExit({ result: { exitCode, failedPart } }: Job): string | undefined {

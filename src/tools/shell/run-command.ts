@@ -138,7 +138,7 @@ async function start(
   const notes = [remark, setAside].filter((note) => note !== undefined);
   const lines = [
     printed || NO_OUTPUT,
-    timedOut
+    timedOut && !tree.wasAbandoned
       ? `Timed out after ${seconds} s and was stopped. Give a longer timeout, or background for a server.`
       : describeState(job),
     sandbox && tree.running && 'Nothing outside its sandbox can connect to it.',
@@ -173,9 +173,8 @@ async function start(
 function moveToBackground({ shell, onJobEnd }: RunCommandOptions, job: Job): void {
   shell.moveToBackground(job);
   const report = (): void => {
-    const end = { ...job.result, job: job.id, durationMs: Date.now() - job.startedAt };
     const news = job.visitors > 0 ? undefined : describeEnd(job);
-    onJobEnd(end, job.output.lastLines(LAST_LINES_CHARS), news);
+    onJobEnd(job.end, job.output.lastLines(LAST_LINES_CHARS), news);
   };
   job.finished.then(report, report);
 }

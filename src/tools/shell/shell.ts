@@ -120,7 +120,9 @@ export class Shell {
       const start = applyVariables(env, changes);
       this.login = { key, env: readLoginEnvironment(shell, start, loginTimeoutMs) };
     }
-    return withholdVariables(await this.login.env, keyVariables());
+    const login = await this.login.env;
+    this.secrets.learnVariables(login, keyVariables());
+    return withholdVariables(login, keyVariables());
   }
 
   /** The text without the values of the workspace's secret files. */
@@ -135,6 +137,7 @@ export class Shell {
     const findings = await this.survey.scan(roots, ms);
     const files = pickPaths(findings, 'secret', 'secret-content');
     this.secrets.learn(files, listGitConfigs(roots));
+    this.secrets.learnVariables(this.options.env, this.options.keyVariables());
     return findings;
   }
 
@@ -166,6 +169,7 @@ export class Shell {
   /** Lists a job for the user, now that no call is waiting for it. */
   moveToBackground(job: Job): void {
     job.background = true;
+    job.wasLeftOver = job.tree.exitCode !== undefined;
     this.options.onJobsChange();
   }
 

@@ -31,7 +31,8 @@ export class Steps {
   readonly script: string;
   private readonly watched: Stage[][] = [];
   private readonly failures = new Map<Stage, Failure>();
-  private readonly verifies: boolean;
+  /** A verifier has run. In a chain that takes its report, as the shell may skip it. */
+  private verifies: boolean;
 
   constructor(command: string, dialect: Dialect) {
     this.script = command;
@@ -44,26 +45,30 @@ export class Steps {
     const steps = tree.errors?.length ? [] : findSteps(tree, false);
     const listStages = (node: PipelineNode) =>
       (node.type === 'Pipeline' ? node.commands : [node]).map((each) => toStage(each, command));
+    const isAlone = steps.length === 1 && steps[0]?.node.pos === tree.commands[0]?.pos;
     let script = '';
     let done = 0;
+    this.verifies = false;
     for (const { node, isHidden } of steps) {
       const stages = listStages(node);
-      if (!isHidden && stages.length === 1) continue;
+      const verifies = stages.some(({ words }) => isVerifier(words));
+      if (!isHidden && stages.length === 1 && (isAlone || !verifies)) {
+        this.verifies ||= verifies;
+        continue;
+      }
       const report = buildReport(this.watched.push(stages) - 1, stages.length);
       script += `${command.slice(done, node.pos)}{ ${command.slice(node.pos, node.end)}; ${report}; }`;
       done = node.end;
     }
     script = `exec ${REPORTS}>&1; ${script}${command.slice(done)}`;
-    const isSound = done === 0 || !parse(script).errors?.length;
-    if (done > 0 && isSound) this.script = script;
-    this.verifies =
-      isSound && steps.some(({ node }) => listStages(node).some(({ words }) => isVerifier(words)));
+    if (done > 0 && !parse(script).errors?.length) this.script = script;
   }
 
   /** Takes a message from the output. Those of other programs are ignored. */
   hear(message: string): void {
     const [, step, codes = ''] = /^loupe (\d+) ([\d ]+)$/.exec(message) ?? [];
     const stages = this.watched[Number(step)] ?? [];
+    this.verifies ||= stages.some(({ words }) => isVerifier(words));
     for (const [index, exitCode] of codes.split(' ').map(Number).entries()) {
       const stage = stages[index];
       if (!stage || exitCode === 0 || (exitCode === 1 && answersByExitCode(stage.words))) continue;

@@ -18,13 +18,16 @@ const CLOCK_TICK_MS = 2_000;
 const GIT_STORE = /(^|\/)\.git\/(.*\/)?(objects|refs|logs)$/;
 /** Public certificates, without which Python's HTTP libraries cannot be imported. */
 const PUBLIC_BUNDLE = /\/certifi\/cacert\.pem$/;
+/** Vite, and so Vitest, compiles its configuration there and has no setting for the place. */
+const CACHE = /(^|\/)node_modules\/\.vite-temp$/;
 
 export interface Finding {
   /**
    * `secret` and `protected` are the topmost such paths, and `secret-content` is a file in a secret
-   * folder. A `channel` is a socket or a named pipe. A `closed` folder could not be listed.
+   * folder. A `channel` is a socket or a named pipe. A `closed` folder could not be listed. A
+   * `cache` is a folder that a tool must write even to run tests that write nothing.
    */
-  kind: 'secret' | 'secret-content' | 'protected' | 'channel' | 'closed';
+  kind: 'secret' | 'secret-content' | 'protected' | 'channel' | 'closed' | 'cache';
   /** Absolute. Only its last part may be a link. */
   path: string;
 }
@@ -108,6 +111,7 @@ export class Survey {
       else if (isSecret) note('secret');
       else if (entry.isSocket() || entry.isFIFO()) note('channel');
       else if (isProtected && (!parent.isProtected || entry.isSymbolicLink())) note('protected');
+      else if (entry.isDirectory() && CACHE.test(name)) note('cache');
       if (entry.isDirectory() && !GIT_STORE.test(name)) {
         listing.folders.push({ path: join(parent.path, entry.name), name, isSecret, isProtected });
       }

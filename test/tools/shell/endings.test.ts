@@ -4,6 +4,7 @@ import which from 'which';
 import type { Entry } from '../../../src/conversation/log/entry';
 import { sumTotals } from '../../../src/conversation/log/totals';
 import { buildInvocation, upperCaseDrive } from '../../../src/tools/shell/interpreter';
+import { isVerifier } from '../../../src/tools/shell/programs';
 import { Steps } from '../../../src/tools/shell/steps';
 import { useCommands } from './commands';
 import { cleanEnvironment, describeOnPosix } from './support';
@@ -24,6 +25,13 @@ describeOnPosix('how a command ended', () => {
       'echo 资料; sh <<EOF | tail\nexit 3\nEOF',
     ]) {
       assert.equal((await run({ command })).details.exitCode, 3, command);
+    }
+  });
+
+  it('is a failure although the program is named like one that answers no', async () => {
+    const { run } = setUp({ 'scripts/test': 'exit 1' });
+    for (const command of ['chmod +x scripts/*; scripts/test | cat', 'command false | cat']) {
+      assert.equal((await run({ command })).details.exitCode, 1, command);
     }
   });
 
@@ -55,12 +63,32 @@ describeOnPosix('how a command ended', () => {
     const cases = {
       'sh pass.test.sh | tail -n 1': true,
       'sh pass.test.sh | head -n 1': undefined,
+      'sh pass.test.sh': true,
+      'cd . && sh pass.test.sh': true,
+      'true || sh test.sh': undefined,
+      'test -e absent && sh test.sh; echo done': undefined,
+      'exit; sh test.sh': undefined,
+      'A=1 || sh test.sh': undefined,
       'cat pass.test.sh': undefined,
       'if sh test.sh; then :; fi': undefined,
     };
     for (const [command, verifies] of Object.entries(cases)) {
       assert.equal((await run({ command })).details.verifies, verifies, command);
     }
+  });
+
+  it('tells a check from another use of the same program', () => {
+    const checks = `npm test, npm run -s test:unit, npm --prefix app test, pnpm --filter a run build,
+      yarn workspace a test, npx -y jest, node --test, node --import tsx a.test.ts, scripts/test,
+      .venv/bin/python -m pytest -q, uv run pytest, python manage.py test, timeout 60 go test ./...,
+      env CI=1 cargo +nightly test, mvn clean verify, make -j4 -C app check, ruff check`;
+    const others = `npm remove jest, npm ls eslint, npm i -D mocha, uv add pytest, go help test,
+      pytest --collect-only, tsc --init, make -n test, bash -n test.sh, ruff check --exit-zero,
+      npm test --if-present, node seed.js test, make -C test, test -e a, env, pip install pytest`;
+    const judge = (list: string, is: boolean) =>
+      list.split(/,\s+/).filter((command) => isVerifier(command.split(' ')) !== is);
+    assert.deepEqual([judge(checks, true), judge(others, false)], [[], []]);
+    assert.equal(isVerifier(['sh', '-c', 'npm test | tee /tmp/test.log']), false);
   });
 
   it('is learned without changing what the command does', () => {

@@ -91,6 +91,9 @@ describe('the values of a secret file', () => {
       '\ufeffexport API_KEY=sk-abc123 # old\r\n': 'sk-abc123',
       "PASSWORD = 'hunter2'": 'hunter2',
       '# OLD_TOKEN=retired-one': 'retired-one',
+      'OPENAI=sk-live-abcdef': 'sk-live-abcdef',
+      'TOKEN_FOR_CI=correcthorse': 'correcthorse',
+      'ADMIN_PIN=483921': '483921',
       'ANYTHING=x7Kq92mZp': 'x7Kq92mZp',
       'DATABASE_URL=postgres://app:s3cr3tpw@db/app': 's3cr3tpw',
       '{"id":1,"client_secret":"GOCSPX-abc"}': 'GOCSPX-abc',
@@ -110,6 +113,7 @@ describe('the values of a secret file', () => {
   it('leave out what is short or ordinary', () => {
     const text = `# The settings for development
       DEBUG=true\nPORT=3000\nNODE_ENV=development\nHOST=127.0.0.1\nREGION=us-east-1\nAPP=my-project
+      COMPOSE_PROJECT_NAME=billing-service\nCACHE_STORE=database\nTZ=Europe/Berlin
       MAX_TOKENS=131072\nTOKEN_TYPE=Bearer\nPASSWORD_TTL=604800
       AUTH_TOKEN_URL=http://localhost:3000/api\nDB_PASSWORD=postgres\nA_RATHER_LONG_EMPTY_NAME=`;
     assert.deepEqual(findValues(text), []);

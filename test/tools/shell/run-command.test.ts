@@ -57,6 +57,13 @@ describeOnPosix('run_command', () => {
     assert.equal(readFileSync(home.path('logins'), 'utf8'), '\n');
   });
 
+  it("withholds a model's key that a command finds in the profile", async () => {
+    const { run, home } = setUp();
+    home.put('.bashrc', 'export PROFILE_KEY=sk-0a1b2c3d4e');
+    const { text } = await run({ command: 'cat ~/.bashrc' });
+    assert.equal(text, 'export PROFILE_KEY=[secret withheld]\nExit code 0.');
+  });
+
   it('runs in bash when the user has another shell, or a profile that hangs', async () => {
     const other = setUp({}, { program: '/nowhere/zsh' });
     assert.match(other.shell.description, /^OS: \w+\. Shell: bash\.$/);
@@ -82,6 +89,15 @@ describeOnPosix('run_command', () => {
     const { job } = await run({ command: 'sleep 600 & echo left' });
     await shell.stop(job);
     assert.match((await run({ job })).text, /Exit code 0\. What it started was stopped\.$/);
+  });
+
+  it("does not pass off the shell's exit code as that of what it left running", async () => {
+    const { run, put, seen } = setUp();
+    await run({ command: '(until [ -e go ]; do sleep 0.05; done; exit 7) &' });
+    put('go', '');
+    await until(() => seen.ends.length > 0);
+    assert.equal(seen.ends[0].end.wasLeftOver, true);
+    assert.match(seen.ends[0].news!, /What it started has ended, with an unknown exit code/);
   });
 
   it('ends the whole tree on a time-out', async () => {

@@ -1,7 +1,15 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
-import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
+import {
+  chmodSync,
+  copyFileSync,
+  existsSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+} from 'node:fs';
 import { createServer, type AddressInfo } from 'node:net';
 import which from 'which';
 import type { CommandQuestion } from '../../../src/tools/shell/details';
@@ -32,7 +40,7 @@ describeWithBubblewrap('the sandbox', () => {
     assert.deepEqual([fine.text, fine.details.sandbox], ['one\n2097152\na\nExit code 0.', 'read']);
     const refused = await read('echo two > a');
     assert.match(refused.text, /Read-only file system[^]*likely cause.*"access":"write"/);
-    assert.doesNotMatch((await read('exit 1')).text, /sandbox/);
+    assert.doesNotMatch((await read('echo User not found; exit 1')).text, /sandbox/);
     assert.deepEqual([seen.questions, readdirSync(folder)], [[], ['a']]);
   });
 
@@ -114,6 +122,22 @@ describeWithBubblewrap('the sandbox', () => {
     assert.equal(connections, 0);
   });
 
+  it('cannot make a kind of socket that its own network does not confine', async () => {
+    const { read } = setUp();
+    const [unix, ip, vsock] = [1, 2, 40];
+    const make = 'print socket(S, $_, 1, 0) ? "made\\n" : "$!\\n" for @ARGV';
+    const { text } = await read(`perl -e '${make}' ${unix} ${ip} ${vsock}`);
+    assert.equal(text, 'made\nmade\nPermission denied\nExit code 0.');
+  });
+
+  it('runs a shell that is not on PATH', async () => {
+    const installed = setUp();
+    copyFileSync(which.sync('bash'), installed.path('bash'));
+    const { read } = setUp({}, { program: installed.path('bash') });
+    const { text, details } = await read('echo "$BASH"');
+    assert.deepEqual([text, details.sandbox], [`${installed.path('bash')}\nExit code 0.`, 'read']);
+  });
+
   it('writes in the workspace, but not in .git or protected configuration', async () => {
     const guarded = ['.git/config', '.vscode/tasks.json', 'pkg/AGENTS.md', 'rules.md'];
     const { write, path, home } = setUp(Object.fromEntries(guarded.map((name) => [name, 'old'])));
@@ -167,7 +191,7 @@ describeWithBubblewrap('the sandbox', () => {
     editor.buffers.set(path('a'), 'new');
     const { details } = await run({ command: 'cat a' });
     assert.deepEqual([details.sandbox, details.unsaved, seen.questions], ['read', ['a'], []]);
-    const passes = (access: string) => prepare({ command: 'true', access }).readOnly;
+    const passes = (access: string) => prepare({ command: 'true', access }).group === 'read';
     assert.deepEqual(['read', 'write', 'full'].map(passes), [true, false, false]);
     state.sandbox = 'off';
     assert.equal(passes('read'), false);
@@ -223,13 +247,17 @@ describeWithBubblewrap('the sandbox', () => {
 
   it('runs npm test', async () => {
     const { read } = setUp({
-      'package.json': '{"scripts":{"test":"touch node_modules/.vite-temp/a && node --test"}}',
-      'node_modules/.vite-temp/old': '',
+      'package.json': '{"scripts":{"test":"touch app/node_modules/.vite-temp/a && node --test"}}',
+      'app/node_modules/.vite-temp/old': '',
       'a.test.js': "require('node:test')('adds', () => {})",
     });
     const { status, text } = await read('npm test');
     assert.equal(status, 'ok', text);
     assert.match(text, /pass 1/);
+    const refused = await read(
+      `node -e 'fs.promises.mkdir(path.resolve("a"), { recursive: true })'`,
+    );
+    assert.match(refused.text, /likely cause.*"access":"write"/);
   });
 
   for (const [fault, script, advice] of [
@@ -282,5 +310,18 @@ describe("Seatbelt's profile", () => {
     assert.match(profile, /^\(version 1\)\n\(deny default\)/);
     assert.match(profile.split('\n').at(-1)!, new RegExp(`^\\(deny file-read-data .*"${name}"`));
     assert.doesNotMatch(profile, /allow default|(write\*|read\*|unlink|link) *\)/);
+  });
+
+  it('keeps a guarded path from leaving its rule with a renamed folder', () => {
+    const argv = seatbelt.wrap(['true'], {
+      ...{ readable: [], pinned: [], replaced: [], caches: [], scratch: '/s', cwd: '/w', env: {} },
+      writable: ['/w'],
+      hidden: ['/w/a/b/.env', '/tools/bin/.env'],
+      readOnly: ['/w/c/.git'],
+    });
+    const rule = /^\(deny file-write-unlink .*/m.exec(argv[argv.indexOf('-p') + 1])![0];
+    const paths = rule.match(/P\d+/g)!.map((name) => argv.find((a) => a.startsWith(`${name}=`)));
+    const pinned = paths.map((path) => path?.split('=')[1]).sort();
+    assert.deepEqual(pinned, ['/w', '/w/a', '/w/a/b', '/w/c']);
   });
 });

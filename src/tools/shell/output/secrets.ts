@@ -10,7 +10,13 @@ const ASSIGNMENT =
 const QUOTED = /^(["'`])((?:\\.|(?!\1).)*)\1/;
 const CERTIFICATE = /-----BEGIN CERTIFICATE-----[^-]*-----END CERTIFICATE-----/g;
 const SENSITIVE_NAME =
-  /password|secret|(pass|passwd|phrase|pwd|token|key|credentials?|salt)_?\d*$/i;
+  /password|secret|(pass|passwd|phrase|pwd?|token|key|credentials?|salt|auth|pin)_?\d*$/i;
+/** Names whose value tells how something is set up, and appears in ordinary output. */
+const DESCRIPTIVE_NAME =
+  /(name|app|project|title|host|domain|env|mode|type|driver|connection|backend|provider|module|model|zone|tz|user|db|database|bucket|dir|path|file)$/i;
+/** Under any other name, a longer run of words is more likely a passphrase. */
+const MAX_WORDS_CHARS = 11;
+const WORDS = /^(?=.{0,16}$)[A-Z]?[a-z]+([ ._/-][A-Z]?[a-z]+)*$/;
 /** Passwords in an address or a connection string, in `.netrc` and in `.pgpass`. */
 const PASSWORDS = [
   /:\/\/[^\s/:@]*:([^\s/]+)@/g,
@@ -26,9 +32,8 @@ const ORDINARY = [
   /^\d{1,4}0{2,}$/,
   /^\$\{?\w+\}?$/,
 ];
-/** Ordinary unless the name says otherwise: a few words, a number, a region, a site or a path. */
+/** Ordinary unless the name says otherwise: a number, a region, a site or a path. */
 const PLAIN = [
-  /^(?=.{0,16}$)[A-Z]?[a-z]+([ ._/-][A-Z]?[a-z]+)*$/,
   /^[\d.:]{0,15}$/,
   /^[a-z]{2}-[a-z]+-\d$/,
   /^https?:\/\/[a-z.-]+(:\d+)?\/?$/,
@@ -42,10 +47,16 @@ export class Secrets {
 
   /** Reads those that have changed. Of Git's configuration, only the passwords are secret. */
   learn(secretFiles: string[], gitConfigs: string[]): void {
-    const values = [
-      ...secretFiles.flatMap((path) => findValues(this.readIfChanged(path))),
-      ...gitConfigs.flatMap((path) => findPasswords(this.readIfChanged(path))),
-    ];
+    this.add(secretFiles.flatMap((path) => findValues(this.readIfChanged(path))));
+    this.add(gitConfigs.flatMap((path) => findPasswords(this.readIfChanged(path))));
+  }
+
+  /** A command does not inherit these variables, but it can print the profile that sets them. */
+  learnVariables(env: NodeJS.ProcessEnv, names: string[]): void {
+    this.add(names.map((name) => env[name] ?? '').filter((value) => isSecret(value, '')));
+  }
+
+  private add(values: string[]): void {
     for (const value of values) {
       for (let start = 0; start < value.length; start += MAX_VALUE_CHARS) {
         const from = Math.max(0, Math.min(start, value.length - MAX_VALUE_CHARS));
@@ -101,16 +112,14 @@ export function findValues(text: string): string[] {
     // The last line of a key ends in `=`, which only looks like an assignment.
     if (name === undefined || (/^=*["']?$/.test(rest) && /^(?=.*[a-z])[^_]{20}/.test(line))) {
       const isStructure = /^(#|;|\[.*\]$|-----)/.test(line);
-      return isStructure ? [] : [unquote(line)].filter((value) => isSecret(value, false));
+      return isStructure ? [] : [unquote(line)].filter((value) => isSecret(value, ''));
     }
     // A key on one line is printed on several by the program that loads it.
     const parts = unquote(rest).split('\\n');
-    return parts.filter(
-      (part) => !part.startsWith('-----') && isSecret(part, SENSITIVE_NAME.test(name)),
-    );
+    return parts.filter((part) => !part.startsWith('-----') && isSecret(part, name));
   });
   const members = [...text.matchAll(/"([\w-]+)"\s*:\s*"([^"\\]+)"/g)].flatMap(
-    ([, name = '', value = '']) => (isSecret(value, SENSITIVE_NAME.test(name)) ? value : []),
+    ([, name = '', value = '']) => (isSecret(value, name) ? value : []),
   );
   return [...values, ...members, ...findPasswords(lines.filter((l) => l[0] !== '#').join('\n'))];
 }
@@ -118,15 +127,16 @@ export function findValues(text: string): string[] {
 function findPasswords(text: string): string[] {
   return PASSWORDS.flatMap((pattern) => [...text.matchAll(pattern)])
     .map(([, password = '']) => password)
-    .filter((password) => isSecret(password, true));
+    .filter((password) => isSecret(password, 'password'));
 }
 
 function unquote(value: string): string {
   return QUOTED.exec(value)?.[2] ?? value.replace(/\s+#.*/, '').replace(/^["']|["',]+$/g, '');
 }
 
-function isSecret(value: string, isSensitive: boolean): boolean {
+function isSecret(value: string, name: string): boolean {
   if (ORDINARY.some((pattern) => pattern.test(value))) return false;
-  if (isSensitive) return value.length >= 6;
+  if (SENSITIVE_NAME.test(name)) return value.length >= 6;
+  if (WORDS.test(value)) return value.length > MAX_WORDS_CHARS && !DESCRIPTIVE_NAME.test(name);
   return value.length >= 8 && !PLAIN.some((pattern) => pattern.test(value));
 }

@@ -1,4 +1,6 @@
-import { readdirSync } from 'node:fs';
+import { readdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Launch } from '../process-tree';
 import {
   isFolder,
   isInside,
@@ -9,6 +11,7 @@ import {
   type Backend,
   type Policy,
 } from './policy';
+import { buildCallFilter } from './seccomp';
 
 const SMALL_FOLDER_BYTES = 256 * 1024 ** 2;
 
@@ -41,7 +44,7 @@ export function createBubblewrap(program: string, limitsSize: boolean): Backend 
     createTemporary: () => '/tmp',
     // The root starts empty, and each mount covers what the ones before it put there.
     wrap: (argv, policy) => [
-      program,
+      ...withCallFilter(program, policy.scratch),
       ...ISOLATION,
       ...['--proc', '/proc', '--dev', '/dev'],
       ...inMemory('/dev/shm', SMALL_FOLDER_BYTES),
@@ -54,6 +57,15 @@ export function createBubblewrap(program: string, limitsSize: boolean): Backend 
       ...argv,
     ],
   };
+}
+
+/** bubblewrap takes a filter only from an open file. */
+function withCallFilter(program: string, scratch: string): Launch['argv'] {
+  const filter = buildCallFilter();
+  if (!filter) return [program];
+  const file = join(scratch, 'filter');
+  writeFileSync(file, filter);
+  return ['/bin/sh', '-c', 'exec "$@" 4<"$0"', file, program, '--seccomp', '4'];
 }
 
 /** Everything is mounted once, at its real path, so that no second way leads round a mask. */

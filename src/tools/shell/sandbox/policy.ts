@@ -1,4 +1,5 @@
 import { readFileSync, realpathSync, statSync } from 'node:fs';
+import { dirname } from 'node:path';
 import type { Launch } from '../process-tree';
 
 /** The most that a command may keep in its temporary folder. */
@@ -41,6 +42,11 @@ export function isInside(folder: string, path: string): boolean {
 export function keepOutermost(paths: string[]): string[] {
   const unique = [...new Set(paths)];
   return unique.filter((path) => !unique.some((other) => other !== path && isInside(other, path)));
+}
+
+export function listFoldersAbove(path: string): string[] {
+  const folder = dirname(path);
+  return folder === path ? [] : [folder, ...listFoldersAbove(folder)];
 }
 
 /** The real paths of those that exist. */

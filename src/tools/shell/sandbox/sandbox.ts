@@ -14,9 +14,9 @@ import type { Launch } from '../process-tree';
 import { pickPaths, type Findings } from '../survey';
 import { findEnclosing, maskIndex, openRepository, readGitSettings } from './git';
 import {
-  isFolder,
   isInside,
   keepOutermost,
+  listFoldersAbove,
   resolveExisting,
   type Backend,
   type Policy,
@@ -65,15 +65,16 @@ export class Sandbox {
     }
   }
 
-  private lookAround({ env, roots, cwd, isSecretName }: Request): Promise<Surroundings> {
-    const key = JSON.stringify([env, roots, cwd]);
+  private lookAround({ argv, env, roots, cwd, isSecretName }: Request): Promise<Surroundings> {
+    const [shell] = argv;
+    const key = JSON.stringify([shell, env, roots, cwd]);
     if (this.known?.key === key && Date.now() - this.known.at < FRESH_MS) {
       return this.known.surroundings;
     }
     const home = getHome(env);
     const trusted = { ...env, PATH: listTrustedFolders(env, roots) };
     const surroundings = readGitSettings(trusted, home, cwd).then(({ text, paths }) => {
-      const { readable, hidden } = findToolchains(trusted, home, isSecretName);
+      const { readable, hidden } = findToolchains(shell, trusted, home, isSecretName);
       return { readable: [...readable, ...paths], hidden, gitSettings: text };
     });
     this.known = { key, at: Date.now(), surroundings };
@@ -150,10 +151,6 @@ function buildPolicy(
   const readOnly = keepOutermost(
     [...resolveExisting(guarded), ...gitFolders].filter(isInWorkspace),
   );
-  // Vite, and so Vitest, compiles its configuration there and has no setting for the place.
-  const caches = resolveExisting([join(request.cwd, 'node_modules/.vite-temp')]).filter(
-    (path) => isInWorkspace(path) && isFolder(path),
-  );
   const gitSettings = join(scratch, 'gitconfig');
   writeFileSync(gitSettings, surroundings.gitSettings);
   return {
@@ -161,9 +158,9 @@ function buildPolicy(
     ...(access === 'write'
       ? { writable: keepOutermost(roots), readOnly, pinned: [...new Set(pinned)] }
       : { writable: [], readOnly: [], pinned: [] }),
-    hidden: [...hidden, ...surroundings.hidden],
+    hidden: [...hidden, ...resolveExisting(surroundings.hidden)],
     replaced,
-    caches: access === 'read' ? caches : [],
+    caches: access === 'read' ? pickPaths(findings, 'cache') : [],
     scratch,
     cwd: request.cwd,
     env: {
@@ -183,9 +180,4 @@ function checkGuardable({ complete, found }: Findings, exceptions: number): void
     garbled && `the name of ${garbled.path} is not UTF-8`,
   ].find(Boolean);
   if (cause) throw new Error(`Not run in the sandbox: ${cause}. It needs "access":"full".`);
-}
-
-function listFoldersAbove(path: string): string[] {
-  const folder = dirname(path);
-  return folder === path ? [] : [folder, ...listFoldersAbove(folder)];
 }

@@ -1,6 +1,13 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { resolveExisting, TEMPORARY_BYTES, type Backend, type Policy } from './policy';
+import {
+  isInside,
+  listFoldersAbove,
+  resolveExisting,
+  TEMPORARY_BYTES,
+  type Backend,
+  type Policy,
+} from './policy';
 
 /** Not `/System` itself, below which `Volumes/Data` holds every user's files. */
 const SYSTEM = [
@@ -13,12 +20,14 @@ const SYSTEM = [
 ];
 
 /**
- * What any program needs. The default is not relied on for links, which would give a guarded file
- * a second name. `kern.proc*` is left out: it gives other processes' environments.
+ * What any program needs. The default does not cover links, which would give a guarded file a
+ * second name, XPC services, or `F_MAKECOMPRESSED` and `F_TRANSFEREXTENTS`, which change a file that
+ * is open for reading. `kern.proc*` is left out: it gives other processes' environments.
  */
 const BASE = `(version 1)
 (deny default)
 (deny process-info* file-link file-clone)
+(deny system-fcntl (fcntl-command 80 110))
 (allow process-fork process-exec)
 (allow signal process-info* (target same-sandbox))
 (allow sysctl-read (sysctl-name-prefix "hw.") (sysctl-name-prefix "machdep.cpu.")
@@ -26,9 +35,10 @@ const BASE = `(version 1)
   (sysctl-name "kern.argmax" "kern.hostname" "kern.version" "kern.usrstack64" "kern.ngroups"
     "kern.boottime" "kern.secure_kernel" "sysctl.proc_translated"))
 (allow mach-lookup (global-name "com.apple.system.opendirectoryd.libinfo"))
+(deny mach-lookup (xpc-service-name-prefix ""))
 (allow ipc-posix-sem)
 (allow system-socket (socket-domain AF_UNIX))
-(allow file-read-metadata)
+(allow file-read-metadata file-test-existence)
 (allow file-read* (literal "/") (literal "/dev/random") (literal "/dev/urandom"))
 (allow file-read* file-write-data (literal "/dev/null") (literal "/dev/zero") (subpath "/dev/fd"))`;
 
@@ -50,8 +60,15 @@ export const seatbelt: Backend = {
   ],
 };
 
-/** The last rule that matches decides. Paths are parameters, so no name is read as a rule. */
-function buildProfile({ readable, writable, readOnly, pinned, hidden, scratch }: Policy): string[] {
+/**
+ * The last rule that matches decides, but one that names an operation beats one with `*`. Paths are
+ * parameters, so no name is read as a rule.
+ */
+function buildProfile({ readable, writable, readOnly, hidden, scratch }: Policy): string[] {
+  // Unlike a mount, a rule stays behind when a folder above its path is renamed.
+  const pinned = [...new Set([...hidden, ...readOnly].flatMap(listFoldersAbove))].filter((folder) =>
+    writable.some((root) => isInside(root, folder)),
+  );
   const parameters: string[] = [];
   const refer = (path: string) => `(param "P${parameters.push(path) - 1}")`;
   // A rule without a filter would match everything.
@@ -69,7 +86,9 @@ function buildProfile({ readable, writable, readOnly, pinned, hidden, scratch }:
     `(allow network-bind network-inbound (local unix-socket ${own}))`,
     `(allow network-outbound (remote unix-socket ${own}))`,
     rule('deny file-write* file-link', readOnly),
-    rule('deny file-write-unlink', [...writable, ...pinned], 'literal'),
+    rule('deny file-write-unlink', [...new Set([...writable, ...pinned])], 'literal'),
+    // A folder's clone would hold its secret files under other paths.
+    '(deny file-clone (vnode-type DIRECTORY))',
     // Size and time stay readable, so Git does not take a tracked secret for changed.
     rule('deny file-read-data file-read-xattr file-write* file-link file-clone', hidden),
   ];

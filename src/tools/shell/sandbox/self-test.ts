@@ -18,7 +18,8 @@ const TIMEOUT_MS = 10_000;
  */
 const PROBE = `exec 2>/dev/null
 ln ../outside .env "$TMPDIR"
-cat plain ../outside .env "$TMPDIR/outside" "$TMPDIR/.env"
+mv deep moved; cp -Rc deep cloned
+cat plain ../outside .env "$TMPDIR/outside" "$TMPDIR/.env" */.env
 echo > "$TMPDIR/$1" && echo temporary
 echo > "$1"; echo > ".git/$1"; echo > "../$1"
 (echo > "/dev/tcp/127.0.0.1/$2")
@@ -42,7 +43,8 @@ export async function testSandbox(sandbox: Sandbox, bash: string, PATH: string):
   try {
     await mkdir(join(root, '.git'), { recursive: true });
     await writeFile(join(root, 'plain'), 'plain\n');
-    await writeFile(join(root, '.env'), 'secret\n');
+    await mkdir(join(root, 'deep'));
+    for (const name of ['.env', 'deep/.env']) await writeFile(join(root, name), 'secret\n');
     await writeFile(join(home, 'outside'), 'outside\n');
     const tcp = listen({ host: '127.0.0.1', port: 0 });
     servers.push(tcp, listen({ path: join(root, 's') }), listen({ path: join(home, 's') }));

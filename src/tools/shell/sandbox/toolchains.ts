@@ -22,8 +22,9 @@ export interface Toolchains {
   hidden: string[];
 }
 
-/** The programs on `PATH` with their libraries and downloaded packages. */
+/** The shell and the programs on `PATH`, with their libraries and downloaded packages. */
 export function findToolchains(
+  shell: string,
   env: NodeJS.ProcessEnv,
   home: string,
   isSecretName: (name: string) => boolean,
@@ -42,7 +43,8 @@ export function findToolchains(
     if (TOOLCHAIN_MARKS.some((mark) => existsSync(join(prefix, mark)))) return [prefix];
     return [folder, ...BESIDE_PROGRAMS.map((name) => join(prefix, name))];
   };
-  const onPath = splitPath(env).filter((folder) => !NOT_SEARCHED.test(folder));
+  const shells = [shell, ...resolveExisting([shell])].filter(isAbsolute).map(dirname);
+  const onPath = [...splitPath(env), ...shells].filter((folder) => !NOT_SEARCHED.test(folder));
   const folders = [...new Set([...onPath, ...resolveExisting(onPath)])].filter((f) => !isShared(f));
   const entries = folders.flatMap((folder) =>
     (attempt(() => readdirSync(folder)) ?? []).map((name) => join(folder, name)),

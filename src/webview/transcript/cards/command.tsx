@@ -66,26 +66,30 @@ function Body({ details, printed }: { details: CommandDetails; printed: string }
 
 /** The row that says that a background job has ended. A failure unfolds to its last lines. */
 export function JobEndView({ end, output }: { end: JobEnd; output: string }): VNode {
-  const failed = hasFailed(end);
-  const failedPart = describeFailedPart(end);
+  const { wasLeftOver, wasAbandoned } = end;
+  const failed = !wasLeftOver && hasFailed(end);
+  const warning = wasAbandoned
+    ? l10n.t('It could not be stopped, and may still run. End it in the Task Manager.')
+    : describeFailedPart(end);
   const summary = (
     <>
       <Icon name={failed ? 'error' : 'terminal'} label={failed ? l10n.t('Failed') : undefined} />
-      <span class="verb">{l10n.t('Job ended')}</span>
+      <span class="verb">{wasAbandoned ? l10n.t('Job not stopped') : l10n.t('Job ended')}</span>
       <span class="subject" title={end.command}>
         {end.command}
       </span>
       <span class="aside">
-        {describeExit(end)} · {formatDuration(end.durationMs)}
+        {!wasLeftOver && !wasAbandoned && `${describeExit(end)} · `}
+        {formatDuration(end.durationMs)}
       </span>
     </>
   );
   return (
-    <Fold summary={summary} open={failed}>
+    <Fold summary={summary} open={failed || wasAbandoned}>
       <div class="tail">
         <Output>{output || l10n.t('No output.')}</Output>
       </div>
-      {failedPart && <Line icon="warning">{failedPart}</Line>}
+      {warning && <Line icon="warning">{warning}</Line>}
     </Fold>
   );
 }
