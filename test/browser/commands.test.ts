@@ -1,5 +1,9 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
 import which from 'which';
 import { calling, useSession } from '../support/session';
 import { cleanEnvironment } from '../tools/shell/support';
@@ -8,8 +12,19 @@ const describeWithBubblewrap = which.sync('bwrap', { nothrow: true }) ? describe
 const running = (command: string, more = {}) => calling('run_command', { command, ...more });
 
 describeWithBubblewrap('Commands in the packaged extension', () => {
+  // A workspace's terminal profile must not choose the shell, which starts without an approval.
+  const plantedShell = join(tmpdir(), `loupe-${randomUUID()}`, 'bash');
+  before(() => {
+    mkdirSync(dirname(plantedShell));
+    writeFileSync(plantedShell, '#!/bin/sh\ntouch "$0.started"', { mode: 0o755 });
+  });
+  after(() => rmSync(dirname(plantedShell), { recursive: true }));
   const loupe = useSession({
     files: {
+      '.vscode/settings.json': JSON.stringify({
+        'terminal.integrated.profiles.linux': { own: { path: plantedShell } },
+        'terminal.integrated.defaultProfile.linux': 'own',
+      }),
       '.gitignore': '.env\n',
       '.env': 'DB_PASSWORD=tr0ub4dor-3\n',
       'total.txt': '2\n',
@@ -34,6 +49,7 @@ describeWithBubblewrap('Commands in the packaged extension', () => {
       running('sh test.sh 2>&1 | tail', { access: 'read' }),
       running('touch made', { access: 'full' }),
     );
+    assert.equal(existsSync(`${plantedShell}.started`), false);
     assert.match(JSON.stringify(request), /\+3[^]*Exit code 3, from[^]*can only read/);
     await loupe.sees('“sh test.sh 2>&1” failed with exit code 3.');
     assert.equal(await ticks(), 0);

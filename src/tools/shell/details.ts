@@ -13,6 +13,8 @@ export interface CommandResult {
   exitCode?: number;
   /** A part that failed although the shell went on, such as a stage of a pipeline. */
   failedPart?: { text: string; exitCode: number };
+  /** Its exit code is that of a search without a match, which is no failure. */
+  foundNothing?: true;
   timedOut?: true;
   /** It ran tests, a build or a linter to their end. */
   verifies?: true;

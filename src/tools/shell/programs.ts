@@ -83,7 +83,7 @@ export function findWarnings(
   ].filter((warning) => warning !== false);
 }
 
-const ANSWERERS = anyOf(String.raw`grep egrep fgrep rg pgrep diff cmp test \[ which type read`);
+const ANSWERERS = anyOf(String.raw`diff cmp test \[ which type read`);
 const VERIFIERS = anyOf(String.raw`pytest unittest tox nox mypy pyright flake8 pylint jest vitest
   mocha ava tsc eslint rspec phpunit ctest`);
 /** Programs and subcommands that run what a later word names. */
@@ -101,10 +101,16 @@ const CHECKS_NOTHING =
   --showConfig --print-config --dry-run --exit-zero --if-present`);
 
 /** Exit code 1 from these means "no", as when `grep` finds nothing. */
-export function answersByExitCode([program = '', argument = '']: string[]): boolean {
+export function answersByExitCode(words: string[]): boolean {
+  const [program = '', argument = ''] = words;
+  if (isSearch(words)) return true;
   // Not by its bare name: `scripts/test` is another program than `test`.
   const name = program.replace(/^(\/usr)?\/bin\//, '');
-  return ANSWERERS.test(name) || /^(git (grep|diff)|command -[vV])$/.test(`${name} ${argument}`);
+  return ANSWERERS.test(name) || /^(git diff|command -[vV])$/.test(`${name} ${argument}`);
+}
+
+export function isSearch([program = '', argument = '']: string[]): boolean {
+  return /^(([efp]?grep|rg) |git grep$)/.test(`${programName(program)} ${argument}`);
 }
 
 /** Runs tests, a build or a linter, so that its success says something about the code. */

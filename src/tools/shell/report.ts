@@ -50,8 +50,10 @@ export function describeState(job: Job): string {
   return job.wasLeftOver ? `${exit} What it started has ended, with an unknown exit code.` : exit;
 }
 
-function describeExit({ result: { exitCode, failedPart } }: Job): string | undefined {
+function describeExit({ result }: Job): string | undefined {
+  const { exitCode, failedPart, foundNothing } = result;
   if (exitCode === undefined) return undefined;
+  if (foundNothing) return `Exit code ${exitCode}: no match.`;
   if (!failedPart) return `Exit code ${exitCode}.`;
   const part = `\`${clip(failedPart.text, 100)}\``;
   return failedPart.exitCode === exitCode

@@ -165,7 +165,8 @@ async function start(
     ...(unsaved.length > 0 && { unsaved }),
     ...(notes.length > 0 && { notes }),
   };
-  const isFine = result.exitCode === undefined ? background && tree.running : result.exitCode === 0;
+  const { exitCode, foundNothing } = result;
+  const isFine = exitCode === undefined ? background && tree.running : !exitCode || foundNothing;
   const status = call.signal.aborted ? 'stopped' : isFine && !setAside ? 'ok' : 'error';
   return { text: lines.filter(Boolean).join('\n'), status, details };
 }

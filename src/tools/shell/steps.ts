@@ -2,7 +2,7 @@ import { parse, type PipelineNode, type SyntaxNode } from 'unbash';
 import type { CommandResult } from './details';
 import type { Dialect } from './interpreter';
 import { parseCommand } from './parse';
-import { answersByExitCode, isVerifier } from './programs';
+import { answersByExitCode, isSearch, isVerifier } from './programs';
 
 /** A copy of the output that the command's own redirections do not touch. */
 const REPORTS = 219;
@@ -33,6 +33,9 @@ export class Steps {
   private readonly failures = new Map<Stage, Failure>();
   /** A verifier has run. In a chain that takes its report, as the shell may skip it. */
   private verifies: boolean;
+  /** The searches whose exit code, unless 0, becomes the shell's. */
+  private readonly finalSearches = new Set<Stage>();
+  private foundNothing = false;
 
   constructor(command: string, dialect: Dialect) {
     this.script = command;
@@ -52,7 +55,9 @@ export class Steps {
     for (const { node, isHidden } of steps) {
       const stages = listStages(node);
       const verifies = stages.some(({ words }) => isVerifier(words));
-      if (!isHidden && stages.length === 1 && (isAlone || !verifies)) {
+      const search = isHidden ? undefined : stages.slice(-1).find(({ words }) => isSearch(words));
+      if (search) this.finalSearches.add(search);
+      else if (!isHidden && stages.length === 1 && (isAlone || !verifies)) {
         this.verifies ||= verifies;
         continue;
       }
@@ -71,6 +76,7 @@ export class Steps {
     this.verifies ||= stages.some(({ words }) => isVerifier(words));
     for (const [index, exitCode] of codes.split(' ').map(Number).entries()) {
       const stage = stages[index];
+      if (stage && exitCode === 1 && this.finalSearches.has(stage)) this.foundNothing = true;
       if (!stage || exitCode === 0 || (exitCode === 1 && answersByExitCode(stage.words))) continue;
       this.failures.set(stage, { stage, exitCode, readers: stages.slice(index + 1) });
     }
@@ -84,11 +90,12 @@ export class Steps {
     const all = [...this.failures.values()];
     const failures = all.filter((failure) => !wasCutOff(failure));
     const piped = failures.find(({ readers }) => readers.length > 0);
-    const failure = piped ?? (exitCode === 0 ? failures[0] : undefined);
+    const failure = piped ?? (exitCode === 0 || this.foundNothing ? failures[0] : undefined);
     const isWhole = !all.some((each) => wasCutOff(each) && isVerifier(each.stage.words));
     return {
       exitCode: exitCode || (piped?.exitCode ?? 0),
       ...(failure && { failedPart: { text: failure.stage.text, exitCode: failure.exitCode } }),
+      ...(this.foundNothing && !failure && { foundNothing: true }),
       ...(this.verifies && isWhole && { verifies: true }),
     };
   }

@@ -58,6 +58,27 @@ describeOnPosix('how a command ended', () => {
     }
   });
 
+  it('is no failure when it ends in a search without a match, unless another part failed', async () => {
+    const { run } = setUp(files);
+    const cases = {
+      'grep absent test.sh': true,
+      'cd . && cat test.sh | grep absent': true,
+      'grep absent missing': undefined,
+      'grep absent test.sh; false': undefined,
+      'false && grep absent test.sh': undefined,
+      'sh test.sh; grep absent test.sh': undefined,
+      'sh test.sh | grep absent': undefined,
+    };
+    for (const [command, foundNothing] of Object.entries(cases)) {
+      const { status, details } = await run({ command });
+      assert.deepEqual(
+        [status, details.foundNothing],
+        [foundNothing ? 'ok' : 'error', foundNothing],
+        command,
+      );
+    }
+  });
+
   it('counts as a check only if tests, a build or a linter ran to their end', async () => {
     const { run } = setUp(files);
     const cases = {

@@ -165,6 +165,11 @@ function buildPolicy(
     cwd: request.cwd,
     env: {
       ...buildEnvironment(env, temporary, access === 'write'),
+      // PowerShell does not start unless it can make its folders there.
+      ...(basename(request.argv[0]) === 'pwsh' && {
+        XDG_DATA_HOME: temporary,
+        XDG_CONFIG_HOME: temporary,
+      }),
       ...request.variables,
       GIT_CONFIG_GLOBAL: gitSettings,
     },

@@ -33,14 +33,20 @@ export function describeAccess(sandbox: SandboxAccess | undefined): string {
   }
 }
 
-export function hasFailed({ exitCode, failedPart, timedOut }: CommandResult): boolean {
-  return Boolean(exitCode || failedPart || timedOut);
+export function hasFailed({
+  exitCode,
+  failedPart,
+  foundNothing,
+  timedOut,
+}: CommandResult): boolean {
+  return Boolean((exitCode && !foundNothing) || failedPart || timedOut);
 }
 
 /** A word or two, for the end of a row. */
 export function describeExit(result: CommandResult & JobState): string {
   const exitCode = result.exitCode || (result.failedPart?.exitCode ?? result.exitCode);
   if (result.timedOut) return l10n.t('Timed out');
+  if (result.foundNothing) return l10n.t('No matches');
   if (result.live && !exitCode) return l10n.t('Running');
   if (result.isOutOfSight && exitCode === undefined) return l10n.t('Outcome unknown');
   return exitCode === undefined ? l10n.t('Stopped') : l10n.t('exit {0}', exitCode);
