@@ -29,7 +29,7 @@ export class ProcessTree {
   exitCode?: number;
   running = true;
   wasStopped = false;
-  /** Windows cannot find what a program started once the program has ended. */
+  /** Stopping failed. Windows cannot find what a program started once the program has ended. */
   wasAbandoned = false;
   /** The program itself has ended. */
   readonly exited: Promise<void>;
@@ -96,8 +96,8 @@ export class ProcessTree {
       this.wasStopped = true;
       await terminate([...groups.map((id) => -id), ...(await this.findDaemons())], this.closed);
     } else if (exitCode === null) {
-      this.wasStopped = await terminateOnWindows(pid, this.closed);
-      this.wasAbandoned = !this.wasStopped;
+      await terminateOnWindows(pid, this.closed);
+      [this.wasStopped, this.wasAbandoned] = [!this.running, this.running];
     } else this.wasAbandoned = true;
     this.released.abort();
     for (const stream of stdio) stream?.destroy();

@@ -62,12 +62,10 @@ export async function terminate(ids: number[], closed: Promise<unknown>): Promis
   signal(ids, 'SIGKILL');
 }
 
-/** Tells whether that worked. */
-export async function terminateOnWindows(pid: number, closed: Promise<unknown>): Promise<boolean> {
+export async function terminateOnWindows(pid: number, closed: Promise<unknown>): Promise<void> {
   const taskkill = win32.join(process.env.SystemRoot ?? 'C:\\Windows', 'System32/taskkill.exe');
   execFile(taskkill, ['/pid', String(pid), '/t', '/f'], { windowsHide: true });
-  const ended = closed.then(() => true);
-  return (await within(2 * TERM_GRACE_MS, ended)) ?? false;
+  await within(2 * TERM_GRACE_MS, closed);
 }
 
 function signal(ids: number[], name: NodeJS.Signals): void {
