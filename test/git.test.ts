@@ -1,18 +1,26 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { existsSync, rmSync } from 'node:fs';
+import { chmodSync, existsSync, rmSync } from 'node:fs';
 import { readGitChanges } from '../src/git/diff';
 import { scratchWorkspace } from './support/fake-editor';
 
 describe("Git's changes", () => {
   let scratch, env;
   const git = (...args) =>
-    execFileSync('git', ['-c', 'user.name=T', '-c', 'user.email=t@example.com', ...args], { cwd: scratch.path('.'), env });
+    execFileSync('git', ['-c', 'user.name=T', '-c', 'user.email=t@example.com', ...args], {
+      cwd: scratch.path('.'),
+      env,
+    });
   const commit = () => [git('add', '-A'), git('commit', '-qm', 'Change')];
-  const read = (scope = 'uncommitted', maxChars = 10_000) => readGitChanges(scratch.reader, { scope, maxChars, env } as never);
+  const read = (scope = 'uncommitted', maxChars = 10_000) =>
+    readGitChanges(scratch.reader, { scope, maxChars, env } as never);
 
   beforeEach(() => {
-    scratch = scratchWorkspace({ 'a.js': 'one\n', '.env': 'KEY=old-secret\n', '.gitignore': 'out\n' });
+    scratch = scratchWorkspace({
+      'a.js': 'one\n',
+      '.env': 'KEY=old-secret\n',
+      '.gitignore': 'out\n',
+    });
     env = { PATH: process.env.PATH, HOME: scratch.path('no-home'), GIT_CONFIG_NOSYSTEM: '1' };
     git('init', '-qb', 'main');
   });
@@ -23,7 +31,8 @@ describe("Git's changes", () => {
     scratch.put('a.js', 'two\n');
     scratch.put('staged.js', 'staged\n');
     git('add', 'staged.js');
-    for (const name of ['新 file.js', 'out', '.env', 'sub/.env.local']) scratch.put(name, `in ${name}\n`);
+    for (const name of ['新 file.js', 'out', '.env', 'sub/.env.local'])
+      scratch.put(name, `in ${name}\n`);
     const { text } = await read();
     assert.match(text, /^-one\n\+two$/m);
     assert.match(text, /^\+staged$/m);
@@ -35,6 +44,22 @@ describe("Git's changes", () => {
     commit();
     rmSync(scratch.path('.env'));
     assert.equal((await read()).text, '');
+  });
+
+  it('leave out a secret file that was renamed', async () => {
+    commit();
+    git('mv', '.env', 'env.old');
+    git('mv', 'a.js', 'b.js');
+    const { text } = await read();
+    assert.match(text, /^rename to b\.js$/m);
+    assert.doesNotMatch(text, /env/);
+  });
+
+  it('are refused with a git that is too old to be told to start no program', async () => {
+    scratch.put('out/git', '#!/bin/sh\necho git version 2.30.2\n');
+    chmodSync(scratch.path('out/git'), 0o755);
+    env.PATH = scratch.path('out');
+    await assert.rejects(read(), /Git 2\.31 or later/);
   });
 
   it('are all the files before the first commit', async () => {
@@ -63,13 +88,17 @@ describe("Git's changes", () => {
     commit();
     scratch.put('a-lock.json', 'line\n'.repeat(1000));
     scratch.put('a.js', 'two\n');
-    assert.match((await read('uncommitted', 1000)).text, /^\+two\n\[Also changed.*: a-lock\.json\]$/m);
+    assert.match(
+      (await read('uncommitted', 1000)).text,
+      /^\+two\n\[Also changed.*: a-lock\.json\]$/m,
+    );
   });
 
   it("start no program that the repository's configuration names", async () => {
     commit();
     const marker = scratch.path('out');
-    for (const key of ['core.fsmonitor', 'diff.external', 'diff.x.textconv', 'filter.x.clean']) git('config', key, `touch '${marker}'; cat`);
+    for (const key of ['core.fsmonitor', 'diff.external', 'diff.x.textconv', 'filter.x.clean'])
+      git('config', key, `touch '${marker}'; cat`);
     git('config', 'filter.x.required', 'true');
     scratch.put('.gitattributes', '*.js diff=x filter=x\n');
     scratch.put('a.js', 'two\n');

@@ -1,5 +1,5 @@
 import * as l10n from '@vscode/l10n';
-import type { ToolName } from '../tools/table';
+import { findTool, type ToolName } from '../tools/table';
 
 /** A definition can only narrow what the conversation allows. */
 export interface Agent {
@@ -56,4 +56,9 @@ export function localizeDescription({ name, description }: Agent): string {
     ['doc_writer', l10n.t('Writes documentation.')],
   ]);
   return translated.get(name) ?? description;
+}
+
+/** Without an agent, the default one is meant. */
+export function hasEditTool(agent: Agent | undefined): boolean {
+  return agent?.tools?.some((name) => findTool(name)?.access === 'edit') ?? true;
 }

@@ -19,9 +19,11 @@ import { createTitle, listAttached } from './title';
 import { toUpdate } from './to-update';
 import { LiveTail, type QueuedMessage, type Update } from './updates';
 
+type JobReport = [end: JobEnd, output: string, news?: string];
+
 /** A log with its queue and at most one run. `change` covers what no update shows. */
 export class Conversation
-  extends EventEmitter<{ update: [Update]; change: [] }>
+  extends EventEmitter<{ update: [Update]; change: []; job: JobReport }>
   implements RunOwner
 {
   readonly state: ConversationState;
@@ -121,9 +123,13 @@ export class Conversation
     this.withLogHeld(() => this.add(news(text, label)));
   }
 
-  reportJob(end: JobEnd, output: string, text?: string): void {
+  /** A job may outlive this object, so the store hands its end to the one that is in use. */
+  reportJob(...report: JobReport): void {
     // Writing would bring a deleted conversation back.
-    if (!existsSync(this.log.folder)) return;
+    if (existsSync(this.log.folder)) this.emit('job', ...report);
+  }
+
+  logJob(...[end, output, text]: JobReport): void {
     try {
       this.withLogHeld(() => {
         this.log.append({ type: 'job', end, output });

@@ -1,4 +1,5 @@
 import type { Usage } from '../kernel/message';
+import { isFromUser } from '../memory/news';
 import type { JobEnd } from '../tools/shell/details';
 import type { Task } from '../tools/update-tasks';
 import { Context } from './log/context';
@@ -58,6 +59,7 @@ export class ConversationState {
         if (this.tasks.every(({ status }) => status === 'done')) this.tasks = [];
         break;
       case 'message': {
+        if (isFromUser(entry.message)) this.isProvisional = false;
         const details = getDetails(entry);
         if (details?.kind === 'tasks') this.tasks = details.tasks;
         if (entry.queued) this.queue = this.queue.filter(({ id }) => id !== entry.queued);

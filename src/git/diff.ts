@@ -62,8 +62,13 @@ interface Section {
 
 async function diffTracked(repository: Repository, commit: string, root: Place, reader: Reader) {
   const secret: string[] = [];
-  for (const name of await repository.list(...DIFF, '--name-only', '--no-renames', '-z', commit)) {
-    await reader.resolve(join(root.path, name), { exact: true }).catch(() => secret.push(name));
+  const fields = await repository.list(...DIFF, '--name-status', '--find-renames', '-z', commit);
+  for (let at = 0; at < fields.length;) {
+    // A secret file stays one under its new name.
+    const count = fields[at++]!.startsWith('R') ? 2 : 1;
+    const names = fields.slice(at, (at += count));
+    const resolving = names.map((name) => reader.resolve(join(root.path, name), { exact: true }));
+    await Promise.all(resolving).catch(() => secret.push(...names));
   }
   const prefix = getPrefix(root);
   const diff = await repository.run(

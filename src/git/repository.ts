@@ -40,6 +40,11 @@ export class Repository {
       if (/not a git repository/i.test((error as Error).message)) return undefined;
       throw error;
     }
+    // An older git ignores the overrides, and would run what the repository names.
+    const [, major, minor] = /(\d+)\.(\d+)/.exec(await repository.run('version')) ?? [];
+    if (!(Number(major) * 100 + Number(minor) >= 231)) {
+      throw new Error(l10n.t('Loupe needs Git 2.31 or later. Update it, and try again.'));
+    }
     // The user's own filters, such as that of Git LFS, stay.
     const names = await repository.list('config', '--show-scope', '--name-only', '--list', '-z');
     for (let at = 0; at < names.length; at += 2) {

@@ -14,7 +14,7 @@ import { memo } from './ui/controls';
 
 export function App({ start }: { start: PanelState }): VNode {
   const [state, dispatch] = useReducer(reduce, start);
-  const { status, draft, offers, said, history, focusRequests } = state;
+  const { conversation, status, draft, offers, said, history, focusRequests } = state;
   useHost(dispatch);
   useLayoutEffect(() => post({ type: 'ready' }), []);
 
@@ -25,7 +25,9 @@ export function App({ start }: { start: PanelState }): VNode {
     return (
       <div class="dock">
         {asked && <Approval key={asked.id} {...asked} waiting={waiting.length} foreign={foreign} />}
-        {status?.plan && !status.running && !status.elsewhere && <Plan text={status.plan} />}
+        {status?.plan && !status.running && !status.elsewhere && (
+          <Plan key={conversation} text={status.plan} />
+        )}
         {status && <Tray status={status} />}
         <Composer
           {...{ status, draft, offers, said, history, focusRequests }}
@@ -33,7 +35,7 @@ export function App({ start }: { start: PanelState }): VNode {
         />
       </div>
     );
-  }, [status, foreign, draft, offers, said, history, focusRequests]);
+  }, [conversation, status, foreign, draft, offers, said, history, focusRequests]);
 
   return (
     <main>
@@ -41,7 +43,7 @@ export function App({ start }: { start: PanelState }): VNode {
         <CurrentStatus.Provider value={status}>
           <LiveCalls.Provider value={state.calls}>
             <LiveReplies.Provider value={state.replies}>
-              <Transcript key={state.conversation} state={state} dispatch={dispatch} />
+              <Transcript key={conversation} state={state} dispatch={dispatch} />
             </LiveReplies.Provider>
           </LiveCalls.Provider>
         </CurrentStatus.Provider>
@@ -49,7 +51,7 @@ export function App({ start }: { start: PanelState }): VNode {
       </div>
       {history && (
         <History
-          current={state.conversation}
+          current={conversation}
           running={status?.runningChats ?? []}
           close={() => dispatch({ type: 'closeHistory' })}
         />

@@ -14,6 +14,7 @@ describe('What the user sees, in the packaged extension', () => {
       'src/cart.ts': CART,
       'src/index.js': 'one\n',
       'lib/index.js': 'two\n',
+      'src/params.js': '',
       'private.txt': 'hidden\n',
       '.env': 'TOKEN=sk-very-secret-value-1234\n',
       '.vscode/settings.json': JSON.stringify({
@@ -93,10 +94,13 @@ describe('What the user sees, in the packaged extension', () => {
       /src\/index\.js:\n1\|one/,
     );
     loupe.expect();
-    await loupe.input.pressSequentially('add a JSDoc @crt');
-    await loupe.panel.getByRole('option', { name: /cart/ }).first().waitFor();
+    await loupe.input.pressSequentially('add a JSDoc @param');
+    await loupe.panel
+      .getByRole('option', { name: /params/ })
+      .first()
+      .waitFor();
     await loupe.input.press('Enter');
-    assert.equal(lastSaid(await loupe.answered()), 'add a JSDoc @crt');
+    assert.equal(lastSaid(await loupe.answered()), 'add a JSDoc @param');
 
     for (const folder of ['src', 'lib']) {
       await loupe.input.pressSequentially(`@${folder}/ind`);

@@ -113,6 +113,20 @@ describe("The panel's input", () => {
     ]);
   });
 
+  it('holds a queued message while the user looks elsewhere, until it is done or removed', async () => {
+    const panel = await open({ status: { queue: [{ id: 'q', text: 'a', attached: [] }] } });
+    await panel.button('Edit Queued Text').click();
+    await panel.page.getByRole('textbox', { name: 'Queued text' }).fill('half');
+    await panel.input.click();
+    assert.deepEqual(await panel.posted('editQueued'), [
+      { type: 'editQueued', id: 'q', text: 'half' },
+    ]);
+    assert.deepEqual(await panel.posted('holdQueued'), [{ type: 'holdQueued', id: 'q' }]);
+    await panel.button('Remove from Queue').click();
+    assert.deepEqual((await panel.posted('editQueued')).at(-1), { type: 'editQueued', id: 'q' });
+    assert.deepEqual((await panel.posted('holdQueued')).at(-1), { type: 'holdQueued' });
+  });
+
   it('can be set to send on Ctrl+Enter only', async () => {
     const panel = await open({ status: { sendKey: 'ctrlEnter' } });
     await panel.input.fill('a');

@@ -17,7 +17,7 @@ describe('A conversation in the packaged extension', () => {
       'menu.txt': '龙井茶很贵\n',
       'long.txt': 'A line of the ledger, with nothing much in it.\n'.repeat(300),
     },
-    settings: { 'loupe.commands.allow': ['node wait.js'] },
+    settings: { 'loupe.commands.allow': ['node wait.js'], 'loupe.context.editor': false },
   });
   const draftIs = (text: string) =>
     eventually(async () => assert.equal(await loupe.input.inputValue(), text));
@@ -105,16 +105,17 @@ describe('A conversation in the packaged extension', () => {
     const leftover = '.loupe-cut.tmp';
     loupe.write(leftover, 'Ca');
     await loupe.reload();
-    await loupe.panel.getByText('1 file changed').waitFor();
+    // The other is what the interrupted command wrote.
+    await loupe.panel.getByText('2 files changed').waitFor();
     assert.ok(!existsSync(join(loupe.folder, leftover)));
   });
 
   it('learns that another window kept its changes, on Reject or on getting the focus', async () => {
-    const listed = loupe.panel.getByText('1 file changed');
+    const listed = loupe.panel.getByText(/files? changed/);
     const keepElsewhere = async () => {
       const { page, panel } = await secondWindow();
       await panel.getByRole('button', { name: 'Keep All' }).click();
-      await panel.getByText('1 file changed').waitFor({ state: 'detached' });
+      await panel.getByText(/files? changed/).waitFor({ state: 'detached' });
       await page.close();
     };
     await keepElsewhere();
@@ -345,7 +346,7 @@ describe('A conversation in the packaged extension', () => {
     await loupe.newChat();
     loupe.server.script(...Array.from({ length: 20 }, () => calling('read_file', { path: 'no' })));
     await loupe.say('Go round');
-    await loupe.row('Loupe warned the agent').waitFor();
+    await loupe.sees('Loupe warned the agent');
     await loupe.button('Continue').waitFor();
     assert.ok(loupe.server.requests.length < 20);
   });

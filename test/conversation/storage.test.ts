@@ -242,6 +242,36 @@ describe('Stored conversations', () => {
     assert.deepEqual(fs.readFileSync(fileOf(rig.conversation)), before);
   });
 
+  it('keep a fork once something is sent in it, even if its run never began', async () => {
+    rig.server.script({ text: 'One.' });
+    await rig.conversation.send(said('First.'));
+    const at = rig.conversation.log.entries.findIndex(({ type }) => type === 'message');
+    const { log } = rig.conversations.fork(rig.conversation, at);
+    log.append({ type: 'message', message: said('Rewritten.') });
+    rig.conversations.closeAllBut(rig.conversation);
+    assert.ok(fs.existsSync(log.folder));
+  });
+
+  it("keep each window's draft of a new conversation", () => {
+    const [mine, theirs] = [rig.conversations, rig.another().conversations];
+    mine.getDraftFile(mine.open()).write({ text: 'Mine', attachments: [] });
+    theirs.getDraftFile(theirs.open()).write({ text: '', attachments: [] });
+    assert.equal(mine.getDraftFile(mine.open()).read().text, 'Mine');
+  });
+
+  it('hear of a job that ends after they were closed and opened again', async () => {
+    rig.server.script({ text: 'Started.' }, { text: 'Still here', hang: true });
+    await rig.conversation.send(said('Start it.'));
+    rig.conversations.closeAllBut(rig.conversations.open());
+    const again = rig.conversations.open(rig.conversation.log.id);
+    void again.send(said('And now?'));
+    await streaming(again);
+    rig.conversation.reportJob({ job: '1', exitCode: 2, durationMs: 1 }, '', 'Job 1 has ended.');
+    await again.stop();
+    assert.equal(again.state.jobEnds['1'].exitCode, 2);
+    assert.match(JSON.stringify(again.state.context.messages), /Job 1 has ended/);
+  });
+
   it('list a fork from the first message, which may hold an undo', async () => {
     await rig.conversation.send(said('One.'));
     const first = rig.conversation.log.entries.findIndex(({ message }) => message);

@@ -209,6 +209,11 @@ describe('Markdown', () => {
     assert.ok(!nodes.some((node) => node.kind === 'element' && node.tag === 'a'));
   });
 
+  it('keeps the stars of pointers', () => {
+    assert.equal(sketch('char *p and int* q'), 'char *p and int* q');
+    assert.equal(sketch('an int *really* is'), sketch('an it *really* is').replace('it', 'int'));
+  });
+
   it("keeps the underscores of Python's special names", () => {
     const nodes = nodesOf('See pkg/__init__.py:2 and __two words__.');
     assert.deepEqual(

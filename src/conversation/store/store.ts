@@ -15,12 +15,14 @@ import type { Services } from '../services';
 import { createForkTitle } from '../title';
 import { toDraft, type StoredDraft } from './draft';
 import { History, type HistoryItem } from './history';
-import { SavedFile } from './saved-file';
+import { RememberedFile, SavedFile } from './saved-file';
 import type { Workspaces } from './workspaces';
 
 /** The conversations of one workspace, with their drafts. */
 export class ConversationStore extends EventEmitter<{ opened: [Conversation] }> {
   readonly history: History;
+  /** All conversations without a title share one draft, so that none is orphaned. */
+  private readonly untitledDraft: SavedFile<StoredDraft>;
   private readonly inUse = new Map<string, Conversation>();
 
   /** Without `workspaces`, it knows of no other storage. */
@@ -30,6 +32,7 @@ export class ConversationStore extends EventEmitter<{ opened: [Conversation] }> 
     private readonly workspaces?: Workspaces,
   ) {
     super();
+    this.untitledDraft = new RememberedFile(join(folder, 'draft.json'));
     this.history = new History(() => this.listRelated());
   }
 
@@ -44,6 +47,7 @@ export class ConversationStore extends EventEmitter<{ opened: [Conversation] }> 
     const conversation = new Conversation(new Log(this.getFolder(id)), this.services);
     // One that was closed while a message was being prepared is in use again when it runs.
     conversation.on('change', () => conversation.running && this.inUse.set(id, conversation));
+    conversation.on('job', (...report) => this.open(id).logJob(...report));
     this.inUse.set(id, conversation);
     this.emit('opened', conversation);
     return conversation;
@@ -97,9 +101,8 @@ export class ConversationStore extends EventEmitter<{ opened: [Conversation] }> 
     }
   }
 
-  /** All conversations without a title share one draft, so that none is orphaned. */
   getDraftFile({ log, state }: Conversation): SavedFile<StoredDraft> {
-    return new SavedFile(join(state.title ? log.folder : this.folder, 'draft.json'));
+    return state.title ? new SavedFile(join(log.folder, 'draft.json')) : this.untitledDraft;
   }
 
   /** From a user's message, the fork ends before it and it becomes the draft. */

@@ -1,6 +1,6 @@
 import * as l10n from '@vscode/l10n';
 import * as vscode from 'vscode';
-import { findTool } from '../../tools/table';
+import { hasEditTool } from '../../agents/agent';
 import { attachSelection } from '../attachments/attachments';
 import { openFiles } from '../editor/open-files';
 import type { ActiveConversation } from '../panel/active-conversation';
@@ -22,7 +22,13 @@ export function registerFix(
     const document = uri && range ? await vscode.workspace.openTextDocument(uri) : editor?.document;
     const lines = range ?? editor?.selection;
     if (!document || !lines) throw new Error(l10n.t('Open a file first.'));
-    const attachment = await attachSelection(document, lines, openFiles().reader);
+    const { reader } = openFiles();
+    const attachment = await attachSelection(document, lines, reader);
+    const isWithheld =
+      vscode.workspace.getWorkspaceFolder(document.uri) &&
+      !(await reader.resolve(document.uri.fsPath, { exact: true }).catch(() => undefined));
+    // The user has not seen yet that lines of a secret file would go.
+    if (isWithheld) return view.attach([attachment]);
     if (!canEdit(active)) active.open();
     await sender.send(l10n.t('Fix the problems in this code.'), [attachment]);
     await view.reveal(true);
@@ -39,8 +45,7 @@ export function registerFix(
 
 /** Not, for one, in the conversation that a folder's analysis leaves open. */
 function canEdit({ current, agent }: ActiveConversation): boolean {
-  const hasTool = agent?.tools?.some((name) => findTool(name)?.access === 'edit') ?? true;
-  return hasTool && current.state.mode === 'agent' && !current.log.elsewhere;
+  return hasEditTool(agent) && current.state.mode === 'agent' && !current.log.elsewhere;
 }
 
 function provideCodeActions(

@@ -1,5 +1,6 @@
 import * as l10n from '@vscode/l10n';
 import * as vscode from 'vscode';
+import { hasEditTool } from '../../agents/agent';
 import { ReadTracker } from '../../files/read-tracker';
 import { getErrorMessage } from '../../kernel/events';
 import type { Attachment, Draft } from '../../protocol';
@@ -93,7 +94,7 @@ export class Sender {
     const { current } = this.active;
     const { plan, agent } = current.state;
     if (!plan || current.running) return;
-    current.choose('agent', agent);
+    current.choose('agent', hasEditTool(this.active.agent) ? agent : undefined);
     const label = l10n.t('Plan');
     await this.send(l10n.t('Implement the plan.'), [
       { kind: 'paste', id: 'plan', label, text: `The plan, as the user approved it:\n${plan}` },

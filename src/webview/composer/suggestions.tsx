@@ -13,6 +13,10 @@ const SLASH_ICONS = { command: 'terminal', agent: 'agent', skill: 'book' } as co
 /** A mention may hold spaces, but `@` inside an address or a path, or before a space, starts none. */
 const TRIGGER = /^\/[^\s/]*$|(?<![\w@/])@(?! )(?:[^@\n]|(?<=\/)@){0,80}$/;
 
+/** Tags of doc comments, decorators and CSS rules. They also begin the names of many files. */
+const ANNOTATION =
+  /^(?:param|returns?|throws?|type|typedef|template|example|see|link|since|author|deprecated|override|todo|test|property|import|media|component)$/i;
+
 interface Suggestion {
   icon: IconName;
   label: string;
@@ -129,6 +133,7 @@ export function useSuggestions(
 function isMeant({ attachment, label, detail }: Suggestion, query: string): boolean {
   const isPath = attachment?.kind === 'file' || attachment?.kind === 'folder';
   if (attachment?.kind === 'symbol') return false;
+  if (ANNOTATION.test(query)) return label.split('.')[0] === query;
   return [label, isPath ? detail : (attachment?.id ?? '')].some((name) =>
     name.toLowerCase().includes(query.toLowerCase()),
   );

@@ -3,6 +3,8 @@ import type { MarkdownIt, StateCore, StateInline } from 'markdown-it';
 const DUNDER = /__[A-Za-z]\w{0,40}?__/y;
 /** `handlers[name](event)` is no link. */
 const CALL = /(?<=[A-Za-z\d\]])\[[^[\]]*\]\((?!https?:)/y;
+/** `char *name` starts no emphasis. */
+const POINTER = /(?<=\b(?:char|int|void|FILE|\w{1,30}_t) )\*{1,2}(?=\w+(?![\w*]))/y;
 /** How far round a backslash its word is read. */
 const WORD_CHARS = 200;
 /** A word with a drive, a file's extension, or a backslash that could escape nothing. */
@@ -52,6 +54,9 @@ function readLiteral({ src, pos }: StateInline): string | undefined {
     case '_':
       DUNDER.lastIndex = pos;
       return DUNDER.exec(src)?.[0];
+    case '*':
+      POINTER.lastIndex = pos;
+      return POINTER.exec(src)?.[0];
     case '[':
       CALL.lastIndex = pos;
       return CALL.test(src) ? '[' : undefined;

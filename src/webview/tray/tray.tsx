@@ -66,23 +66,33 @@ function Queued({ id, text, attached }: QueuedMessage): VNode {
     post({ type: 'holdQueued', id });
     setEditing(true);
   };
+  const save = (edited: string) => post({ type: 'editQueued', id, text: edited });
+  // Only this lets the message go: the user may leave the field to look something up.
   const done = (edited?: string) => {
-    if (edited) post({ type: 'editQueued', id, text: edited });
+    if (edited) save(edited);
     post({ type: 'holdQueued' });
     setEditing(false);
+  };
+  const remove = () => {
+    post({ type: 'editQueued', id });
+    if (editing) done();
   };
   return (
     <div class="item">
       <span class="aside">{l10n.t('Queued')}</span>
       {editing ? (
-        <InlineEditor label={l10n.t('Queued text')} text={text} done={done} />
+        <InlineEditor label={l10n.t('Queued text')} text={text} save={save} done={done} />
       ) : (
         <span class="subject" title={summary}>
           {summary}
         </span>
       )}
-      <Button label={l10n.t('Edit Queued Text')} icon="edit" does={edit} />
-      <Button label={l10n.t('Remove from Queue')} icon="close" does={{ type: 'editQueued', id }} />
+      <Button
+        label={editing ? l10n.t('Done') : l10n.t('Edit Queued Text')}
+        icon={editing ? 'check' : 'edit'}
+        does={editing ? () => done() : edit}
+      />
+      <Button label={l10n.t('Remove from Queue')} icon="close" does={remove} />
     </div>
   );
 }

@@ -4,9 +4,6 @@ import { isRecord, tryParse } from '../../../common/json';
 import type { CallTitle, ToolCall, ToolResult } from '../../../protocol';
 import { Output } from '../../ui/controls';
 
-/** Reads and searches end with lines in brackets that tell the model how to get more. */
-const ADVICE = /(?:\n\[.* .*\])+$/;
-
 export interface CardProps {
   /** Missing when the page starts between a call and its result. */
   call?: ToolCall;
@@ -25,8 +22,6 @@ export interface Card {
   /** What unfolds. */
   body: ComponentChildren;
   actions?: ComponentChildren;
-  /** Unfolded until the user folds it. */
-  open?: boolean;
 }
 
 export function drawPlainCard({ call, title, result, output, failure }: CardProps): Card {
@@ -63,7 +58,7 @@ function Result({ result, mayAdvise }: { result: ToolResult; mayAdvise: boolean 
   switch (status) {
     case 'ok':
     case 'error': {
-      const shown = mayAdvise ? text.replace(ADVICE, '\n…') : text;
+      const shown = mayAdvise ? omitAdvice(text) : text;
       return (
         <>
           {shown && <Output>{shown}</Output>}
@@ -81,6 +76,13 @@ function Result({ result, mayAdvise }: { result: ToolResult; mayAdvise: boolean 
     case 'unknown':
       return <p class="note">{l10n.t('This was interrupted, and may have taken effect.')}</p>;
   }
+}
+
+/** Reads and searches end with lines in brackets that tell the model how to get more. */
+function omitAdvice(text: string): string {
+  const lines = text.split('\n');
+  const last = lines.findLastIndex((line, at) => at === 0 || !/^\[.*\.\]$/.test(line));
+  return last === lines.length - 1 ? text : [...lines.slice(0, last + 1), '…'].join('\n');
 }
 
 function describeDenial(text: string): string {

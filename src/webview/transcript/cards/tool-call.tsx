@@ -66,7 +66,7 @@ export function CallView(props: { call: CallRow }): VNode {
     </>
   );
   return (
-    <Fold summary={summary} open={card.open ?? Boolean(running?.output)}>
+    <Fold summary={summary} open={Boolean(running?.output)}>
       {card.body}
       {result && (
         <div class="actions">
