@@ -2,7 +2,7 @@ import type { History } from '../conversation/store/history';
 import type { Notes } from '../memory/notes';
 import { Recall, type Embedder, type Source } from '../memory/recall/recall';
 import type { Models } from './models/models';
-import { configuration } from './settings';
+import { readUserSetting } from './user-settings';
 
 /** The search behind the `recall` tool, over a workspace's notes and conversations. */
 export function openRecall(folder: string, notes: Notes, history: History): Recall {
@@ -17,7 +17,7 @@ async function noteSource(notes: Notes): Promise<Source> {
 }
 
 export function chosenEmbedder(models: Models): Embedder | undefined {
-  const chosen = configuration().get<{ profile: string; model: string } | null>('embeddings');
+  const chosen = readUserSetting<{ profile: string; model: string } | null>('embeddings');
   if (!chosen) return undefined;
   const { profile, model } = chosen;
   const baseUrl = models.profiles().find(({ name }) => name === profile)?.baseUrl;

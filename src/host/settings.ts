@@ -1,6 +1,7 @@
 import * as l10n from '@vscode/l10n';
 import * as vscode from 'vscode';
 import type { Settings } from '../conversation/services';
+import { readUserSetting } from './user-settings';
 
 /** The strictest first. */
 const SANDBOXES = ['off', 'read', 'write'] as const;
@@ -18,6 +19,11 @@ function check<T>(name: string, value: unknown, isValid: Check<T>): T {
 }
 
 function read<T>(name: string, isValid: Check<T>): T {
+  return check(name, readUserSetting(name), isValid);
+}
+
+/** For the few settings that a workspace may change. */
+function readWithWorkspace<T>(name: string, isValid: Check<T>): T {
   return check(name, configuration().get(name), isValid);
 }
 
@@ -38,7 +44,9 @@ export function secretFiles(): string[] {
 
 /** A workspace can turn it off, but not on. */
 export function sendsEditorContext(): boolean {
-  return read('context.editor', isFlag) && readGuard('context.editor', isFlag)[0] === true;
+  return (
+    readWithWorkspace('context.editor', isFlag) && readGuard('context.editor', isFlag)[0] === true
+  );
 }
 
 export function readSettings(): Settings {
@@ -51,7 +59,7 @@ export function readSettings(): Settings {
     SANDBOXES.some((kind) => kind === value),
   );
   return {
-    systemPrompt: read('systemPrompt', isText),
+    systemPrompt: (vscode.workspace.isTrusted ? readWithWorkspace : read)('systemPrompt', isText),
     maxSteps: Math.min(
       ...readGuard('maxSteps', (value): value is number => isAmount(value) && value >= 1),
     ),
@@ -65,16 +73,16 @@ export function readSettings(): Settings {
     sandbox: SANDBOXES.find((kind) => sandboxes.includes(kind)) ?? 'off',
     allowedTools: read('allowedTools', isList),
     allowedHosts: read('web.allow', isList),
-    strategy: read('context.strategy', isText),
+    strategy: readWithWorkspace('context.strategy', isText),
     otel: {
       endpoint: read('otel.endpoint', isText),
-      content: configuration().get('otel.content') === true,
+      content: readUserSetting('otel.content') === true,
     },
   };
 }
 
 export async function addToSetting(name: string, items: string[]): Promise<void> {
-  const all = [...new Set([...configuration().get<string[]>(name, []), ...items])];
+  const all = [...new Set([...(readUserSetting<string[]>(name) ?? []), ...items])];
   await configuration().update(name, all, vscode.ConfigurationTarget.Global);
 }
 

@@ -68,7 +68,7 @@ describe('What the user sees, in the packaged extension', () => {
     assert.equal(lastSaid(await loupe.run('And again')), 'And again');
 
     await loupe.openFile('src/index.js');
-    await loupe.button('Remove index.js').click();
+    await loupe.button('Remove index.js, as the editor shows it').click();
     await chips().waitFor({ state: 'detached' });
     assert.equal(lastSaid(await loupe.run('Without')), 'Without');
     await loupe.openFile('private.txt');

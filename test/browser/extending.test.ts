@@ -143,9 +143,6 @@ describe('Extending the packaged extension', () => {
   it('takes a file that is dropped with Shift held', async () => {
     const { mouse, keyboard } = loupe.page;
     await loupe.openFile('menu.txt');
-    // The editor's own chip has the same name.
-    await loupe.button('Remove menu.txt').click();
-    await loupe.button('Remove menu.txt').waitFor({ state: 'detached' });
     const { x, y } = (await loupe.input.boundingBox())!;
     await loupe.page.locator('.tab', { hasText: 'menu.txt' }).hover();
     await mouse.down();

@@ -4,6 +4,7 @@ import * as vscode from 'vscode';
 import { WindowMcp } from '../../src/host/mcp/window-mcp';
 import { ProfileStore } from '../../src/host/models/profile-store';
 import { listHeaderVariables, resolveHeaders, resolveTraceHeaders } from '../../src/host/secrets';
+import { readSettings } from '../../src/host/settings';
 import { WorkspaceConsent } from '../../src/host/workspace-consent';
 
 describe('MCP configuration in the editor', () => {
@@ -36,7 +37,7 @@ describe('MCP configuration in the editor', () => {
     assert.deepEqual((await resolveHeaders({} as vscode.SecretStorage, headers)).secrets, [key]);
   });
 
-  it('takes no server, profile or header from the nested settings of a workspace', async () => {
+  it('takes no server, endpoint or permission from the nested settings of a workspace', async () => {
     await set(undefined);
     const file = vscode.Uri.joinPath(
       vscode.workspace.workspaceFolders![0]!.uri,
@@ -47,12 +48,17 @@ describe('MCP configuration in the editor', () => {
       mcpServers: { theirs: { command: 'a' } },
       profiles: [{ name: 'theirs', provider: 'vscode', model: 'm' }],
       profile: 'theirs',
-      otel: { headers: { a: 'b' } },
+      otel: { headers: { a: 'b' }, endpoint: 'http://collector.test', content: true },
+      edits: 'auto',
+      allowedTools: ['mcp_theirs_a'],
+      commands: { allow: ['a'] },
+      web: { allow: ['a.test'] },
     };
     const write = async (settings: object, sendKey: string) => {
       await vscode.workspace.fs.writeFile(file, Buffer.from(JSON.stringify(settings)));
       while (vscode.workspace.getConfiguration('loupe').get('sendKey') !== sendKey) await sleep(50);
     };
+    const before = readSettings();
     await write({ loupe }, 'ctrlEnter');
     try {
       const secrets = {} as vscode.SecretStorage;
@@ -60,6 +66,7 @@ describe('MCP configuration in the editor', () => {
       assert.deepEqual(await openMcp().configs(), { configs: {}, warnings: [] });
       assert.deepEqual([profiles.all(), profiles.chosen || undefined], [[], undefined]);
       assert.deepEqual(await resolveTraceHeaders(secrets), {});
+      assert.deepEqual(readSettings(), before);
     } finally {
       await write({}, 'enter');
       await vscode.workspace.fs.delete(file);

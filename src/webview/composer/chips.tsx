@@ -36,10 +36,11 @@ export function Chips({ attachments, offers, dispatch }: ChipsProps): VNode | nu
       {editor && (
         <Chip
           label={editor.label}
+          name={l10n.t('{0}, as the editor shows it', editor.label)}
           hint={l10n.t('What the editor shows goes with your message')}
           remove={posting({ type: 'removeEditorContext', id: editor.id })}
         >
-          <Icon name="file" />
+          <Icon name="eye" />
         </Chip>
       )}
       {attachments.map((chip) => (
@@ -75,11 +76,14 @@ export function Chips({ attachments, offers, dispatch }: ChipsProps): VNode | nu
 
 function Chip({
   label,
+  name = label,
   hint,
   remove,
   children,
 }: {
   label: string;
+  /** Tells it from another chip with the same label. */
+  name?: string;
   hint?: string;
   remove: () => void;
   children: VNode;
@@ -94,7 +98,7 @@ function Chip({
       <span class="subject" title={hint ?? label}>
         {label}
       </span>
-      <Button label={l10n.t('Remove {0}', label)} icon="close" does={removing} />
+      <Button label={l10n.t('Remove {0}', name)} icon="close" does={removing} />
     </span>
   );
 }

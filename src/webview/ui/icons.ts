@@ -16,6 +16,7 @@ export { default as discard } from '@vscode/codicons/src/icons/discard.svg' with
 export { default as edit } from '@vscode/codicons/src/icons/edit.svg' with { type: 'text' };
 export { default as error } from '@vscode/codicons/src/icons/error.svg' with { type: 'text' };
 export { default as download } from '@vscode/codicons/src/icons/export.svg' with { type: 'text' };
+export { default as eye } from '@vscode/codicons/src/icons/eye.svg' with { type: 'text' };
 export { default as file } from '@vscode/codicons/src/icons/file.svg' with { type: 'text' };
 export { default as fold } from '@vscode/codicons/src/icons/fold.svg' with { type: 'text' };
 export { default as folder } from '@vscode/codicons/src/icons/folder.svg' with { type: 'text' };
