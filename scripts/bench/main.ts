@@ -1,5 +1,6 @@
 import { cpus, loadavg } from 'node:os';
 import { runScript } from '../programs';
+import { changes } from './changes';
 import { growth } from './growth';
 import { history } from './history';
 import { idle } from './idle';
@@ -28,6 +29,7 @@ const USUAL = {
   growth,
   stalls,
   rendering,
+  changes,
   sandbox,
   mapGrowth,
 };

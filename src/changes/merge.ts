@@ -1,6 +1,9 @@
 import { detectEol, linesWithEnds, toLf } from '../files/lines';
 import { findHunks, spliced, type Hunk } from './line-diff';
 
+/** A string, a word, a comma or semicolon that ends something, or another sign. */
+const TOKEN = /"[^"\n]*"|'[^'\n]*'|`[^`]*`|[\p{L}\p{N}_$]+|([,;])(?= *[\r\n)\]}])|\S/gu;
+
 /** Lines that both sides changed, in different ways. */
 export interface Conflict {
   /** The first of its rows in the current text. */
@@ -152,12 +155,14 @@ function applied(bases: string[], { start, end }: Region, edits: Edit[]): string
 
 /** What a formatter did to lines that are going anyway is nobody's work. Indentation may be. */
 function onlyFormats({ start, end, lines }: Edit, bases: string[], going: Edit[]): boolean {
-  const essence = (rows: string[]) =>
-    rows
-      .join('')
-      .replace(/(?<=\S)\s+|[;,]/g, '')
-      .replaceAll('"', "'");
   const covered = (line: number) => going.some((edit) => edit.start <= line && line < edit.end);
   const old = bases.slice(start, end);
-  return essence(old) === essence(lines) && old.every((_, index) => covered(start + index));
+  return unformat(old) === unformat(lines) && old.every((_, index) => covered(start + index));
+}
+
+/** Without the kind of quotes, spacing around punctuation, and a comma or semicolon at an end. */
+function unformat(rows: string[]): string {
+  const text = rows.join('');
+  const tokens = [...text.matchAll(TOKEN)].flatMap(([token, ending]) => (ending ? [] : token));
+  return [/^[ \t]*/.exec(text)![0], ...tokens].join(' ').replaceAll('"', "'");
 }

@@ -77,12 +77,16 @@ export async function revertSteps(
   return before;
 }
 
-/** The change from `now` to `wanted`, as it can be written: in the document if that is unsaved. */
+/**
+ * The change from `now` to `wanted`, as it can be written: in the document if that is unsaved.
+ * `left` is the file as Loupe last left it.
+ */
 export async function planWrite(
   folder: TrackedFolder,
   path: string,
   now: Version,
   wanted: Version,
+  left: Version = null,
 ): Promise<Change> {
   if (await folder.isSame(path, now, wanted)) return { path, before: now, after: now };
   const { real, shown } = folder.locate(path);
@@ -92,7 +96,10 @@ export async function planWrite(
     return { path, before: now, after: folder.holdText(text) };
   }
   if (!isFile(wanted)) return { path, before: now, after: wanted };
-  const isLocked = isFile(now) && isSameMode(now, wanted) && !(await isWritable(real));
+  // A command can replace a read-only file, so that alone is no wish of the user's to protect it.
+  const wasReadOnly = ((getMode(left) ?? 0o200) & 0o200) === 0;
+  const isLocked =
+    isFile(now) && isSameMode(now, wanted) && !wasReadOnly && !(await isWritable(real));
   if (isLocked) throw new Error(l10n.t('{0} is read-only.', shown));
   // Loading shows a damaged copy before anything is written.
   await folder.load(wanted);

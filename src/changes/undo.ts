@@ -114,7 +114,10 @@ async function planFile(folder: TrackedFolder, path: string, file: RunFile): Pro
   if (isFile(now) && !wanted && file.isMovedByUser) {
     throw new Error(l10n.t('You moved it, so it is not deleted.'));
   }
-  const change = await planWrite(folder, path, now, wanted);
+  if (isFile(now) && !wanted && file.isMovedIn) {
+    throw new Error(l10n.t('It came from a place that Undo does not cover, so it is not deleted.'));
+  }
+  const change = await planWrite(folder, path, now, wanted, steps.at(-1)?.after);
   if (!isFile(now) || !now.isText || change.after !== now) return change;
   // The unsaved document lacks the change, but the disk may have it.
   const saved = await folder.readDisk(path);

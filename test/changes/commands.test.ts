@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import * as fs from 'node:fs';
+import { setTimeout } from 'node:timers/promises';
 import fc from 'fast-check';
 import { listRuns } from '../../src/changes/review/run-status';
 import { hex, outcomes, useProjects } from '../support/editing';
@@ -106,6 +107,51 @@ import { toolContext } from '../support/fake-editor';
     await p.undo('run-2');
     await p.undo('run-1');
     assert.deepEqual(p.tree(), before);
+  });
+
+  it('is covered once an ignore file has been deleted', async () => {
+    const p = project({ '.gitignore': '*.log\n', 'x.log': 'only copy' });
+    await setTimeout(50);
+    await p.command('rm .gitignore');
+    p.run = 'run-2';
+    await p.command('rm x.log');
+    await p.undo('run-2');
+    assert.equal(p.text('x.log'), 'only copy');
+  });
+
+  it('never deletes the only copy of what it moved in from an ignored folder', async function () {
+    const p = project({ '.gitignore': 'out\n', 'out/a': 'a', 'out/sub/b': 'b', c: 'c' });
+    // Some file systems do not keep the time of birth.
+    if (fs.statSync(p.path('c')).birthtimeMs === 0) this.skip();
+    await setTimeout(2000);
+    await p.command('mv out/* .; mv c d; echo new >e');
+    await p.command('mv a renamed');
+    const { isHeld, obstacles } = await p.undo();
+    assert.deepEqual(
+      [isHeld, obstacles.map(({ place }) => place.shown).sort()],
+      [true, ['renamed', 'sub/b']],
+    );
+    await p.undo('run-1', true);
+    assert.deepEqual(Object.keys(p.tree()), ['.gitignore', 'c', 'out', 'renamed', 'sub', 'sub/b']);
+  });
+
+  it('is taken back in a read-only file that it replaced', async () => {
+    const p = project({ f: 'old\n' });
+    fs.chmodSync(p.path('f'), 0o444);
+    const before = p.tree();
+    await p.command('chmod 644 f; echo new >f; chmod 444 f');
+    await p.undo();
+    assert.deepEqual(p.tree(), before);
+    await p.redo();
+    assert.deepEqual([outcomes(await p.reject()), p.tree()], [['restored'], before]);
+  });
+
+  it('is named if it deletes a file whose name is not UTF-8', async function () {
+    if (process.platform !== 'linux') this.skip();
+    const p = project({ f: '1' });
+    fs.writeFileSync(Buffer.concat([Buffer.from(p.path('caf')), hex('E9')]), '1');
+    assert.deepEqual((await p.command('true')).uncovered, []);
+    assert.deepEqual((await p.command('rm caf*')).uncovered, ['caf\uFFFD']);
   });
 
   it('covers the files of a nested repository, and never `.git`', async () => {

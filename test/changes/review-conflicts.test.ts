@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
-import { existsSync, renameSync } from 'node:fs';
+import { chmodSync, existsSync, renameSync, rmSync } from 'node:fs';
+import { setTimeout } from 'node:timers/promises';
 import { findMissing, followMoves, listMissing } from '../../src/changes/review/moves';
 import { listRuns } from '../../src/changes/review/run-status';
 import { outcomes, useProjects } from '../support/editing';
@@ -152,6 +153,55 @@ describe("Review beside the user's own work", () => {
     assert.deepEqual((await pending(p)).map(({ place }) => place.shown).sort(), ['c', 'moved']);
     await p.undo();
     assert.deepEqual(['moved', 'c'].map(p.text), ['a1\n', 'b1\n']);
+  });
+
+  it('finds a file that was replaced before it was moved, but takes no old twin for it', async () => {
+    const p = project({ a: 'a1\n', b: 'b1\n', twin: 'b2\n' });
+    await setTimeout(50);
+    for (const name of 'ab') await p.edit(name, '1', '2');
+    await setTimeout(50);
+    p.put('moved', p.text('a'));
+    for (const name of 'ab') rmSync(p.path(name));
+    await p.reopen(([folder]) => findMissing(folder!, p.files.reader, listMissing(folder!)));
+    await p.undo('run-1', true);
+    assert.deepEqual(['moved', 'twin'].map(p.text), ['a1\n', 'b2\n']);
+  });
+
+  for (const action of ['reject', 'undo'] as const) {
+    it(`keeps a file that the user has moved back, on ${action}`, async () => {
+      const p = project({ a: 'mine\n' });
+      await p.move('a', 'b');
+      await p.edit('b', 'mine', 'theirs');
+      await move(p, 'b', 'a');
+      assert.deepEqual((await pending(p))[0]?.summary, { path: 'a', added: 1, removed: 1 });
+      assert.deepEqual([outcomes(await p[action]()), p.text('a')], [['restored'], 'mine\n']);
+    });
+
+    it(`brings back a deleted file whose name the user gave to a new one, on ${action}`, async () => {
+      const p = project({ a: 'mine\n' });
+      await p.delete('a');
+      await p.write('b', 'theirs\n');
+      await move(p, 'b', 'a');
+      assert.deepEqual([outcomes(await p[action]()), p.text('a')], [['restored'], 'mine\n']);
+    });
+  }
+
+  it('asks about a deleted file whose name the user gave to an edited one', async () => {
+    const p = project({ a: 'only copy\n', b: '1\n' });
+    await p.delete('a');
+    await p.edit('b', '1', '2');
+    await move(p, 'b', 'a');
+    assert.deepEqual(outcomes(await p.undo()), ['Undo does not cover it.']);
+  });
+
+  it("does not reject the user's change of mode", async function () {
+    if (process.platform === 'win32') this.skip();
+    const p = project({ f: '1\n' });
+    await p.edit('f', '1', '2');
+    chmodSync(p.path('f'), 0o750);
+    assert.equal((await pending(p))[0]?.summary.note, undefined);
+    await p.reject();
+    assert.deepEqual(p.tree(), { f: '750 1\n' });
   });
 
   it('reviews the file that has a name, and not the one that had it', async () => {

@@ -30,6 +30,10 @@ describe('A three-way merge', () => {
       'a\nCONFLICT\n',
     ],
     ['does not double a line pasted back beside it', 'A\n', 'a\nA\n', 'a\n', 'CONFLICT\n'],
+    ['sees through a formatter', 'f("a",b)\n', "f( 'a', b, );\n", 'g()\n', 'g()\n'],
+    ['counts a comma in a string as work', 'f("a, b")\n', 'f("a b")\n', 'g()\n', 'CONFLICT\n'],
+    ['counts a comma in a sentence as work', 'Eat, Bo\n', 'Eat Bo\n', 'Hi\n', 'CONFLICT\n'],
+    ['counts a space within a word as work', 'rm a b\n', 'rm ab\n', 'ls\n', 'CONFLICT\n'],
     ['counts indentation as work', 'a\nb\n', 'a\n  b\n', 'a\nB\n', 'a\nCONFLICT\n'],
   ];
   for (const [title, base, current, wanted, result] of cases) {

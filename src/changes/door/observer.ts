@@ -44,10 +44,12 @@ export function createObserver(options: WorkspaceOptions): Observer {
 
     async describeCoverage(named = []) {
       const sentences: string[] = [];
+      // One workspace folder may lie in another that ignores it.
+      const paths = [...reader.roots.map(({ path }) => path), ...named];
       for (const folder of await track()) {
         const mirror = journals.getMirror(folder);
         if (await mirror.prepare(folder.root, reader)) {
-          sentences.push(...(await describeNamed(options, folder, await listNamed(folder, named))));
+          sentences.push(...(await describeNamed(options, folder, await listNamed(folder, paths))));
           continue;
         }
         sentences.push(

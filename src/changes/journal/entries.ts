@@ -58,6 +58,8 @@ export interface RunFile {
   movedFrom?: string;
   /** The user moved it, or moved a file onto it, so it may now stand for one of theirs. */
   isMovedByUser?: true;
+  /** The run moved it here from a place to which Undo cannot return it. */
+  isMovedIn?: true;
 }
 
 export interface Run extends Origin {

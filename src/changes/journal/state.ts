@@ -33,9 +33,12 @@ export class JournalState {
       case 'observe':
         this.tree = entry.observation.tree;
         return void this.observations.set(entry.observation.id, entry.observation);
-      case 'done':
+      case 'done': {
+        const set = this.complete(entry.id, new Set(entry.skipped));
+        for (const { path, after } of set?.changes ?? []) if (!after) this.identities.delete(path);
         for (const [path, identity] of entry.identities) this.identities.set(path, identity);
-        return this.complete(entry.id, new Set(entry.skipped));
+        return set;
+      }
       case 'keep':
         return void entry.review.forEach(([path, file]) => this.setReview(path, file));
       case 'move':
@@ -94,17 +97,18 @@ export class JournalState {
   }
 
   private follow(moves: [string, string][], overwritten: string[]) {
-    const targets = [...moves.map(([, to]) => to), ...overwritten];
     // Reject would delete the file that has taken the name of a new one.
     for (const path of overwritten) if (!this.review.get(path)?.base) this.review.delete(path);
-    renameKeys(this.review, moves);
-    renameKeys(this.identities, moves);
-    for (const { files } of this.runs.values()) {
-      renameKeys(files, moves);
-      for (const path of targets) {
-        const file = files.get(path);
+    renameKeys(this.review, moves, joinReviews);
+    renameKeys(this.identities, moves, (moved) => moved);
+    for (const run of this.runs.values()) {
+      for (const path of overwritten) {
+        const file = run.files.get(path);
         if (file) file.isMovedByUser = true;
       }
+      renameKeys(run.files, moves, (moved, replaced, path) =>
+        joinHistories(run, path, moved, replaced),
+      );
     }
   }
 
@@ -125,7 +129,14 @@ function addToRun(run: Run, set: ChangeSet): void {
     case 'command': {
       // Looked up first, as the step that empties a passing name also forgets it.
       const sources = set.changes.map(({ movedFrom }) => traceMove(files, movedFrom));
+      const movedIn = set.changes.filter(
+        ({ isMovedIn, movedFrom = '' }) => isMovedIn ?? files.get(movedFrom)?.isMovedIn,
+      );
       set.changes.forEach((change, at) => addStep(files, toChange(change), sources[at]));
+      for (const { path } of movedIn) {
+        const file = files.get(path);
+        if (file) file.isMovedIn = true;
+      }
       run.uncovered = [...new Set([...run.uncovered, ...(set.uncovered ?? [])])];
       return void Object.assign(run, {
         changedAt: set.at,
@@ -175,9 +186,42 @@ function toChange({ path, before, after }: RecordedChange): Change {
   return { path, before, after };
 }
 
-/** What a target had is dropped, since the histories of two files must not mix. */
-function renameKeys<Value>(map: Map<string, Value>, moves: [string, string][]): void {
+function renameKeys<Value>(
+  map: Map<string, Value>,
+  moves: [string, string][],
+  join: (moved: Value | undefined, replaced: Value | undefined, path: string) => Value | undefined,
+): void {
   const moved = moves.map(([from, to]) => [to, map.get(from)] as const);
-  for (const path of moves.flat()) map.delete(path);
-  for (const [to, value] of moved) if (value !== undefined) map.set(to, value);
+  for (const [from] of moves) map.delete(from);
+  for (const [to, value] of moved) {
+    const joined = join(value, map.get(to), to);
+    if (joined === undefined) map.delete(to);
+    else map.set(to, joined);
+  }
+}
+
+/** A file that the agent made or moved, and that takes a name which it emptied, changes what was there. */
+function joinReviews(
+  moved: Unreviewed | undefined,
+  replaced: Unreviewed | undefined,
+  path: string,
+) {
+  if (moved?.movedFrom === path) return { ...moved, movedFrom: undefined };
+  return moved && !moved.base && replaced?.seen === null
+    ? { ...moved, base: replaced.base }
+    : moved;
+}
+
+/** A file that the user overwrote is gone by their wish. One that the run deleted is not. */
+function joinHistories(run: Run, path: string, moved?: RunFile, replaced?: RunFile) {
+  const arrived: RunFile | undefined = moved && { ...moved, isMovedByUser: true };
+  if (!replaced || replaced.undo || replaced.steps.at(-1)?.after !== null) return arrived;
+  if (!arrived) return replaced;
+  if (arrived.undo || arrived.steps[0]?.before !== null) {
+    run.uncovered = [...new Set([...run.uncovered, path])];
+    return arrived;
+  }
+  const files = new Map([[path, { ...replaced, isMovedByUser: arrived.isMovedByUser }]]);
+  for (const step of arrived.steps) addStep(files, { ...step, path });
+  return files.get(path);
 }

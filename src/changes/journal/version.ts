@@ -30,6 +30,8 @@ export interface Change {
   path: string;
   before: Version;
   after: Version;
+  /** The new file is older than the command, which brought it from a place that has no copy. */
+  isMovedIn?: true;
 }
 
 export function hashBytes(bytes: Uint8Array): Hash {

@@ -1,4 +1,4 @@
-import { chmod, mkdir, open, rm, rmdir, symlink, unlink } from 'node:fs/promises';
+import { chmod, lstat, mkdir, open, rm, rmdir, symlink, unlink } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import * as l10n from '@vscode/l10n';
 import { draftBeside, renameWhenFree, replaceFile } from '../../common/replace-file';
@@ -107,7 +107,10 @@ async function editDocument(folder: TrackedFolder, { path, before, after }: Chan
 
 async function checkUnchanged(folder: TrackedFolder, { path, before }: Change) {
   const now = await folder.readDisk(path);
-  if (!(await folder.hasSameContent(path, now, before))) throw describeRace(folder.locate(path));
+  const place = folder.locate(path);
+  // Where letter case does not count, a write would replace a file that is spelled otherwise.
+  const hasTwin = !now && (await lstat(place.real).catch(() => undefined));
+  if (hasTwin || !(await folder.hasSameContent(path, now, before))) throw describeRace(place);
 }
 
 /** A rename would part a hard-linked file from its other names. */

@@ -10,7 +10,13 @@ import type { FileDiff } from '../file-diff';
 import type { ChangeSet, Observation, Origin } from '../journal/entries';
 import type { TrackedFolder } from '../journal/tracked-folder';
 import { isFile, isIdentical, listParents, type Version } from '../journal/version';
-import { compareTrees, type Differences, type Interlude, type Others } from './compare';
+import {
+  compareTrees,
+  markMovedIn,
+  type Differences,
+  type Interlude,
+  type Others,
+} from './compare';
 import type { Mirror } from './mirror';
 import { PastLimits, stamp, tryStat } from './scan';
 import { loadTree, type Tree } from './tree';
@@ -34,6 +40,7 @@ export class FolderObserver {
   /** Undefined past the limits. */
   private before?: Tree;
   private named = new Map<string, unknown>();
+  private startedAt = 0;
   private hasEnded = false;
 
   constructor(
@@ -63,6 +70,7 @@ export class FolderObserver {
       const observation = { id, ...this.origin, tree: await mirror.store(found.tree) };
       await folder.append({ type: 'observe', observation });
     });
+    this.startedAt = Date.now();
   }
 
   async finish(): Promise<Observed> {
@@ -71,6 +79,7 @@ export class FolderObserver {
     const after =
       before &&
       (await this.mirror.update(folder.root, this.reader, before).catch(unlessPastLimits));
+    const elapsedMs = Date.now() - this.startedAt;
     return folder.journal.lock(async () => {
       const { changes, uncovered }: Differences =
         before && after
@@ -79,7 +88,9 @@ export class FolderObserver {
       for (const [path, old] of this.named)
         if (!isDeepStrictEqual(old, this.stampFile(path))) uncovered.push(path);
       const cause = { ...this.origin, id, by: 'command' as const, uncovered };
-      await record(folder, { ...cause, ...(!after && { unknown: true }) }, changes);
+      if (before && after)
+        await record(folder, cause, markMovedIn(changes, before, after, elapsedMs));
+      else await record(folder, { ...cause, unknown: true }, []);
       return {
         ...(await describeChanges(folder, changes, MAX_LISTED_FILES)),
         uncovered: uncovered.map((path) => folder.locate(path).shown),

@@ -4,7 +4,6 @@ import { createPacer } from '../../common/pace';
 import type { Place } from '../../files/paths';
 import { Folder, IGNORE_FILES } from '../../files/search/folder';
 import { MAX_FILE_BYTES, type Reader } from '../../files/types';
-import { getIdentity } from '../journal/tracked-folder';
 import type { Exclusion, Tree, TreeEntry } from './tree';
 
 export interface Limits {
@@ -18,6 +17,8 @@ const NAMES_BETWEEN_PAUSES = 200;
 /** How coarse a file's times may be: with fractions of a second, and without. */
 const FINE_TICK_MS = 20;
 const COARSE_TICK_MS = 2_000;
+
+const UNREADABLE: TreeEntry = { size: 0, mtime: 0, ctime: 0, ino: 0, mode: 0, excluded: 'special' };
 
 export class PastLimits extends Error {}
 
@@ -60,24 +61,29 @@ export async function scan(root: Place, reader: Reader, options: Options): Promi
       if (at % NAMES_BETWEEN_PAUSES === 0) await pace();
       const path = prefix + name;
       const stats = tryStat(base + name);
-      if (!stats) continue;
+      if (!stats) {
+        // A name that is not valid UTF-8 cannot be opened, but its loss can be told.
+        if (name.includes('\uFFFD')) tree.set(path, known.get(path) ?? UNREADABLE);
+        continue;
+      }
       const old = known.get(path);
       const isSame = old && !old.isFresh && isUnchanged(old, stats);
       const isDirectory = stats.isDirectory();
       let excluded = old?.excluded;
       let inside: string[] | undefined;
+      let isOverruled = false;
       if (!isSame || hasNewRules || isDirectory) {
-        const isIgnored =
-          name === '.git' ||
-          (keepsExclusions && old ? old.excluded === 'ignored' : folder.ignores(name, isDirectory));
+        const byRules = name === '.git' || folder.ignores(name, isDirectory);
+        const isIgnored = keepsExclusions && old ? old.excluded === 'ignored' : byRules;
+        isOverruled = isIgnored !== byRules;
         excluded = isSecret(path) ? 'secret' : isIgnored ? 'ignored' : excludeByKind(stats);
         inside = isDirectory && !excluded ? tryList(base + name) : [];
         if (!inside) excluded = 'special';
       }
-      if (isSame && excluded === old.excluded) tree.set(path, old);
+      if (isSame && excluded === old.excluded && !isOverruled) tree.set(path, old);
       else {
-        // The next scan must still learn that a command has changed the rules.
-        const isFresh = isRecent(stats, startedAt) || (keepsExclusions && ruleFiles.includes(name));
+        // The next scan must apply the rules that a command has changed.
+        const isFresh = isOverruled || startedAt - stats.ctimeMs < getTickMs(stats);
         tree.set(path, { ...stamp(stats), excluded, ...(isFresh && { isFresh }) });
         if (!excluded) unread.set(path, stats);
       }
@@ -91,16 +97,10 @@ export async function scan(root: Place, reader: Reader, options: Options): Promi
   return { tree, unread };
 }
 
-/** Where the files with these identities are now. Empty past the limits. */
-export async function findByIdentity(
-  root: Place,
-  reader: Reader,
-  isSought: (identity: string) => boolean,
-): Promise<Map<string, string>> {
+/** The files that are covered. Empty past the limits. */
+export async function listCovered(root: Place, reader: Reader): Promise<[string, Stats][]> {
   const found = await scan(root, reader, { known: new Map() }).catch(() => undefined);
-  const files = [...(found?.unread ?? [])].filter(([, stats]) => stats.isFile());
-  const identities = files.map(([path, stats]) => [getIdentity(stats), path] as const);
-  return new Map(identities.filter(([identity]) => isSought(identity)));
+  return [...(found?.unread ?? [])].filter(([, stats]) => stats.isFile());
 }
 
 export function stamp({ size, mtimeMs, ctimeMs, ino, mode }: Stats): TreeEntry {
@@ -117,8 +117,8 @@ function isUnchanged(entry: TreeEntry, stats: Stats): boolean {
   );
 }
 
-function isRecent({ ctimeMs }: Stats, now: number): boolean {
-  return now - ctimeMs < (ctimeMs % 1000 === 0 ? COARSE_TICK_MS : FINE_TICK_MS);
+export function getTickMs({ ctimeMs }: Stats): number {
+  return ctimeMs % 1000 === 0 ? COARSE_TICK_MS : FINE_TICK_MS;
 }
 
 export function excludeByKind(stats: Stats): Exclusion | undefined {

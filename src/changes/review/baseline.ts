@@ -1,7 +1,14 @@
 import { toLf } from '../../files/lines';
 import type { ChangeSet, RecordedChange, Typing, Unreviewed } from '../journal/entries';
 import type { TrackedFolder } from '../journal/tracked-folder';
-import { findMoves, isIdentical, type Change, type Version } from '../journal/version';
+import {
+  findMoves,
+  isFile,
+  isIdentical,
+  isSameMode,
+  type Change,
+  type Version,
+} from '../journal/version';
 import { merge } from '../merge';
 import { followTyping, isTypedIn } from './typing';
 
@@ -21,7 +28,9 @@ export async function rebase(
   if (!stored) return settled;
   // Once something else has the old name, this is simply a new file.
   const isStillMoved = !stored.movedFrom || lookUp(stored.movedFrom)?.seen === null;
-  const file = isStillMoved ? stored : { ...stored, base: null, movedFrom: undefined };
+  const file = isStillMoved ? { ...stored } : { ...stored, base: null, movedFrom: undefined };
+  if (isFile(file.base) && isFile(now) && !isSameMode(file.seen, now))
+    file.base = { ...file.base, mode: now.mode };
   if (await folder.hasSameContent(path, file.seen, now)) return { ...file, seen: now };
 
   const [seen, current, base] = await Promise.all([

@@ -1,9 +1,12 @@
+import type { Stats } from 'node:fs';
 import { join } from 'node:path';
 import { nameInside, realPath } from '../../files/paths';
 import type { Reader } from '../../files/types';
 import { getIdentity, statExactly, type TrackedFolder } from '../journal/tracked-folder';
-import { isFile, listParents } from '../journal/version';
-import { findByIdentity } from '../observe/scan';
+import { isFile, listParents, type FileVersion } from '../journal/version';
+import { listCovered } from '../observe/scan';
+
+const MAX_TWINS = 50;
 
 /** A file or a folder, by the editor's paths. */
 export interface UserMove {
@@ -43,35 +46,60 @@ export async function followMoves(
 }
 
 /** The paths under review, and those of `run`, at which Loupe left a file that is gone. */
-export function listMissing(folder: TrackedFolder, run?: string): string[] {
+export function listMissing(folder: TrackedFolder, run?: string): Map<string, FileVersion> {
   const { review, runs } = folder.state;
   const left = [
-    ...[...review].map(([path, { seen }]) => [path, seen] as const),
     ...[...(runs.get(run ?? '')?.files ?? [])].map(
       ([path, { steps, undo }]) => [path, (undo ?? steps.at(-1))?.after] as const,
     ),
+    ...[...review].map(([path, { seen }]) => [path, seen] as const),
   ];
-  return left
-    .filter(([path, version]) => isFile(version) && !statExactly(folder.locate(path).real))
-    .map(([path]) => path);
+  return new Map(
+    left.flatMap(([path, version]) =>
+      isFile(version) && !statExactly(folder.locate(path).real) ? [[path, version]] : [],
+    ),
+  );
 }
 
-/** Looks for missing files by their inodes: a move in a terminal sends no event. */
+/** Looks for missing files by their inodes, or else their bytes: a move in a terminal sends no event. */
 export async function findMissing(
   folder: TrackedFolder,
   reader: Reader,
-  missing: readonly string[],
+  missing: ReadonlyMap<string, FileVersion>,
 ): Promise<void> {
+  if (missing.size === 0) return;
   const { identities } = folder.state;
-  const sought = new Map(missing.map((path) => [identities.get(path), path]));
-  sought.delete(undefined);
-  // A file that the agent moved is where the journal has it, under its new name.
-  for (const [path, identity] of identities) {
-    const stats = sought.has(identity) && statExactly(folder.locate(path).real);
-    if (stats && getIdentity(stats) === identity) sought.delete(identity);
+  const files = await listCovered(folder.root, reader);
+  const byIdentity = new Map(files.map(([path, stats]) => [getIdentity(stats), path]));
+  const known = folder.state.listPaths();
+  const strangers = files.filter(([path]) => !known.has(path));
+  const sources = new Map<string, string>();
+  for (const [path, version] of missing) {
+    const identity = identities.get(path) ?? '';
+    const to = byIdentity.get(identity) ?? (await findTwin(folder, path, version, strangers));
+    // A hard link is where the journal has it, under its other name.
+    if (to && identities.get(to) !== identity && !sources.has(to)) sources.set(to, path);
   }
-  if (sought.size === 0) return;
-  const found = await findByIdentity(folder.root, reader, (identity) => sought.has(identity));
-  const moves = [...found].map(([identity, to]): [string, string] => [sought.get(identity)!, to]);
+  const moves = [...sources].map(([to, from]): [string, string] => [from, to]);
   if (moves.length > 0) await folder.append({ type: 'move', moves, overwritten: [] });
+}
+
+/** The one file that holds these bytes, and has been written or renamed since Loupe wrote them. */
+async function findTwin(
+  folder: TrackedFolder,
+  path: string,
+  { blob }: FileVersion,
+  files: [string, Stats][],
+) {
+  const size = folder.journal.archive.getSize(blob);
+  const alike = files.filter(([, stats]) => size > 0 && stats.size === size);
+  if (alike.length === 0 || alike.length > MAX_TWINS) return undefined;
+  const runs = [...folder.state.runs.values()].filter((run) => run.files.has(path));
+  const writtenAt = Math.max(...runs.map(({ changedAt }) => changedAt));
+  const twins: string[] = [];
+  for (const [other] of alike.filter(([, { ctimeMs }]) => ctimeMs > writtenAt)) {
+    const version = await folder.readDisk(other).catch(() => null);
+    if (isFile(version) && version.blob === blob) twins.push(other);
+  }
+  return twins.length === 1 ? twins[0] : undefined;
 }

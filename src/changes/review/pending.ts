@@ -124,7 +124,9 @@ async function rejectInFolder(folder: TrackedFolder, selection: Selection, run: 
     await folder.append({ type: 'keep', review: staying.map(({ path }) => [path, null]) });
   const { reports, obstacles } = reportChanges(folder, changes, failures);
   const made = changes.filter(({ path, before }) => !failures.has(path) && !isFolder(before));
-  const texts = await Promise.all(made.map((change) => loadTexts(folder, change)));
+  const texts: Rejection['texts'] = [];
+  // One by one, since each opens the archive.
+  for (const change of made) texts.push(await loadTexts(folder, change));
   return { reports, obstacles: [...plan.obstacles.values(), ...obstacles], texts, origins };
 }
 
@@ -133,15 +135,16 @@ async function planRejection(plan: Plan, selected: Selected, { hunk }: Selection
   const { folder } = plan;
   const { path, file, pending, hunks } = selected;
   const { seen, base, movedFrom } = file;
+  const left = folder.state.review.get(path)?.seen;
   const free = hunks.filter((each) => !isTypedIn(each, file.typing));
   if (free.length < hunks.length) plan.block(path, new Conflict(removeHunks(pending, hunks)));
   const isWhole = !hunk || (pending.hunks.length === 1 && !movedFrom);
   if (!isWhole || free.length < hunks.length) {
     const wanted = folder.holdText(removeHunks(pending, free), seen);
-    if (free.length > 0) await plan.add(path, () => planWrite(folder, path, seen, wanted));
+    if (free.length > 0) await plan.add(path, () => planWrite(folder, path, seen, wanted, left));
     return [];
   }
-  await plan.add(path, () => planWrite(folder, path, seen, movedFrom ? null : base));
+  await plan.add(path, () => planWrite(folder, path, seen, movedFrom ? null : base, left));
   if (!movedFrom) return [path];
   plan.tie(movedFrom, path);
   await plan.add(movedFrom, async () => {

@@ -49,6 +49,20 @@ export function listRuns(folders: readonly TrackedFolder[], direction: Direction
     .sort((a, b) => time(a) - time(b));
 }
 
+/** The latest run, if all that it changed is beyond Undo. */
+export function findUncoveredRun(folders: readonly TrackedFolder[]): Run | undefined {
+  const runs = folders.flatMap(({ state }) => [...state.runs.values()]);
+  const latest = runs
+    .filter((run) => !run.isRejection)
+    .sort((a, b) => a.changedAt - b.changedAt)
+    .at(-1);
+  const isUncovered =
+    latest &&
+    (latest.unknown ?? latest.uncovered.length > 0) &&
+    runs.every(({ run, files }) => run !== latest.run || files.size === 0);
+  return isUncovered ? latest : undefined;
+}
+
 /** As people count: a move is one file, and a folder counts only if nothing in it does. */
 function listCounted({ files }: Run): [string, RunFile][] {
   const parents = new Set([...files.keys()].flatMap(listParents));

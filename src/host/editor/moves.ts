@@ -1,9 +1,10 @@
 import { readFileSync, statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
+import { merge } from '../../changes/merge';
 import type { FollowUp, FollowUpWatch, UserListener } from '../../files/editor';
 import { MAX_FILE_BYTES } from '../../files/types';
-import { getRealPath } from './documents';
+import { findOpenDocument, getRealPath } from './documents';
 
 const POLL_MS = 50;
 const QUIET_MS = 400;
@@ -31,30 +32,44 @@ export async function move(from: string, to: string): Promise<void> {
   }
 }
 
+/** A document that a language server has edited. */
+interface Edited {
+  before: FollowUp['before'];
+  /** Its text after the server's last edit. */
+  after: string;
+  isTypedIn: boolean;
+}
+
 export function watchFollowUps(): FollowUpWatch {
-  const { workspace, window } = vscode;
+  const { workspace } = vscode;
   const unsaved = new Map(
     workspace.textDocuments
       .filter(({ isDirty }) => isDirty)
       .map((document) => [document.uri.fsPath, document.getText()]),
   );
-  const edited = new Map<string, FollowUp['before']>();
-  const typedIn = new Set<string>();
+  const edited = new Map<string, Edited>();
   let editedAt: number | undefined;
   const listeners = vscode.Disposable.from(
-    workspace.onDidChangeTextDocument(({ document, contentChanges }) => {
+    workspace.onDidChangeTextDocument((event) => {
+      const { document, contentChanges } = event;
       const { scheme, fsPath } = document.uri;
       if (scheme !== 'file' || contentChanges.length === 0) return;
+      const text = document.getText();
+      const known = edited.get(fsPath);
+      if (isTyping(event)) {
+        if (known) known.isTypedIn = true;
+        else unsaved.set(fsPath, text);
+        return;
+      }
       // A moved document gets its unsaved text again.
-      if ([...unsaved.values()].includes(document.getText())) return;
-      editedAt = Date.now();
+      if ([...unsaved.values()].includes(text)) return;
       // Read at once, since the editor saves a refactoring by itself.
-      const before = edited.get(fsPath) ?? unsaved.get(fsPath) ?? readSmallFile(fsPath);
-      if (before !== undefined) edited.set(fsPath, before);
-    }),
-    window.onDidChangeTextEditorSelection(({ textEditor, kind }) => {
-      if (kind === vscode.TextEditorSelectionChangeKind.Keyboard)
-        typedIn.add(textEditor.document.uri.fsPath);
+      const disk = readSmallFile(fsPath);
+      const isReload = disk && new TextDecoder().decode(disk) === text;
+      const before = known?.before ?? unsaved.get(fsPath) ?? disk;
+      if (isReload || before === undefined) return;
+      editedAt = Date.now();
+      edited.set(fsPath, { isTypedIn: false, ...known, before, after: text });
     }),
     workspace.onDidRenameFiles(({ files }) => {
       for (const { oldUri, newUri } of files) {
@@ -69,20 +84,38 @@ export function watchFollowUps(): FollowUpWatch {
       while (!isOver() && !signal.aborted && Date.now() < deadline + 5 * QUIET_MS)
         await sleep(POLL_MS);
       listeners.dispose();
-      const followUps = [...edited].filter(([path]) => !typedIn.has(path));
-      for (const [path, before] of followUps) {
-        const document = workspace.textDocuments.find(
-          ({ uri }) => uri.fsPath === path && uri.scheme === 'file',
-        );
-        if (typeof before !== 'string' && document?.isDirty) await document.save();
+      const followUps: FollowUp[] = [];
+      for (const [path, each] of edited) {
+        const real = getRealPath(vscode.Uri.file(path));
+        followUps.push({ real, before: await settle(path, each) });
       }
-      return followUps.map(([path, before]) => ({
-        real: getRealPath(vscode.Uri.file(path)),
-        before,
-      }));
+      return followUps;
     },
     dispose: () => void listeners.dispose(),
   };
+}
+
+/** Typing, pasting and deleting happen at the cursor. */
+function isTyping({ document, contentChanges, reason }: vscode.TextDocumentChangeEvent): boolean {
+  const editor = vscode.window.activeTextEditor;
+  if (editor?.document !== document) return false;
+  const isAtCursor = ({ range }: vscode.TextDocumentContentChangeEvent) =>
+    editor.selections.some((selection) => range.intersection(selection));
+  return reason !== undefined || contentChanges.some(isAtCursor);
+}
+
+/** Saves a document that holds only the server's edits. Gives its content without them. */
+async function settle(path: string, { before, after, isTypedIn }: Edited) {
+  const document = findOpenDocument(path);
+  if (!document) return before;
+  if (isTypedIn) {
+    const { encoding } = document;
+    const old =
+      typeof before === 'string' ? before : await vscode.workspace.decode(before, { encoding });
+    return merge(after, document.getText(), old, ({ current }) => current);
+  }
+  if (typeof before !== 'string' && document.isDirty) await document.save();
+  return before;
 }
 
 function getWaitMs(areExpected: boolean): number {

@@ -91,7 +91,7 @@ export class Overview implements vscode.Disposable {
       // A command's own moves are recorded when it ends.
       if (folder.state.observations.size > 0) continue;
       const missing = listMissing(folder);
-      const reals = missing.map((path) => folder.locate(path).real);
+      const reals = [...missing.keys()].map((path) => folder.locate(path).real);
       if (reals.some((real) => !this.sought.has(real)))
         await findMissing(folder, openFiles().reader, missing);
       for (const real of reals) missingNow.add(real);

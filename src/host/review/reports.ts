@@ -53,7 +53,7 @@ export function tellOfReversal(
     list('No longer there', gone),
     list(
       'Read these files again before you rely on them',
-      changed.filter((each) => !gone.includes(each)),
+      changed.filter(({ outcome }) => outcome !== 'deleted'),
     ),
   ];
   const text = clip(sentences.filter(Boolean).join('\n'), MAX_NEWS_CHARS);

@@ -9,7 +9,7 @@ import type { Hunk } from '../../changes/line-diff';
 import type { Obstacle } from '../../changes/revert';
 import { findMissing, followMoves, listMissing } from '../../changes/review/moves';
 import { keep, reject, type Selection } from '../../changes/review/pending';
-import { listRuns } from '../../changes/review/run-status';
+import { findUncoveredRun, listRuns } from '../../changes/review/run-status';
 import type { ReviewRequest, ReviewStatus } from '../../changes/summary';
 import { reverse, type Direction, type Reversal } from '../../changes/undo';
 import type { Preview } from '../../common/question';
@@ -35,6 +35,7 @@ export class Review implements vscode.Disposable {
   private readonly overview: Overview;
   private readonly resources: vscode.Disposable;
   private held?: Reversal & { direction: Direction; run: string };
+  private lastHeldRun?: string;
 
   /** With another `prefix` for its commands, a second one can live beside the extension's own. */
   constructor(
@@ -127,7 +128,12 @@ export class Review implements vscode.Disposable {
 
   /** The runs that have something to undo, or to redo, the latest last. */
   listRuns(direction: Direction): Promise<Origin[]> {
-    return this.inJournals((folders) => Promise.resolve(listRuns(folders, direction)));
+    return this.inJournals((folders) => {
+      // Whoever means that run must hear why it cannot be, and not lose the one before it instead.
+      const uncovered = direction === 'undo' ? findUncoveredRun(folders) : undefined;
+      const isDue = uncovered && uncovered.run !== this.lastHeldRun;
+      return Promise.resolve([...listRuns(folders, direction), ...(isDue ? [uncovered] : [])]);
+    });
   }
 
   /** Without a run, the latest. With `rest`, it leaves what stands in the way instead of asking. */
@@ -193,6 +199,7 @@ export class Review implements vscode.Disposable {
   private hold(held: Review['held']) {
     if (held === this.held) return;
     this.held = held;
+    this.lastHeldRun = held?.run ?? this.lastHeldRun;
     this.changed.fire();
   }
 

@@ -20,6 +20,12 @@ export function hasCellHeader(text: string): boolean {
 
 /** Gives a notebook the cells that `described` shows. A cell that stays keeps its other bytes. */
 export function replaceCells(json: string, cells: readonly Cell[], described: string): string {
+  const unclear = cells.findIndex(({ source }) => hasCellHeader(source));
+  if (unclear >= 0) {
+    throw new Error(
+      `Cell ${unclear + 1} holds a line that reads like a cell's header, so cells cannot be added or removed here. Edit within a cell, or ask the user.`,
+    );
+  }
   const wanted = matchCells(cells, described);
   const changed = wanted.flatMap(({ old, source }) =>
     old !== undefined && source !== cells[old]!.source ? [[old, source] as const] : [],

@@ -12,6 +12,7 @@ const MAX_CHECKED_USERS = 20;
 const MAX_LISTED_ERRORS = 10;
 const MAX_ERROR_CHARS = 300;
 const MAP_MS = 3_000;
+const RE_EXPORT = /^[ \t]*(export\s+(type\s+)?[{*]|pub(\(\w+\))? use\b)/m;
 
 type Found = Pick<Problem, 'line' | 'column' | 'message'> & { path: string };
 
@@ -25,8 +26,10 @@ export interface CheckResult {
 export class ErrorCheck {
   private constructor(
     private readonly workspace: Workspace,
-    /** Undefined if they could not all be found. */
+    /** The files that import what changes. Undefined if they could not all be found. */
     readonly users: Place[] | undefined,
+    /** Those that get it through one of them. */
+    private readonly furtherUsers: Place[],
     /** By real path. Undefined where no server answered. */
     private readonly earlier: Map<string, Problem[] | undefined>,
   ) {}
@@ -38,8 +41,10 @@ export class ErrorCheck {
       findUsers(workspace, places),
       checkAll(workspace, own),
     ]);
-    const second = await checkAll(workspace, users?.slice(0, MAX_CHECKED_USERS) ?? []);
-    return new ErrorCheck(workspace, users, new Map([...first, ...second]));
+    const further = await findFurtherUsers(workspace, places, users ?? []);
+    const others = [...(users ?? []), ...further].slice(0, MAX_CHECKED_USERS);
+    const second = await checkAll(workspace, others);
+    return new ErrorCheck(workspace, users, further, new Map([...first, ...second]));
   }
 
   /** Takes the edits that were written, and each moved file's old real path. It never rejects. */
@@ -47,7 +52,8 @@ export class ErrorCheck {
     edits: readonly Edit[],
     moves: readonly { from: string; to: Place }[] = [],
   ): Promise<CheckResult> {
-    const { workspace, users } = this;
+    const { workspace } = this;
+    const users = this.users?.concat(this.furtherUsers);
     for (const { from, to } of moves) this.earlier.set(to.real, this.earlier.get(from));
     const changed = [...edits.map(({ place }) => place), ...moves.map(({ to }) => to)];
     const [own, others] = [
@@ -122,6 +128,25 @@ async function findUsers(workspace: Workspace, places: readonly Place[]) {
   } catch {
     return undefined;
   }
+}
+
+/** A file such as `index.ts` only passes names on, and the callers are those that import it. */
+async function findFurtherUsers(workspace: Workspace, changed: readonly Place[], users: Place[]) {
+  const known = new Set([...changed, ...users].map(({ real }) => real));
+  const further: Place[] = [];
+  for (let last = users; last.length > 0 && users.length + further.length < MAX_CHECKED_USERS;) {
+    const passing: Place[] = [];
+    for (const place of last) if (await passesNamesOn(workspace, place)) passing.push(place);
+    last = ((await findUsers(workspace, passing)) ?? []).filter(({ real }) => !known.has(real));
+    for (const { real } of last) known.add(real);
+    further.push(...last);
+  }
+  return further;
+}
+
+async function passesNamesOn(workspace: Workspace, place: Place): Promise<boolean> {
+  if (place.path.endsWith('__init__.py')) return true;
+  return RE_EXPORT.test((await workspace.peek(place).catch(() => undefined))?.text ?? '');
 }
 
 function limit({ signal }: Workspace): AbortSignal {

@@ -63,14 +63,16 @@ describe('The edits of one step', () => {
     assert.equal(p.text('f'), `A\n${'-\n'.repeat(40)}mine\n`);
   });
 
-  it('are checked in the files that import them', async () => {
+  it('are checked in the files that import them, also through an index', async () => {
     const problems: LanguageService['problems'] = async ({ shown }) =>
-      shown === 'use.ts' && p.text('lib.ts').includes('rate')
+      /use|far/.test(shown) && p.text('lib.ts').includes('rate')
         ? [{ line: 2, column: 1, severity: 'error', message: 'Expected 1 argument.' }]
         : [];
     const files = {
       'lib.ts': 'export function tax() {}\n',
       'use.ts': "import { tax } from './lib';\ntax();\n",
+      'index.ts': "export * from './lib';\n",
+      'far.ts': "import { tax } from './index';\ntax();\n",
     };
     const p = project(files, { language: { ...noLanguageServers, problems } });
     // The first map of a process may outlast the check's patience on a busy machine.
@@ -81,7 +83,7 @@ describe('The edits of one step', () => {
     );
     assert.match(
       (await p.edit('lib.ts', '()', '(rate)')).text,
-      /New errors \(1\):\nuse\.ts:2:1 Expected/,
+      /New errors \(2\):\nuse\.ts:2:1 Expected.*\nfar\.ts:2:1 Expected/,
     );
   });
 
@@ -150,6 +152,12 @@ describe('The edit tools', () => {
       p.text('n.ipynb'),
       JSON.stringify({ ...notebook, cells: [cell('a'), added, cell('c')] }, null, 1),
     );
+  });
+
+  it('do not split a cell at a line of its own that reads like a header', async () => {
+    const cells = [{ cell_type: 'raw', source: 'a\n--- cell (code) ---\nb' }];
+    const p = project({ 'n.ipynb': JSON.stringify({ cells }) });
+    await assert.rejects(p.edit('n.ipynb', '\nb', '\nb\n--- cell (raw) ---\nc'), /Cell 1 holds/);
   });
 });
 
