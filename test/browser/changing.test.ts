@@ -32,10 +32,10 @@ describe('Edits and commands in the packaged extension', () => {
   const card = (text: string) => loupe.panel.locator('.approval', { hasText: text });
   const answer = (text: string, name: string) =>
     card(text).getByRole('button', { name, exact: true }).click();
-  const onlyReads = async () => {
+  const onlyReads = async (forbidden: RegExp) => {
     const { tools, messages } = await loupe.run('Fix it', edit('price.js', '+', '*'));
     assert.deepEqual(
-      tools.filter((name) => /edit|write|run/.test(name)),
+      tools.filter((name) => forbidden.test(name)),
       [],
     );
     assert.match(messages.at(-1)!.results[0]!.text, /edit_file/);
@@ -46,7 +46,7 @@ describe('Edits and commands in the packaged extension', () => {
     await loupe.newChat();
     const notice = loupe.panel.getByText('This workspace is not trusted');
     await notice.waitFor();
-    await onlyReads();
+    await onlyReads(/edit|write|move|delete|run/);
     await loupe.command('Workspaces: Manage Workspace Trust');
     await loupe.page
       .getByRole('button', { name: /^Trust\b/ })
@@ -59,7 +59,8 @@ describe('Edits and commands in the packaged extension', () => {
   it('only reads in Ask mode', async () => {
     await loupe.newChat();
     await loupe.panel.getByRole('combobox', { name: 'Mode', exact: true }).selectOption('Ask');
-    await onlyReads();
+    // It may run commands in a sandbox that cannot write.
+    await onlyReads(/edit|write|move|delete/);
   });
 
   it('asks without taking focus or typing for an answer, and passes on a denial', async () => {
@@ -107,7 +108,7 @@ describe('Edits and commands in the packaged extension', () => {
     assert.match(results.at(-1)!.text, /1 passing/);
     assert.equal(loupe.read('price.js'), FIXED);
     assert.deepEqual(loupe.saved()['loupe.commands.allow'], ['npm test']);
-    await loupe.sees('(exit code 0). No files changed after it.');
+    await loupe.sees(/Changed 1 file.*npm test 2>&1\s*exit 0/);
     await loupe.capture('cycle');
 
     await loupe.button('Undo').click();

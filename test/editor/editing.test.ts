@@ -166,6 +166,31 @@ describe('Editing in the real editor', function () {
     assert.equal(window.activeTextEditor?.document, document);
   });
 
+  it("records a server's edits after a move, and none of the typing in the same file", async () => {
+    put('lib.txt', '');
+    put('use.txt', 'notes\n-\nsee lib.txt\n');
+    const { document } = await window.showTextDocument(Uri.file(path('use.txt')));
+    const type = (text: string) => commands.executeCommand('type', { text });
+    const server = workspace.onDidRenameFiles(async () => {
+      await type('x');
+      const edit = new vscode.WorkspaceEdit();
+      edit.replace(document.uri, new vscode.Range(2, 4, 2, 7), 'moved');
+      await workspace.applyEdit(edit);
+      await type('y');
+    });
+    const watch = agent.files.editor.watchFollowUps();
+    try {
+      await agent.files.editor.move(path('lib.txt'), path('moved.txt'));
+      await until(() => document.getText() === 'xynotes\n-\nsee moved.txt\n');
+      assert.deepEqual(await watch.finish(true, toolContext().signal), [
+        { real: fs.realpathSync(path('use.txt')), before: 'xynotes\n-\nsee lib.txt\n' },
+      ]);
+    } finally {
+      server.dispose();
+      watch.dispose();
+    }
+  });
+
   it('renames across files as one change that can be undone', async () => {
     put('tsconfig.json', '{}');
     put('a.ts', '\uFEFFexport function old() {}\r\n');
@@ -320,6 +345,17 @@ describe('Editing in the real editor', function () {
         [text('f.txt'), review.summary.runs['run-1']?.state, told.length],
         ['y\na\nb\ny\nc\ny\n', 'applied', 2],
       );
+    });
+
+    it('says once that the latest run is beyond Undo, before it takes the one before', async () => {
+      put('.env', 'KEY=1');
+      agent.run = 'run-2';
+      await agent.kit.workspace(toolContext()).observe(async () => fs.rmSync(path('.env')));
+      await review.reverse('undo');
+      assert.match(review.summary.held!.obstacles[0]!.path, /\.env$/);
+      assert.match(text('f.txt'), /^y/);
+      await review.reverse('undo');
+      assert.match(text('f.txt'), /^x/);
     });
 
     it('undoes nothing while another window runs the conversation', async () => {

@@ -42,7 +42,9 @@ export async function writeAndCheck(
   const errors = await ErrorCheck.start(workspace, existing);
   const results = await workspace.write(edits);
   const made = results.flatMap((result) => (result instanceof Error ? [] : result));
-  const check = await errors.finish(made);
+  const failed = edits.filter(({ before }, at) => before && results[at] instanceof Error);
+  const spared = made.length > 0 ? failed.map(({ place }) => place) : [];
+  const check = await errors.finish({ edits: made, spared });
   const written = results.map(async (result): Promise<Written> => {
     if (result instanceof Error) return result;
     const { place, before, after } = result;

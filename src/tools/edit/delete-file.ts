@@ -23,7 +23,9 @@ export function deleteFileTool(kit: FileToolContext): ToolDefinition {
         const errors = await ErrorCheck.start(workspace, files.flat());
         const results = await workspace.remove(paths);
         const last = results.findLastIndex((result) => !(result instanceof Error));
-        const check = last >= 0 && errors.users?.length ? await errors.finish([]) : undefined;
+        const spared = files.filter((_, at) => results[at] instanceof Error).flat();
+        const mayBreak = last >= 0 && spared.length + (errors.users?.length ?? 0) > 0;
+        const check = mayBreak ? await errors.finish({ spared }) : undefined;
         return results.map((result, at) =>
           result instanceof Error
             ? result

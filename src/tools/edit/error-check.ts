@@ -22,6 +22,15 @@ export interface CheckResult {
   errors: EditDetails['errors'];
 }
 
+interface Outcome {
+  /** Those that were written. */
+  edits?: readonly Edit[];
+  /** With each file's old real path. */
+  moves?: readonly { from: string; to: Place }[];
+  /** Files that were to change too and did not, as when denied. They may use those that did. */
+  spared?: readonly Place[];
+}
+
 /** The errors that a step's changes cause, in the changed files and in the files that import them. */
 export class ErrorCheck {
   private constructor(
@@ -47,11 +56,8 @@ export class ErrorCheck {
     return new ErrorCheck(workspace, users, further, new Map([...first, ...second]));
   }
 
-  /** Takes the edits that were written, and each moved file's old real path. It never rejects. */
-  async finish(
-    edits: readonly Edit[],
-    moves: readonly { from: string; to: Place }[] = [],
-  ): Promise<CheckResult> {
+  /** It never rejects. */
+  async finish({ edits = [], moves = [], spared = [] }: Outcome): Promise<CheckResult> {
     const { workspace } = this;
     const users = this.users?.concat(this.furtherUsers);
     for (const { from, to } of moves) this.earlier.set(to.real, this.earlier.get(from));
@@ -60,13 +66,15 @@ export class ErrorCheck {
       changed.slice(0, MAX_CHECKED_FILES),
       users?.slice(0, MAX_CHECKED_USERS) ?? [],
     ];
+    const left = spared.filter(({ path }) => getGrammar(path));
+    const rest = [...left.slice(0, MAX_CHECKED_FILES), ...others];
     // In this order, so that a server has the new text before it is asked about what uses it.
     const later = new Map([
       ...(await checkAll(workspace, own)),
-      ...(await checkAll(workspace, others)),
+      ...(await checkAll(workspace, rest)),
     ]);
     const created = new Set(edits.filter(({ before }) => !before).map(({ place }) => place.real));
-    const answered = [...own, ...others].filter(({ real }) => later.get(real));
+    const answered = [...own, ...rest].filter(({ real }) => later.get(real));
     const isDated = answered.every(({ real }) => created.has(real) || this.earlier.get(real));
     const found: Found[] = answered.flatMap(({ real, shown }) =>
       listNew(this.earlier.get(real) ?? [], later.get(real)!).map((each) => ({
@@ -79,7 +87,9 @@ export class ErrorCheck {
       .filter(({ place }) => !later.get(place.real));
     found.push(...(await Promise.all(unanswered.map((edit) => this.checkSyntax(edit)))).flat());
 
-    const unchecked = [...changed, ...(users ?? [])].filter(({ real }) => !later.get(real));
+    const unchecked = [...changed, ...left, ...(users ?? [])].filter(
+      ({ real }) => !later.get(real),
+    );
     const checkedUsers = others.filter(({ real }) => later.get(real)).length;
     const listed = found.slice(0, MAX_LISTED_ERRORS).map(({ path, line, column, message }) => ({
       path,

@@ -35,7 +35,7 @@ export function moveFileTool(kit: FileToolContext): ToolDefinition {
             ]
           : []),
       ];
-      return createOutput(kit, lines.join('\n'), files, await errors.finish([], moves));
+      return createOutput(kit, lines.join('\n'), files, await errors.finish({ moves }));
     },
   });
 }

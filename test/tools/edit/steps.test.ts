@@ -87,6 +87,23 @@ describe('The edits of one step', () => {
     );
   });
 
+  it('are checked in a file whose own edit was denied', async () => {
+    const problems: LanguageService['problems'] = async ({ shown }) =>
+      shown === 'use.ts' && p.text('lib.ts') === '2'
+        ? [{ line: 1, column: 1, severity: 'error', message: 'Broken.' }]
+        : [];
+    const p = project(
+      { 'lib.ts': '1', 'use.ts': '1' },
+      { language: { ...noLanguageServers, problems } },
+    );
+    Object.assign(p, { permission: 'ask', answer: () => ({ allow: true, except: ['use.ts'] }) });
+    const [result] = await p.step(
+      ['edit_file', { path: 'lib.ts', old_text: '1', new_text: '2' }],
+      ['edit_file', { path: 'use.ts', old_text: '1', new_text: '2' }],
+    );
+    assert.match(result!.text, /New errors \(1\):\nuse\.ts:1:1 Broken/);
+  });
+
   it('show the real hunks of thousands of replacements among repeated lines', () => {
     const lines = Array.from({ length: 30_000 }, (_, n) =>
       n % 7 === 3 ? 'old\n' : `${n % 3}\n`,
