@@ -1,11 +1,16 @@
+import assert from 'node:assert/strict';
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { eventually, gate, startSession } from '../../test/support/session';
 import { ROOT, scratchFolder } from '../programs';
 import type * as Changes from './probes/changes';
 import { inFreshProcess, sideBySide } from './sampling';
+import { vsix } from './size';
 import type { Row } from './table';
 
 const FILE_CHARS = 2_000;
+const STEP_LIMIT_MS = 60_000;
 
 export async function changes(): Promise<Row[]> {
   const probe = await inFreshProcess<typeof Changes>('probes/changes');
@@ -22,6 +27,7 @@ export async function changes(): Promise<Row[]> {
     git: () => probe({ root: large, kind: 'git', count: 0 }),
   });
   const { store, workspace } = await probe({ root: large, kind: 'command', count: 100 });
+  const steps = await timeSteps();
   const row = (measure: string, value = NaN, against?: number, target?: number): Row => ({
     measure,
     value,
@@ -29,7 +35,8 @@ export async function changes(): Promise<Row[]> {
     target,
   });
   return [
-    row('Ten edits in a step, against one: CPU, ms', edits[10].edit, edits[1].edit, 2),
+    row('Ten edits in a step, against one, in the editor: ms', steps[10].ms, steps[1].ms, 2),
+    row('The same without an editor or a check: CPU, ms', edits[10].edit, edits[1].edit),
     row('Ten edits in a step: approvals', edits[10].approvals, undefined, 1),
     row('300 files edited, against 30: CPU, ms', edits[300].edit, edits[30].edit, 11),
     row('300 files undone, against 30: CPU, ms', edits[300].undo, edits[30].undo, 11),
@@ -38,6 +45,50 @@ export async function changes(): Promise<Row[]> {
     row('First copy of 20,000 files, against `git add -A`: CPU, ms', loupe.first, git.first, 0.5),
     row('Store after 100 commands, against the workspace: MiB', store, workspace, 1),
   ];
+}
+
+/** From a reply with edits to TypeScript files until the next request, which has the check's result. */
+async function timeSteps() {
+  const names = Array.from({ length: 10 }, (_, n) => `${n}.ts`);
+  const loupe = await startSession({
+    vsix: await vsix(),
+    settings: { 'loupe.edits': 'auto' },
+    files: Object.fromEntries([
+      ['tsconfig.json', '{}'],
+      ...names.map((name) => [name, 'export const value = 1;\n']),
+    ]),
+  });
+  const { requests } = loupe.server;
+  const step = (count: number) => async () => {
+    const calls = names.slice(0, count).map((path) => ({
+      name: 'edit_file',
+      input: { path, old_text: ';', new_text: ` + ${requests.length};` },
+    }));
+    const [reply, seen] = [gate(), requests.length];
+    loupe.expect({ gate: reply.opened, calls });
+    await loupe.say('Edit');
+    await eventually(() => assert.equal(requests.length, seen + 1));
+    const start = performance.now();
+    reply.open();
+    while (requests.length === seen + 1 && performance.now() - start < STEP_LIMIT_MS)
+      await sleep(2);
+    const ms = performance.now() - start;
+    const { results } = (await loupe.answered()).messages.at(-1)!;
+    return { ms, isChecked: results.at(-1)!.text.includes('No new errors') };
+  };
+  const checkedStep = (count: number) => async () => {
+    const { ms, isChecked } = await step(count)();
+    assert.ok(isChecked, 'The language server did not answer.');
+    return { ms };
+  };
+  try {
+    await loupe.newChat();
+    // Starting the language server is no part of a step.
+    for (const count of [1, 10]) await step(count)();
+    return await sideBySide({ 1: checkedStep(1), 10: checkedStep(10) });
+  } finally {
+    await loupe.close();
+  }
 }
 
 /** No two files are alike, and they hold real source, so they deflate as a project's do. */

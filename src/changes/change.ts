@@ -20,8 +20,8 @@ export interface Move {
 }
 
 export interface MoveRequest extends Move {
-  /** Other files import it, so a language server's edits are worth waiting for. */
-  hasImporters: boolean;
+  /** Imports may need updating, so a language server's edits are worth waiting for. */
+  expectsEdits: boolean;
 }
 
 /** Each write asks at most once. Results are in the order of the input. */

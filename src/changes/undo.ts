@@ -87,10 +87,18 @@ function getOutcome({ before, after }: Change): FileReport['outcome'] {
 async function planReversal(folder: TrackedFolder, direction: Direction, run: Run) {
   checkRoot(folder.root);
   const plan = new Plan(folder);
-  for (const [path, file] of listReversible(direction, run)) {
-    await plan.add(path, () => planFile(folder, path, file));
-    if (file.movedFrom) plan.tie(file.movedFrom, path);
+  const files = new Map(listReversible(direction, run));
+  const carried = new Map<string, Change>();
+  for (const [path, { movedFrom }] of files) {
+    if (!movedFrom) continue;
+    plan.tie(movedFrom, path);
+    const [from, to] = direction === 'undo' ? [path, movedFrom] : [movedFrom, path];
+    // What cannot be carried is planned as any other file, which names the obstacle.
+    for (const change of await planCarrying(folder, run, files, from, to).catch(() => []))
+      carried.set(change.path, change);
   }
+  for (const [path, file] of files)
+    await plan.add(path, async () => carried.get(path) ?? planFile(folder, path, file));
   let changes = await plan.finish();
   const warnings = [];
   const branch = await readBranch(folder.root.real);
@@ -107,8 +115,48 @@ async function planReversal(folder: TrackedFolder, direction: Direction, run: Ru
   return { changes, obstacles: obstacles.concat(uncovered), warnings };
 }
 
+function listSteps(file: RunFile | undefined): Change[] {
+  return file?.undo ? [file.undo] : (file?.steps ?? []);
+}
+
+/** Moves a file back together with what the user has saved in it since. Empty if there is no need. */
+async function planCarrying(
+  folder: TrackedFolder,
+  run: Run,
+  files: ReadonlyMap<string, RunFile>,
+  from: string,
+  to: string,
+): Promise<Change[]> {
+  const [[first, ...later], [gone, more]] = [listSteps(files.get(from)), listSteps(files.get(to))];
+  const isMove = first && !first.before && gone && !gone.after && !more;
+  if (!isMove || files.get(from)?.isMovedByUser || isSharedWithOthers(folder, run, from, to))
+    return [];
+  const now = await folder.read(from);
+  const isUntouched = later.length === 0 && isIdentical(now, first.after);
+  if (isUntouched || !isFile(now) || now.isText || (await folder.read(to))) return [];
+  const wanted = await revertSteps(
+    folder,
+    from,
+    [{ ...first, before: gone.before }, ...later],
+    now,
+  );
+  const { after } = await planWrite(folder, from, now, wanted, now);
+  return [
+    { path: from, before: now, after: null },
+    { path: to, before: null, after },
+  ];
+}
+
+/** Another run's changes would lose their review and undo on the way. */
+function isSharedWithOthers({ state }: TrackedFolder, own: Run, from: string, to: string) {
+  const origins = [from, to].flatMap((path) => state.review.get(path)?.origins ?? []);
+  const isLater = ({ changedAt, files }: Run) =>
+    changedAt > own.changedAt && files.has(from) && !files.get(from)?.undo;
+  return origins.some(({ run }) => run !== own.run) || [...state.runs.values()].some(isLater);
+}
+
 async function planFile(folder: TrackedFolder, path: string, file: RunFile): Promise<Change> {
-  const steps = file.undo ? [file.undo] : file.steps;
+  const steps = listSteps(file);
   const now = await folder.read(path);
   const wanted = await revertSteps(folder, path, steps, now);
   if (isFile(now) && !wanted && file.isMovedByUser) {

@@ -135,6 +135,47 @@ import { toolContext } from '../support/fake-editor';
     assert.deepEqual(Object.keys(p.tree()), ['.gitignore', 'c', 'out', 'renamed', 'sub', 'sub/b']);
   });
 
+  it('is moved back with what the user has saved in it since, in its encoding', async () => {
+    const wide = (text: string) => Buffer.from(`\uFEFF${text}`, 'utf16le');
+    const p = project({ a: wide('1\n-\n') });
+    await p.command('mv a b');
+    await p.edit('b', '1', '2');
+    p.put('b', wide('2\n-\nmine\n'));
+    await p.undo();
+    assert.deepEqual([Object.keys(p.tree()), p.bytes('a')], [['a'], wide('1\n-\nmine\n')]);
+    assert.deepEqual(await summaries(p), []);
+    p.put('a', wide('1\n-\nmine\nmore\n'));
+    await p.redo();
+    assert.deepEqual([Object.keys(p.tree()), p.bytes('b')], [['b'], wide('2\n-\nmine\nmore\n')]);
+  });
+
+  it('stays where it was moved to if it cannot be written back', async () => {
+    const p = project({ a: '1\n' });
+    await p.command('mv a b');
+    p.editor.guardTyping = () => Promise.reject(new Error('No space.'));
+    assert.deepEqual(outcomes(await p.undo()), ['No space.', 'a could not be written first.']);
+    assert.deepEqual([Object.keys(p.tree()), (await p.status())?.state], [['b'], 'applied']);
+  });
+
+  it("is not moved back from under a later run's edit", async () => {
+    const p = project({ a: '1\n' });
+    await p.command('mv a b');
+    p.run = 'run-2';
+    await p.edit('b', '1', '2');
+    assert.deepEqual(outcomes(await p.undo()), ['conflict']);
+  });
+
+  it('loses no byte of a moved file that the user has edited, on Reject', async () => {
+    const p = project({ a: hex('E9 0A') });
+    await p.command('mv a b');
+    p.put('b', hex('E9 0A', 'mine\n'));
+    await p.reject();
+    assert.deepEqual(
+      Object.values(p.tree()).map((file) => file.slice(4)),
+      ['é\nmine\n'],
+    );
+  });
+
   it('is taken back in a read-only file that it replaced', async () => {
     const p = project({ f: 'old\n' });
     fs.chmodSync(p.path('f'), 0o444);

@@ -191,6 +191,20 @@ describe('Editing in the real editor', function () {
     }
   });
 
+  it("takes imports that are updated after the move has ended into the move's run", async () => {
+    put('lib.txt', 'lib');
+    put('use.ts', "import './lib.txt';\n");
+    const document = await workspace.openTextDocument(Uri.file(path('use.ts')));
+    await agent.move(path('lib.txt'), path('new.txt'));
+    const edit = new vscode.WorkspaceEdit();
+    edit.replace(document.uri, new vscode.Range(0, 10, 0, 13), 'new');
+    await workspace.applyEdit(edit);
+    await until(async () => (await agent.status())?.count === 2);
+    assert.equal(text('use.ts'), "import './new.txt';\n");
+    await agent.undo();
+    assert.deepEqual(['lib.txt', 'use.ts'].map(text), ['lib', "import './lib.txt';\n"]);
+  });
+
   it('renames across files as one change that can be undone', async () => {
     put('tsconfig.json', '{}');
     put('a.ts', '\uFEFFexport function old() {}\r\n');

@@ -60,9 +60,18 @@ async function measureEdits(agent: Agent, count: number) {
 }
 
 async function measureCommands(agent: Agent, root: string, count: number) {
-  const first = await costOf(() =>
-    agent.kit.workspace(toolContext()).observe(async () => undefined),
+  let observing: Promise<unknown> | undefined;
+  // The copy is whole when the command starts.
+  const first = await costOf(
+    () =>
+      new Promise<void>((start, fail) => {
+        observing = agent.kit
+          .workspace(toolContext())
+          .observe(async () => start())
+          .catch(fail);
+      }),
   );
+  await observing;
   const stalls = monitorEventLoopDelay({ resolution: 1 });
   await agent.command('true');
   stalls.enable();

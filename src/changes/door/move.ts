@@ -36,7 +36,7 @@ export async function movePath(
   request: MoveRequest,
 ): Promise<FileDiff[]> {
   refuseIfReadOnly(options);
-  const { journals, editor, origin, call } = options;
+  const { journals, editor, call } = options;
   const { from, to } = request;
   const contents = await journals.openToWrite(options, (folders) =>
     inspect(options, folders, request),
@@ -50,22 +50,31 @@ export async function movePath(
     describe: () => ({ files: [moved] }),
   });
   const watch = editor.watchFollowUps();
+  const recordEdits = async () =>
+    recordFollowUps(options, await watch.finish(request.expectsEdits, call.signal));
+  let late: Promise<unknown> = Promise.resolve();
   try {
     await journals.openToWrite(options, (folders) => move(options, folders, request));
-    const followUps = await watch.finish(request.hasImporters, call.signal);
-    const edits = await journals.openToWrite(options, async (folders) => {
-      const files: FileDiff[] = [];
-      for (const folder of folders) {
-        const changes = await readFollowUps(folders, folder, followUps);
-        if (changes.length > 0) await record(folder, { by: 'edit', ...origin }, changes);
-        files.push(...(await describeChanges(folder, changes, MAX_LISTED_FILES)).files);
-      }
-      return files;
-    });
+    const edits = await recordEdits();
+    // The user may answer the editor's question about imports later, and Undo must know of that too.
+    if (edits.length === 0) late = recordEdits().catch(() => undefined);
     return [moved, ...edits];
   } finally {
-    watch.dispose();
+    void late.then(() => watch.dispose());
   }
+}
+
+async function recordFollowUps(options: WorkspaceOptions, followUps: FollowUp[]) {
+  if (followUps.length === 0) return [];
+  return options.journals.openToWrite(options, async (folders) => {
+    const files: FileDiff[] = [];
+    for (const folder of folders) {
+      const changes = await readFollowUps(folders, folder, followUps);
+      if (changes.length > 0) await record(folder, { by: 'edit', ...options.origin }, changes);
+      files.push(...(await describeChanges(folder, changes, MAX_LISTED_FILES)).files);
+    }
+    return files;
+  });
 }
 
 async function inspect(options: WorkspaceOptions, folders: TrackedFolder[], { from, to }: Move) {

@@ -5,7 +5,14 @@ import { draftBeside, renameWhenFree, replaceFile } from '../../common/replace-f
 import { realPath, type Place } from '../../files/paths';
 import { getErrorMessage } from '../../kernel/events';
 import { statExactly, type TrackedFolder } from './tracked-folder';
-import { isFile, isFolder, isIdentical, type Change, type FileVersion } from './version';
+import {
+  isFile,
+  isFolder,
+  isIdentical,
+  listParents,
+  type Change,
+  type FileVersion,
+} from './version';
 
 const OWNER_MAY_WRITE = 0o700;
 
@@ -49,12 +56,24 @@ export async function writeChanges(
     if (!isFolder(before) || !statExactly(real)?.isDirectory()) return;
     await chmod(real, (before.mode ?? 0o755) | OWNER_MAY_WRITE);
   });
-  await forEach(upwards.filter(mustClear), async (change, real) => {
+  const clear = async (change: Change, real: string) => {
     await checkUnchanged(folder, change);
     await (isFolder(change.before) ? rmdir(real) : unlink(real));
-  });
+  };
+  const isInTheWay = createWayTest(downwards);
+  const going = upwards.filter(mustClear);
+  await forEach(going.filter(isInTheWay), clear);
   await forEach(downwards, (change) =>
     put(folder, mustClear(change) ? { ...change, before: null } : change, draftId),
+  );
+  // The others go last, so that a moved file is at one of its places at every moment.
+  const unmade = downwards.find(({ path, before }) => !before && failures.has(path));
+  await forEach(
+    going.filter((change) => !isInTheWay(change)),
+    async (change, real) => {
+      if (!unmade) return clear(change, real);
+      throw new Error(l10n.t('{0} could not be written first.', folder.locate(unmade.path).shown));
+    },
   );
   await forEach(upwards, async ({ after }, real) => {
     if (isFolder(after) && after.mode !== undefined) await chmod(real, after.mode);
@@ -65,6 +84,17 @@ export async function writeChanges(
 /** A rename replaces a file or a link in one step, but never a folder. */
 function mustClear({ before, after }: Change): boolean {
   return before !== null && (after === null || isFolder(before) !== isFolder(after));
+}
+
+/** Tells what must go before something else can have its name, in any letter case, or its folder's. */
+function createWayTest(changes: readonly Change[]): (change: Change) => boolean {
+  const fold = (path: string) => path.normalize().toLowerCase();
+  const coming = changes.filter((change) => change.after && (!change.before || mustClear(change)));
+  const names = new Set(coming.map(({ path }) => fold(path)));
+  const parents = new Set([...names].flatMap(listParents));
+  return ({ path, before }) =>
+    [path, ...listParents(path)].some((each) => names.has(fold(each))) ||
+    (!isFolder(before) && parents.has(fold(path)));
 }
 
 async function put(folder: TrackedFolder, change: Change, draftId: string) {

@@ -118,7 +118,9 @@ export class FolderObserver {
     const onDone = ({ by, changes }: ChangeSet) => {
       for (const { path, before, after } of by === 'command' ? [] : changes) {
         const isOnDisk = !(isFile(after) && after.isText) && !isIdentical(before, after);
-        if (isOnDisk) add(path, before, after);
+        // A language server's edit has been seen already, as a save.
+        const saved = others.writes.get(path)?.at(-1)?.after;
+        if (isOnDisk && !(saved && isIdentical(saved, after))) add(path, before, after);
       }
     };
     folder.journal.on('done', onDone);

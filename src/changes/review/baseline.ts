@@ -1,3 +1,4 @@
+import { createPacer } from '../../common/pace';
 import { toLf } from '../../files/lines';
 import type { ChangeSet, RecordedChange, Typing, Unreviewed } from '../journal/entries';
 import type { TrackedFolder } from '../journal/tracked-folder';
@@ -80,7 +81,9 @@ export async function addReview(
     updated.has(path) ? updated.get(path) : folder.state.review.get(path);
   const byPath = new Map(changes.map((change) => [change.path, change]));
   const recorded: RecordedChange[] = [];
+  const pace = createPacer();
   for (const change of changes) {
+    await pace();
     const { path, before } = change;
     const source = byPath.get(moves.get(path) ?? '');
     let file = await rebase(folder, path, lookUp(path), before);

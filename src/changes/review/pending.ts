@@ -149,7 +149,9 @@ async function planRejection(plan: Plan, selected: Selected, { hunk }: Selection
   plan.tie(movedFrom, path);
   await plan.add(movedFrom, async () => {
     if (await folder.read(movedFrom)) throw new Conflict();
-    return planWrite(folder, movedFrom, null, base);
+    // Worked out where the file is, whose bytes tell its encoding.
+    const { after } = await planWrite(folder, path, seen, base, seen);
+    return { path: movedFrom, before: null, after };
   });
   return [path, movedFrom];
 }

@@ -1,7 +1,8 @@
-import { realpathSync } from 'node:fs';
+import { readFileSync, realpathSync, statSync } from 'node:fs';
 import * as vscode from 'vscode';
 import { findHunks } from '../../changes/line-diff';
 import { linesWithEnds } from '../../files/lines';
+import { MAX_FILE_BYTES } from '../../files/types';
 
 /** The open document, shown or not. Opens nothing. */
 export function findOpenDocument(path: string): vscode.TextDocument | undefined {
@@ -44,4 +45,12 @@ export function replaceText(document: vscode.TextDocument, text: string): Thenab
     edit.replace(document.uri, range, lines.slice(hunk.newStart, hunk.newEnd).join(''));
   }
   return vscode.workspace.applyEdit(edit);
+}
+
+export function readSmallFile(path: string): Uint8Array | undefined {
+  try {
+    return statSync(path).size > MAX_FILE_BYTES ? undefined : readFileSync(path);
+  } catch {
+    return undefined;
+  }
 }

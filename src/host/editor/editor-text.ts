@@ -1,9 +1,10 @@
 import picomatch from 'picomatch';
 import * as vscode from 'vscode';
 import type { Editor } from '../../files/editor';
+import { watchFollowUps } from '../review/follow-ups';
 import { guardTyping } from '../review/guard-typing';
 import { findOpenDocument, findTabs, getRealPath, replaceText } from './documents';
-import { move, watchFollowUps, watchUser } from './moves';
+import { move, watchUser } from './moves';
 
 export function createEditor(): Editor {
   const { workspace, Uri } = vscode;

@@ -1,10 +1,15 @@
+import { dirname } from 'node:path';
 import * as z from 'zod/mini';
-import { nameInside, placeBelow } from '../../files/paths';
+import type { Move, Workspace } from '../../changes/change';
+import { nameInside, placeBelow, type Place } from '../../files/paths';
 import type { FileToolContext } from '../context';
 import { defineTool, type ToolDefinition } from '../define-tool';
 import { createOutput, describeEdit } from './apply-changes';
 import { listFiles } from './delete-file';
 import { ErrorCheck } from './error-check';
+
+const RELATIVE_IMPORT = /\b(from|import|require)[\s(]*['"]\.\.?\//;
+const MAX_READ_FILES = 20;
 
 export function moveFileTool(kit: FileToolContext): ToolDefinition {
   return defineTool({
@@ -20,7 +25,9 @@ export function moveFileTool(kit: FileToolContext): ToolDefinition {
       // This also starts the language server, which must know the project before the move.
       const errors = await ErrorCheck.start(workspace, sources);
       const hasImporters = Boolean(errors.users?.length);
-      const files = await workspace.move({ from, to, hasImporters });
+      const expectsEdits =
+        hasImporters || !errors.users || (await leavesItsImports(workspace, { from, to }, sources));
+      const files = await workspace.move({ from, to, expectsEdits });
       const moves = sources.flatMap(({ real }) => {
         const name = nameInside(from.real, real);
         return name === undefined ? [] : { from: real, to: placeBelow(to, name) };
@@ -38,4 +45,11 @@ export function moveFileTool(kit: FileToolContext): ToolDefinition {
       return createOutput(kit, lines.join('\n'), files, await errors.finish({ moves }));
     },
   });
+}
+
+async function leavesItsImports(workspace: Workspace, { from, to }: Move, files: Place[]) {
+  if (dirname(from.real) === dirname(to.real)) return false;
+  const read = (place: Place) => workspace.peek(place).catch(() => undefined);
+  const texts = await Promise.all(files.slice(0, MAX_READ_FILES).map(read));
+  return texts.some((file) => RELATIVE_IMPORT.test(file?.text ?? ''));
 }
