@@ -13,6 +13,7 @@ import {
 import { createServer, type AddressInfo } from 'node:net';
 import which from 'which';
 import type { CommandQuestion } from '../../../src/tools/shell/details';
+import { findSandbox } from '../../../src/tools/shell/sandbox/find-sandbox';
 import { seatbelt } from '../../../src/tools/shell/sandbox/seatbelt';
 import { useCommands } from './commands';
 import { cleanEnvironment, until } from './support';
@@ -128,6 +129,25 @@ describeWithBubblewrap('the sandbox', () => {
     const make = 'print socket(S, $_, 1, 0) ? "made\\n" : "$!\\n" for @ARGV';
     const { text } = await read(`perl -e '${make}' ${unix} ${ip} ${vsock}`);
     assert.equal(text, 'made\nmade\nPermission denied\nExit code 0.');
+  });
+
+  it('gets no file that the editor inherited open', async () => {
+    const { folder, home } = setUp();
+    const env = cleanEnvironment(home.folder);
+    const found = await findSandbox(env, [folder]);
+    assert.ok('sandbox' in found);
+    const { launch, release } = await found.sandbox.confine({
+      ...{ argv: ['bash', '-c', 'cat <&3; cat <&20; echo done'], cwd: folder, env, variables: {} },
+      ...{ access: 'read', roots: [folder], findings: { found: [], complete: true } },
+      isSecretName: () => false,
+    });
+    home.put('notes', 'private\n');
+    const inherit = 'exec "$@" 3<~/notes 20<~/notes 2>/dev/null';
+    const printed = execFileSync('bash', ['--norc', '-c', inherit, 'bash', ...launch.argv], {
+      env,
+    });
+    await release();
+    assert.equal(printed.toString(), 'done\n');
   });
 
   it('runs a shell that is not on PATH', async () => {

@@ -2,6 +2,7 @@ import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Launch } from '../process-tree';
 import {
+  CLOSE_INHERITED,
   isFolder,
   isInside,
   keepOutermost,
@@ -33,7 +34,7 @@ const ISOLATION = [
 ];
 
 /** `limitsSize` says that it knows `--size`. Without it, the kernel allows half of the memory. */
-export function createBubblewrap(program: string, limitsSize: boolean): Backend {
+export function createBubblewrap(program: string, bash: string, limitsSize: boolean): Backend {
   const settings = readdirSync('/etc').filter((name) => SETTINGS.test(name));
   const system = [...SYSTEM, ...[...settings, ...CERTIFICATES].map((name) => `/etc/${name}`)];
   const inMemory = (path: string, bytes: number) => [
@@ -44,7 +45,7 @@ export function createBubblewrap(program: string, limitsSize: boolean): Backend 
     createTemporary: () => '/tmp',
     // The root starts empty, and each mount covers what the ones before it put there.
     wrap: (argv, policy) => [
-      ...withCallFilter(program, policy.scratch),
+      ...buildStart(program, bash, policy.scratch),
       ...ISOLATION,
       ...['--proc', '/proc', '--dev', '/dev'],
       ...inMemory('/dev/shm', SMALL_FOLDER_BYTES),
@@ -59,13 +60,14 @@ export function createBubblewrap(program: string, limitsSize: boolean): Backend 
   };
 }
 
-/** bubblewrap takes a filter only from an open file. */
-function withCallFilter(program: string, scratch: string): Launch['argv'] {
+/** bubblewrap passes on every open file, and takes a filter only from an open one. */
+function buildStart(program: string, bash: string, scratch: string): Launch['argv'] {
   const filter = buildCallFilter();
-  if (!filter) return [program];
+  const start = `${CLOSE_INHERITED}; exec "$@"`;
+  if (!filter) return [bash, '--norc', '-c', start, 'bash', program];
   const file = join(scratch, 'filter');
   writeFileSync(file, filter);
-  return ['/bin/sh', '-c', 'exec "$@" 4<"$0"', file, program, '--seccomp', '4'];
+  return [bash, '--norc', '-c', `${start} 4<"$0"`, file, program, '--seccomp', '4'];
 }
 
 /** Everything is mounted once, at its real path, so that no second way leads round a mask. */

@@ -24,7 +24,7 @@ export async function findSandbox(env: NodeJS.ProcessEnv, roots: string[]): Prom
   const [bash, bwrap] = await Promise.all([find('bash'), find('bwrap')]);
   const isMac = process.platform === 'darwin';
   try {
-    const backend = isMac ? seatbelt : bwrap && (await openBubblewrap(bwrap));
+    const backend = isMac ? seatbelt : bwrap && bash && (await openBubblewrap(bwrap, bash));
     if (!bash || !backend) {
       return missing(l10n.t('To get one, install bubblewrap and bash, then reload the window.'));
     }
@@ -41,7 +41,7 @@ export async function findSandbox(env: NodeJS.ProcessEnv, roots: string[]): Prom
   }
 }
 
-async function openBubblewrap(program: string): Promise<Backend> {
+async function openBubblewrap(program: string, bash: string): Promise<Backend> {
   const { stdout } = await promisify(execFile)(program, ['--help'], { env: {}, timeout: 5_000 });
-  return createBubblewrap(program, stdout.includes('--size'));
+  return createBubblewrap(program, bash, stdout.includes('--size'));
 }

@@ -5,6 +5,10 @@ import type { Launch } from '../process-tree';
 /** The most that a command may keep in its temporary folder. */
 export const TEMPORARY_BYTES = 2 * 1024 ** 3;
 
+/** For bash. What the editor inherited open would lead past every rule. 9 is a copy of the output. */
+export const CLOSE_INHERITED =
+  'for fd in /dev/fd/*; do fd=${fd##*/}; case $fd in [0129]) ;; *) eval "exec $fd>&-" ;; esac; done';
+
 /** What one command can reach besides the system's programs. Paths are real unless noted. */
 export interface Policy {
   /** As programs spell them, which may pass through links. */

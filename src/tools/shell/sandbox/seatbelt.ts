@@ -1,6 +1,7 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import {
+  CLOSE_INHERITED,
   isInside,
   listFoldersAbove,
   resolveExisting,
@@ -55,7 +56,7 @@ export const seatbelt: Backend = {
     ...buildProfile(policy),
     '/usr/bin/env',
     ...Object.entries(policy.env).map(([name, value = '']) => `${name}=${value}`),
-    ...['/bin/bash', '--norc', '-c', LIMIT_FILES, 'bash'],
+    ...['/bin/bash', '--norc', '-c', `${CLOSE_INHERITED}; ${LIMIT_FILES}`, 'bash'],
     ...argv,
   ],
 };
