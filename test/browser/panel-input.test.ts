@@ -75,7 +75,8 @@ describe("The panel's input", () => {
 
     await panel.tell({ type: 'draftSaved', revision: { writer: 'w', number: 0 } });
     assert.equal(await load(), text);
-    await panel.tell({ type: 'draftSaved', revision: { writer: 'w', number: 1 } });
+    const { revision } = (await panel.posted('draft')).at(-1)!.draft;
+    await panel.tell({ type: 'draftSaved', revision });
     assert.equal(await load(), '');
   });
 
@@ -96,7 +97,10 @@ describe("The panel's input", () => {
 
   it('leaves Enter to an input method in every field', async () => {
     const panel = await open({
-      status: { queue: [{ id: 'q', text: 'a' }], questions: [{ id: '1', question: COMMAND }] },
+      status: {
+        queue: [{ id: 'q', text: 'a', attached: [] }],
+        questions: [{ id: '1', question: COMMAND }],
+      },
     });
     for (const name of ['Message', 'Reason', 'Queued text']) {
       if (name === 'Queued text') await panel.button('Edit Queued Text').click();
