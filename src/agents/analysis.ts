@@ -25,9 +25,9 @@ const MAX_PATHS_NAMED = 40;
 const FIRST_READS = 3;
 const README_SHARE = 0.08;
 const README_CHARS = 20_000;
-/** Images with their links, the targets of other links, tags, and reStructuredText's directives. */
+/** Images, the targets of links, a table of contents, tags, and reStructuredText's directives. */
 const DECORATION =
-  /\[?!\[[^\]]*\](?:\([^)]*\)|\[[^\]]*\])(?:\](?:\([^)]*\)|\[[^\]]*\]))?|(?<=\])\(https?:[^)]*\)|^\[[^\]]+\]: .*|<\/?[a-z][^>]*(?:>|$)|^\s*(?:\.\. |:\w+:|\w+=").*/g;
+  /\[?!\[[^\]]*\](?:\([^)]*\)|\[[^\]]*\])(?:\](?:\([^)]*\)|\[[^\]]*\]))?|(?<=\])\(https?:[^)]*\)|^\[[^\]]+\]: .*|^[\s\d.*-]+\[[^\]]*\]\(#.*|<\/?[a-z][^>]*(?:>|$)|^\s*(?:\.\. |:\w+:|\w+=").*/g;
 /** About what a line of code takes with its number. */
 const LINE_CHARS = 30;
 

@@ -7,6 +7,7 @@ import { excerpt } from './large-file';
 import { readGlob } from './naming/glob';
 import { readPath } from './naming/path-reader';
 import type { Place, Root } from './paths';
+import { toLineAnchors } from './search/engine';
 import { Scanner } from './search/scanner';
 import { openShownText, peek, type Decoding } from './text-file';
 import { records, standardEncoding } from './text-stream';
@@ -57,7 +58,8 @@ export function createReader(options: ReaderOptions): Reader {
     files: (folder, signal) => scanner.files(folder, signal),
     async *search(places, query, signal) {
       const selections = places.map((place) => readGlob(reader, place, query.glob ?? '', signal));
-      yield* scanner.search(await Promise.all(selections), query, signal);
+      const pattern = toLineAnchors(query.pattern);
+      yield* scanner.search((await Promise.all(selections)).flat(), { ...query, pattern }, signal);
     },
     createSecretTest: (folder) => confinement.createSecretTest(folder),
     unsavedTexts: () =>

@@ -5,8 +5,9 @@ import type { Place } from './paths';
 import { MAX_FILE_BYTES } from './types';
 
 const CHUNK_BYTES = 64 * 1024;
-/** Enough for 512 bytes of UTF-8 from any encoding, which is what the test for text looks at. */
-const HEAD_BYTES = 2048;
+const HEAD_BYTES = 8192;
+/** Text uses a few of the 32 control characters, if any. Packed data uses them all. */
+const MAX_CONTROL_KINDS = 16;
 const BOMS = { 'utf-8': 'efbbbf', 'utf-16le': 'fffe', 'utf-16be': 'feff' };
 
 /** The standard name for one of the editor's encodings, or UTF-8 if it has none. */
@@ -36,10 +37,16 @@ export function decodeBytes(bytes: Uint8Array, usual: string): string {
 /**
  * The one test for text, which needs only a file's head. The library knows no encoding but UTF-8
  * and takes the colours in a log for noise, so it is given the head decoded and without escapes.
+ * It looks only at 512 bytes, which the text header of a binary format can outlast.
  */
 export function isBinary(bytes: Uint8Array, usual: string): boolean {
   const head = decodeBytes(bytes.subarray(0, HEAD_BYTES), usual);
-  return isBinaryFileSync(Buffer.from(head.replace(/^\uFEFF+/, '').replaceAll('\x1b', ' ')));
+  const start = head
+    .replace(/^\uFEFF+/, '')
+    .slice(0, 512)
+    .replaceAll('\x1b', ' ');
+  const controls = new Set(head.match(/[^\t\n\r -\uffff]/g));
+  return controls.size > MAX_CONTROL_KINDS || isBinaryFileSync(Buffer.from(start));
 }
 
 export class BinaryFile extends Error {

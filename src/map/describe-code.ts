@@ -67,8 +67,8 @@ export function describeFiles(
   const footing = (count: number) =>
     `[${countFiles(count)} not shown. Use analyze_code: map for a folder, outline for a file.]`;
   const users = new Map<string, number>();
-  for (const { imports, role } of map.files) {
-    if (role === 'source') for (const path of imports) users.set(path, (users.get(path) ?? 0) + 1);
+  for (const { uses, role } of map.files) {
+    if (role === 'source') for (const path of uses) users.set(path, (users.get(path) ?? 0) + 1);
   }
   const places = new Map(map.files.map(({ path }, index) => [path, index]));
 
@@ -123,7 +123,7 @@ function describeFile(
   const facts = [
     file.role !== 'source' && file.role,
     `${file.lines} lines`,
-    users && `imported by ${users}`,
+    users && `${file.language === 'Go' ? 'used' : 'imported'} by ${users}`,
     imports.length > 0 && `imports ${listFirst(shortNames, MAX_IMPORTS)}`,
   ];
   return `${joinShown(folder, file.path)} (${facts.filter(Boolean).join('; ')})`;

@@ -143,7 +143,7 @@ async function sortFiles(folder: Place, names: string[], signal: AbortSignal) {
     language.files++;
     language.bytes += readSize(`${folder.real}/${path}`);
     languages.set(name, language);
-    if (isManifest(path)) manifests.push(path);
+    if (isManifest(path) && getRole(path) === 'source') manifests.push(path);
     if (getGrammar(path) || getRole(path) !== 'source') continue;
     if (isEntryPoint(path)) usualStarts.push(path);
     if (isProgram(path)) otherSources++;

@@ -46,8 +46,8 @@ export interface MappedFile {
   lines: number;
   /** The mapped files that it loads. */
   imports: string[];
-  /** Files of its own Go package whose names it uses, which needs no import. */
-  siblings: string[];
+  /** The same, but in Go: the files whose names it uses, in its own package too. */
+  uses: string[];
   /** The outside dependencies that it imports, without the standard library. */
   packages: string[];
   /** In the order of the text. */

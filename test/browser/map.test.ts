@@ -71,11 +71,11 @@ describe('The map in the editor', () => {
   it('opens the diagram from the card, and says what a selected box uses', async () => {
     await panel().getByRole('button', { name: 'Show Map' }).click();
     await box('src/db/').click();
-    assert.deepEqual(await listed('Uses'), ['src/pay/ 1']);
+    assert.deepEqual(await listed('Uses'), ['pay/ src 1']);
     assert.deepEqual((await listed('Used by')).sort(), [
       '<b>&.ts src 1',
       'main.ts src 2',
-      'src/pay/ 1',
+      'pay/ src 1',
     ]);
     assert.ok((await listed('Main symbols')).includes('save b.ts'));
     assert.match((await box('src/db/').getAttribute('aria-description'))!, /In a cycle/);

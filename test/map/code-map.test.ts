@@ -164,6 +164,37 @@ describe('The code map', () => {
     await fc.assert(property, { seed: 1, numRuns: 25 });
   });
 
+  it('tells the files of a Go package that are used from those that only come with it', async () => {
+    const { files } = await open({
+      'go.mod': 'module a.test/shop',
+      'cart.go': 'package shop\nfunc Total() {}',
+      'tax.go': 'package shop\nfunc Tax() {}',
+      'cmd/main.go': 'package main\nimport "a.test/shop"\nfunc main() { shop.Tax() }',
+    }).map();
+    const { imports, uses } = files.find(({ path }) => path === 'cmd/main.go')!;
+    assert.deepEqual([imports, uses], [['cart.go', 'tax.go'], ['tax.go']]);
+  });
+
+  it('leads from a package to its source, also where a bundle is kept beside it', async () => {
+    const { files, entryPoints } = await open({
+      'package.json': '{ "name": "shop", "main": "dist/shop.js" }',
+      'dist/shop.js': '',
+      'src/index.js': '',
+      'cli.js': "require('shop');",
+    }).map();
+    assert.deepEqual(files.find(({ path }) => path === 'cli.js')!.imports, ['src/index.js']);
+    assert.deepEqual(entryPoints, ['src/index.js']);
+  });
+
+  it('counts no Java import that only a comment needs', async () => {
+    const map = await open({
+      'a/A.java': 'package a; import b.B; import b.C; /** See {@link B}. */ class A {}',
+      'b/B.java': 'package b; public class B {}',
+      'b/C.java': 'package b; public class C {}',
+    }).map();
+    assert.deepEqual(listImports(map)['a/A.java'], ['b/C.java']);
+  });
+
   it('sees no cycle in imports of types, or in those that happen later', async () => {
     const { cycles, files } = await open({
       'a.ts': "import './b'; import './c'; import './d';",

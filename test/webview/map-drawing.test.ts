@@ -104,6 +104,22 @@ describe('The diagram of a map', () => {
     );
   });
 
+  it('opens that folder also beside many loose files', () => {
+    const parts = [...'abcdefgh'].flatMap((name) => [...'12345'].map((n) => `src/${name}/${n}.go`));
+    const loose = Array.from({ length: 25 }, (_, n) => `${n}.go`);
+    const { files } = createDiagram(Object.fromEntries([...parts, ...loose].map((it) => [it, []])));
+    const boxes = divide(files);
+    assert.equal(boxes.filter(({ kind }) => kind === 'folder').length, 8);
+    assert.equal(boxes.at(-1)!.files.length, 14);
+  });
+
+  it('leaves a long list of files closed, where it would only become leftovers', () => {
+    const rules = Array.from({ length: 100 }, (_, n) => `rules/${n}.js`);
+    const paths = [...[...'abcdef'].map((name) => `${name}.js`), ...rules];
+    const { files } = createDiagram(Object.fromEntries(paths.map((it) => [it, []])));
+    assert.equal(divide(files).length, 7);
+  });
+
   it('counts the imports between boxes, marks cycles and keeps names as text in Mermaid', () => {
     const odd = '__a__"]<b>.py';
     const diagram = createDiagram(

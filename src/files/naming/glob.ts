@@ -29,10 +29,10 @@ export async function readGlob(
   place: Place,
   written: string,
   signal: AbortSignal,
-): Promise<Selection> {
+): Promise<Selection[]> {
   const isNegated = unquote(written).startsWith('!');
   const glob = tidy(unquote(written).replace(/^!/, ''));
-  if (!glob) return { place, includes: () => true };
+  if (!glob) return [{ place, includes: () => true }];
   const base = await findBase(reader, place, glob);
   const isNarrower = base && !isNegated && nameInside(place.path, base.place.path) !== undefined;
   const searched = isNarrower ? base.place : place;
@@ -44,16 +44,30 @@ export async function readGlob(
     if (glob.includes('/')) return [shown, ...nameBelow(place, shown)];
     return isNegated ? shown.split('/') : [posix.basename(shown)];
   };
-  return {
+  const whole: Selection = {
     place: searched,
     includes: (shown) => listNames(shown).some((it) => matches(foldLookAlikes(it))) !== isNegated,
     ending: isNegated ? undefined : /\.(\w+|\{\w+(,\w+)+\})$/.exec(pattern)?.[0],
   };
+  const named = isNegated ? [] : await findListedFolders(reader, place, glob);
+  return [...named.map((folder) => ({ ...whole, place: folder })), whole];
+}
+
+/** Each folder of `{a,b}/**` is named, and so is searched even if it is ignored. */
+async function findListedFolders(reader: Files, place: Place, glob: string): Promise<Place[]> {
+  const [, start, list, rest] = /^([^*?{]*)\{((?:[^{}]|\{[^{}]*\})*)\}(.*)/s.exec(glob) ?? [];
+  const globs = list?.split(/,(?![^{]*\})/).map((item) => start! + item + rest!) ?? [];
+  const bases = globs.map((each) => findBase(reader, place, each).catch(() => undefined));
+  return (await Promise.all(bases)).flatMap((base) =>
+    base && nameInside(place.path, base.place.path) ? base.place : [],
+  );
 }
 
 /** Takes the forms that the editor's search box, ignore files and Windows have taught people. */
 function tidy(glob: string): string {
-  const parts = toSlashes(glob).split(/(?<=\*[^,]*),(?![^{]*\})\s*/);
+  const parts = toSlashes(glob)
+    .replace(/, +(?=[^{]*\})/g, ',')
+    .split(/(?<=\*.*),(?![^{]*\})\s*/);
   const tidied = parts.map((part) => part.replace(/\/$/, '/**').replace(/\.\{(\w+)\}$/, '.$1'));
   if (tidied.length === 1) return tidied.join('');
   return `{${tidied.map((part) => (part.includes('/') ? part : `**/${part}`)).join(',')}}`;

@@ -26,6 +26,11 @@ export interface Engine {
   match(text: AsyncIterable<string>, pattern: string, signal: AbortSignal): AsyncIterable<Hit>;
 }
 
+/** Each line is a text of its own. For `\A` ripgrep gives no column, and JavaScript reads an `A`. */
+export function toLineAnchors(pattern: string): string {
+  return pattern.replace(/\\./g, (pair) => ({ '\\A': '^', '\\z': '$', '\\Z': '$' })[pair] ?? pair);
+}
+
 export function badPattern(reason: string): Error {
   return new Error(`Bad pattern: ${reason}\nTo match ( ) [ ] { } . * + ? |, put a \\ before it.`);
 }

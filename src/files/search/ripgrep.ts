@@ -25,6 +25,8 @@ const MATCH = [
   '--encoding=none',
   '--line-buffered',
   '--column',
+  // It leaves the column out after some look-behinds, so a colon could be the text's own.
+  '--field-match-separator=\uFFFF',
   `--max-columns=${MAX_FILE_BYTES}`,
   '--max-columns-preview',
 ];
@@ -98,7 +100,7 @@ export function ripgrepEngine(program: string): Engine {
       const output = run([...MATCH, '--regexp', pattern, '--', '-'], signal, undefined, input);
       for await (const batch of records(output, '\n')) {
         for (const record of batch) {
-          const [start = '', line, byte] = /^(\d+):(\d+):/.exec(record) ?? [];
+          const [start = '', line, byte = 1] = /^(\d+)\uFFFF(?:(\d+)\uFFFF)?/.exec(record) ?? [];
           const text = record.slice(start.length);
           const column = Buffer.from(text).toString('utf8', 0, Number(byte) - 1).length + 1;
           yield { line: Number(line), column, text };

@@ -120,7 +120,8 @@ export class Scanner {
     }
     // What is named is searched, also where ignore files hide all of it but for a `.gitkeep`.
     const glob = query.glob ?? '';
-    if (isFound || (folder.name === '' && !/^[^!]*\w\//.test(glob))) return;
+    const isNamed = folder.name !== '' || /^[^!]*\w\/|^[^!*?{]+$/.test(glob);
+    if (isFound || !isNamed) return;
     for await (const names of engine.files(folder, signal)) {
       if (names.some((name) => !posix.basename(name).startsWith('.') && isWanted(name))) return;
     }

@@ -38,8 +38,9 @@ export async function locate(path: string, where: Whereabouts): Promise<Candidat
     return { places: exact };
   }
 
-  const files = await listFiles();
   const short = slashed.replace(STAND_IN, '');
+  const fileName = short.slice(short.lastIndexOf('/') + 1);
+  const files = (await listFiles()).filter(({ shown }) => shown.endsWith(fileName));
   const { name: root } = reader.roots.find(({ name }) => short.startsWith(`${name}/`)) ?? {};
   // In prose, a path with a space is read only from its last one.
   const endings = [`/${short}`, ` ${short}`, ...(root ? [short.slice(root.length)] : [])];

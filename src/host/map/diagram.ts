@@ -11,9 +11,9 @@ export async function toDiagram(name: string, map: CodeMap, signal: AbortSignal)
   const places = new Map(map.files.map(({ path }, i) => [path, i]));
   const pace = createPacer(signal);
   const files: DiagramFile[] = [];
-  for (const { path, language, role, rank, lines, packages, imports, siblings } of map.files) {
+  for (const { path, language, role, rank, lines, packages, uses: used } of map.files) {
     await pace();
-    const uses = [...new Set([...imports, ...siblings])].flatMap((to) => places.get(to) ?? []);
+    const uses = used.flatMap((to) => places.get(to) ?? []);
     files.push({ path, language, role, rank, lines, packages, uses });
   }
   return { ...map, name, files };

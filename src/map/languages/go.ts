@@ -191,8 +191,11 @@ export function createGoResolver(project: Project, sources: Source[]): Resolver 
         if (outside) links.addPackage(outside);
         if (!found) continue;
         const used = findDeclarers(found, members.get(alias ?? found.name ?? '') ?? []);
-        for (const file of found.files)
-          links.addImport(file, { names: used.get(file), lazy: !used.has(file) });
+        for (const [index, file] of found.files.entries()) {
+          // A package that is imported only for its effects is stood for by its first file.
+          const unused = used.size > 0 ? !used.has(file) : index > 0;
+          links.addImport(file, { names: used.get(file), lazy: !used.has(file), unused });
+        }
       }
       const own = packages.get(folder + (scopes?.[0] === 'main' ? ' main' : ''));
       if (!own || own.name !== scopes?.[0]) return;

@@ -1,4 +1,5 @@
 import type { Node } from '@vscode/tree-sitter-wasm';
+import { escapeRegExp } from '../../common/escapes';
 import type { SymbolKind } from '../types';
 import type { Facts, Import, Resolver, Source } from './language';
 import {
@@ -75,11 +76,16 @@ export function readJava(root: Node, text: string): Facts {
   };
   for (const child of getChildren(root)) visit(child);
   const { symbols } = outline;
-  const mentions = findMentions(blankNonCode(text.slice(codeStart))).filter((name) =>
-    /(^|\.)\P{Ll}/u.test(name),
-  );
+  const body = text.slice(codeStart);
+  const code = blankNonCode(body);
+  const mentions = findMentions(code).filter((name) => /(^|\.)\P{Ll}/u.test(name));
+  const isOnlyForJavadoc = ({ target, form }: Import) => {
+    const word = new RegExp(`\\b${escapeRegExp(target.replace(/.*\./, ''))}\\b`);
+    return !form && !word.test(code) && word.test(body);
+  };
   const isMain = symbols.some(({ signature }) => /\bstatic void main\(/.test(signature));
-  return { symbols, imports, scopes: [scope], types, mentions, isMain };
+  const loaded = imports.filter((each) => !isOnlyForJavadoc(each));
+  return { symbols, imports: loaded, scopes: [scope], types, mentions, isMain };
 }
 
 function readModifiers(node: Node): { from?: number; isPrivate?: boolean } {

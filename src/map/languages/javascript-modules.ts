@@ -89,11 +89,13 @@ export function createJavaScriptResolver(project: Project): Resolver {
       (options) => attempt(() => resolveExports({ name: '', ...manifest }, entry, options)) ?? [],
     );
     const { source, main, module, types } = manifest;
-    const usual =
+    const targets =
       entry === '.'
-        ? [...toStrings([source, main, module, types]), 'src/index', 'index']
-        : [entry, `src/${entry}`];
-    return findFirst([...mapped, ...usual], (target) => findSource(getParent(path), target));
+        ? [...toStrings([source, mapped, main, module, types]), 'src/index', 'index']
+        : [...mapped, entry, `src/${entry}`];
+    const found = targets.flatMap((target) => findSource(getParent(path), target) ?? []);
+    const isBuilt = (file: string) => getRole(file.slice(getParent(path).length)) === 'generated';
+    return found.find((file) => !isBuilt(file)) ?? found[0];
   }
 
   function resolve(target: string, from: string, isTyped: boolean): string | undefined {

@@ -40,7 +40,8 @@ export interface Source extends Facts {
 
 /** Takes what a file's imports resolve to. A path that is not mapped is dropped. */
 export interface Links {
-  addImport(path: string, how: Pick<Import, 'names' | 'lazy'>): void;
+  /** `unused` is for a file that only comes with its Go package. */
+  addImport(path: string, how: Pick<Import, 'names' | 'lazy'> & { unused?: boolean }): void;
   addSibling(path: string, names: string[]): void;
   addPackage(name: string): void;
 }

@@ -72,8 +72,11 @@ function findEntryPoints(graph: Vertex[]): Vertex[] {
 function describeFile({ source, edges, packages, uses }: Vertex, rank: number): MappedFile {
   const { name: path, role, lines, symbols } = source;
   const imports: string[] = [];
-  const siblings: string[] = [];
-  edges.forEach(({ isImport }, to) => (isImport ? imports : siblings).push(getName(to)));
+  const used: string[] = [];
+  for (const [to, { isImport, isUsed }] of edges) {
+    if (isImport) imports.push(getName(to));
+    if (isUsed) used.push(getName(to));
+  }
   return {
     path,
     language: getLanguage(path),
@@ -81,7 +84,7 @@ function describeFile({ source, edges, packages, uses }: Vertex, rank: number): 
     rank,
     lines,
     imports: imports.sort(),
-    siblings: siblings.sort(),
+    uses: used.sort(),
     packages: [...packages].sort(),
     symbols,
     usedNames: [...uses.keys()]

@@ -8,6 +8,8 @@ export interface Edge {
   isImport: boolean;
   /** The target is loaded along with the file. */
   isEager: boolean;
+  /** False if the target only comes with its Go package. */
+  isUsed: boolean;
   /** How many names are taken from the target. */
   names: number;
 }
@@ -53,18 +55,21 @@ export function buildGraph(project: Project): Vertex[] {
 }
 
 function createLinks(from: Vertex, vertices: Map<string, Vertex>): Links {
-  const add = (path: string, names: string[], isImport: boolean, isEager: boolean) => {
+  const add = (path: string, names: string[], kind: Omit<Edge, 'names'>) => {
     const to = vertices.get(path);
     if (!to || to === from) return;
-    const edge = from.edges.get(to) ?? { isImport, isEager, names: 0 };
+    const edge = from.edges.get(to) ?? { ...kind, names: 0 };
     from.edges.set(to, edge);
-    edge.isEager ||= isEager;
+    edge.isEager ||= kind.isEager;
+    edge.isUsed ||= kind.isUsed;
     edge.names += names.length;
     for (const name of names) to.uses.set(name, (to.uses.get(name) ?? 0) + 1);
   };
   return {
-    addImport: (path, { names = [], lazy }) => add(path, names, true, !lazy),
-    addSibling: (path, names) => add(path, names, false, false),
+    addImport: (path, { names = [], lazy, unused }) =>
+      add(path, names, { isImport: true, isEager: !lazy, isUsed: !unused }),
+    addSibling: (path, names) =>
+      add(path, names, { isImport: false, isEager: false, isUsed: true }),
     addPackage: (name) => from.packages.add(name),
   };
 }

@@ -8,7 +8,6 @@ const MINOR_VOTE = 0.1;
 const MINOR_RANK = 0.05;
 /** Beyond this, more lines are no sign of more importance. */
 const FULL_LINES = 1000;
-const INDEX_LINES = 10;
 
 /**
  * From 0 to 1, by each vertex's index. PageRank alone puts first the small helpers that everything
@@ -21,8 +20,8 @@ export function rankFiles(graph: Vertex[], entryPoints: ReadonlySet<Vertex>): nu
     let reach = 0;
     for (const edge of vertex.edges.values()) reach += Math.min(weigh(edge), 1);
     // A file that only passes on what others declare has little to read, however much uses it.
-    const most = symbols[0] ? 40 * (symbols.length + reach + 1) : INDEX_LINES;
-    const substance = Math.sqrt(Math.min(lines, FULL_LINES, most));
+    if (!symbols[0]) reach = 0;
+    const substance = Math.sqrt(Math.min(lines, FULL_LINES, 40 * (symbols.length + reach + 0.25)));
     const bonus = entryPoints.has(vertex) ? 1.5 : /\.(d\.[cm]?ts|pyi)$/.test(name) ? 0.5 : 1;
     return Math.sqrt(centrality[vertex.index]!) * substance * Math.log2(3 + reach) * bonus;
   });

@@ -81,7 +81,7 @@ function listRings(files: MappedFile[], start: string | undefined): MappedFile[]
     const ring = [...new Set(paths)].flatMap((path) => unseen.get(path) ?? []);
     for (const { path } of ring) unseen.delete(path);
     rings.push(ring);
-    paths = ring.flatMap(({ imports, siblings }) => [...imports, ...siblings]);
+    paths = ring.flatMap(({ imports, uses }) => [...imports, ...uses]);
   }
   return rings;
 }

@@ -59,7 +59,7 @@ async function search(
   if (matches.length === 0) {
     const sample = glob && (await sampleMatches(reader, pattern, signal, { places }));
     const text = sample
-      ? `No matches in ${glob}. Without the glob there are, such as:\n${sample}`
+      ? `No matches in ${glob}, ignored files aside. Without the glob there are, such as:\n${sample}`
       : await noMatches(reader, pattern);
     return { text, details: countMatches([], false) };
   }
@@ -100,7 +100,7 @@ async function findMatches(reader: Reader, places: Place[], query: Query, signal
   const matches = await collect(loose).catch(() => []);
   signal.throwIfAborted();
   const notes = matches.slice(0, 1).map(({ text, column }) => {
-    const found = text.slice(column - 1, column + query.pattern.length * 2);
+    const found = text.slice(column - 1, column - 1 + query.pattern.normalize('NFD').length);
     return `[No exact match. The first of these has ${describeDifference(query.pattern, found)}.]`;
   });
   return { matches, notes };

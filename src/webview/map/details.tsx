@@ -4,7 +4,7 @@ import { useMemo, useState } from 'preact/hooks';
 import type { Diagram, DiagramFile } from '../../protocol/diagram';
 import { formatFileCount } from '../ui/labels';
 import { Row } from './controls';
-import { getName, type Box } from './drawing/boxes';
+import { getName, getParent, type Box } from './drawing/boxes';
 import { listUsed } from './drawing/graph';
 import {
   formatLineCount,
@@ -102,7 +102,17 @@ export function Details({ diagram, box, boxes, shown, select, open, reveal }: De
   // What is outside this level has no box here, so it is named by its file.
   const drawLink = ([other, count]: [Box | DiagramFile, number]) =>
     'id' in other && other.kind !== 'file' ? (
-      <Row name={getFullName(other)} note={count} onClick={() => select(other)} />
+      <Row
+        name={
+          <Name
+            title={getTitle(other)}
+            way={other.kind === 'rest' ? other.path : getParent(other.path)}
+          />
+        }
+        note={count}
+        title={getFullName(other)}
+        onClick={() => select(other)}
+      />
     ) : (
       <FileRow path={other.path} count={box.kind === 'file' ? undefined : count} reveal={reveal} />
     );
@@ -155,12 +165,17 @@ function FileRow({
   count,
   reveal,
 }: Pick<Props, 'reveal'> & { path: string; count?: number }): VNode {
-  const name = (
+  const name = <Name title={getFileTitle(path)} way={getWay(path, getFileTitle(path))} />;
+  return <Row name={name} note={count} title={path} onClick={() => reveal(path)} />;
+}
+
+/** The title comes first, since a long row is cut at its end. */
+function Name({ title, way }: { title: string; way: string }): VNode {
+  return (
     <>
-      {getFileTitle(path)} <span class="note">{getWay(path, getFileTitle(path))}</span>
+      {title} <span class="note">{way}</span>
     </>
   );
-  return <Row name={name} note={count} title={path} onClick={() => reveal(path)} />;
 }
 
 function Packages({ files }: { files: DiagramFile[] }): VNode {

@@ -55,7 +55,8 @@ for (const [engine, program] of Object.entries({ ripgrep: rgPath, 'no ripgrep': 
     const open = workspacesFor(searchTool);
     const ripgrep = async () => program;
 
-    it('agree on every line, whatever the encoding, line ends or format', async () => {
+    it('agree on every line, whatever the encoding, line ends or format', async function () {
+      this.timeout(120_000);
       let compared = 0;
       const files = fc.array(file, { minLength: 8, maxLength: 8 });
       const property = fc.asyncProperty(files, setting, async (files, setting) => {

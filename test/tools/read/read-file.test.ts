@@ -37,6 +37,12 @@ describe('read_file', () => {
     assert.equal(await run({ path: 'log' }), '1|\x1b[1mok\x1b[0m');
   });
 
+  it('takes data after a long text header for binary', async () => {
+    const data = Buffer.from(Array.from({ length: 2000 }, (_, n) => n * 37));
+    const { run } = open({ 'a.ply': Buffer.concat([Buffer.from('comment\n'.repeat(200)), data]) });
+    await assert.rejects(run({ path: 'a.ply' }), /binary file/);
+  });
+
   it('delivers an image, whatever it is called', async () => {
     const base64 = 'UklGRhoAAABXRUJQVlA4TA0AAAAvAAAAEAcQERGIiP4HAA==';
     const { kit, call } = open({ shot: Buffer.from(base64, 'base64') });

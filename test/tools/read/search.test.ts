@@ -133,6 +133,25 @@ for (const [engine, program] of Object.entries({ ripgrep: rgPath, 'no ripgrep': 
       assert.match(await run({ pattern, path: 'src' }), /^No matches.*ignored/);
     });
 
+    it('searches each ignored folder of a list, and an ignored file that the glob names', async () => {
+      const files = { 'dist/a.js': 'hit', 'src/a.js': 'hit', 'x/a.log': 'hit' };
+      const { run } = open({ ...files, '.gitignore': 'dist\n*.log' });
+      for (const glob of ['{dist, src}/**', 'dist/*.{js,ts}, src/*.js']) {
+        assert.equal(await run({ pattern: 'hit', glob }), 'dist/a.js:1:hit\nsrc/a.js:1:hit');
+      }
+      assert.equal(await run({ pattern: 'hit', glob: 'a.log' }), 'x/a.log:1:hit');
+      assert.match(await run({ pattern: 'hit', glob: '*.log' }), /^No matches.*ignored/);
+    });
+
+    it('gives the right line for a pattern that is anchored, or that matches no text', async () => {
+      const { run } = open({ a: 'x\n1:2:hit\n\n\\A' });
+      for (const pattern of ['\\A1', 'hit\\z', '(?<=hit)$', '(?<![\\s\\S])1']) {
+        assert.equal(await run({ pattern }), 'a:2:1:2:hit', pattern);
+      }
+      assert.equal(await run({ pattern: '\\\\A' }), 'a:4:\\A');
+      assert.equal(await run({ pattern: '$' }), 'a:1:x\na:2:1:2:hit\na:3:\na:4:\\A');
+    });
+
     it('leaves dependencies out unless they are named, or an ignore file brings them back', async () => {
       const [module, own] = ['web/node_modules/x/a.js', ['env/a.ts', 'target/a.ts']];
       const { run, put } = open({

@@ -3,14 +3,12 @@ import type { DiagramFile } from '../../../protocol/diagram';
 export const MAX_BOXES = 20;
 /** With fewer boxes than this, a folder that fits is shown open. */
 const FEW_BOXES = 6;
-/** A folder is not opened to show fewer of its parts than this. */
-const MIN_ROOM = 8;
 
 export interface Box {
   id: string;
-  /** `rest` holds what has no room in a folder. */
+  /** `rest` holds what has no room on its level. */
   kind: 'file' | 'folder' | 'rest';
-  /** From the mapped folder. For `rest`, the folder's. */
+  /** From the mapped folder. For `rest`, the folder that holds all its files. */
   path: string;
   /** Highest rank first. */
   files: DiagramFile[];
@@ -39,27 +37,37 @@ export function descend(
 
 /** Puts each file in exactly one of at most `MAX_BOXES` boxes. */
 export function divide(files: DiagramFile[]): Box[] {
-  let boxes = split(files, MAX_BOXES);
+  // A box that holds most of the code, as `src` does, would say nothing.
+  const isMost = (box?: Box) => (box?.files.length ?? 0) > files.length / 2;
+  let boxes = split(files);
   for (;;) {
     const [largest] = boxes
       .filter(({ kind }) => kind === 'folder')
       .sort((a, b) => b.files.length - a.files.length);
-    // A box that holds most of the code, as `src` does, would say nothing.
-    const isMost = largest && largest.files.length > files.length / 2;
-    if (!largest || !(isMost || boxes.length < FEW_BOXES)) return boxes;
-    const room = MAX_BOXES - boxes.length + 1;
-    const parts = split(largest.files, room);
-    const fits = parts.every(({ kind }) => kind !== 'rest');
-    const hasFolders = parts.some(({ kind }) => kind === 'folder');
-    if (!fits && !(isMost && room >= MIN_ROOM && (hasFolders || boxes.length < FEW_BOXES))) {
-      return boxes;
-    }
-    boxes = [...boxes.filter((box) => box !== largest), ...parts];
+    if (!largest) return limit(boxes);
+    const opened = [...boxes.filter((box) => box !== largest), ...split(largest.files)];
+    const rest = limit(opened).find(({ kind }) => kind === 'rest');
+    const isBetter =
+      boxes.length < FEW_BOXES ? isMost(largest) || !rest : isMost(largest) && !isMost(rest);
+    if (!isBetter) return limit(boxes);
+    boxes = opened;
   }
 }
 
-/** One box for each file and folder directly in the files' folder, the most important first. */
-function split(files: DiagramFile[], room: number): Box[] {
+/** The most important first, and one box for those that have no room. */
+function limit(all: Box[]): Box[] {
+  const weights = new Map(
+    all.map((box) => [box, box.files.reduce((sum, { rank }) => sum + rank, 0)]),
+  );
+  const boxes = all.toSorted((a, b) => weights.get(b)! - weights.get(a)!);
+  if (boxes.length <= MAX_BOXES) return boxes;
+  const rest = boxes.splice(MAX_BOXES - 1).flatMap((box) => box.files);
+  const path = findCommonFolder(rest.sort((a, b) => b.rank - a.rank));
+  return [...boxes, { id: `${path}//`, kind: 'rest', path, files: rest }];
+}
+
+/** One box for each file and folder directly in the files' folder. */
+function split(files: DiagramFile[]): Box[] {
   const folder = findCommonFolder(files);
   const start = folder ? folder.length + 1 : 0;
   const groups = new Map<string, DiagramFile[]>();
@@ -68,19 +76,12 @@ function split(files: DiagramFile[], room: number): Box[] {
     if (!groups.has(name)) groups.set(name, []);
     groups.get(name)!.push(file);
   }
-  const boxes = [...groups.values()]
-    .map((members) => ({ members, weight: members.reduce((sum, { rank }) => sum + rank, 0) }))
-    .sort((a, b) => b.weight - a.weight)
-    .map(({ members }): Box => {
-      const [only, other] = members;
-      if (only && !other) return { id: only.path, kind: 'file', path: only.path, files: members };
-      const path = findCommonFolder(members);
-      return { id: `${path}/`, kind: 'folder', path, files: members };
-    });
-  if (boxes.length <= room) return boxes;
-  const rest = boxes.splice(room - 1).flatMap((box) => box.files);
-  rest.sort((a, b) => b.rank - a.rank);
-  return [...boxes, { id: `${folder}//`, kind: 'rest', path: folder, files: rest }];
+  return [...groups.values()].map((members) => {
+    const [only, other] = members;
+    if (only && !other) return { id: only.path, kind: 'file', path: only.path, files: members };
+    const path = findCommonFolder(members);
+    return { id: `${path}/`, kind: 'folder', path, files: members };
+  });
 }
 
 export function findCommonFolder(files: DiagramFile[]): string {

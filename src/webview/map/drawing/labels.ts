@@ -5,7 +5,7 @@ import { getName, type Box } from './boxes';
 import type { Arrow, Graph } from './graph';
 
 const MAX_TITLE_CHARS = 32;
-const MAX_FOLDER_CHARS = 22;
+const MAX_FOLDER_CHARS = 14;
 const GENERIC_NAME = /^(?:index|__init__|mod)\./;
 
 export function formatLineCount(lines: number): string {
@@ -52,7 +52,8 @@ export function labelBox(box: Box, folder: string): { title: string; note: strin
   const path = box.path.slice(folder ? folder.length + 1 : 0);
   const title = getTitle({ ...box, path });
   const way = box.kind === 'rest' ? path : getWay(path, title.replace(/\/$/, ''));
-  const short = way.length > MAX_FOLDER_CHARS ? `…${tail(way, MAX_FOLDER_CHARS)}` : way;
+  const short =
+    way.length > MAX_FOLDER_CHARS ? `…${tail(`/${getName(way)}`, MAX_FOLDER_CHARS)}` : way;
   return {
     title: clip(title, MAX_TITLE_CHARS),
     note: short ? `${short}/ · ${formatSize(box)}` : formatSize(box),
