@@ -51,6 +51,7 @@ describe('The map in the editor', () => {
         'the manifest',
       ]),
     );
+    await panel().getByText('not here', { exact: true }).waitFor();
     assert.equal(await panel().locator('[data-missing="not here"]').textContent(), 'db/b.ts:3');
     await panel().getByRole('link', { name: 'db/b.ts:4' }).hover();
     assert.equal(await panel().getByRole('tooltip').locator('.cited').textContent(), '  return 1;');

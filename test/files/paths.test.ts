@@ -149,6 +149,7 @@ describe('the paths offered for a mention', () => {
     assert.equal(await find('cart-1099'), 'file lib/cart-1099.ts');
     assert.equal(await find('src\\cart\\'), 'folder src/cart');
     assert.equal(await find('my list'), 'file src/cart/my\u00a0list.ts');
+    assert.equal(await find('scrtmy'), 'file src/cart/my\u00a0list.ts');
     assert.equal(await find('node_modules'), '');
     assert.equal(await find(''), 'file lib/cart-7.ts');
   });

@@ -6,7 +6,7 @@ import { getErrorMessage } from '../../kernel/events';
 import { LOG_FORMAT, type Entry, type EntryBody } from './entry';
 import { formatEntry, LOG_FILE, parseLog } from './log-format';
 
-export class RunningElsewhere extends Error {
+class RunningElsewhere extends Error {
   constructor() {
     super(l10n.t('Another window is running this conversation. Fork it to go on here.'));
   }

@@ -2,13 +2,14 @@ import { nameCharacter } from '../look-alike';
 import type { Root } from '../paths';
 
 /** What a path's prefix may stand for. */
-export interface Surroundings {
+export interface PathContext {
   roots: readonly Root[];
   home: string;
   isWindows: boolean;
 }
 
-const HOME = /^(?:~|\$HOME|\$\{(?:env:)?(?:HOME|userHome|USERPROFILE)\}|\$env:USERPROFILE|%USERPROFILE%)(?=\/|$)/;
+const HOME =
+  /^(?:~|\$HOME|\$\{(?:env:)?(?:HOME|userHome|USERPROFILE)\}|\$env:USERPROFILE|%USERPROFILE%)(?=\/|$)/;
 const WORKSPACE =
   /^(?:\$PWD|\$\{PWD\}|\$\(pwd\)|%CD%|\$\{(?:cwd|workspaceRoot|workspaceFolder(?::([^}]+))?)\})(?:\/+|$)/;
 
@@ -25,7 +26,7 @@ const WINDOWS_SLIP = /:|\.$|^(con|prn|aux|nul|com\d|lpt\d)(\.|$)/i;
 const UNSEEN = /[\p{Cc}\p{Cs}\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff\ufffd]/u;
 
 /** Turns a path as a model or a person writes it into one of this system's. It reads no disk. */
-export function readSpelling(written: string, { roots, home, isWindows }: Surroundings): string {
+export function readSpelling(written: string, { roots, home, isWindows }: PathContext): string {
   const bare = unquote(written);
   const path = (readUri(bare) ?? unescape(toSlashes(bare)))
     .replace(/^\/\/\?\/(?=[a-z]:)/i, '')

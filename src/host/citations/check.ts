@@ -9,7 +9,7 @@ import { mapCode } from '../../map/code-map';
 import { readSymbols } from '../../map/source-text';
 import type { Check, Claim, PreviewLine, Verdict } from '../../protocol/citations';
 import { examineClaim } from './claims';
-import { locate, parseCitation, type Whereabouts } from './locate';
+import { locate, splitCitation, type Whereabouts } from './locate';
 
 const FILES_AT_ONCE = 4;
 const MAX_CANDIDATES = 20;
@@ -31,7 +31,7 @@ export async function checkCitations(
 
 /** The cited lines with a few round them, or the start of a file that is cited without a line. */
 export async function previewCitation(citation: string, reader: Reader): Promise<PreviewLine[]> {
-  const { path, range } = parseCitation(citation);
+  const { path, range } = splitCitation(citation);
   const lines = await readLines(await reader.resolve(path), reader);
   const from = Math.max(0, (range?.first ?? 1) - 1 - PREVIEW.before);
   return (lines ?? []).slice(from, from + PREVIEW.lines).map((text, i) => ({
@@ -67,7 +67,7 @@ class Checker {
 
   /** A path that can mean two files holds if it does for either. */
   async check(citation: string, claim?: Claim): Promise<Verdict> {
-    const { places, areEquallyLikely } = await this.locate(parseCitation(citation).path);
+    const { places, areEquallyLikely } = await this.locate(splitCitation(citation).path);
     if (areEquallyLikely) return this.checkAmong(places, citation, claim);
     let verdict: Verdict = { kind: 'notFound' };
     for (const place of places) {
@@ -81,7 +81,7 @@ class Checker {
   /** Of the files whose paths end alike, the line and the name may leave only one. */
   private async checkAmong(places: Place[], citation: string, claim?: Claim): Promise<Verdict> {
     if (places.length > MAX_CANDIDATES) return { kind: 'ambiguous' };
-    const { range } = parseCitation(citation);
+    const { range } = splitCitation(citation);
     const [declaring, longEnough]: [Place[], Place[]] = [[], []];
     for (const place of places) {
       const symbols = claim && (await this.readSymbols(place));
@@ -101,7 +101,7 @@ class Checker {
   }
 
   private async checkFile(place: Place, citation: string, claim?: Claim): Promise<Verdict> {
-    const { path, range } = parseCitation(citation);
+    const { path, range } = splitCitation(citation);
     const target = place.shown + citation.slice(path.length);
     const lines = range && (await this.readLines(place));
     if (!lines) return { kind: 'holds', target };

@@ -8,7 +8,7 @@ import { openFiles } from '../editor/open-files';
 import type { ActiveConversation } from '../panel/active-conversation';
 import type { View } from '../panel/view';
 import { checkCitations, previewCitation } from './check';
-import { locate, parseCitation } from './locate';
+import { locate, splitCitation } from './locate';
 
 /** Checks and opens what answers cite, and steps through the citations of the one last used. */
 export class Citations implements vscode.Disposable {
@@ -86,7 +86,7 @@ export async function openCitation(
   viewColumn?: vscode.ViewColumn,
 ): Promise<Place> {
   const { reader } = openFiles();
-  const { path, range } = parseCitation(citation);
+  const { path, range } = splitCitation(citation);
   const found = await locate(path, { reader, listFiles: () => listWorkspaceFiles(reader) });
   const [place] = found.places;
   if (!place || found.areEquallyLikely)

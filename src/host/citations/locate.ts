@@ -13,7 +13,7 @@ export interface Whereabouts {
   folder?: string;
 }
 
-export function parseCitation(citation: string): { path: string; range?: LineRange } {
+export function splitCitation(citation: string): { path: string; range?: LineRange } {
   const [, path = citation, first, last] = /^(.*?):(\d+)(?:[-–](\d+))?$/s.exec(citation) ?? [];
   if (!first) return { path };
   return { path, range: { first: +first, last: Math.max(+first, +(last ?? first)) } };

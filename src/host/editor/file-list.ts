@@ -43,7 +43,9 @@ export async function findPaths(
   const rank = (places: Place[]): Place[] => {
     if (!wanted) return places.filter(({ path }) => open?.has(path)).slice(0, limit);
     const key = ({ shown }: Place) => foldLookAlikes(shown);
-    return fuzzysort.go(wanted, places.filter(mayFit), { key, limit }).map(({ obj }) => obj);
+    return fuzzysort
+      .go(wanted, places.filter(mayFit), { key, limit, threshold: 0 })
+      .map(({ obj }) => obj);
   };
   const pace = createPacer();
   let best: Place[] = [];

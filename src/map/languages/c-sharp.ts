@@ -10,7 +10,7 @@ import {
   Outline,
   skipLeading,
 } from './outline';
-import { append, getParent, keepNearest, memoize, type Project } from './project';
+import { append, getParent, keepNearest, memoize, type Codebase } from './codebase';
 
 const TYPES: Record<string, SymbolKind> = {
   class_declaration: 'class',
@@ -120,7 +120,7 @@ export function readCSharp(root: Node, text: string): Facts {
 }
 
 /** `using` names no file, so a file is linked to those that declare the types that it names. */
-export function createCSharpResolver(project: Project, sources: Source[]): Resolver {
+export function createCSharpResolver(project: Codebase, sources: Source[]): Resolver {
   const projectFolders = new Set(
     [...project.listed].filter((path) => path.endsWith('.csproj')).map(getParent),
   );

@@ -2,7 +2,7 @@ import type { Node } from '@vscode/tree-sitter-wasm';
 import type { SymbolKind } from '../types';
 import type { Facts, Import, Resolver, Source } from './language';
 import { getChildren, getField, getFields, Outline } from './outline';
-import { append, getName, getParent, joinPath, keepNearest, type Project } from './project';
+import { append, getName, getParent, joinPath, keepNearest, type Codebase } from './codebase';
 import { C_HEADERS } from './standard-libraries';
 
 const TYPES: Record<string, SymbolKind> = {
@@ -146,7 +146,7 @@ function unwrap(declarator: Node | null): {
 }
 
 /** Include paths are in build scripts, which are not run. The nearest file that fits stands in. */
-export function createCResolver(project: Project, sources: Source[]): Resolver {
+export function createCResolver(project: Codebase, sources: Source[]): Resolver {
   const byName = new Map<string, string[]>();
   for (const { path } of sources) append(byName, getName(path), path);
 

@@ -10,7 +10,7 @@ import {
   getFields,
   Outline,
 } from './outline';
-import { append, getParent, keepNearest, memoize, type Project } from './project';
+import { append, getParent, keepNearest, memoize, type Codebase } from './codebase';
 
 const TYPE_KINDS: Record<string, SymbolKind> = {
   struct_type: 'struct',
@@ -125,7 +125,7 @@ interface Package {
 }
 
 /** An import loads a package, which is every file in a folder but its tests. */
-export function createGoResolver(project: Project, sources: Source[]): Resolver {
+export function createGoResolver(project: Codebase, sources: Source[]): Resolver {
   const modules = new Map<string, string[]>();
   const required = new Set<string>();
   for (const path of project.findAll('go.mod')) {

@@ -11,7 +11,7 @@ import {
   getFields,
   Outline,
 } from './outline';
-import { append, keepNearest, type Project } from './project';
+import { append, keepNearest, type Codebase } from './codebase';
 
 const TYPES: Record<string, SymbolKind> = {
   class_declaration: 'class',
@@ -97,7 +97,7 @@ function readModifiers(node: Node): { from?: number; isPrivate?: boolean } {
 }
 
 /** A class needs no import from its own package, or if it is written with its package. */
-export function createJavaResolver(_: Project, sources: Source[]): Resolver {
+export function createJavaResolver(_: Codebase, sources: Source[]): Resolver {
   const declared = new Map<string, string[]>();
   for (const { path, types = [] } of sources)
     for (const type of types) append(declared, type, path);

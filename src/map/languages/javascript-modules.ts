@@ -12,8 +12,8 @@ import {
   memoize,
   toStrings,
   toTable,
-  type Project,
-} from './project';
+  type Codebase,
+} from './codebase';
 
 const TYPED = ['.ts', '.tsx', '.d.ts', '.js', '.jsx', '.mjs', '.cjs', '.mts', '.cts'];
 const UNTYPED = ['.js', '.jsx', '.mjs', '.cjs', '.ts', '.tsx', '.d.ts', '.mts', '.cts'];
@@ -36,7 +36,7 @@ const PACKAGE_NAME = /^(@[\w.-]+\/)?\w[\w.-]*(?=\/|$)/;
 const BUILD_FOLDER = /^(\.\/)?(dist|build|out|lib|esm?|cjs)(\/(esm\d*|es|cjs|types|src))?\//;
 
 /** Resolves as TypeScript and Node do, and finds the source of a package that is not built. */
-export function createJavaScriptResolver(project: Project): Resolver {
+export function createJavaScriptResolver(project: Codebase): Resolver {
   const manifests = project.findAll('package.json');
   const packages = new Map<unknown, string[]>();
   for (const path of manifests) append(packages, project.readManifest(path).name, path);
@@ -173,7 +173,7 @@ export function createJavaScriptResolver(project: Project): Resolver {
 
 /** Follows `extends` itself, so that it reads nothing outside the workspace and survives a missing base. */
 function createAliasMatcher(
-  project: Project,
+  project: Codebase,
   findPackage: (name: string, from: string) => string | undefined,
 ) {
   function findConfig(target: string, from: string): string | undefined {

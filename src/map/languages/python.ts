@@ -9,8 +9,8 @@ import {
   memoize,
   toStrings,
   toTable,
-  type Project,
-} from './project';
+  type Codebase,
+} from './codebase';
 import { PYTHON_MODULES } from './standard-libraries';
 
 /** Statements whose insides still belong to the module or the class. */
@@ -124,7 +124,7 @@ function readImports(root: Node, text: string): Import[] {
   return imports;
 }
 
-export function createPythonResolver(project: Project, sources: Source[]): Resolver {
+export function createPythonResolver(project: Codebase, sources: Source[]): Resolver {
   const isPackage = memoize((folder) => project.has(`${folder}/__init__.py`));
   const isProject = memoize((folder) =>
     PROJECT_FILES.some((name) => project.has(`${folder}/${name}`)),

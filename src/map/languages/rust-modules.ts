@@ -8,8 +8,8 @@ import {
   memoize,
   toStrings,
   toTable,
-  type Project,
-} from './project';
+  type Codebase,
+} from './codebase';
 
 const TARGET_FOLDERS = ['src/bin', 'tests', 'examples', 'benches'];
 const DEPENDENCY_TABLES = ['dependencies', 'dev-dependencies', 'build-dependencies'];
@@ -17,7 +17,7 @@ const DEPENDENCY_TABLES = ['dependencies', 'dev-dependencies', 'build-dependenci
 const toIdentifier = (name: string) => name.replaceAll('-', '_');
 
 /** A module is known by the folder that would hold its children: `src/a` for `src/a.rs`. */
-export function createRustResolver(project: Project, sources: Source[]): Resolver {
+export function createRustResolver(project: Codebase, sources: Source[]): Resolver {
   const libraries = new Map<string, string[]>();
   /** The files at which crates start, by folder. */
   const roots = new Map<string, string[]>();

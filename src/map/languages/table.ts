@@ -8,7 +8,7 @@ import { createJavaResolver, readJava } from './java';
 import { readJavaScript } from './javascript';
 import { createJavaScriptResolver } from './javascript-modules';
 import type { Facts, Resolver, Source } from './language';
-import type { Project } from './project';
+import type { Codebase } from './codebase';
 import { checkIndentation, createPythonResolver, readPython } from './python';
 import { prepareRust, readRust } from './rust';
 import { createRustResolver } from './rust-modules';
@@ -20,7 +20,7 @@ export interface Language {
   /** Faults that the grammar lets pass. */
   check?(root: Node, text: string): SyntaxProblem[];
   /** `sources` are those in this language. */
-  createResolver(project: Project, sources: Source[]): Resolver;
+  createResolver(project: Codebase, sources: Source[]): Resolver;
 }
 
 const javascript: Language = { read: readJavaScript, createResolver: createJavaScriptResolver };

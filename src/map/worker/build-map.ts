@@ -1,6 +1,6 @@
 import { getLanguage, isEntryPoint } from '../../files/file-kinds';
 import type { Source } from '../languages/language';
-import { append, getName as getBaseName, getParent } from '../languages/project';
+import { append, getName as getBaseName, getParent } from '../languages/codebase';
 import type { Dependents } from '../messages';
 import type { CodeMap, MappedFile } from '../types';
 import { buildGraph, findCycles, type Vertex } from './graph';

@@ -1,6 +1,6 @@
 import { getGrammar } from '../grammars';
 import type { Links, Source } from '../languages/language';
-import { append, type Project } from '../languages/project';
+import { append, type Codebase } from '../languages/codebase';
 import { LANGUAGES, type Language } from '../languages/table';
 
 export interface Edge {
@@ -27,7 +27,7 @@ export interface Vertex {
 }
 
 /** Resolves the imports of every source. */
-export function buildGraph(project: Project): Vertex[] {
+export function buildGraph(project: Codebase): Vertex[] {
   const vertices = new Map<string, Vertex>();
   const byLanguage = new Map<Language, Source[]>();
   for (const source of project.sources.values()) {

@@ -4,7 +4,7 @@ import { createPacer } from '../../common/pace';
 import { decodeBytes } from '../../files/text-stream';
 import { getGrammar, MAX_SOURCE_BYTES } from '../grammars';
 import type { Facts } from '../languages/language';
-import { Project } from '../languages/project';
+import { Codebase } from '../languages/codebase';
 import type { FolderRequest } from '../messages';
 import { getRole, isMarkedGenerated } from '../roles';
 import type { CodeMap, MapOptions, SkipReason } from '../types';
@@ -19,7 +19,7 @@ const SETTLE_MS = 2000;
 const PROGRESS_MS = 200;
 
 export interface Loaded extends Pick<CodeMap, 'skipped' | 'complete'> {
-  project: Project;
+  project: Codebase;
 }
 
 type Parsed = { facts: Facts; lines: number; size: number; isGenerated: boolean } | SkipReason;
@@ -32,7 +32,7 @@ export class SourceCache {
 
   async load(request: FolderRequest, { signal, onProgress }: MapOptions): Promise<Loaded> {
     if (this.entries.size > 2 * MAX_FILES) this.entries.clear();
-    const project = new Project(request);
+    const project = new Codebase(request);
     const all = listSources(request.names);
     const wanted = all.slice(0, MAX_FILES);
     const skipped = { broken: 0, minified: 0, huge: 0 };

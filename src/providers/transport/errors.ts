@@ -52,7 +52,7 @@ export class StreamFault extends Error {
   }
 }
 
-export function endedEarly(): ProviderError {
+export function createEarlyEndError(): ProviderError {
   const message = l10n.t('The reply ended before it was complete.');
   return new ProviderError(message, { transient: true, fix: 'checkConnection' });
 }

@@ -2,7 +2,7 @@ import Anthropic from '@anthropic-ai/sdk';
 import type { Block, ImageBlock, Usage } from '../../kernel/message';
 import type { Reply, ToolSpec } from '../../kernel/provider';
 import { chooseEffort, chooseOutputTokens, getUsualOutputTokens, type Profile } from '../profile';
-import { endedEarly } from '../transport/errors';
+import { createEarlyEndError } from '../transport/errors';
 import { CLIENT_OPTIONS, through } from '../transport/transport';
 import type { Adapter } from './adapter';
 import { encodeBody } from './encode';
@@ -74,7 +74,7 @@ export const adapter: Adapter<Body> = {
         counts = { ...counts, ...withoutNulls(event.usage) };
       } else if (event.type === 'message_stop') complete = true;
     }
-    if (!complete) throw endedEarly();
+    if (!complete) throw createEarlyEndError();
 
     const stop = readStop(asText(ending.stop_reason) || 'end_turn');
     const blocks = [...drafts.values()].flatMap((draft) => toBlock(draft, source, stop));

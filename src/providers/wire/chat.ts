@@ -1,7 +1,7 @@
 import { isRecord, tryParse } from '../../common/json';
 import type { Block, ToolCall, Usage } from '../../kernel/message';
 import type { Reply } from '../../kernel/provider';
-import { endedEarly, StreamFault } from '../transport/errors';
+import { createEarlyEndError, StreamFault } from '../transport/errors';
 import { openai } from '../transport/openai-client';
 import { DONE, through } from '../transport/transport';
 import type { Adapter } from './adapter';
@@ -61,7 +61,7 @@ export const adapter: Adapter<ChatBody> = {
 
     const { thinking, text } = written;
     const said: Block[] = [...(text ? [{ type: 'text', text } as const] : []), ...calls.all];
-    if (!stop && !(done && said.length > 0 && calls.areWhole())) throw endedEarly();
+    if (!stop && !(done && said.length > 0 && calls.areWhole())) throw createEarlyEndError();
     if (stop === 'end') checkCallsArrived(lastReason, said);
     const replay = (reasoning.field ?? reasoning.details) && {
       opaque: { source, data: reasoning },

@@ -3,7 +3,7 @@ import { isRecord } from '../../common/json';
 import type { Block, ImageBlock, Message } from '../../kernel/message';
 import type { Reply } from '../../kernel/provider';
 import { chooseEffort, chooseOutputTokens } from '../profile';
-import { endedEarly, StreamFault } from '../transport/errors';
+import { createEarlyEndError, StreamFault } from '../transport/errors';
 import { openai } from '../transport/openai-client';
 import { through } from '../transport/transport';
 import type { Adapter } from './adapter';
@@ -98,7 +98,8 @@ export const adapter: Adapter<Body> = {
         default:
       }
     }
-    if (!response || (openCalls.size > 0 && response.status !== 'incomplete')) throw endedEarly();
+    if (!response || (openCalls.size > 0 && response.status !== 'incomplete'))
+      throw createEarlyEndError();
 
     const blocks = items.flatMap((item) => toBlock(item, source));
     if (openText) blocks.push({ type: 'text', text: openText });

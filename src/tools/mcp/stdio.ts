@@ -21,7 +21,7 @@ const MAX_STARTS_TRIED = 20;
 
 export class MessageTooLarge extends Error {}
 
-export class ProgramTransport extends StdioClientTransport {
+class ProgramTransport extends StdioClientTransport {
   private closing?: Promise<void>;
 
   constructor(parameters: StdioServerParameters) {

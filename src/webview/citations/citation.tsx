@@ -22,13 +22,16 @@ export function Citation({
   const sentence = verdict?.kind === 'notHere' ? JSON.stringify(claim) : claim?.name;
   useEffect(() => requestVerdict({ citation, claim }, setVerdict), [citation, sentence]);
 
-  // Notes are drawn by CSS, so that copied text stays what the model wrote.
   switch (verdict?.kind) {
     case undefined:
     case 'ambiguous':
       return <span>{children}</span>;
     case 'notFound':
-      return <span data-missing={unsure ? undefined : l10n.t('not found')}>{children}</span>;
+      return unsure ? (
+        <span>{children}</span>
+      ) : (
+        <Marked mark={l10n.t('not found')}>{children}</Marked>
+      );
     case 'holds':
       return <Link target={verdict.target}>{children}</Link>;
     case 'notHere': {
@@ -36,17 +39,28 @@ export function Citation({
       const name = claim?.name ?? '';
       return (
         <>
-          <span
-            data-missing={l10n.t('not here')}
+          <Marked
+            mark={l10n.t('not here')}
             title={l10n.t('{0} is not at {1}.', name, target ?? citation)}
           >
             {children}
-          </span>
+          </Marked>
           {instead && <Link target={instead} offer={l10n.t('{0} is at {1}', name, instead)} />}
         </>
       );
     }
   }
+}
+
+function Marked(props: { mark: string; title?: string; children: ComponentChildren }): VNode {
+  return (
+    <>
+      <span data-missing={props.mark} title={props.title}>
+        {props.children}
+      </span>
+      <span class="mark">{props.mark}</span>
+    </>
+  );
 }
 
 interface LinkProps {

@@ -36,7 +36,7 @@ export function formatCost({ cost, estimated }: Usage): string | undefined {
   return estimated ? l10n.t('~{0} (estimate)', dollars) : dollars;
 }
 
-export function describeCost(usage: Usage): string {
+function describeCost(usage: Usage): string {
   return formatCost(usage) ?? l10n.t('cost unknown');
 }
 

@@ -10,7 +10,7 @@ import type { Source } from './language';
 const withSlashes = (path: string) => path.replaceAll(sep, '/').replace(/\/$/, '');
 
 /** The files that imports can resolve to. Paths are absolute, with `/`. */
-export class Project {
+export class Codebase {
   readonly root: string;
   readonly folder: string;
   readonly sources = new Map<string, Source>();
