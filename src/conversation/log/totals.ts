@@ -77,7 +77,7 @@ function listChecks(entries: readonly Entry[]): Checks | undefined {
       const { durationMs, ...end } = entry.end;
       const started = commands.find(({ job }) => job === end.job);
       if (started) Object.assign(started, end);
-      else if (end.exitCode) commands.push(end);
+      else if ((end.exitCode && !end.foundNothing) || end.failedPart) commands.push(end);
     }
     const details = getDetails(entry);
     if (!details) continue;
@@ -92,7 +92,7 @@ function listChecks(entries: readonly Entry[]): Checks | undefined {
 }
 
 function toCheck(details: CommandDetails, changedFiles: boolean): Check {
-  const { command, exitCode, failedPart, timedOut, verifies, job, unsaved } = details;
-  const check = { command, exitCode, failedPart, timedOut, verifies, job, unsaved };
+  const { command, exitCode, foundNothing, failedPart, timedOut, verifies, job, unsaved } = details;
+  const check = { command, exitCode, foundNothing, failedPart, timedOut, verifies, job, unsaved };
   return changedFiles ? { ...check, changedFiles } : check;
 }

@@ -9,8 +9,10 @@ export function withReadOnly(tool: Tool, readOnly: () => boolean): Tool {
   return {
     ...tool,
     run(input, call) {
+      // Decided once, since what a command defaults to depends on the mode in which it began.
+      const reads = onlyReads(tool, input);
       const check = (): void => {
-        if (!readOnly() || onlyReads(tool, input)) return;
+        if (reads || !readOnly()) return;
         throw new Denied('You can only read here. Describe the change instead of making it.');
       };
       check();

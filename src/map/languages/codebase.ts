@@ -2,6 +2,7 @@ import { lstatSync, readFileSync, realpathSync } from 'node:fs';
 import { posix, sep } from 'node:path';
 import { parse as parseJson } from 'jsonc-parser';
 import { parse as parseToml } from 'smol-toml';
+import { attempt } from '../../common/attempt';
 import { decodeBytes } from '../../files/text-stream';
 import { MAX_SOURCE_BYTES } from '../grammars';
 import type { FolderRequest } from '../messages';
@@ -97,15 +98,6 @@ export function toTable(value: unknown, ...keys: string[]): Table {
 /** All the strings in a value, at any depth. */
 export function toStrings(value: unknown): string[] {
   return typeof value === 'string' ? [value] : Object.values(toTable(value)).flatMap(toStrings);
-}
-
-/** Undefined if `work` throws. */
-export function attempt<T>(work: () => T): T | undefined {
-  try {
-    return work();
-  } catch {
-    return undefined;
-  }
 }
 
 export function getParent(path: string): string {

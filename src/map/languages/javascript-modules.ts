@@ -1,11 +1,11 @@
 import { isBuiltin } from 'node:module';
 import { createPathsMatcher } from 'get-tsconfig';
 import { resolve as resolveExports } from 'resolve.exports';
+import { attempt } from '../../common/attempt';
 import { getRole } from '../roles';
 import type { Resolver } from './language';
 import {
   append,
-  attempt,
   getParent,
   joinPath,
   keepNearest,

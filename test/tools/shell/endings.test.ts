@@ -222,4 +222,9 @@ describe('what a run checked', () => {
     const entries = [started('a'), started('b'), edit, started('c')];
     assert.deepEqual(list(...entries, ended('a', 0), ended('b', 2), ended('c', 1)), ['c 1', 'b 2']);
   });
+
+  it('keeps a search without a match apart from a failure', () => {
+    const { checks } = sumTotals([ran('grep x a', { exitCode: 1, foundNothing: true })]);
+    assert.equal(checks?.commands[0]?.foundNothing, true);
+  });
 });

@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from 'node:fs';
 
-export const WITHHELD = '[secret withheld]';
+const WITHHELD = '[secret withheld]';
 /** A longer value is withheld in pieces of this length. */
 export const MAX_VALUE_CHARS = 2_000;
 const MAX_FILE_BYTES = 1_000_000;

@@ -4,7 +4,8 @@ import { existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import { promisify } from 'node:util';
-import { attempt, isFolder, isInside, readText, resolveExisting } from './policy';
+import { attempt } from '../../../common/attempt';
+import { isFolder, isInside, readText, resolveExisting } from './policy';
 
 /** The user's settings that decide what Git reports. Others can hold tokens or start programs. */
 const KEPT_SETTINGS =

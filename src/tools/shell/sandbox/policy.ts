@@ -1,5 +1,6 @@
 import { readFileSync, realpathSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { attempt } from '../../../common/attempt';
 import type { Launch } from '../process-tree';
 
 /** The most that a command may keep in its temporary folder. */
@@ -65,13 +66,4 @@ export function isFolder(path: string): boolean {
 /** Empty for anything but a readable file. */
 export function readText(path: string): string {
   return attempt(() => statSync(path).isFile() && readFileSync(path, 'utf8')) || '';
-}
-
-/** For looking at paths that may be missing, closed to us or of another type. */
-export function attempt<T>(look: () => T): T | undefined {
-  try {
-    return look();
-  } catch {
-    return undefined;
-  }
 }

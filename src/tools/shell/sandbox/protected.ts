@@ -2,8 +2,9 @@ import { chmodSync, lstatSync, statSync } from 'node:fs';
 import { cp, mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
+import { attempt } from '../../../common/attempt';
 import { pickPaths, type Findings } from '../survey';
-import { attempt, keepOutermost, resolveExisting } from './policy';
+import { keepOutermost, resolveExisting } from './policy';
 
 /** Protected paths that a command made, and the folder to which they were moved. */
 export interface SetAside {

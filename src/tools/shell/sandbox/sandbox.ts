@@ -37,24 +37,24 @@ export interface Request extends Launch {
   variables: NodeJS.ProcessEnv;
 }
 
-interface Surroundings extends Toolchains {
+interface Layout extends Toolchains {
   gitSettings: string;
 }
 
 /** Decides what a command can reach, and has the platform enforce it. */
 export class Sandbox {
-  private known?: { key: string; at: number; surroundings: Promise<Surroundings> };
+  private known?: { key: string; at: number; layout: Promise<Layout> };
 
   constructor(private readonly backend: Backend) {}
 
   /** Throws if the workspace cannot be guarded. Call `release` when the command has ended. */
   async confine(request: Request): Promise<{ launch: Launch; release: () => Promise<void> }> {
-    const surroundings = await this.lookAround(request);
+    const layout = await this.lookAround(request);
     const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'loupe-')));
     const release = () => rm(scratch, { recursive: true, force: true }).catch(() => undefined);
     try {
       const temporary = this.backend.createTemporary(scratch);
-      const policy = buildPolicy(request, surroundings, scratch, temporary);
+      const policy = buildPolicy(request, layout, scratch, temporary);
       // What runs before the sandbox closes must not come from a folder that a command can write.
       const env = { PATH: listTrustedFolders(request.env, request.roots) };
       const argv = this.backend.wrap(request.argv, policy);
@@ -65,20 +65,20 @@ export class Sandbox {
     }
   }
 
-  private lookAround({ argv, env, roots, cwd, isSecretName }: Request): Promise<Surroundings> {
+  private lookAround({ argv, env, roots, cwd, isSecretName }: Request): Promise<Layout> {
     const [shell] = argv;
     const key = JSON.stringify([shell, env, roots, cwd]);
     if (this.known?.key === key && Date.now() - this.known.at < FRESH_MS) {
-      return this.known.surroundings;
+      return this.known.layout;
     }
     const home = getHome(env);
     const trusted = { ...env, PATH: listTrustedFolders(env, roots) };
-    const surroundings = readGitSettings(trusted, home, cwd).then(({ text, paths }) => {
+    const layout = readGitSettings(trusted, home, cwd).then(({ text, paths }) => {
       const { readable, hidden } = findToolchains(shell, trusted, home, isSecretName);
       return { readable: [...readable, ...paths], hidden, gitSettings: text };
     });
-    this.known = { key, at: Date.now(), surroundings };
-    return surroundings;
+    this.known = { key, at: Date.now(), layout };
+    return layout;
   }
 }
 
@@ -104,12 +104,7 @@ function getRealHome(env: NodeJS.ProcessEnv): string {
   return resolveExisting([getHome(env)])[0] ?? getHome(env);
 }
 
-function buildPolicy(
-  request: Request,
-  surroundings: Surroundings,
-  scratch: string,
-  temporary: string,
-): Policy {
+function buildPolicy(request: Request, layout: Layout, scratch: string, temporary: string): Policy {
   const { access, findings, env } = request;
   const roots = resolveExisting(request.roots);
   const isInWorkspace = (path: string) => roots.some((root) => isInside(root, path));
@@ -152,13 +147,13 @@ function buildPolicy(
     [...resolveExisting(guarded), ...gitFolders].filter(isInWorkspace),
   );
   const gitSettings = join(scratch, 'gitconfig');
-  writeFileSync(gitSettings, surroundings.gitSettings);
+  writeFileSync(gitSettings, layout.gitSettings);
   return {
-    readable: [...surroundings.readable, ...readable, scratch],
+    readable: [...layout.readable, ...readable, scratch],
     ...(access === 'write'
       ? { writable: keepOutermost(roots), readOnly, pinned: [...new Set(pinned)] }
       : { writable: [], readOnly: [], pinned: [] }),
-    hidden: [...hidden, ...resolveExisting(surroundings.hidden)],
+    hidden: [...hidden, ...resolveExisting(layout.hidden)],
     replaced,
     caches: access === 'read' ? pickPaths(findings, 'cache') : [],
     scratch,

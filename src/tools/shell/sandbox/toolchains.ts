@@ -1,6 +1,7 @@
 import { existsSync, lstatSync, readdirSync, readlinkSync, realpathSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
-import { attempt, isFolder, isInside, readText, resolveExisting } from './policy';
+import { attempt } from '../../../common/attempt';
+import { isFolder, isInside, readText, resolveExisting } from './policy';
 
 /** The variables that a sandboxed command inherits. None of them holds a credential. */
 const INHERITED =
