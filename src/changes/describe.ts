@@ -24,7 +24,7 @@ export async function describeChange(
 ): Promise<{ summary: FileSummary; diff: string; before: string; after: string }> {
   const { path } = change;
   const texts = await Promise.all(
-    [change.before, change.after].map((side) => (side ? folder.loadText(path, side) : '')),
+    [change.before, change.after].map(async (side) => (side ? folder.loadText(path, side) : '')),
   );
   const hasText = !texts.includes(undefined);
   const [before = '', after = ''] = hasText ? texts : [];

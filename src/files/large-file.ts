@@ -3,7 +3,15 @@ import type { Editor } from './editor';
 import type { Position } from './language-service';
 import { splitLines } from './lines';
 import type { Place } from './paths';
-import { BinaryFile, decoded, detectEncoding, isBinary, readHead, standardEncoding, streamBytes } from './text-stream';
+import {
+  BinaryFile,
+  decoded,
+  detectEncoding,
+  isBinary,
+  readHead,
+  standardEncoding,
+  streamBytes,
+} from './text-stream';
 
 const SEEK_BYTES = 1024 * 1024;
 
@@ -53,7 +61,7 @@ async function seek(file: FileHandle, line: number, encoding: string, signal: Ab
       while (at > 0 && at % width !== 0) at = chunk.indexOf(end, at + 1);
       return at < 0 ? Infinity : at;
     };
-    for (let at = 0, lf = -1, cr = -1; at < chunk.length; ) {
+    for (let at = 0, lf = -1, cr = -1; at < chunk.length;) {
       if (lf < at) lf = find(lineFeed, at);
       if (cr < at) cr = find(carriageReturn, at);
       const isEndOfCrlf = afterCr && lf === at;

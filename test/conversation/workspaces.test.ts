@@ -16,7 +16,9 @@ describe('The history of a folder', () => {
   afterEach(() => rig.close());
 
   const open = (name: string, folders = [name]) => {
-    const workspaces = new Workspaces(join(top, 'storage'), join(top, name), () => folders.map((each) => join(top, each)));
+    const workspaces = new Workspaces(join(top, 'storage'), join(top, name), () =>
+      folders.map((each) => join(top, each)),
+    );
     const store = new ConversationStore(workspaces.own, rig.services, workspaces);
     const chat = async (text: string) => {
       const conversation = store.open();
@@ -65,9 +67,15 @@ describe('The history of a folder', () => {
   it('is offered although its folder was never recorded, and reads a record of format 1', async () => {
     const storage = join(top, 'storage', 'old');
     cpSync('test/fixtures/conversation-1', storage, { recursive: true });
-    assert.deepEqual((await open('api').find(true)).map(({ folder }) => folder), ['']);
+    assert.deepEqual(
+      (await open('api').find(true)).map(({ folder }) => folder),
+      [''],
+    );
     cpSync('test/fixtures/workspace-1.json', join(storage, 'workspace.json'));
-    assert.deepEqual((await open('api').find(true)).map(({ folder }) => folder), ['/projects/shop']);
+    assert.deepEqual(
+      (await open('api').find(true)).map(({ folder }) => folder),
+      ['/projects/shop'],
+    );
   });
 
   it('keeps its order when a conversation is renamed', async () => {
@@ -97,7 +105,9 @@ describe('The history of a folder', () => {
     const index = original.log.entries.findIndex(({ type }) => type === 'message');
     const left = store.fork(original, index);
     assert.deepEqual(await titles(), ['Task']);
-    store.getDraftFile(left).write({ text: 'Rewritten', attachments: [], revision: { writer: 'w', number: 1 } });
+    store
+      .getDraftFile(left)
+      .write({ text: 'Rewritten', attachments: [], revision: { writer: 'w', number: 1 } });
     store.closeAllBut(original);
     assert.equal(existsSync(left.log.folder), false);
     assert.match(readFileSync(join(original.log.folder, 'draft.json'), 'utf8'), /Rewritten/);

@@ -74,20 +74,34 @@ describe('Where servers deviate', () => {
     }
 
     const oneCall = {
-      'start with an empty object': [call({ index: 0, id: 'x' }, 'a', '{}'), call({ index: 0 }, undefined, '{"n"'), call({ index: 0 }, undefined, ':{}}')],
-      'are sent again after an empty object': [call({ index: 0, id: 'x' }, 'a', '{}'), call({ index: 0, id: 'x' }, 'a', '{"n":{}}')],
-      'end with an empty object': ['{"n":', '{}', '}', '{}'].map((part) => call({ index: 0, id: 'x' }, 'a', part)),
+      'start with an empty object': [
+        call({ index: 0, id: 'x' }, 'a', '{}'),
+        call({ index: 0 }, undefined, '{"n"'),
+        call({ index: 0 }, undefined, ':{}}'),
+      ],
+      'are sent again after an empty object': [
+        call({ index: 0, id: 'x' }, 'a', '{}'),
+        call({ index: 0, id: 'x' }, 'a', '{"n":{}}'),
+      ],
+      'end with an empty object': ['{"n":', '{}', '}', '{}'].map((part) =>
+        call({ index: 0, id: 'x' }, 'a', part),
+      ),
       'come between null fields': [
         delta({ content: null, tool_calls: null, reasoning_details: null }),
         call({ index: 0, id: 'x' }, 'a', '{"n":{}}'),
-        delta({ tool_calls: [null, { index: 0, id: null, function: null }, { index: 1, function: null }] }),
+        delta({
+          tool_calls: [null, { index: 0, id: null, function: null }, { index: 1, function: null }],
+        }),
         { choices: null, usage: null },
       ],
     };
     for (const [how, frames] of Object.entries(oneCall)) {
       it(`reads arguments that ${how}`, async () => {
         const { calls } = await chat(...frames);
-        assert.deepEqual(calls.map(({ input }) => input), ['{"n":{}}']);
+        assert.deepEqual(
+          calls.map(({ input }) => input),
+          ['{"n":{}}'],
+        );
       });
     }
 
@@ -95,7 +109,9 @@ describe('Where servers deviate', () => {
       const server = await start();
       const provider = connect(server.profile(), undefined);
       const calling = (input: string) => ({ calls: [{ name: 'a', input }], reason: null });
-      server.script({ text: 'Hi', reason: null }, calling('{"n":1}'), calling('{"n":'), { reason: null });
+      server.script({ text: 'Hi', reason: null }, calling('{"n":1}'), calling('{"n":'), {
+        reason: null,
+      });
       assert.equal((await ask(provider)).text, 'Hi');
       assert.equal((await ask(provider)).calls[0]?.input, '{"n":1}');
       await assert.rejects(ask(provider), { transient: true });
@@ -145,7 +161,10 @@ describe('Where servers deviate', () => {
         { baseUrl, model: 'openai/gpt-5' },
       ];
       const bodies = await Promise.all(profiles.map((profile) => bodyFor(profile)));
-      assert.deepEqual(bodies.map((body) => 'cache_control' in body), [true, true, true, false]);
+      assert.deepEqual(
+        bodies.map((body) => 'cache_control' in body),
+        [true, true, true, false],
+      );
     });
 
     it('passes over comments, pings, empty data and empty choices', async () => {

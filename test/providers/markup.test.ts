@@ -43,7 +43,12 @@ describe('Markup from a server without parsers', () => {
     ['without a closing tag', `<tool_call>${JSON_CALL}`, 1],
     ['as bare JSON', JSON_CALL.replace('arguments', 'parameters'), 1],
     ['as indented JSON', JSON.stringify(JSON.parse(JSON_CALL), null, 2), 1],
-    ['as XML', `I will look.\n<tool_call>\n${XML}\n</tool_call>\n<tool_call>${XML}`, 2, 'I will look.'],
+    [
+      'as XML',
+      `I will look.\n<tool_call>\n${XML}\n</tool_call>\n<tool_call>${XML}`,
+      2,
+      'I will look.',
+    ],
     ['as XML on one line', `<tool_call>${XML.replaceAll('\n', '')}</tool_call>`, 1],
     ['as XML without its first tag', `${XML}\n</tool_call>`, 1],
     ['as JSON in a function tag', '<function=read_file>{"path":"a"}</function>', 1],
@@ -87,12 +92,26 @@ describe('Markup from a server without parsers', () => {
   });
 
   it('takes the types of XML parameters from the schema, and keeps text exactly', () => {
-    const values = { text: '  5\n</parameter> <b>\n', digits: '5', count: '5', all: 'True', list: '["a"]' };
+    const values = {
+      text: '  5\n</parameter> <b>\n',
+      digits: '5',
+      count: '5',
+      all: 'True',
+      list: '["a"]',
+    };
     const types = ['string', 'string', 'integer', 'boolean', 'array'];
-    const properties = Object.fromEntries(Object.keys(values).map((key, n) => [key, { type: types[n] }]));
-    const body = Object.entries(values).map(([key, text]) => `<parameter=${key}>\n${text}\n</parameter>`);
+    const properties = Object.fromEntries(
+      Object.keys(values).map((key, n) => [key, { type: types[n] }]),
+    );
+    const body = Object.entries(values).map(
+      ([key, text]) => `<parameter=${key}>\n${text}\n</parameter>`,
+    );
     const tools = [{ name: 't', description: '', schema: { properties } }];
-    const [call] = findTextCalls(`<function=t>\n${body.join('\n')}\n</function>`, tools, false)!.calls;
+    const [call] = findTextCalls(
+      `<function=t>\n${body.join('\n')}\n</function>`,
+      tools,
+      false,
+    )!.calls;
     assert.deepEqual(JSON.parse(call.input), { ...values, count: 5, all: true, list: ['a'] });
   });
 });

@@ -29,7 +29,12 @@ const REPLY = z.object({
   blocks: z.array(
     z.union([
       z.object({ type: z.literal(['text', 'thinking']), text: z.string() }),
-      z.object({ type: z.literal('tool_call'), id: z.string(), name: z.string(), input: z.string() }),
+      z.object({
+        type: z.literal('tool_call'),
+        id: z.string(),
+        name: z.string(),
+        input: z.string(),
+      }),
     ]),
   ),
   stop: z.literal(['end', 'length', 'refusal']),

@@ -39,7 +39,10 @@ export type ModelServer = Awaited<ReturnType<typeof startModelServer>>;
 /** A model server on loopback that speaks three wire formats and is as strict as the real ones. */
 export async function startModelServer(options: ServerOptions = {}) {
   const { key, contextWindow, models = [MODEL] } = options;
-  const routes: ServerOptions['routes'] = { ...listRoutes(options, models, contextWindow), ...options.routes };
+  const routes: ServerOptions['routes'] = {
+    ...listRoutes(options, models, contextWindow),
+    ...options.routes,
+  };
   const prefix = options.azure ? '/openai' : '';
   const queue: ScriptedReply[] = [];
   const requests: SeenRequest[] = [];
@@ -92,7 +95,11 @@ export async function startModelServer(options: ServerOptions = {}) {
     }
     if (!models.includes(request.body.model)) {
       const message = `The model ${request.body.model} does not exist.`;
-      return fail({ status: 404, code: options.azure ? 'DeploymentNotFound' : 'model_not_found', message });
+      return fail({
+        status: 404,
+        code: options.azure ? 'DeploymentNotFound' : 'model_not_found',
+        message,
+      });
     }
     const fault = findFault(options, request);
     if (fault) return refuse(fault);

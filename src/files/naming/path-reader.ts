@@ -14,7 +14,9 @@ const isWindows = process.platform === 'win32';
  */
 export async function readPath(confinement: Confinement, written: string): Promise<Place> {
   // A real name wins, however odd. But in `~/../a`, the first name is gone before it is looked for.
-  const literal = /\/\.\.(\/|$)/.test(written) ? undefined : await findExisting(confinement, written);
+  const literal = /\/\.\.(\/|$)/.test(written)
+    ? undefined
+    : await findExisting(confinement, written);
   if (literal) return literal;
 
   const path = readSpelling(written, { roots: confinement.roots, home: homedir(), isWindows });
@@ -53,7 +55,9 @@ function pickName({ path, shown }: Place, names: string[]): string {
   const showSibling = (name: string) => shown.slice(0, -asked.length) + name;
 
   if (alike.length > 1) {
-    const choices = alike.map((name) => `${showSibling(name)} (${describeDifference(asked, name)})`);
+    const choices = alike.map(
+      (name) => `${showSibling(name)} (${describeDifference(asked, name)})`,
+    );
     throw new Error(`${shown} does not exist, and looks like ${choices.join(' and ')}. Pick one.`);
   }
   if (alike[0]) return alike[0];

@@ -49,7 +49,9 @@ class MapTab {
       onClose();
     });
     this.webview = this.panel.webview;
-    this.webview.onDidReceiveMessage(withErrorsShown((message) => this.handle(message)));
+    this.webview.onDidReceiveMessage(
+      withErrorsShown((message: FromDiagram) => this.handle(message)),
+    );
     loadPage(this.webview, vscode.Uri.joinPath(extension, 'dist'), 'map');
   }
 

@@ -3,7 +3,7 @@ import type { Origin } from '../../changes/journal/entries';
 /** A conversation, as review and undo need it. */
 export interface Listener {
   /** Appended for the model. */
-  tell(news: string, label: string): void;
+  tell(news: string, label?: string): void;
   /** Shown in the transcript. */
   notice(text: string): void;
   running: boolean;

@@ -10,10 +10,10 @@ const MAX_LINES = 30;
 
 type Outcome = Pick<Reversal, 'reports' | 'obstacles'>;
 
-/** `text` is for the model, and `label` stands for it in the panel. */
+/** `text` is for the model. `label` stands for it in the panel, where no notice does. */
 export interface News {
   text: string;
-  label: string;
+  label?: string;
 }
 
 /** For the user: a heading that claims no more than is true, then a line for each file. */
@@ -56,8 +56,7 @@ export function tellOfReversal(
       changed.filter(({ outcome }) => outcome !== 'deleted'),
     ),
   ];
-  const text = clip(sentences.filter(Boolean).join('\n'), MAX_NEWS_CHARS);
-  return { text, label: l10n.t('Told the model which files were restored') };
+  return { text: clip(sentences.filter(Boolean).join('\n'), MAX_NEWS_CHARS) };
 }
 
 export function tellOfRejection({ texts }: Rejection): News | undefined {
@@ -72,7 +71,7 @@ export function tellOfRejection({ texts }: Rejection): News | undefined {
   const paths = texts.map(({ place }) => place.shown).join(', ');
   const news = `The user rejected changes of yours in ${paths}. Do not repeat them unless asked. They were taken back like this:`;
   const text = clip([news, ...details].join('\n'), MAX_NEWS_CHARS);
-  return { text, label: l10n.t('Told the model what you rejected') };
+  return { text, label: l10n.t('You rejected changes in {0}.', paths) };
 }
 
 function list(title: string, files: { place: Place }[]): string {

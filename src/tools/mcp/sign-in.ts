@@ -46,7 +46,7 @@ export async function signIn(
   }
   const iss = answer.get('iss') ?? undefined;
   await auth(flow, { ...options, authorizationCode, iss }).catch((error: unknown) => {
-    // eslint-disable-next-line preserve-caught-error -- The cause may quote the code.
+    // No cause is attached, as it may quote the code.
     throw new Error(redact(getErrorMessage(error), [authorizationCode]));
   });
   const { discovery, client, granted, resource } = flow;

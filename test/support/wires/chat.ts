@@ -66,7 +66,9 @@ export const chat: Wire = {
     };
     const toParts = (text: string) => [{ type: 'text', text }];
     const think = (part: string) =>
-      asParts ? { content: [{ type: 'thinking', thinking: toParts(part) }] } : { reasoning_content: part };
+      asParts
+        ? { content: [{ type: 'thinking', thinking: toParts(part) }] }
+        : { reasoning_content: part };
     const usual = { end, length: 'length', refusal: 'content_filter' }[stop ?? 'end'];
     return {
       content: [

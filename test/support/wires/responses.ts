@@ -88,9 +88,8 @@ export const responses: Wire = {
       const added = { type: 'function_call', id: `fc_${id}`, call_id: id, name, arguments: '' };
       items.push([added, 'function_call_arguments', json, { arguments: json }]);
     }
-    const reason = given ?? { end: '', length: 'max_output_tokens', refusal: 'content_filter' }[
-      stop ?? 'end'
-    ];
+    const reason =
+      given ?? { end: '', length: 'max_output_tokens', refusal: 'content_filter' }[stop ?? 'end'];
     const status = reason ? 'incomplete' : 'completed';
     const response = {
       id: `resp_${serial}`,

@@ -82,7 +82,10 @@ export interface Tokens {
 }
 
 /** A scripted reply with its defaults filled in. */
-export interface Answer extends Pick<ScriptedReply, 'thinking' | 'text' | 'stop' | 'reason' | 'asParts'> {
+export interface Answer extends Pick<
+  ScriptedReply,
+  'thinking' | 'text' | 'stop' | 'reason' | 'asParts'
+> {
   serial: number;
   calls: { id: string; name: string; json: string }[];
   usage: Tokens;
