@@ -111,10 +111,16 @@ async function put(folder: TrackedFolder, change: Change, draftId: string) {
   if (isFile(after)) {
     const bytes = await folder.load(after);
     return folder.editor.guardTyping(place.real, async () => {
-      if (!isWrittenInPlace(change))
+      if (!isFile(before) || !isWrittenInPlace(change))
         return replaceFile(place.real, bytes, { draftId, lastCheck, mode: after.mode });
       await lastCheck();
-      await overwrite(place.real, bytes, after);
+      try {
+        await overwrite(place.real, bytes, after);
+      } catch (error) {
+        // The part that was written may hold the whole edit, which would then have no undo.
+        await overwrite(place.real, await folder.load(before), before);
+        throw error;
+      }
     });
   }
   await lastCheck();
