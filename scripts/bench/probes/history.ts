@@ -1,10 +1,9 @@
 import assert from 'node:assert/strict';
-import { join } from 'node:path';
 import { History } from '../../../src/conversation/store/history';
 import { costOf } from './cost';
 
 export async function measure({ storage }: { storage: string }) {
-  const history = new History(join(storage, 'conversations'));
+  const history = new History(() => [storage]);
   const find = (query: string, count: number) =>
     costOf(async () => assert.equal((await history.find(query)).length, count));
   return {
