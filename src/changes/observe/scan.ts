@@ -1,5 +1,6 @@
 import { lstatSync, readdirSync, type Stats } from 'node:fs';
 import { sep } from 'node:path';
+import { attempt } from '../../common/attempt';
 import { createPacer } from '../../common/pace';
 import type { Place } from '../../files/paths';
 import { Folder, IGNORE_FILES } from '../../files/search/folder';
@@ -77,7 +78,7 @@ export async function scan(root: Place, reader: Reader, options: Options): Promi
         const isIgnored = keepsExclusions && old ? old.excluded === 'ignored' : byRules;
         isOverruled = isIgnored !== byRules;
         excluded = isSecret(path) ? 'secret' : isIgnored ? 'ignored' : excludeByKind(stats);
-        inside = isDirectory && !excluded ? tryList(base + name) : [];
+        inside = isDirectory && !excluded ? attempt(() => readdirSync(base + name)) : [];
         if (!inside) excluded = 'special';
       }
       if (isSame && excluded === old.excluded && !isOverruled) tree.set(path, old);
@@ -127,17 +128,5 @@ export function excludeByKind(stats: Stats): Exclusion | undefined {
 }
 
 export function tryStat(path: string): Stats | undefined {
-  try {
-    return lstatSync(path);
-  } catch {
-    return undefined;
-  }
-}
-
-function tryList(path: string): string[] | undefined {
-  try {
-    return readdirSync(path);
-  } catch {
-    return undefined;
-  }
+  return attempt(() => lstatSync(path));
 }

@@ -1,6 +1,7 @@
 import { readFileSync, realpathSync, statSync } from 'node:fs';
 import * as vscode from 'vscode';
 import { findHunks } from '../../changes/line-diff';
+import { attempt } from '../../common/attempt';
 import { linesWithEnds } from '../../files/lines';
 import { MAX_FILE_BYTES } from '../../files/types';
 
@@ -48,9 +49,5 @@ export function replaceText(document: vscode.TextDocument, text: string): Thenab
 }
 
 export function readSmallFile(path: string): Uint8Array | undefined {
-  try {
-    return statSync(path).size > MAX_FILE_BYTES ? undefined : readFileSync(path);
-  } catch {
-    return undefined;
-  }
+  return attempt(() => (statSync(path).size > MAX_FILE_BYTES ? undefined : readFileSync(path)));
 }

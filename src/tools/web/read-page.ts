@@ -1,8 +1,10 @@
 import type { IncomingMessage } from 'node:http';
 import { runInNewContext } from 'node:vm';
+import { attempt } from '../../common/attempt';
 import { clip } from '../../common/clip';
 import { denial, type Ask } from '../../common/question';
 import { abortable } from '../../common/within';
+import { decodeBytes } from '../../files/text-stream';
 import type { ToolContext } from '../../kernel/tool';
 import { checkAccess, type Resolve } from './access';
 import { readBody, resolveName, sendRequest } from './download';
@@ -15,7 +17,6 @@ const MAX_ERROR_CHARS = 500;
 const CONVERT_SECONDS = 5;
 const REDIRECTS = [301, 302, 303, 307, 308];
 const BINARY_TYPE = /^(image\/(?!svg)|audio\/|font\/|application\/pdf)/;
-const BYTE_ORDER_MARKS = Object.entries({ efbbbf: 'utf-8', fffe: 'utf-16le', feff: 'utf-16be' });
 
 export interface WebOptions {
   ask: Ask<FetchQuestion>;
@@ -131,14 +132,8 @@ function toPage(body: Buffer, contentType: string, url: URL): Page {
 }
 
 /** As in a browser, a byte order mark outweighs the declared encoding, and an unknown one is ignored. */
-function decode(body: Buffer, charset?: string): string {
-  const start = body.toString('hex', 0, 3);
-  const [, marked] = BYTE_ORDER_MARKS.find(([mark]) => start.startsWith(mark)) ?? [];
-  try {
-    return new TextDecoder(marked ?? charset).decode(body);
-  } catch {
-    return new TextDecoder().decode(body);
-  }
+function decode(body: Buffer, charset = 'utf-8'): string {
+  return attempt(() => decodeBytes(body, charset)) ?? decodeBytes(body, 'utf-8');
 }
 
 /** Some markup takes a parser minutes, during which no extension could run. */
