@@ -166,6 +166,8 @@ describe('Edits and commands in the packaged extension', () => {
     await holds('stock.txt', STOCK.replace('ice', 'ICE'));
     const { text } = (await loupe.run('Carry on')).messages.at(-1)!;
     assert.match(text, /rejected[^]*-APPLES[^]*rejected[^]*-EGGS/);
+    await loupe.sees('You rejected changes in stock.txt.');
+    await loupe.capture('rejected');
   });
 
   it("undoes after a killed host, spares the user's edit, and redoes", async () => {

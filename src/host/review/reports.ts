@@ -6,6 +6,7 @@ import { clip } from '../../common/clip';
 import type { Place } from '../../files/paths';
 
 const MAX_NEWS_CHARS = 4_000;
+const MAX_LABEL_CHARS = 200;
 const MAX_LINES = 30;
 
 type Outcome = Pick<Reversal, 'reports' | 'obstacles'>;
@@ -71,7 +72,7 @@ export function tellOfRejection({ texts }: Rejection): News | undefined {
   const paths = texts.map(({ place }) => place.shown).join(', ');
   const news = `The user rejected changes of yours in ${paths}. Do not repeat them unless asked. They were taken back like this:`;
   const text = clip([news, ...details].join('\n'), MAX_NEWS_CHARS);
-  return { text, label: l10n.t('You rejected changes in {0}.', paths) };
+  return { text, label: l10n.t('You rejected changes in {0}.', clip(paths, MAX_LABEL_CHARS)) };
 }
 
 function list(title: string, files: { place: Place }[]): string {
