@@ -70,6 +70,8 @@ describe('Markdown', () => {
       f(*args, **kwargs) and g(*args, **kwargs)
       /* a comment */ and .* or .*?
       __init__ and __FILE__ and src/__tests__/a and snake_case_name and src/_app/_x_
+      _private and class_, or _id, _rev and type_
+      replace < with &lt; and ' with &#39;, not &amp;lt; or &nbsp;
       handlers[name](event) and grid[0][1](x)
       [run](command:x) and <T> and a <br> tag
       $5 and $10, $5-$10, US$5 or US$6, 5$ and 6$, $1,000.50/$2,000, 价格$5，优惠$3
@@ -88,6 +90,7 @@ describe('Markdown', () => {
         'em{a}, em{b}. strong{c}. em{strong{d}} (em{e}) s{f} em{g}.',
       '**src/** and **.env** and **/api/users** and **a**/**b**':
         'strong{src/} and strong{.env} and strong{/api/users} and strong{a}/strong{b}',
+      '_Note: it is slow._ and __very bold__': 'em{Note: it is slow.} and strong{very bold}',
       '**src/**/*.ts**': 'strong{src/**/*.ts}',
       '**[a](https://example.com)**': 'strong{a{a}}',
       '\\*not\\* snake\\_case \\[1\\] \\$x\\$': '*not* snake_case [1] $x$',

@@ -1,6 +1,7 @@
 import type { MarkdownIt, StateCore, StateInline } from 'markdown-it';
 
-const DUNDER = /__[A-Za-z]\w{0,40}?__/y;
+/** `__init__` is not bold, and `_private` starts no emphasis. */
+const NAME = /__[A-Za-z]\w{0,40}?__|_[a-z]\w{0,80}\b(?<!_)/y;
 /** `handlers[name](event)` is no link. */
 const CALL = /(?<=[A-Za-z\d\]])\[[^[\]]*\]\((?!https?:)/y;
 /** `char *name` starts no emphasis. */
@@ -18,6 +19,7 @@ const CJK = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\u3000-\u303f
  * are full of. Where a mark may be either, this keeps it: a stray star does less harm than a lost one.
  */
 export function keepLiterals(parser: MarkdownIt): void {
+  parser.disable('entity');
   parser.inline.ruler.before('escape', 'literal', (state, silent) => {
     const literal = readLiteral(state);
     if (!literal || state.pos + literal.length > state.posMax) return false;
@@ -52,8 +54,8 @@ function readLiteral({ src, pos }: StateInline): string | undefined {
     case '\\':
       return isEscape(src, pos) ? undefined : '\\';
     case '_':
-      DUNDER.lastIndex = pos;
-      return DUNDER.exec(src)?.[0];
+      NAME.lastIndex = pos;
+      return NAME.exec(src)?.[0];
     case '*':
       POINTER.lastIndex = pos;
       return POINTER.exec(src)?.[0];
