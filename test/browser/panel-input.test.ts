@@ -155,6 +155,10 @@ describe("The panel's input", () => {
   it('turns a mention with a space into a chip, and completes a slash', async () => {
     const panel = await open();
     await panel.input.pressSequentially('/co');
+    assert.deepEqual(await panel.page.locator('#suggestions .verb').allTextContents(), [
+      '/compact',
+      'Code analyzer',
+    ]);
     await panel.input.press('ArrowDown');
     await panel.input.press('Enter');
     await panel.input.pressSequentially('看@my no');

@@ -6,6 +6,7 @@ import { post, useHost } from '../host';
 import type { Dispatch } from '../state';
 import { Icon, type IconName } from '../ui/controls';
 import type { Keys } from '../ui/keys';
+import { getBuiltInAgentName } from '../ui/labels';
 import { CHIP_ICONS } from './chips';
 
 const SLASH_ICONS = { command: 'terminal', agent: 'agent', skill: 'book' } as const;
@@ -95,7 +96,8 @@ export function useSuggestions(
     );
   const keys: Keys = { ArrowDown: move(1), ArrowUp: move(-1), Tab: acceptActive, Escape: close };
   // A command typed out in full is ready to be sent.
-  if (active >= 0 && items[active]!.label !== word) keys.Enter = acceptActive;
+  const isComplete = query === undefined && items[active]?.text === `${word} `;
+  if (active >= 0 && !isComplete) keys.Enter = acceptActive;
   return {
     ...basics,
     keys,
@@ -144,7 +146,7 @@ function slashItems(word: string, slashes: Status['slashes']): Suggestion[] {
     .filter(({ name }) => word && `/${name}`.toLowerCase().startsWith(word.toLowerCase()))
     .map(({ name, description, kind }) => ({
       icon: SLASH_ICONS[kind],
-      label: `/${name}`,
+      label: (kind === 'agent' && getBuiltInAgentName(name)) || `/${name}`,
       detail: description,
       text: `/${name} `,
     }));

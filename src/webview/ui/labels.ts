@@ -19,12 +19,16 @@ export function formatFileCount(files: number): string {
 
 /** The built-in agents by a name for people, and the user's own as they were named. */
 export function formatAgentName(name: string): string {
+  return getBuiltInAgentName(name) ?? name;
+}
+
+export function getBuiltInAgentName(name: string): string | undefined {
   const names = new Map([
     ['file_reader', l10n.t('File reader')],
     ['code_analyzer', l10n.t('Code analyzer')],
     ['doc_writer', l10n.t('Doc writer')],
   ]);
-  return names.get(name) ?? name;
+  return names.get(name);
 }
 
 /** Nothing, if the price is unknown. */
