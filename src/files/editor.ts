@@ -39,6 +39,8 @@ export interface FollowUp {
 export interface FollowUpWatch {
   /** Waits for the edits, longer if some are expected, and saves the files that had none unsaved. */
   finish(areExpected: boolean, signal: AbortSignal): Promise<FollowUp[]>;
+  /** After `finish`, waits for a late answer to the editor's question about imports. */
+  waitForLate(): Promise<FollowUp[]>;
   dispose(): void;
 }
 

@@ -87,7 +87,7 @@ export class FakeEditor implements Editor {
   }
 
   watchFollowUps(): FollowUpWatch {
-    return { finish: async () => [], dispose() {} };
+    return { finish: async () => [], waitForLate: async () => [], dispose() {} };
   }
 
   watchUser(listener: UserListener): () => void {

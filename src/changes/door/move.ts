@@ -50,14 +50,13 @@ export async function movePath(
     describe: () => ({ files: [moved] }),
   });
   const watch = editor.watchFollowUps();
-  const recordEdits = async () =>
-    recordFollowUps(options, await watch.finish(request.expectsEdits, call.signal));
+  const recordEdits = async (found: Promise<FollowUp[]>) => recordFollowUps(options, await found);
   let late: Promise<unknown> = Promise.resolve();
   try {
     await journals.openToWrite(options, (folders) => move(options, folders, request));
-    const edits = await recordEdits();
+    const edits = await recordEdits(watch.finish(request.expectsEdits, call.signal));
     // The user may answer the editor's question about imports later, and Undo must know of that too.
-    if (edits.length === 0) late = recordEdits().catch(() => undefined);
+    if (edits.length === 0) late = recordEdits(watch.waitForLate()).catch(() => undefined);
     return [moved, ...edits];
   } finally {
     void late.then(() => watch.dispose());

@@ -19,7 +19,6 @@ interface Edited {
   isTypedIn: boolean;
 }
 
-/** A second `finish` waits for a late answer to the editor's question about imports. */
 export function watchFollowUps(): FollowUpWatch {
   const { workspace } = vscode;
   const unsaved = new Map(
@@ -69,22 +68,26 @@ export function watchFollowUps(): FollowUpWatch {
       }
     }),
   );
+  const collect = async (waitMs: number, signal?: AbortSignal): Promise<FollowUp[]> => {
+    const deadline = Date.now() + waitMs;
+    const isOver = () => Date.now() >= (editedAt ? editedAt + QUIET_MS : deadline);
+    while (!isOver() && !signal?.aborted && Date.now() < deadline + 5 * QUIET_MS)
+      await sleep(POLL_MS);
+    const found = [...edited];
+    edited.clear();
+    [editedAt, hasFinished] = [undefined, true];
+    const followUps: FollowUp[] = [];
+    for (const [path, each] of found) {
+      const real = getRealPath(vscode.Uri.file(path));
+      followUps.push({ real, before: await settle(path, each) });
+    }
+    return followUps;
+  };
   return {
-    async finish(areExpected, signal) {
-      if (hasFinished && hasScripts()) await new Promise<void>((end) => (endLateWait = end));
-      const deadline = Date.now() + (hasFinished ? 0 : getWaitMs(areExpected));
-      const isOver = () => Date.now() >= (editedAt ? editedAt + QUIET_MS : deadline);
-      while (!isOver() && (hasFinished || !signal.aborted) && Date.now() < deadline + 5 * QUIET_MS)
-        await sleep(POLL_MS);
-      const found = [...edited];
-      edited.clear();
-      [editedAt, hasFinished] = [undefined, true];
-      const followUps: FollowUp[] = [];
-      for (const [path, each] of found) {
-        const real = getRealPath(vscode.Uri.file(path));
-        followUps.push({ real, before: await settle(path, each) });
-      }
-      return followUps;
+    finish: (areExpected, signal) => collect(getWaitMs(areExpected), signal),
+    async waitForLate() {
+      if (hasScripts()) await new Promise<void>((end) => (endLateWait = end));
+      return collect(0);
     },
     dispose: () => void listeners.dispose(),
   };
