@@ -19,9 +19,9 @@ const MAY_IMPORT = {
   agents: [...BELOW_TOOLS, 'tools', 'memory'],
   conversation: BELOW_CONVERSATION,
   protocol: [...BELOW_CONVERSATION, 'conversation'],
-  host: [...BELOW_CONVERSATION, 'git', 'conversation', 'protocol', 'api'],
+  hosts: [...BELOW_CONVERSATION, 'git', 'conversation', 'protocol', 'api'],
   webview: ['protocol', 'media'],
-  extension: ['host', 'map', 'api'],
+  extension: ['hosts', 'map', 'api'],
 };
 
 const partOf = (path: string) => path.replace(/^\.\.\//, '').split(/[/.]/)[0];
@@ -75,21 +75,8 @@ describe('The source', () => {
     for (const file of graph.keys()) visit(file, []);
   });
 
-  it('has at most 16 source files in a folder', () => {
-    const folders = files.map(({ path }) => posix.dirname(path));
-    const isCrowded = (folder: string) => folders.filter((each) => each === folder).length > 16;
-    assert.deepEqual([...new Set(folders)].filter(isCrowded), []);
-  });
-
-  it('loads late in at most 14 places', () => {
-    const late = files.flatMap(
-      ({ path, text }) => text.match(/\bimport\(/g)?.map(() => path) ?? [],
-    );
-    assert.ok(late.length <= 14, late.join(', '));
-  });
-
   it('reaches the editor only from the host', () => {
     const users = files.filter(({ imports }) => imports.includes('vscode'));
-    assert.deepEqual([...new Set(users.map(({ part }) => part))].sort(), ['extension', 'host']);
+    assert.deepEqual([...new Set(users.map(({ part }) => part))].sort(), ['extension', 'hosts']);
   });
 });

@@ -10,9 +10,9 @@ import { divideFolder } from '../map/divide';
 import {
   describeSurvey,
   MAP_CHARS,
-  surveyFolder,
+  describeFolder,
   type FolderMap,
-  type Survey,
+  type FolderOverview,
 } from '../map/folder-map';
 import type { MapOptions } from '../map/types';
 import { abridge } from '../memory/estimate';
@@ -44,14 +44,14 @@ export async function prepareAnalysis(
   folder: Place,
   { contextWindow, ...options }: MapOptions & { contextWindow: number },
 ): Promise<Analysis> {
-  const survey = await surveyFolder(reader, folder, options);
-  const { map, code, names } = survey;
+  const folderOverview = await describeFolder(reader, folder, options);
+  const { map, code, names } = folderOverview;
   await setImmediate();
   const parts = map.files > FAN_OUT_FILES ? divideFolder(names, code, MAX_ANALYSERS) : [];
   const isShared = parts.length > 1;
   // The analysers' reports need room too.
   const budget = Math.min(contextWindow * (isShared ? 0.5 : 1), MAP_CHARS);
-  const request = await buildRequest(reader, folder, survey, budget, isShared);
+  const request = await buildRequest(reader, folder, folderOverview, budget, isShared);
   if (!isShared) return { entry: { map }, request };
 
   const partMaps: string[] = [];
@@ -75,11 +75,11 @@ export async function prepareAnalysis(
 async function buildRequest(
   reader: Reader,
   folder: Place,
-  survey: Survey,
+  folderOverview: FolderOverview,
   budget: number,
   isShared: boolean,
 ): Promise<Message> {
-  const { map, code, names, unparsed } = survey;
+  const { map, code, names, unparsed } = folderOverview;
   const read = async (name: string) =>
     (await reader.peek(placeBelow(folder, name)).catch(() => undefined))?.text ?? '';
   const quote = (name: string, text: string) =>
@@ -107,8 +107,8 @@ async function buildRequest(
   const isWhole = sources !== '' && sources.length < 0.8 * room;
   const bare = () => ({ ...code, files: code.files.map((file) => ({ ...file, symbols: [] })) });
   const overview = isWhole
-    ? describeSurvey({ ...survey, code: bare() }, room - sources.length)
-    : describeSurvey(survey, room);
+    ? describeSurvey({ ...folderOverview, code: bare() }, room - sources.length)
+    : describeSurvey(folderOverview, room);
   const text = [overview, opening, isWhole && sources].filter(Boolean).join('\n\n');
 
   const request = l10n.t(

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import type { Reader } from '../files/types';
 import type { Tool } from '../kernel/tool';
-import { readInstructions } from './load-project';
+import { readInstructions } from './load-customizations';
 import { quoteInstructions } from './prompt';
 
 /** Adds each `AGENTS.md` above a call's path to its result, unless `told` has it as it is. */

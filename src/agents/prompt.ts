@@ -1,5 +1,5 @@
 import type { Agent } from './agent';
-import type { Project } from './project';
+import type { Customizations } from './customizations';
 
 const BASE = `You are Loupe, a coding agent in the user's VS Code.
 Look with the tools before you answer; never guess what a file holds. Make a call at once, without describing it, and independent calls together. Go on until the task is done.
@@ -38,7 +38,7 @@ export function describeRole(agent: Agent, { roots, mode, shell }: Situation): s
 
 export function joinInstructions(
   user: string,
-  { instructions, skills }: Project,
+  { instructions, skills }: Customizations,
   ofServers: string[] = [],
 ): string {
   return joinLines(

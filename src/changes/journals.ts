@@ -11,7 +11,7 @@ import { Journal } from './journal/journal';
 import { TrackedFolder } from './journal/tracked-folder';
 import { trim } from './journal/trim';
 import { findOldJournals, migrate, type OldJournal } from './migrate';
-import { Mirror } from './observe/mirror';
+import { Snapshots } from './observe/snapshots';
 import { listAbandoned, settleCommand } from './observe/observe';
 import { LIMITS, type Limits } from './observe/scan';
 
@@ -27,7 +27,7 @@ export interface JournalOptions {
 /** The journal of each workspace folder. It goes with the folder into any workspace and window. */
 export class Journals extends EventEmitter<{ done: [ChangeSet]; warning: [string] }> {
   private readonly byRoot = new Map<string, Journal>();
-  private readonly mirrors = new Map<Journal, Mirror>();
+  private readonly snapshotsByJournal = new Map<Journal, Snapshots>();
   private old?: Promise<OldJournal[]>;
   /** Old journals that cannot be read, and are not tried again until the next start. */
   private readonly unreadable = new Set<OldJournal>();
@@ -65,15 +65,16 @@ export class Journals extends EventEmitter<{ done: [ChangeSet]; warning: [string
       if (!folder.journal.exists || !existsSync(folder.root.real)) continue;
       const abandoned = await this.lock([folder], () => Promise.resolve(listAbandoned(folder)));
       for (const command of abandoned)
-        await settleCommand(folder, this.getMirror(folder), files.reader, command);
+        await settleCommand(folder, this.getSnapshots(folder), files.reader, command);
     }
     return folders;
   }
 
-  getMirror({ journal }: TrackedFolder): Mirror {
-    const mirror = this.mirrors.get(journal) ?? new Mirror(journal, this.options.limits ?? LIMITS);
-    this.mirrors.set(journal, mirror);
-    return mirror;
+  getSnapshots({ journal }: TrackedFolder): Snapshots {
+    const snapshots =
+      this.snapshotsByJournal.get(journal) ?? new Snapshots(journal, this.options.limits ?? LIMITS);
+    this.snapshotsByJournal.set(journal, snapshots);
+    return snapshots;
   }
 
   /** Frees space, if enough has been written since it last did. It never rejects. */
@@ -83,7 +84,7 @@ export class Journals extends EventEmitter<{ done: [ChangeSet]; warning: [string
       const { journal } = folder;
       if (journal.archive.size - journal.state.trimmedSize < quotaBytes / 4) continue;
       const trimming = this.lock([folder], async () => {
-        if (!this.getMirror(folder).isCopying) await trim(journal, quotaBytes);
+        if (!this.getSnapshots(folder).isCopying) await trim(journal, quotaBytes);
       });
       await trimming.catch((error) => this.emit('warning', getErrorMessage(error)));
     }

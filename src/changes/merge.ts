@@ -14,7 +14,7 @@ export interface Conflict {
 }
 
 /** Base lines `start` to `end`, and what replaces them. */
-interface Edit {
+interface Splice {
   start: number;
   end: number;
   lines: string[];
@@ -25,8 +25,8 @@ interface Edit {
 interface Region {
   start: number;
   end: number;
-  current: Edit[];
-  wanted: Edit[];
+  current: Splice[];
+  wanted: Splice[];
 }
 
 /**
@@ -44,7 +44,7 @@ export function merge(
   const wanteds = splitRows(followingEnds(base, current, wanted));
   let shift = 0;
   const edits = findRegions(findEdits(bases, currents), findEdits(bases, wanteds)).map(
-    (region): Edit => {
+    (region): Splice => {
       const start = region.start + shift;
       shift += region.current.reduce((sum, edit) => sum + growth(edit), 0);
       const end = region.end + shift;
@@ -90,7 +90,7 @@ function followingEnds(base: string, current: string, wanted: string): string {
 }
 
 /** A block that kept its length is taken line by line, so that only the shared lines conflict. */
-function findEdits(bases: string[], rows: string[]): Edit[] {
+function findEdits(bases: string[], rows: string[]): Splice[] {
   return hunksOfRows(bases, rows).flatMap(({ start, end, newStart, newEnd }: Hunk) => {
     const lines = rows.slice(newStart, newEnd);
     if (lines.length !== end - start) return [{ start, end, lines }];
@@ -104,7 +104,7 @@ function findEdits(bases: string[], rows: string[]): Edit[] {
 }
 
 /** Gathers the edits that overlap, in file order. */
-function findRegions(current: Edit[], wanted: Edit[]): Region[] {
+function findRegions(current: Splice[], wanted: Splice[]): Region[] {
   const all = [
     ...current.map((edit) => ({ edit, side: 'current' as const })),
     ...wanted.map((edit) => ({ edit, side: 'wanted' as const })),
@@ -126,13 +126,13 @@ function findRegions(current: Edit[], wanted: Edit[]): Region[] {
 }
 
 /** Edits that only touch are merged, unless that needs a guess or would write a line twice. */
-function collide(current: Edit | undefined, wanted: Edit | undefined): boolean {
+function collide(current: Splice | undefined, wanted: Splice | undefined): boolean {
   if (!current || !wanted || wanted.end < current.start || current.end < wanted.start) return false;
-  const among = ({ lines, block = lines }: Edit) => {
+  const among = ({ lines, block = lines }: Splice) => {
     const brought = new Set(block.map((line) => line.trim()));
     return (line: string) => brought.has(line.trim());
   };
-  const filled = ({ lines }: Edit) => lines.filter((line) => line.trim());
+  const filled = ({ lines }: Splice) => lines.filter((line) => line.trim());
   // Where lines came, or were replaced by fewer, the right place for more is anyone's guess.
   const reshaped = current.lines.length > 0 && growth(current) !== 0;
   if (wanted.start === wanted.end) return reshaped || filled(wanted).some(among(current));
@@ -140,11 +140,11 @@ function collide(current: Edit | undefined, wanted: Edit | undefined): boolean {
   return inserted.length > 0 && inserted.every(among(wanted));
 }
 
-function growth({ start, end, lines }: Edit): number {
+function growth({ start, end, lines }: Splice): number {
   return lines.length - (end - start);
 }
 
-function applied(bases: string[], { start, end }: Region, edits: Edit[]): string[] {
+function applied(bases: string[], { start, end }: Region, edits: Splice[]): string[] {
   const local = edits.map((edit) => ({
     ...edit,
     start: edit.start - start,
@@ -154,7 +154,7 @@ function applied(bases: string[], { start, end }: Region, edits: Edit[]): string
 }
 
 /** What a formatter did to lines that are going anyway is nobody's work. Indentation may be. */
-function onlyFormats({ start, end, lines }: Edit, bases: string[], going: Edit[]): boolean {
+function onlyFormats({ start, end, lines }: Splice, bases: string[], going: Splice[]): boolean {
   const covered = (line: number) => going.some((edit) => edit.start <= line && line < edit.end);
   const old = bases.slice(start, end);
   return unformat(old) === unformat(lines) && old.every((_, index) => covered(start + index));

@@ -64,7 +64,7 @@ export async function migrate(folder: TrackedFolder, old: OldJournal): Promise<v
   const load = async (id: string | undefined, encoding?: string): Promise<Version> => {
     if (id === undefined) return null;
     const text = await readFile(join(old.folder, 'texts', id), 'utf8');
-    if (id.startsWith(hash('sha256', text))) return { ...folder.holdText(text), encoding };
+    if (id.startsWith(hash('sha256', text))) return { ...folder.stageText(text), encoding };
     throw new Error(l10n.t('A stored copy in {0} is missing or damaged.', old.folder));
   };
   const toPath = (real: string) => nameInside(folder.root.real, real);

@@ -54,7 +54,7 @@ export async function revert(
   let conflicts = 0;
   const text = merge(base, current, wanted, (sides) => (conflicts++, sides.wanted));
   if (conflicts > 0) throw new Conflict(text);
-  return withMode(text === current ? now : folder.holdText(text, before));
+  return withMode(text === current ? now : folder.stageText(text, before));
 
   /** Only the mode had changed, and it goes back unless the file has become something else. */
   function keepMode() {
@@ -93,7 +93,7 @@ export async function planWrite(
   if (isFile(now) && now.isText) {
     const text = await folder.loadText(path, wanted);
     if (text === undefined) throw new Error(l10n.t('It has unsaved changes.'));
-    return { path, before: now, after: folder.holdText(text) };
+    return { path, before: now, after: folder.stageText(text) };
   }
   if (!isFile(wanted)) return { path, before: now, after: wanted };
   // A command can replace a read-only file, so that alone is no wish of the user's to protect it.
@@ -126,13 +126,13 @@ async function encodeText(folder: TrackedFolder, path: string, now: Version, wan
     const old = isFile(now) ? { text: current, bytes: await folder.load(now) } : undefined;
     const bytes = await encodeExactly(editor, place, old, text, encoding).catch(() => undefined);
     if (bytes)
-      return { ...(isFile(now) && now), ...folder.hold(bytes), mode: wanted.mode, encoding };
+      return { ...(isFile(now) && now), ...folder.stage(bytes), mode: wanted.mode, encoding };
   }
   throw new Conflict(text);
 }
 
 /** Gathers the changes that can be written together, and the obstacles to the others. */
-export class Plan {
+export class RevertPlan {
   readonly obstacles = new Map<string, Obstacle>();
   private readonly changes = new Map<string, Change>();
   private readonly moves: [string, string][] = [];
@@ -183,9 +183,9 @@ export class Plan {
       const names = await readdir(this.folder.locate(path).real);
       if (names.every((name) => this.changes.get(`${path}/${name}`)?.after === null)) return;
       if (after) throw new Conflict();
-      // It stays for what others have put in it, unless that is only held up for now.
-      const isHeldUp = names.some((name) => this.isHeldUp(`${path}/${name}`));
-      if (isHeldUp) this.changes.delete(path);
+      // It stays for what others have put in it, unless that is only blocked for now.
+      const isBlocked = names.some((name) => this.isBlocked(`${path}/${name}`));
+      if (isBlocked) this.changes.delete(path);
       else change.after = before;
     } else if (!before && after) {
       for (const parent of listParents(path)) {
@@ -196,7 +196,7 @@ export class Plan {
     }
   }
 
-  private isHeldUp(path: string): boolean {
+  private isBlocked(path: string): boolean {
     const blocked = [...this.obstacles.keys()];
     const tied = this.moves.filter((pair) => pair.some((each) => this.obstacles.has(each)));
     return blocked.concat(tied.flat()).some((each) => `${each}/`.startsWith(`${path}/`));

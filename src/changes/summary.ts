@@ -19,7 +19,7 @@ export interface RunStatus {
 }
 
 /** An Undo or a Redo that wrote nothing, because it could not be whole. */
-export interface HeldReversal {
+export interface BlockedReversal {
   direction: 'undo' | 'redo';
   run: string;
   obstacles: { path: string; reason: string; canCompare: boolean }[];
@@ -33,13 +33,13 @@ export interface ReviewStatus {
   changes: FileSummary[];
   /** The shown conversation's runs that changed files, by id. */
   runs: Record<string, RunStatus>;
-  held?: HeldReversal;
+  blocked?: BlockedReversal;
   /** The last rejection, while nothing has happened since. `redo` takes its id. */
   rejected?: { run: string; count: number };
 }
 
 export type ReviewRequest =
-  /** Without a path, acts on every changed file. `compare` and `dismiss` are for `held`. */
+  /** Without a path, acts on every changed file. `compare` and `dismiss` are for `blocked`. */
   | { type: 'review'; action: 'open' | 'keep' | 'reject' | 'compare' | 'dismiss'; path?: string }
   /** With `rest`, it leaves what stands in the way and takes back the rest. */
   | { type: 'undo' | 'redo'; run: string; rest?: boolean };

@@ -6,7 +6,7 @@ import type { Run, RunFile } from './journal/entries';
 import type { TrackedFolder } from './journal/tracked-folder';
 import { isFile, isFolder, isIdentical, listParents, type Change } from './journal/version';
 import { checkRoot } from './journal/write';
-import { Plan, planWrite, revertSteps, type Obstacle } from './revert';
+import { RevertPlan, planWrite, revertSteps, type Obstacle } from './revert';
 
 export type Direction = 'undo' | 'redo';
 
@@ -22,7 +22,7 @@ export interface Reversal {
   /** What else stands against it, such as another branch. For people. */
   warnings: string[];
   /** Nothing was written, because it could not be whole. */
-  isHeld: boolean;
+  isBlocked: boolean;
   /** Some of it could be, if the user agrees to leave the obstacles. */
   hasRest: boolean;
 }
@@ -51,7 +51,7 @@ export async function reverse(
   const warnings = [...new Set(parts.flatMap((part) => part.warnings))];
   if (!rest && obstacles.length + warnings.length > 0) {
     const hasRest = parts.some(({ changes }) => changes.length > 0);
-    return { reports: [], obstacles, warnings, isHeld: true, hasRest };
+    return { reports: [], obstacles, warnings, isBlocked: true, hasRest };
   }
   const reports: FileReport[][] = [];
   for (const { folder, run, changes } of parts) {
@@ -60,7 +60,7 @@ export async function reverse(
     reports.push(made.reports);
     obstacles.push(...made.obstacles);
   }
-  return { reports: reports.flat(), obstacles, warnings, isHeld: false, hasRest: false };
+  return { reports: reports.flat(), obstacles, warnings, isBlocked: false, hasRest: false };
 }
 
 /** A folder is reported only if nothing in it is. */
@@ -86,7 +86,7 @@ function getOutcome({ before, after }: Change): FileReport['outcome'] {
 
 async function planReversal(folder: TrackedFolder, direction: Direction, run: Run) {
   checkRoot(folder.root);
-  const plan = new Plan(folder);
+  const plan = new RevertPlan(folder);
   const files = new Map(listReversible(direction, run));
   const carried = new Map<string, Change>();
   for (const [path, { movedFrom }] of files) {

@@ -54,8 +54,8 @@ export function replaceFileSync(path: string, data: string): void {
 /** On Windows a virus scanner or an indexer often holds a file for a moment. */
 export async function renameWhenFree(from: string, to: string, tries = 10): Promise<void> {
   await rename(from, to).catch(async (error: NodeJS.ErrnoException) => {
-    const held = process.platform === 'win32' && /EPERM|EBUSY|EACCES/.test(error.code ?? '');
-    if (!held || tries === 0) throw error;
+    const isBusy = process.platform === 'win32' && /EPERM|EBUSY|EACCES/.test(error.code ?? '');
+    if (!isBusy || tries === 0) throw error;
     await sleep(100);
     await renameWhenFree(from, to, tries - 1);
   });

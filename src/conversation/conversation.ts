@@ -36,7 +36,7 @@ export class Conversation
   fault?: string;
   readonly thread: Thread;
   /** The queued message that the user is editing. It and those after it wait. */
-  private held?: { id: string; missedRun?: true };
+  private editing?: { id: string; missedRun?: true };
   private compactions = 0;
   private busy?: { controller: AbortController; done: Promise<Ending> };
 
@@ -65,7 +65,7 @@ export class Conversation
     if (this.running) return;
     try {
       this.log.catchUp();
-      if (isUnfinished(this.log) && !this.log.elsewhere) this.withLogHeld(() => undefined);
+      if (isUnfinished(this.log) && !this.log.elsewhere) this.withLogLocked(() => undefined);
     } catch (error) {
       this.fault = getErrorMessage(error);
     }
@@ -73,7 +73,7 @@ export class Conversation
 
   /** Stores the message or throws. During a run it waits in the queue for the next step. */
   send(message: Message): Promise<Ending> {
-    return this.withLogHeld(() => {
+    return this.withLogLocked(() => {
       if (!this.state.title) this.log.append({ type: 'title', title: createTitle(message) });
       this.add(message);
       return this.resume();
@@ -89,7 +89,7 @@ export class Conversation
         ending = await performRun(this, this.thread, signal);
         this.deliverQueue(isNews);
       } while (ending.outcome === 'done' && this.listDeliverable().length > 0);
-      if (this.held && ending.outcome === 'done') this.held.missedRun = true;
+      if (this.editing && ending.outcome === 'done') this.editing.missedRun = true;
       return ending;
     });
   }
@@ -97,14 +97,14 @@ export class Conversation
   async compact(): Promise<void> {
     if (this.running) throw new Error(l10n.t('Stop the run first.'));
     if (!this.state.context.setup) throw new Error(l10n.t('There is nothing to compact yet.'));
-    const onHold = new Set(this.state.queue.map(({ id }) => id));
+    const waiting = new Set(this.state.queue.map(({ id }) => id));
     const { outcome } = await this.runExclusively(async (signal) => {
       const failure = await compactNow(this, this.thread, signal).catch(getErrorMessage);
       if (failure && !signal.aborted) this.notice(failure);
       this.deliverQueue(isNews);
       return { outcome: signal.aborted ? 'stopped' : 'done', text: '' };
     });
-    const wasSentMeanwhile = this.state.queue.some(({ id }) => !onHold.has(id));
+    const wasSentMeanwhile = this.state.queue.some(({ id }) => !waiting.has(id));
     if (outcome === 'done' && wasSentMeanwhile) await this.resume();
   }
 
@@ -120,7 +120,7 @@ export class Conversation
 
   /** Tells the model, at its next step. */
   tell(text: string, label?: string): void {
-    this.withLogHeld(() => this.add(news(text, label)));
+    this.withLogLocked(() => this.add(news(text, label)));
   }
 
   /** A job may outlive this object, so the store hands its end to the one that is in use. */
@@ -131,7 +131,7 @@ export class Conversation
 
   logJob(...[end, output, text]: JobReport): void {
     try {
-      this.withLogHeld(() => {
+      this.withLogLocked(() => {
         this.log.append({ type: 'job', end, output });
         if (text) this.add(news(text));
       });
@@ -152,7 +152,7 @@ export class Conversation
       const attachments = message.blocks.filter((block) => !isTyped(block));
       return [{ id, message: { ...message, blocks: [...attachments, { type: 'text', text }] } }];
     };
-    this.withLogHeld(() => {
+    this.withLogLocked(() => {
       const { queue } = this.state;
       if (!queue.some((item) => item.id === id)) {
         throw new Error(l10n.t('That message has already been sent.'));
@@ -163,9 +163,9 @@ export class Conversation
 
   /** Keeps a queued message back while it is edited. Without an id, lets it go. */
   holdQueued(id?: string): void {
-    const isOverdue = this.held?.missedRun && this.state.queue.length > 0;
-    this.held = id === undefined ? undefined : { id };
-    if (isOverdue && !this.held) void this.resume();
+    const isOverdue = this.editing?.missedRun && this.state.queue.length > 0;
+    this.editing = id === undefined ? undefined : { id };
+    if (isOverdue && !this.editing) void this.resume();
   }
 
   /** What waits in the queue, as the user sees it. */
@@ -199,7 +199,7 @@ export class Conversation
 
   private listDeliverable(): Queued[] {
     const { queue } = this.state;
-    const first = queue.findIndex(({ id }) => id === this.held?.id);
+    const first = queue.findIndex(({ id }) => id === this.editing?.id);
     return queue.filter(({ message }, at) => first < 0 || at < first || isNews(message));
   }
 
@@ -214,9 +214,9 @@ export class Conversation
   }
 
   /** Acts as the log's only writer, on a log that is whole. */
-  private withLogHeld<T>(act: () => T): T {
-    const outermost = !this.log.held;
-    const release = this.log.hold();
+  private withLogLocked<T>(act: () => T): T {
+    const outermost = !this.log.isLockedHere;
+    const release = this.log.lock();
     try {
       if (outermost) recover(this.log);
       return act();
@@ -227,7 +227,7 @@ export class Conversation
 
   private runExclusively(work: (signal: AbortSignal) => Promise<Ending>): Promise<Ending> {
     if (this.busy) return this.busy.done;
-    const release = this.withLogHeld(() => this.log.hold());
+    const release = this.withLogLocked(() => this.log.lock());
     const controller = new AbortController();
     const done = work(controller.signal)
       .catch((cause): Ending => {

@@ -42,7 +42,7 @@ export interface Reader {
   readonly roots: readonly Root[];
   /**
    * Reads a path as a model or a person writes it. Throws, naming the cause, for one that is
-   * outside, ambiguous or secret, or that would make a junk name or a twin. `exact` is for a path
+   * outside, ambiguous or secret, or that would make a junk name or a look-alike. `exact` is for a path
    * that came from the disk, the editor or a journal: it is confined, and taken letter for letter.
    */
   resolve(path: string, options?: { exact?: boolean }): Promise<Place>;

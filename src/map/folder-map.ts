@@ -41,7 +41,7 @@ export interface CodeSummary extends Pick<CodeMap, 'skipped' | 'complete'> {
   packages: string[];
 }
 
-export interface Survey {
+export interface FolderOverview {
   map: FolderMap;
   code: CodeMap;
   /** Every file, from the folder. */
@@ -59,11 +59,11 @@ const MAX_READ_FIRST = 6;
 const TREE_SHARE = 0.12;
 
 /** A folder's files, and its code as far as that is parsed. */
-export async function surveyFolder(
+export async function describeFolder(
   reader: Reader,
   folder: Place,
   options: MapOptions,
-): Promise<Survey> {
+): Promise<FolderOverview> {
   const listing = await listFiles(reader, folder, options.signal);
   const { names } = listing;
   const code = await mapCode(reader, folder, options, listing);
@@ -101,7 +101,10 @@ export async function surveyFolder(
 }
 
 /** The map as the model reads it, in at most `budget` characters. */
-export function describeSurvey({ map, code, names, unparsed }: Survey, budget: number): string {
+export function describeSurvey(
+  { map, code, names, unparsed }: FolderOverview,
+  budget: number,
+): string {
   const languages = map.languages
     .slice(0, MAX_READ_FIRST)
     .map(({ name, files, bytes }) => `${name} (${countFiles(files)}, ${kilobytes(bytes)})`);

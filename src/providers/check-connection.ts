@@ -17,7 +17,7 @@ const TOOL: ToolSpec = {
   schema: { type: 'object', properties: { door: { type: 'string' } }, required: ['door'] },
 };
 
-export interface Finding {
+export interface CheckResult {
   check: 'server' | 'key' | 'streaming' | 'tools' | 'reasoning' | 'usage' | 'window';
   status: 'passed' | 'warning' | 'failed' | 'skipped';
   /** For anything but a pass, this says what to do. */
@@ -27,7 +27,7 @@ export interface Finding {
   contextWindow?: number;
 }
 
-type Verdict = Omit<Finding, 'check'>;
+type Verdict = Omit<CheckResult, 'check'>;
 type Ask = (messages: Message[], tools?: ToolSpec[]) => Promise<Reply & { deltas: number }>;
 
 const passed = (text: string): Verdict => ({ status: 'passed', text });
@@ -39,7 +39,7 @@ export async function* checkConnection(
   endpoint: Endpoint,
   provider: Provider,
   signal: AbortSignal,
-): AsyncGenerator<Finding> {
+): AsyncGenerator<CheckResult> {
   const failed = (error: unknown): Verdict => {
     signal.throwIfAborted();
     const fix = error instanceof ProviderError ? error.fix : undefined;

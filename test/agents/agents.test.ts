@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { existsSync } from 'node:fs';
 import { prepareAnalysis } from '../../src/agents/analysis';
-import { loadProject } from '../../src/agents/load-project';
+import { loadCustomizations } from '../../src/agents/load-customizations';
 import { listRuns } from '../../src/changes/review/run-status';
 import { said, startRig, streaming, type Rig } from '../support/conversations';
 
@@ -34,7 +34,7 @@ describe('Agents', () => {
     define('c', 'description: Fine.\nname: doc_writer');
     define('d', 'description: Fine.\n\ntools: Read, Grep');
     rig.scratch.put('.loupe/agents/e.md', 'No fields.');
-    const { agents, warnings } = await loadProject(rig.scratch.reader);
+    const { agents, warnings } = await loadCustomizations(rig.scratch.reader);
     const [{ name, prompt, tools }, ...more] = agents.slice(3);
     assert.deepEqual(
       [name, prompt, tools, more],
@@ -46,7 +46,7 @@ describe('Agents', () => {
 
   it('load with the loose fields that other agents take', async () => {
     define('a', 'description: Ships. Use for: releases\r\nargument-hint: [a] [b]\ntools: ["*"]');
-    const { agents, warnings } = await loadProject(rig.scratch.reader);
+    const { agents, warnings } = await loadCustomizations(rig.scratch.reader);
     const { description, tools } = agents.at(-1);
     assert.deepEqual([description, tools, warnings], ['Ships. Use for: releases', undefined, []]);
   });
@@ -58,7 +58,7 @@ describe('Agents', () => {
     const { reader } = rig.scratch;
     const list = (folder) =>
       folder.shown === '.claude/skills' ? Promise.reject(new Error('EACCES')) : reader.list(folder);
-    const { agents, warnings } = await loadProject({ ...reader, list });
+    const { agents, warnings } = await loadCustomizations({ ...reader, list });
     assert.deepEqual([agents.at(-1).name, warnings], ['mine', ['.claude/skills: EACCES']]);
   });
 

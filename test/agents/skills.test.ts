@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { mkdirSync, symlinkSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { loadProject } from '../../src/agents/load-project';
+import { loadCustomizations } from '../../src/agents/load-customizations';
 import { workspacesFor } from '../support/read-tools';
 
 const skill = (description = 'Fine.') => `---\ndescription: ${description}\n---\n`;
@@ -14,7 +14,7 @@ describe('Skills', () => {
       mkdirSync(dirname(path(link)), { recursive: true });
       symlinkSync(path(target), path(link), 'junction');
     }
-    return loadProject(reader);
+    return loadCustomizations(reader);
   }
 
   it('keep a description as long as the format allows', async () => {

@@ -51,7 +51,7 @@ import { toolContext } from '../support/fake-editor';
 
   it('leaves out what the user saves meanwhile, also in a file that it changes too', async () => {
     const p = project({ mine: 'a\n', both: 'a\n-\n-\n-\nb\n' });
-    await p.kit.workspace(toolContext()).observe(async () => {
+    await p.context.workspace(toolContext()).observe(async () => {
       p.put('both', 'A\n-\n-\n-\nb\n');
       p.editor.buffers.set(p.path('mine'), 'typed\n').set(p.path('both'), 'A\n-\ntyped\n-\nb\n');
       for (const name of ['mine', 'both']) await p.editor.save(p.path(name));
@@ -73,7 +73,7 @@ import { toolContext } from '../support/fake-editor';
     });
     fs.truncateSync(p.path('big'), 2 ** 30);
     const named = ['.env', 'dist/a', 'big', 'f', 'echo'].map(p.path);
-    assert.deepEqual(await p.kit.workspace(toolContext()).describeCoverage(named), [
+    assert.deepEqual(await p.context.workspace(toolContext()).describeCoverage(named), [
       'Undo does not cover .env: it is a secret file.',
       'Undo does not cover dist/a: it is ignored.',
       'Undo does not cover big: it is over 16 MB.',
@@ -83,7 +83,7 @@ import { toolContext } from '../support/fake-editor';
       named,
     );
     assert.deepEqual(uncovered, ['.env', 'big', 'plain', 'x.log', 'dist/a']);
-    assert.deepEqual([(await p.undo()).isHeld, p.text('f')], [true, '2\n']);
+    assert.deepEqual([(await p.undo()).isBlocked, p.text('f')], [true, '2\n']);
     await p.undo('run-1', true);
     assert.deepEqual(
       [p.text('f'), p.text('plain'), (await p.status())?.state],
@@ -126,9 +126,9 @@ import { toolContext } from '../support/fake-editor';
     await setTimeout(2000);
     await p.command('mv out/* .; mv c d; echo new >e');
     await p.command('mv a renamed');
-    const { isHeld, obstacles } = await p.undo();
+    const { isBlocked, obstacles } = await p.undo();
     assert.deepEqual(
-      [isHeld, obstacles.map(({ place }) => place.shown).sort()],
+      [isBlocked, obstacles.map(({ place }) => place.shown).sort()],
       [true, ['renamed', 'sub/b']],
     );
     await p.undo('run-1', true);
@@ -205,7 +205,7 @@ import { toolContext } from '../support/fake-editor';
   it('is announced as not covered past the limits', async () => {
     const p = project({ a: '1', b: '1', c: '1' }, { limits: { files: 2, bytes: 2 ** 20 } });
     assert.match(
-      (await p.kit.workspace(toolContext()).describeCoverage()).join(),
+      (await p.context.workspace(toolContext()).describeCoverage()).join(),
       /over 2 files or 1 MB/,
     );
     assert.equal((await p.command('rm a')).unknown, true);
@@ -215,7 +215,7 @@ import { toolContext } from '../support/fake-editor';
   it('is recorded although the command throws', async () => {
     const p = project({ f: '1' });
     const work = async () => (p.put('f', '2'), assert.fail('broken'));
-    await assert.rejects(p.kit.workspace(toolContext()).observe(work), /broken/);
+    await assert.rejects(p.context.workspace(toolContext()).observe(work), /broken/);
     assert.deepEqual([outcomes(await p.undo()), p.text('f')], [['restored'], '1']);
   });
 

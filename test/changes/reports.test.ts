@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { tellOfRejection } from '../../src/host/review/reports';
+import { tellOfRejection } from '../../src/hosts/vscode/review/reports';
 
 describe('The line that tells of a rejection', () => {
   const label = (paths) =>

@@ -89,9 +89,9 @@ describe('Undo', () => {
     const p = project({ f: 'a\n', g: 'a\n' });
     for (const name of 'fg') await p.edit(name, 'a', 'b');
     p.put('f', 'mine\n');
-    const { isHeld, hasRest } = await p.undo();
+    const { isBlocked, hasRest } = await p.undo();
     assert.deepEqual(
-      [isHeld, hasRest, p.text('g'), (await p.status())?.state],
+      [isBlocked, hasRest, p.text('g'), (await p.status())?.state],
       [true, true, 'b\n', 'applied'],
     );
     await p.undo('run-1', true);

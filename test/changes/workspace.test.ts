@@ -9,7 +9,7 @@ import { toolContext } from '../support/fake-editor';
 
 const onPosix = process.platform === 'win32' ? it.skip : it;
 
-describe('The door to the files', () => {
+describe('The workspace that tools see', () => {
   const project = useProjects();
 
   it('shows the exact diff and the whole texts before it writes', async () => {
@@ -62,7 +62,7 @@ describe('The door to the files', () => {
   it('refuses everything once the call is aborted', async () => {
     const p = project();
     const controller = new AbortController();
-    const workspace = p.kit.workspace(toolContext({ signal: controller.signal }));
+    const workspace = p.context.workspace(toolContext({ signal: controller.signal }));
     const place = await workspace.resolve('f');
     p.permission = 'ask';
     p.answer = () => (controller.abort(), { allow: true });
@@ -174,7 +174,7 @@ describe('The door to the files', () => {
     const p = project({ a: 'a', b: 'b' });
     p.editor.buffers.set(p.path('b'), 'typed');
     p.editor.editUnsaved = async () => false;
-    const workspace = p.kit.workspace(toolContext());
+    const workspace = p.context.workspace(toolContext());
     const changes = ['a', 'b'].map(async (name) => {
       const place = await workspace.resolve(name);
       return {

@@ -6,7 +6,7 @@ import { promisify } from 'node:util';
 import { listRuns } from '../../src/changes/review/run-status';
 import { toMarkdown } from '../../src/conversation/export';
 import { Log } from '../../src/conversation/log/log';
-import { getWorkspaceKey } from '../../src/conversation/store/workspaces';
+import { getWorkspaceKey } from '../../src/conversation/store/storage-folders';
 import { createTitle } from '../../src/conversation/title';
 import { getCalls } from '../../src/kernel/message';
 import { said, startRig, streaming, type Rig } from '../support/conversations';
@@ -166,7 +166,7 @@ describe('Stored conversations', () => {
   it('are free at once when the process that held them is killed', () => {
     const folder = join(rig.storage, 'conversations', 'held');
     const script = `
-      new (require('./src/conversation/log/log').Log)(${JSON.stringify(folder)}).hold();
+      new (require('./src/conversation/log/log').Log)(${JSON.stringify(folder)}).lock();
       process.kill(process.pid, 'SIGKILL');`;
     spawnSync(process.execPath, node(script));
     assert.ok(fs.readdirSync(folder).some((name) => name.endsWith('.lock')));

@@ -3,9 +3,9 @@ import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import * as vscode from 'vscode';
-import { ActiveConversation } from '../../src/host/panel/active-conversation';
-import { handleMessage } from '../../src/host/panel/messages';
-import { WindowServices } from '../../src/host/window-services';
+import { ActiveConversation } from '../../src/hosts/vscode/panel/active-conversation';
+import { handleMessage } from '../../src/hosts/vscode/panel/messages';
+import { WindowServices } from '../../src/hosts/vscode/window-services';
 
 describe('The shown conversation', () => {
   const draft = {

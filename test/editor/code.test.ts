@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as vscode from 'vscode';
-import { openFiles } from '../../src/host/editor/open-files';
+import { openFiles } from '../../src/hosts/vscode/editor/open-files';
 import { analyzeCodeTool } from '../../src/tools/code/analyze-code';
 import { agentOver } from '../support/editing';
 import { toolContext } from '../support/fake-editor';
@@ -13,7 +13,7 @@ describe('analyze_code in the real editor', function () {
   const path = (name: string) => join(folder, name);
   let agent: ReturnType<typeof agentOver>;
   const run = async (input: object) =>
-    (await analyzeCodeTool(agent.kit).run(input, toolContext())).text;
+    (await analyzeCodeTool(agent.context).run(input, toolContext())).text;
 
   async function rename(name: string, lines: string[], input: object): Promise<string[]> {
     writeFileSync(path(name), lines.join('\n'));

@@ -3,8 +3,8 @@ import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import * as vscode from 'vscode';
-import { openFiles } from '../../src/host/editor/open-files';
-import { Review } from '../../src/host/review/review';
+import { openFiles } from '../../src/hosts/vscode/editor/open-files';
+import { Review } from '../../src/hosts/vscode/review/review';
 import { renameSymbol } from '../../src/tools/code/rename-symbol';
 import { agentOver, hex, outcomes } from '../support/editing';
 import { toolContext } from '../support/fake-editor';
@@ -211,7 +211,7 @@ describe('Editing in the real editor', function () {
     put('b.ts', "import { old } from './a';\r\n/* 😀 */ old();\n");
     const place = await agent.files.reader.resolve(path('a.ts'));
     await until(() => agent.files.reader.language.problems(place));
-    await renameSymbol(agent.kit, toolContext(), place, { line: 1, column: 17 }, 'fresh');
+    await renameSymbol(agent.context, toolContext(), place, { line: 1, column: 17 }, 'fresh');
     assert.equal(text('a.ts'), '\uFEFFexport function fresh() {}\r\n');
     assert.equal(text('b.ts'), "import { fresh } from './a';\r\n/* 😀 */ fresh();\n");
     assert.deepEqual(outcomes(await agent.undo()), ['restored', 'restored']);
@@ -225,7 +225,7 @@ describe('Editing in the real editor', function () {
     const renameUse = async (name: string, newName: string) => {
       const place = await agent.files.reader.resolve(path(name));
       await until(() => agent.files.reader.language.problems(place));
-      await renameSymbol(agent.kit, toolContext(), place, { line: 2, column: 1 }, newName);
+      await renameSymbol(agent.context, toolContext(), place, { line: 2, column: 1 }, newName);
     };
     await renameUse('alias.ts', 'share');
     await renameUse('use.ts', 'levy');
@@ -244,7 +244,7 @@ describe('Editing in the real editor', function () {
     const place = await agent.files.reader.resolve(path('use.ts'));
     await until(() => agent.files.reader.language.problems(place));
     const result = await renameSymbol(
-      agent.kit,
+      agent.context,
       toolContext(),
       place,
       { line: 2, column: 22 },
@@ -364,9 +364,9 @@ describe('Editing in the real editor', function () {
     it('says once that the latest run is beyond Undo, before it takes the one before', async () => {
       put('.env', 'KEY=1');
       agent.run = 'run-2';
-      await agent.kit.workspace(toolContext()).observe(async () => fs.rmSync(path('.env')));
+      await agent.context.workspace(toolContext()).observe(async () => fs.rmSync(path('.env')));
       await review.reverse('undo');
-      assert.match(review.summary.held!.obstacles[0]!.path, /\.env$/);
+      assert.match(review.summary.blocked!.obstacles[0]!.path, /\.env$/);
       assert.match(text('f.txt'), /^y/);
       await review.reverse('undo');
       assert.match(text('f.txt'), /^x/);
@@ -384,7 +384,7 @@ describe('Editing in the real editor', function () {
     it('shows a conflict and overwrites nothing', async () => {
       put('f.txt', 'mine\na\nb\ny\nc\ny\n');
       await review.reverse('undo');
-      const [{ path: shown, reason }] = review.summary.held!.obstacles;
+      const [{ path: shown, reason }] = review.summary.blocked!.obstacles;
       assert.match(reason, /conflicts/);
       await review.handle({ type: 'review', action: 'compare', path: shown });
       assert.deepEqual([text('f.txt'), told], ['mine\na\nb\ny\nc\ny\n', []]);

@@ -1,11 +1,15 @@
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
-import { WindowMcp } from '../../src/host/mcp/window-mcp';
-import { ProfileStore } from '../../src/host/models/profile-store';
-import { listHeaderVariables, resolveHeaders, resolveTraceHeaders } from '../../src/host/secrets';
-import { readSettings } from '../../src/host/settings';
-import { WorkspaceConsent } from '../../src/host/workspace-consent';
+import { WindowMcp } from '../../src/hosts/vscode/mcp/window-mcp';
+import { ProfileStore } from '../../src/hosts/vscode/models/profile-store';
+import {
+  listHeaderVariables,
+  resolveHeaders,
+  resolveTraceHeaders,
+} from '../../src/hosts/vscode/secrets';
+import { readSettings } from '../../src/hosts/vscode/settings';
+import { WorkspaceConsent } from '../../src/hosts/vscode/workspace-consent';
 
 describe('MCP configuration in the editor', () => {
   const set = (value: unknown) =>

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { Plugins } from '../../src/host/plugins';
+import { Plugins } from '../../src/hosts/vscode/plugins';
 import type { ToolContext } from '../../src/kernel/tool';
 
 describe('A tool from another extension', () => {

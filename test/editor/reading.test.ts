@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import iconv from 'iconv-lite';
 import * as vscode from 'vscode';
 import { ReadTracker } from '../../src/files/read-tracker';
-import { openFiles } from '../../src/host/editor/open-files';
+import { openFiles } from '../../src/hosts/vscode/editor/open-files';
 import { analyzeCodeTool } from '../../src/tools/code/analyze-code';
 import type { FileToolContext } from '../../src/tools/context';
 import { readFileTool } from '../../src/tools/read/read-file';
@@ -15,14 +15,15 @@ describe('reading in a real editor', function () {
   const { reader, editor } = openFiles();
   const folder = join(reader.roots[0].path, 'reading');
   const write = () => Promise.reject(new Error('Read-only.'));
-  const kit: FileToolContext = {
+  const context: FileToolContext = {
     workspace: () => ({ ...reader, write }),
     readings: new ReadTracker(),
     maxResultChars: 20_000,
   };
   const { signal } = new AbortController();
   const run = async (tool: typeof searchTool, input: object) =>
-    (await tool(kit).run(input, { callId: '1', signal, output() {}, untimed: (it) => it })).text;
+    (await tool(context).run(input, { callId: '1', signal, output() {}, untimed: (it) => it }))
+      .text;
   const put = (name: string, content: string | Uint8Array) => {
     writeFileSync(join(folder, name), content);
     return reader.resolve(join(folder, name));

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { checkCitations, previewCitation } from '../../src/host/citations/check';
+import { checkCitations, previewCitation } from '../../src/hosts/vscode/citations/check';
 import type { Verdict } from '../../src/protocol/citations';
 import type { Cited } from '../../src/webview/citations/citations';
 import { parse, type Markup } from '../../src/webview/markdown/markdown';

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { chmodSync } from 'node:fs';
 import { relative } from 'node:path';
-import { findRipgrep } from '../../src/host/editor/find-ripgrep';
+import { findRipgrep } from '../../src/hosts/vscode/editor/find-ripgrep';
 import { workspacesFor } from '../support/read-tools';
 
 describe('finding ripgrep', () => {

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { buildTree, drawTree } from '../../src/map/file-tree';
-import { describeSurvey, surveyFolder } from '../../src/map/folder-map';
+import { describeSurvey, describeFolder } from '../../src/map/folder-map';
 import { workspacesFor } from '../support/read-tools';
 
 describe('the folder map', () => {
@@ -21,8 +21,8 @@ describe('the folder map', () => {
 
   it('gives languages, manifests, entry points and the tree of what the project itself holds', async () => {
     const { reader } = open(files);
-    const survey = await surveyFolder(reader, await reader.resolve('app'), { signal });
-    const { code, ...map } = survey.map;
+    const overview = await describeFolder(reader, await reader.resolve('app'), { signal });
+    const { code, ...map } = overview.map;
     assert.equal(code?.files, 3);
     assert.deepEqual(map, {
       path: 'app',
@@ -39,7 +39,7 @@ describe('the folder map', () => {
       tree: 'bin/ (1 file)\n  go.js\nsrc/ (2 files)\n  b.ts\n  index.ts\npackage.json',
     });
     assert.match(
-      describeSurvey(survey, 2000),
+      describeSurvey(overview, 2000),
       /TypeScript \(2 files, 1 KB\)[^]*start each path with app\//,
     );
   });

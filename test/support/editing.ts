@@ -17,7 +17,7 @@ import { Journals, type JournalOptions } from '../../src/changes/journals';
 import { keep, listPending, reject, type Selection } from '../../src/changes/review/pending';
 import { getRunStatus } from '../../src/changes/review/run-status';
 import { reverse, type Direction, type Reversal } from '../../src/changes/undo';
-import { openWorkspace, type WorkspaceOptions } from '../../src/changes/workspace';
+import { openWorkspace, type WorkspaceOptions } from '../../src/changes/workspace/open';
 import type { Answer, Preview } from '../../src/common/question';
 import { ReadTracker } from '../../src/files/read-tracker';
 import type { FileAccess } from '../../src/files/types';
@@ -32,10 +32,10 @@ import { moveFileTool } from '../../src/tools/edit/move-file';
 import { writeFileTool } from '../../src/tools/edit/write-file';
 import { scratchWorkspace, toolContext } from './fake-editor';
 
-/** The edit tools behind a real door and journal. Set `run`, `permission` and `answer` at will. */
+/** The edit tools behind a real workspace and journal. Set `run`, `permission` and `answer` at will. */
 export function agentOver(files: FileAccess, options: JournalOptions & { storage?: string } = {}) {
   const storage = options.storage ?? mkdtempSync(join(tmpdir(), 'loupe-journal-'));
-  const kit: FileToolContext = {
+  const context: FileToolContext = {
     readings: new ReadTracker(),
     maxResultChars: 20_000,
     workspace: (call) =>
@@ -53,7 +53,7 @@ export function agentOver(files: FileAccess, options: JournalOptions & { storage
       }),
   };
   const agent = {
-    kit,
+    context,
     files,
     storage,
     journals: new Journals(storage, options),
@@ -62,16 +62,16 @@ export function agentOver(files: FileAccess, options: JournalOptions & { storage
     answer: (): Answer => ({ allow: true }),
     asked: [] as { question: Question; previews?: Preview[] }[],
     edit: (path: string, old_text: string, new_text: string, replace_all?: boolean) =>
-      editFileTool(kit).run({ path, old_text, new_text, replace_all }, toolContext()),
+      editFileTool(context).run({ path, old_text, new_text, replace_all }, toolContext()),
     write: (path: string, content: string) =>
-      writeFileTool(kit).run({ path, content }, toolContext()),
+      writeFileTool(context).run({ path, content }, toolContext()),
     async see(path: string) {
       const place = await files.reader.resolve(path);
-      kit.readings.saw(place, (await files.reader.read(place))!.text);
-      kit.readings.deliver();
+      context.readings.saw(place, (await files.reader.read(place))!.text);
+      context.readings.deliver();
     },
-    move: (from: string, to: string) => moveFileTool(kit).run({ from, to }, toolContext()),
-    delete: (path: string) => deleteFileTool(kit).run({ path }, toolContext()),
+    move: (from: string, to: string) => moveFileTool(context).run({ from, to }, toolContext()),
+    delete: (path: string) => deleteFileTool(context).run({ path }, toolContext()),
     /** Makes the calls as one step of the real scheduler. Gives their results, in order. */
     async step(...calls: (readonly [name: string, input: object])[]) {
       const makers = {
@@ -81,7 +81,7 @@ export function agentOver(files: FileAccess, options: JournalOptions & { storage
         delete_file: deleteFileTool,
       };
       const tools = Object.entries(makers).map(([name, make]) => ({
-        ...make(kit),
+        ...make(context),
         name,
         readOnly: false,
       }));
@@ -111,7 +111,7 @@ export function agentOver(files: FileAccess, options: JournalOptions & { storage
           cwd: files.reader.roots[0]!.path,
           env,
         });
-      return (await kit.workspace(toolContext()).observe(run, named)).changes;
+      return (await context.workspace(toolContext()).observe(run, named)).changes;
     },
     /** On journals that are read anew, as after a restart. */
     reopen: <T>(work: (folders: TrackedFolder[]) => Promise<T>) =>

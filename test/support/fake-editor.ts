@@ -159,7 +159,7 @@ export function scratchWorkspace(
     ...options,
   });
   const write = () => Promise.reject(new Error('This workspace is read-only.'));
-  const kit: FileToolContext = {
+  const context: FileToolContext = {
     workspace: ({ signal }): Workspace => ({
       ...reader,
       signal,
@@ -176,5 +176,5 @@ export function scratchWorkspace(
     maxResultChars,
   };
   const remove = () => rmSync(folder, { recursive: true, force: true });
-  return { folder, path, put, editor, reader, kit, call: toolContext, remove };
+  return { folder, path, put, editor, reader, context, call: toolContext, remove };
 }

@@ -65,7 +65,7 @@ async function measureCommands(agent: Agent, root: string, count: number) {
   const first = await costOf(
     () =>
       new Promise<void>((start, fail) => {
-        observing = agent.kit
+        observing = agent.context
           .workspace(toolContext())
           .observe(async () => start())
           .catch(fail);

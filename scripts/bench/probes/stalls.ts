@@ -5,7 +5,7 @@ import { rgPath } from '@vscode/ripgrep';
 import { contributes } from '../../../package.json';
 import { ReadTracker } from '../../../src/files/read-tracker';
 import { createReader } from '../../../src/files/reader';
-import { findPaths } from '../../../src/host/editor/file-list';
+import { findPaths } from '../../../src/hosts/vscode/editor/file-list';
 import { Registry } from '../../../src/kernel/registry';
 import { readFileTool } from '../../../src/tools/read/read-file';
 import { searchTool } from '../../../src/tools/read/search';
@@ -27,10 +27,10 @@ export async function measure(work: Work) {
     secretFiles: contributes.configuration.properties['loupe.secretFiles'].default,
     ripgrep: async () => rgPath,
   });
-  const kit = { workspace: () => reader, readings: new ReadTracker(), maxResultChars: 20_000 };
+  const context = { workspace: () => reader, readings: new ReadTracker(), maxResultChars: 20_000 };
   const registry = new Registry([
-    { ...searchTool(kit), name: 'search', readOnly: true },
-    { ...readFileTool(kit), name: 'read_file', readOnly: true },
+    { ...searchTool(context), name: 'search', readOnly: true },
+    { ...readFileTool(context), name: 'read_file', readOnly: true },
   ]);
 
   const callAtOnce = (name: string, input: object) =>

@@ -22,7 +22,7 @@ export interface Call {
 }
 
 export function measure({ root, name, input, expect: [count, text] }: Call) {
-  const { kit, call, editor } = scratchWorkspace();
+  const { context, call, editor } = scratchWorkspace();
   const reader = createReader({
     roots: [{ name: 'project', path: root }],
     editor,
@@ -30,12 +30,12 @@ export function measure({ root, name, input, expect: [count, text] }: Call) {
     secretFiles: contributes.configuration.properties['loupe.secretFiles'].default,
     ripgrep: async () => rgPath,
   });
-  const workspace = () => ({ ...kit.workspace(call()), ...reader });
+  const workspace = () => ({ ...context.workspace(call()), ...reader });
   const plain = async () => {
     const args = ['--line-number', input.pattern!, input.path];
     return (await promisify(execFile)(rgPath, args, { cwd: root })).stdout;
   };
-  const tool = name === 'rg' ? undefined : TOOLS[name]({ ...kit, workspace });
+  const tool = name === 'rg' ? undefined : TOOLS[name]({ ...context, workspace });
   return costOf(async () => {
     const result = tool ? (await tool.run(input, call())).text : await plain();
     assert.equal(result.split('\n').filter((line) => line.includes(text)).length, count);

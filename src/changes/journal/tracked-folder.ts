@@ -22,7 +22,7 @@ import {
 /** A workspace folder and its journal, for one piece of work under the journal's lock. */
 export class TrackedFolder {
   /** Contents that the archive lacks. Only those that an entry names are stored. */
-  private readonly held = new Map<Hash, Uint8Array>();
+  private readonly staged = new Map<Hash, Uint8Array>();
 
   constructor(
     readonly journal: Journal,
@@ -40,14 +40,14 @@ export class TrackedFolder {
 
   append(...entries: Entry[]): Promise<void> {
     const named = new Set(entries.flatMap(listBlobs));
-    const blobs = new Map([...this.held].filter(([hash]) => named.has(hash)));
+    const blobs = new Map([...this.staged].filter(([hash]) => named.has(hash)));
     return this.journal.append(blobs, entries);
   }
 
   /** What the user sees at `path`: an unsaved document, or else the disk. */
   async read(path: string): Promise<Version> {
     const text = this.editor.unsavedText(this.locate(path).real);
-    return text === undefined ? this.readDisk(path) : this.holdText(text);
+    return text === undefined ? this.readDisk(path) : this.stageText(text);
   }
 
   /** Throws for what no version can hold. */
@@ -60,22 +60,22 @@ export class TrackedFolder {
     if (!stats.isFile() || stats.size > MAX_FILE_BYTES) {
       throw new Error(l10n.t('{0} is too large to keep, or is not an ordinary file.', shown));
     }
-    return { ...this.hold(await readFile(real)), ...describeFile(stats) };
+    return { ...this.stage(await readFile(real)), ...describeFile(stats) };
   }
 
-  hold(bytes: Uint8Array): FileVersion {
+  stage(bytes: Uint8Array): FileVersion {
     const blob = hashBytes(bytes);
-    if (!this.journal.archive.has(blob)) this.held.set(blob, bytes);
+    if (!this.journal.archive.has(blob)) this.staged.set(blob, bytes);
     return { blob };
   }
 
   /** `like` gives the mode and the encoding. */
-  holdText(text: string, like?: Version): FileVersion {
-    return { ...(isFile(like) && like), ...this.hold(Buffer.from(text)), isText: true };
+  stageText(text: string, like?: Version): FileVersion {
+    return { ...(isFile(like) && like), ...this.stage(Buffer.from(text)), isText: true };
   }
 
   async load({ blob }: FileVersion): Promise<Uint8Array> {
-    return this.held.get(blob) ?? this.journal.archive.load(blob);
+    return this.staged.get(blob) ?? this.journal.archive.load(blob);
   }
 
   /** Undefined unless it is a file of text. */

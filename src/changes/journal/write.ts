@@ -145,8 +145,8 @@ async function checkUnchanged(folder: TrackedFolder, { path, before }: Change) {
   const now = await folder.readDisk(path);
   const place = folder.locate(path);
   // Where letter case does not count, a write would replace a file that is spelled otherwise.
-  const hasTwin = !now && (await lstat(place.real).catch(() => undefined));
-  if (hasTwin || !(await folder.hasSameContent(path, now, before))) throw describeRace(place);
+  const hasOtherCase = !now && (await lstat(place.real).catch(() => undefined));
+  if (hasOtherCase || !(await folder.hasSameContent(path, now, before))) throw describeRace(place);
 }
 
 /** A rename would part a hard-linked file from its other names. */

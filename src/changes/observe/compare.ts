@@ -5,7 +5,7 @@ import { getTickMs, type Scan } from './scan';
 import { diffTrees, type Tree, type TreeEntry } from './tree';
 
 /** A write by someone else while a command ran. `after` is unknown until a save has ended. */
-export interface Interlude {
+export interface OtherWrite {
   before: Version;
   after?: Version;
   /** It came after the command's end, perhaps after the scan too. */
@@ -14,7 +14,7 @@ export interface Interlude {
 
 /** What was not the command's doing. */
 export interface Others {
-  writes: Map<string, Interlude[]>;
+  writes: Map<string, OtherWrite[]>;
   /** Files and folders that the user created, deleted or moved in the editor. */
   paths: Set<string>;
 }
@@ -103,7 +103,7 @@ function isDirectory({ mode }: TreeEntry): boolean {
 }
 
 /** The steps of `whole` that lie between the writes of others. */
-function leaveOut(writes: Interlude[], whole: Change): Change[] {
+function leaveOut(writes: OtherWrite[], whole: Change): Change[] {
   // The scans take time, so the first may have seen the earliest writes, and the second not the last.
   const seen = writes.findLastIndex(
     ({ after }) => after !== undefined && isIdentical(after, whole.before),

@@ -14,10 +14,10 @@ import {
   compareTrees,
   markMovedIn,
   type Differences,
-  type Interlude,
+  type OtherWrite,
   type Others,
 } from './compare';
-import type { Mirror } from './mirror';
+import type { Snapshots } from './snapshots';
 import { PastLimits, stamp, tryStat } from './scan';
 import { loadTree, type Tree } from './tree';
 
@@ -45,17 +45,17 @@ export class FolderObserver {
 
   constructor(
     private readonly folder: TrackedFolder,
-    private readonly mirror: Mirror,
+    private readonly snapshots: Snapshots,
     private readonly reader: Reader,
     private readonly origin: Origin,
   ) {}
 
   /** Once it resolves, the folder can be put back as it is now, even after a crash. */
   async start(named: readonly string[]): Promise<void> {
-    const { folder, mirror, id } = this;
+    const { folder, snapshots, id } = this;
     const { journal } = folder;
     this.listenToOthers();
-    const found = await mirror.update(folder.root, this.reader).catch(unlessPastLimits);
+    const found = await snapshots.update(folder.root, this.reader).catch(unlessPastLimits);
     if (!found) return;
     this.before = found.tree;
     // The scan does not enter an excluded folder, so what the command names there is looked at alone.
@@ -67,7 +67,7 @@ export class FolderObserver {
       const marker = getMarker(folder, id);
       mkdirSync(marker, { recursive: true });
       this.releases.push(tryLock(marker)!, () => rmSync(marker, { recursive: true, force: true }));
-      const observation = { id, ...this.origin, tree: await mirror.store(found.tree) };
+      const observation = { id, ...this.origin, tree: await snapshots.store(found.tree) };
       await folder.append({ type: 'observe', observation });
     });
     this.startedAt = Date.now();
@@ -78,7 +78,7 @@ export class FolderObserver {
     this.hasEnded = true;
     const after =
       before &&
-      (await this.mirror.update(folder.root, this.reader, before).catch(unlessPastLimits));
+      (await this.snapshots.update(folder.root, this.reader, before).catch(unlessPastLimits));
     const elapsedMs = Date.now() - this.startedAt;
     return folder.journal.lock(async () => {
       const { changes, uncovered }: Differences =
@@ -110,7 +110,7 @@ export class FolderObserver {
 
   private listenToOthers() {
     const { folder, others } = this;
-    const add = (path: string, before: Version, after?: Version): Interlude => {
+    const add = (path: string, before: Version, after?: Version): OtherWrite => {
       const write = { before, after, isLate: this.hasEnded };
       others.writes.set(path, [...(others.writes.get(path) ?? []), write]);
       return write;
@@ -124,7 +124,7 @@ export class FolderObserver {
       }
     };
     folder.journal.on('done', onDone);
-    const toVersion = (bytes?: Uint8Array) => (bytes ? folder.hold(bytes) : null);
+    const toVersion = (bytes?: Uint8Array) => (bytes ? folder.stage(bytes) : null);
     const stopWatching = folder.editor.watchUser({
       onSave(real, before) {
         const path = nameInside(folder.root.real, real);
@@ -146,7 +146,7 @@ export function listAbandoned(folder: TrackedFolder): Observation[] {
 /** Records what such a command did. What changed well after the window's death was someone else. */
 export async function settleCommand(
   folder: TrackedFolder,
-  mirror: Mirror,
+  snapshots: Snapshots,
   reader: Reader,
   { tree, ...origin }: Observation,
 ): Promise<void> {
@@ -154,7 +154,7 @@ export async function settleCommand(
   const marker = getMarker(folder, origin.id);
   const before = await journal.lock(() => loadTree(journal.archive, tree)).catch(() => undefined);
   const after =
-    before && (await mirror.update(folder.root, reader, before).catch(unlessPastLimits));
+    before && (await snapshots.update(folder.root, reader, before).catch(unlessPastLimits));
   await journal.lock(async () => {
     // Another window may have been quicker.
     if (!folder.state.observations.has(origin.id)) return;

@@ -55,7 +55,7 @@ export async function rebase(
     if (isMarked || !isTakenBack) typing.push({ start, end, was: toLf(conflict.base.join('')) });
     return conflict.wanted;
   });
-  const rebased = text === base ? file.base : folder.holdText(text, file.base ?? now);
+  const rebased = text === base ? file.base : folder.stageText(text, file.base ?? now);
   return { ...file, seen: now, base: rebased, typing, whole };
 }
 
@@ -150,5 +150,5 @@ async function withoutRun(
   if (base === undefined) return next;
   // A pending change that is in the way counts as kept, or Reject would take the restored lines.
   const text = merge(from, to, base, ({ current }) => current);
-  return { ...next, base: folder.holdText(text, file.base) };
+  return { ...next, base: folder.stageText(text, file.base) };
 }

@@ -6,7 +6,7 @@ import { getIdentity, statExactly, type TrackedFolder } from '../journal/tracked
 import { isFile, listParents, type FileVersion } from '../journal/version';
 import { listCovered } from '../observe/scan';
 
-const MAX_TWINS = 50;
+const MAX_COPIES = 50;
 
 /** A file or a folder, by the editor's paths. */
 export interface UserMove {
@@ -76,7 +76,7 @@ export async function findMissing(
   const sources = new Map<string, string>();
   for (const [path, version] of missing) {
     const identity = identities.get(path) ?? '';
-    const to = byIdentity.get(identity) ?? (await findTwin(folder, path, version, strangers));
+    const to = byIdentity.get(identity) ?? (await findCopy(folder, path, version, strangers));
     // A hard link is where the journal has it, under its other name.
     if (to && identities.get(to) !== identity && !sources.has(to)) sources.set(to, path);
   }
@@ -85,7 +85,7 @@ export async function findMissing(
 }
 
 /** The one file that holds these bytes, and has been written or renamed since Loupe wrote them. */
-async function findTwin(
+async function findCopy(
   folder: TrackedFolder,
   path: string,
   { blob }: FileVersion,
@@ -93,13 +93,13 @@ async function findTwin(
 ) {
   const size = folder.journal.archive.getSize(blob);
   const alike = files.filter(([, stats]) => size > 0 && stats.size === size);
-  if (alike.length === 0 || alike.length > MAX_TWINS) return undefined;
+  if (alike.length === 0 || alike.length > MAX_COPIES) return undefined;
   const runs = [...folder.state.runs.values()].filter((run) => run.files.has(path));
   const writtenAt = Math.max(...runs.map(({ changedAt }) => changedAt));
-  const twins: string[] = [];
+  const copies: string[] = [];
   for (const [other] of alike.filter(([, { ctimeMs }]) => ctimeMs > writtenAt)) {
     const version = await folder.readDisk(other).catch(() => null);
-    if (isFile(version) && version.blob === blob) twins.push(other);
+    if (isFile(version) && version.blob === blob) copies.push(other);
   }
-  return twins.length === 1 ? twins[0] : undefined;
+  return copies.length === 1 ? copies[0] : undefined;
 }

@@ -8,7 +8,7 @@ import { isFolder, listParents, type Change } from '../journal/version';
 import { checkRoot } from '../journal/write';
 import { spliced, type Hunk } from '../line-diff';
 import { hunksOfRows, splitRows, textOfRows } from '../merge';
-import { Conflict, Plan, planWrite } from '../revert';
+import { Conflict, RevertPlan, planWrite } from '../revert';
 import type { FileSummary } from '../summary';
 import { reportChanges, type Reversal } from '../undo';
 import { rebase, unlessSettled } from './baseline';
@@ -74,7 +74,7 @@ export async function keep(folders: readonly TrackedFolder[], selection: Selecti
       const kept = spliced(splitRows(pending.baseline), hunks, ({ newStart, newEnd }) =>
         rows.slice(newStart, newEnd),
       );
-      const base = folder.holdText(textOfRows(kept), file.base ?? file.seen);
+      const base = folder.stageText(textOfRows(kept), file.base ?? file.seen);
       const rest =
         selection.hunk && (await unlessSettled(folder, path, { ...file, base, whole: [] }));
       review.set(path, rest ?? null);
@@ -107,7 +107,7 @@ type Selected = Awaited<ReturnType<typeof select>>[number];
 async function rejectInFolder(folder: TrackedFolder, selection: Selection, run: string) {
   const selected = await select(folder, selection);
   if (selected.length > 0) checkRoot(folder.root);
-  const plan = new Plan(folder);
+  const plan = new RevertPlan(folder);
   const whole: string[] = [];
   for (const each of selected) whole.push(...(await planRejection(plan, each, selection)));
   for (const path of listEmptiedFolders(folder, whole)) {
@@ -131,7 +131,7 @@ async function rejectInFolder(folder: TrackedFolder, selection: Selection, run: 
 }
 
 /** Returns the paths that it takes back whole. */
-async function planRejection(plan: Plan, selected: Selected, { hunk }: Selection) {
+async function planRejection(plan: RevertPlan, selected: Selected, { hunk }: Selection) {
   const { folder } = plan;
   const { path, file, pending, hunks } = selected;
   const { seen, base, movedFrom } = file;
@@ -140,7 +140,7 @@ async function planRejection(plan: Plan, selected: Selected, { hunk }: Selection
   if (free.length < hunks.length) plan.block(path, new Conflict(removeHunks(pending, hunks)));
   const isWhole = !hunk || (pending.hunks.length === 1 && !movedFrom);
   if (!isWhole || free.length < hunks.length) {
-    const wanted = folder.holdText(removeHunks(pending, free), seen);
+    const wanted = folder.stageText(removeHunks(pending, free), seen);
     if (free.length > 0) await plan.add(path, () => planWrite(folder, path, seen, wanted, left));
     return [];
   }

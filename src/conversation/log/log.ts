@@ -23,7 +23,7 @@ export class Log {
   private readonly listeners = new Set<(entry: Entry, index: number) => void>();
   private size = 0;
   private endsInNewline = true;
-  private writer?: { fd: number; unlock: () => void; holds: number };
+  private writer?: { fd: number; unlock: () => void; depth: number };
 
   /** A new conversation leaves nothing on disk until its first entry. */
   constructor(readonly folder: string) {
@@ -38,12 +38,12 @@ export class Log {
     return () => this.listeners.delete(listener);
   }
 
-  get held(): boolean {
+  get isLockedHere(): boolean {
     return Boolean(this.writer);
   }
 
   get elsewhere(): boolean {
-    return !this.held && isLocked(this.folder);
+    return !this.isLockedHere && isLocked(this.folder);
   }
 
   /** Reads what other windows have appended. */
@@ -60,11 +60,11 @@ export class Log {
   }
 
   /** Makes this window the only writer until the returned function is called. */
-  hold(): () => void {
+  lock(): () => void {
     const writer = (this.writer ??= this.openWriter());
-    writer.holds++;
+    writer.depth++;
     return () => {
-      if (--writer.holds > 0) return;
+      if (--writer.depth > 0) return;
       this.writer = undefined;
       fs.fdatasync(writer.fd, () => fs.close(writer.fd, () => undefined));
       writer.unlock();
@@ -73,7 +73,7 @@ export class Log {
 
   /** Stores the entry whole, or throws and stores nothing. */
   append(body: EntryBody & { at?: number; thread?: string }): void {
-    const release = this.hold();
+    const release = this.lock();
     try {
       if (!this.entries.length && body.type !== 'header') {
         this.append({ type: 'header', format: LOG_FORMAT });
@@ -95,7 +95,7 @@ export class Log {
       // Another window deleted it, but the user is still writing here.
       if (this.size && !fs.existsSync(this.file)) this.rewrite();
       this.catchUp(false);
-      return { fd: fs.openSync(this.file, 'a', 0o600), unlock, holds: 0 };
+      return { fd: fs.openSync(this.file, 'a', 0o600), unlock, depth: 0 };
     } catch (error) {
       unlock?.();
       throw error instanceof RunningElsewhere ? error : notSaved(error);

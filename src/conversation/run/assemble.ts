@@ -2,7 +2,7 @@ import { setMaxListeners } from 'node:events';
 import * as l10n from '@vscode/l10n';
 import { withNestedInstructions } from '../../agents/nested-instructions';
 import { buildSystemPrompt, describeRole, joinInstructions } from '../../agents/prompt';
-import { openWorkspace } from '../../changes/workspace';
+import { openWorkspace } from '../../changes/workspace/open';
 import type { Provider } from '../../kernel/provider';
 import { Registry } from '../../kernel/registry';
 import { run as runLoop, type Ending } from '../../kernel/scheduler';
@@ -38,7 +38,7 @@ export function runAgent(
   delegates: Delegate[],
   maxSteps = run.settings.maxSteps,
 ): Promise<Ending> {
-  const { conversation, settings, project, files } = run;
+  const { conversation, settings, customizations, files } = run;
   const { thread } = worker;
   const tools = createTools(run, worker, delegates);
   const role = describeRole(worker.agent, {
@@ -55,7 +55,7 @@ export function runAgent(
   });
   const instructions = joinInstructions(
     settings.systemPrompt,
-    project,
+    customizations,
     listServerInstructions(tools),
   );
   const setup: Setup = {
@@ -147,7 +147,7 @@ export function createCompactor(
 }
 
 function createTools(run: RunContext, worker: Worker, delegates: Delegate[]): Tool[] {
-  const { conversation, files, settings, project } = run;
+  const { conversation, files, settings, customizations } = run;
   const { services } = conversation;
   const { thread, readOnly, allowed, trace } = worker;
   const maxResultChars = getMaxResultChars(worker.connection.contextWindow);
@@ -187,7 +187,7 @@ function createTools(run: RunContext, worker: Worker, delegates: Delegate[]): To
       services.recall(query, Math.min(maxResultChars, MAX_RECALL_CHARS), signal),
     remember: (note) => services.notes.add(note, files.editor.unsavedFiles()),
   });
-  for (const { path, text } of project.instructions) thread.told.set(path, text);
+  for (const { path, text } of customizations.instructions) thread.told.set(path, text);
   const instructed = services.trusted()
     ? builtIn.map((tool) => withNestedInstructions(tool, files.reader, thread.told))
     : builtIn;

@@ -1,5 +1,5 @@
 import type { Agent } from '../../agents/agent';
-import type { Project } from '../../agents/project';
+import type { Customizations } from '../../agents/customizations';
 import { ReadTracker } from '../../files/read-tracker';
 import type { FileAccess } from '../../files/types';
 import type { RunEvent } from '../../kernel/events';
@@ -39,7 +39,7 @@ export interface RunContext {
   conversation: RunOwner;
   settings: Settings;
   files: FileAccess;
-  project: Project;
+  customizations: Customizations;
   notes: string[];
   outsideTools: Tool[];
   /** What the user sends now is meant for this run's model and agent. */

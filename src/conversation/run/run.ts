@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { AUTO, DEFAULT_AGENT, type Agent } from '../../agents/agent';
-import { loadProject } from '../../agents/load-project';
-import { emptyProject, type Project } from '../../agents/project';
+import { loadCustomizations } from '../../agents/load-customizations';
+import { noCustomizations, type Customizations } from '../../agents/customizations';
 import { abortable } from '../../common/within';
 import type { FileAccess } from '../../files/types';
 import { getErrorMessage } from '../../kernel/events';
@@ -39,12 +39,12 @@ export async function performRun(
     const settings = services.settings();
     const files = services.files();
     const choices = readChoices(conversation);
-    const project = await readProject(conversation, files);
+    const customizations = await readCustomizations(conversation, files);
     const notes = (await services.notes.list().catch(notify)) ?? [];
 
     if (services.trusted()) await abortable(services.shell.prepare(settings.sandbox), signal);
 
-    agent = await chooseAgent(conversation, project.agents, { signal, trace });
+    agent = await chooseAgent(conversation, customizations.agents, { signal, trace });
     const connection = await abortable(services.connect(agent.profile), signal);
     const resultChars = getMaxResultChars(connection.contextWindow);
     const outsideTools = await services.outsideTools(readOnly(), resultChars, signal);
@@ -66,7 +66,7 @@ export async function performRun(
       conversation,
       settings,
       files,
-      project,
+      customizations,
       notes,
       outsideTools,
       takesMessages: () => !isRouted && stillServes(choices, readChoices(conversation)),
@@ -99,7 +99,7 @@ export async function compactNow(
   signal: AbortSignal,
 ): Promise<void> {
   const { services, state, log } = conversation;
-  const { agents } = await readProject(conversation, services.files());
+  const { agents } = await readCustomizations(conversation, services.files());
   const profile = agents.find(({ name }) => name === state.agent)?.profile;
   const connection = await abortable(services.connect(profile), signal);
   const memory = new LogMemory(log, thread.context);
@@ -108,8 +108,11 @@ export async function compactNow(
   await compactor.record(compact(thread.context.request(log.id), compactor, signal));
 }
 
-async function readProject({ services }: RunOwner, { reader }: FileAccess): Promise<Project> {
-  return services.trusted() ? loadProject(reader) : emptyProject();
+async function readCustomizations(
+  { services }: RunOwner,
+  { reader }: FileAccess,
+): Promise<Customizations> {
+  return services.trusted() ? loadCustomizations(reader) : noCustomizations();
 }
 
 interface Choices {

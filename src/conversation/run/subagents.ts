@@ -69,7 +69,7 @@ export class Subagents {
   /** The agents that `worker` may give a task to. */
   listDelegates(worker: Worker): Delegate[] {
     if (worker.thread.depth >= MAX_DEPTH) return [];
-    return this.run.project.agents.map((agent) => {
+    return this.run.customizations.agents.map((agent) => {
       const readOnly = createWorker(this.run, worker, agent).readOnly();
       // What was scheduled beside other reads stays a read, whatever the mode becomes.
       const parent = { ...worker, readOnly: () => readOnly || worker.readOnly() };

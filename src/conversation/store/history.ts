@@ -3,7 +3,7 @@ import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { createPacer } from '../../common/pace';
 import { getErrorMessage } from '../../kernel/events';
-import type { Source } from '../../memory/recall/recall';
+import type { RecallSource } from '../../memory/recall/recall';
 
 import { LOG_FILE, parseEntry, parseLog } from '../log/log-format';
 import { createFinder, readLine, findTitle, type Finder } from './log-search';
@@ -58,7 +58,7 @@ export class History {
   }
 
   /** Every conversation, with what compaction dropped, for `recall`. */
-  async sources(): Promise<Source[]> {
+  async sources(): Promise<RecallSource[]> {
     return (await this.stored()).map(({ id, file, size }) => ({
       id,
       version: String(size),

@@ -16,7 +16,7 @@ import { createForkTitle } from '../title';
 import { toDraft, type StoredDraft } from './draft';
 import { History, type HistoryItem } from './history';
 import { RememberedFile, SavedFile } from './saved-file';
-import type { Workspaces } from './workspaces';
+import type { StorageFolders } from './storage-folders';
 
 /** The conversations of one workspace, with their drafts. */
 export class ConversationStore extends EventEmitter<{ opened: [Conversation] }> {
@@ -29,7 +29,7 @@ export class ConversationStore extends EventEmitter<{ opened: [Conversation] }> 
   constructor(
     private readonly folder: string,
     private readonly services: Services,
-    private readonly workspaces?: Workspaces,
+    private readonly storageFolders?: StorageFolders,
   ) {
     super();
     this.untitledDraft = new RememberedFile(join(folder, 'draft.json'));
@@ -66,7 +66,7 @@ export class ConversationStore extends EventEmitter<{ opened: [Conversation] }> 
 
   markLast({ log }: Conversation): void {
     getLastFile(this.folder).write({ id: log.id });
-    this.workspaces?.record();
+    this.storageFolders?.record();
   }
 
   /** With `elsewhere`, the conversations of other workspaces, as of a folder that has been moved. */
@@ -76,7 +76,7 @@ export class ConversationStore extends EventEmitter<{ opened: [Conversation] }> 
       return items.filter(({ id }) => !this.inUse.get(id)?.state.isProvisional);
     }
     const items: HistoryItem[] = [];
-    for (const { storage, paths } of this.workspaces?.listUnrelated() ?? []) {
+    for (const { storage, paths } of this.storageFolders?.listUnrelated() ?? []) {
       const found = await new History(() => [storage]).find(query, signal);
       items.push(...found.map((item) => ({ ...item, folder: paths.join(', ') })));
     }
@@ -112,7 +112,7 @@ export class ConversationStore extends EventEmitter<{ opened: [Conversation] }> 
     const next = log.entries.findIndex((entry, at) => at > index && startsStep(entry));
     const kept = log.entries.slice(0, edited ? index : next < 0 ? undefined : next);
     const copy = new Log(this.getFolder(randomUUID()));
-    const release = copy.hold();
+    const release = copy.lock();
     try {
       copy.append({ type: 'header', format: LOG_FORMAT, forkOf: log.id });
       for (const entry of kept.some(isUsers) ? kept : []) {
@@ -159,7 +159,7 @@ export class ConversationStore extends EventEmitter<{ opened: [Conversation] }> 
   }
 
   private listRelated(): string[] {
-    return this.workspaces?.listRelated() ?? [this.folder];
+    return this.storageFolders?.listRelated() ?? [this.folder];
   }
 
   /** A conversation stays where it was first stored. */
@@ -171,8 +171,8 @@ export class ConversationStore extends EventEmitter<{ opened: [Conversation] }> 
     const related = this.listRelated().find(holds);
     const other = related
       ? undefined
-      : this.workspaces?.listUnrelated().find(({ storage }) => holds(storage));
-    if (other) this.workspaces?.adoptIfOrphaned(other.storage);
+      : this.storageFolders?.listUnrelated().find(({ storage }) => holds(storage));
+    if (other) this.storageFolders?.adoptIfOrphaned(other.storage);
     return locate(related ?? other?.storage ?? this.folder);
   }
 }

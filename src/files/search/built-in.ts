@@ -10,7 +10,7 @@ const MATCH_TIMEOUT_MS = 1000;
 /** Stands in for ripgrep where there is none. */
 export const builtInEngine: Engine = {
   files: (folder, signal) => folder.walk('file', signal),
-  sift: (folder, _sieve, signal) => folder.walk('file', signal),
+  candidates: (folder, _prefilter, signal) => folder.walk('file', signal),
   async *match(text, pattern, signal) {
     const findStarts = createMatcher(pattern);
     const pace = createPacer(signal);

@@ -6,7 +6,7 @@ export interface Hit extends Position {
   text: string;
 }
 
-export interface Sieve {
+export interface Prefilter {
   pattern: string;
   decoding: Decoding;
   /** Only names that end so are wanted. It is a hint: the caller enforces it. */
@@ -15,13 +15,13 @@ export interface Sieve {
 
 /**
  * A search has two steps, so that it matches the very text that `read_file` shows. The first
- * sifts the disk for files worth reading, and the second matches their text.
+ * lists the files worth reading, and the second matches their text.
  */
 export interface Engine {
   /** Batches of names from the root, with `/`. No links, `.git` or ignored files, but secrets. */
   files(folder: Folder, signal: AbortSignal): AsyncIterable<string[]>;
   /** Like `files`, but it may leave out those whose shown text cannot match. */
-  sift(folder: Folder, sieve: Sieve, signal: AbortSignal): AsyncIterable<string[]>;
+  candidates(folder: Folder, prefilter: Prefilter, signal: AbortSignal): AsyncIterable<string[]>;
   /** The matching lines, in order, of a text that has LF for line ends. */
   match(text: AsyncIterable<string>, pattern: string, signal: AbortSignal): AsyncIterable<Hit>;
 }

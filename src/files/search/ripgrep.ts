@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { records } from '../text-stream';
 import { MAX_FILE_BYTES } from '../types';
-import { badPattern, type Engine, type Sieve } from './engine';
+import { badPattern, type Engine, type Prefilter } from './engine';
 import type { Folder } from './folder';
 
 const COMMON = ['--no-config', '--no-messages', '--no-ignore-messages', '--null'];
@@ -85,10 +85,10 @@ export function ripgrepEngine(program: string): Engine {
         yield names.map((name) => name.slice('./'.length));
       }
     },
-    async *sift(folder, sieve, signal) {
+    async *candidates(folder, prefilter, signal) {
       const seen = new Set<string>();
-      for (const encoding of listEncodings(sieve)) {
-        const args = [...listSiftArguments(sieve), `--encoding=${encoding}`];
+      for (const encoding of listEncodings(prefilter)) {
+        const args = [...listPrefilterArguments(prefilter), `--encoding=${encoding}`];
         for await (const names of parseNames(runIn(folder, args, signal))) {
           yield names.filter((name) => !seen.has(name));
           for (const name of names) seen.add(name);
@@ -111,13 +111,13 @@ export function ripgrepEngine(program: string): Engine {
 }
 
 /** Told of another encoding, ripgrep uses it even after a UTF-8 BOM, so UTF-8 has its own pass. */
-function listEncodings({ pattern, decoding: { usual } }: Sieve): string[] {
+function listEncodings({ pattern, decoding: { usual } }: Prefilter): string[] {
   const isSameAsUtf8 = usual === 'utf-8' || (PLAIN_PATTERN.test(pattern) && !/^utf-16/.test(usual));
   return isSameAsUtf8 ? ['utf-8'] : [usual, 'utf-8'];
 }
 
 /** Besides the pattern, it looks for signs that a file's shown text is not what ripgrep sees. */
-function listSiftArguments({ pattern, decoding: { varies }, ending }: Sieve): string[] {
+function listPrefilterArguments({ pattern, decoding: { varies }, ending }: Prefilter): string[] {
   const signs = {
     notebook: '"cell_type"',
     secondBom: '\uFEFF',

@@ -103,7 +103,7 @@ export class Scanner {
       for (const name of unsaved) {
         if (isWanted(name) && (await top.reaches(name))) yield placeBelow(place, below(name));
       }
-      for await (const names of engine.sift(top, { ...query, decoding, ending }, signal)) {
+      for await (const names of engine.candidates(top, { ...query, decoding, ending }, signal)) {
         const wanted = names.filter((name) => !unsaved.includes(name) && isWanted(name));
         yield* wanted.map((name) => placeBelow(place, below(name)));
       }

@@ -1,6 +1,6 @@
 import type { Node } from '@vscode/tree-sitter-wasm';
 import type { SymbolKind } from '../types';
-import type { Facts, Import, Resolver, Source } from './language';
+import type { Facts, Import, Resolver, ParsedFile } from './language';
 import {
   blankNonCode,
   findChild,
@@ -120,7 +120,7 @@ export function readCSharp(root: Node, text: string): Facts {
 }
 
 /** `using` names no file, so a file is linked to those that declare the types that it names. */
-export function createCSharpResolver(project: Codebase, sources: Source[]): Resolver {
+export function createCSharpResolver(project: Codebase, sources: ParsedFile[]): Resolver {
   const projectFolders = new Set(
     [...project.listed].filter((path) => path.endsWith('.csproj')).map(getParent),
   );

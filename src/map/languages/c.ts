@@ -1,6 +1,6 @@
 import type { Node } from '@vscode/tree-sitter-wasm';
 import type { SymbolKind } from '../types';
-import type { Facts, Import, Resolver, Source } from './language';
+import type { Facts, Import, Resolver, ParsedFile } from './language';
 import { getChildren, getField, getFields, Outline } from './outline';
 import { append, getName, getParent, joinPath, keepNearest, type Codebase } from './codebase';
 import { C_HEADERS } from './standard-libraries';
@@ -146,7 +146,7 @@ function unwrap(declarator: Node | null): {
 }
 
 /** Include paths are in build scripts, which are not run. The nearest file that fits stands in. */
-export function createCResolver(project: Codebase, sources: Source[]): Resolver {
+export function createCResolver(project: Codebase, sources: ParsedFile[]): Resolver {
   const byName = new Map<string, string[]>();
   for (const { path } of sources) append(byName, getName(path), path);
 

@@ -6,7 +6,7 @@ import { attempt } from '../../common/attempt';
 import { decodeBytes } from '../../files/text-stream';
 import { MAX_SOURCE_BYTES } from '../grammars';
 import type { FolderRequest } from '../messages';
-import type { Source } from './language';
+import type { ParsedFile } from './language';
 
 const withSlashes = (path: string) => path.replaceAll(sep, '/').replace(/\/$/, '');
 
@@ -14,7 +14,7 @@ const withSlashes = (path: string) => path.replaceAll(sep, '/').replace(/\/$/, '
 export class Codebase {
   readonly root: string;
   readonly folder: string;
-  readonly sources = new Map<string, Source>();
+  readonly sources = new Map<string, ParsedFile>();
   /** All in the folder that is neither ignored nor secret, parsed or not. */
   readonly listed: ReadonlySet<string>;
 
@@ -28,7 +28,7 @@ export class Codebase {
     return `${this.folder}/${name}`;
   }
 
-  add(source: Source): void {
+  add(source: ParsedFile): void {
     this.sources.set(source.path, source);
   }
 

@@ -1,6 +1,6 @@
 import type { Node } from '@vscode/tree-sitter-wasm';
 import type { SymbolKind } from '../types';
-import type { Facts, Import, Resolver, Source } from './language';
+import type { Facts, Import, Resolver, ParsedFile } from './language';
 import {
   blankNonCode,
   findChild,
@@ -125,7 +125,7 @@ interface Package {
 }
 
 /** An import loads a package, which is every file in a folder but its tests. */
-export function createGoResolver(project: Codebase, sources: Source[]): Resolver {
+export function createGoResolver(project: Codebase, sources: ParsedFile[]): Resolver {
   const modules = new Map<string, string[]>();
   const required = new Set<string>();
   for (const path of project.findAll('go.mod')) {

@@ -1,7 +1,7 @@
 import type { Node } from '@vscode/tree-sitter-wasm';
 import { escapeRegExp } from '../../common/escapes';
 import type { SymbolKind } from '../types';
-import type { Facts, Import, Resolver, Source } from './language';
+import type { Facts, Import, Resolver, ParsedFile } from './language';
 import {
   blankNonCode,
   findChild,
@@ -97,7 +97,7 @@ function readModifiers(node: Node): { from?: number; isPrivate?: boolean } {
 }
 
 /** A class needs no import from its own package, or if it is written with its package. */
-export function createJavaResolver(_: Codebase, sources: Source[]): Resolver {
+export function createJavaResolver(_: Codebase, sources: ParsedFile[]): Resolver {
   const declared = new Map<string, string[]>();
   for (const { path, types = [] } of sources)
     for (const type of types) append(declared, type, path);

@@ -29,7 +29,7 @@ export interface Facts {
   isMain?: boolean;
 }
 
-export interface Source extends Facts {
+export interface ParsedFile extends Facts {
   /** Absolute, with `/`. */
   path: string;
   /** From the mapped folder. */
@@ -47,7 +47,7 @@ export interface Links {
 }
 
 export interface Resolver {
-  link(source: Source, links: Links): void;
+  link(source: ParsedFile, links: Links): void;
   /** The files that manifests, or the language's own rules, name as ways in. */
   listEntryPoints?(): string[];
 }

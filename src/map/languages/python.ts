@@ -1,6 +1,6 @@
 import type { Node } from '@vscode/tree-sitter-wasm';
 import type { SyntaxProblem } from '../types';
-import type { Facts, Import, Resolver, Source } from './language';
+import type { Facts, Import, Resolver, ParsedFile } from './language';
 import { findTokens, getChildren, getField, getFields, isInside, Outline } from './outline';
 import {
   getName,
@@ -124,7 +124,7 @@ function readImports(root: Node, text: string): Import[] {
   return imports;
 }
 
-export function createPythonResolver(project: Codebase, sources: Source[]): Resolver {
+export function createPythonResolver(project: Codebase, sources: ParsedFile[]): Resolver {
   const isPackage = memoize((folder) => project.has(`${folder}/__init__.py`));
   const isProject = memoize((folder) =>
     PROJECT_FILES.some((name) => project.has(`${folder}/${name}`)),

@@ -1,4 +1,4 @@
-import type { Import, Resolver, Source } from './language';
+import type { Import, Resolver, ParsedFile } from './language';
 import {
   append,
   getName,
@@ -17,7 +17,7 @@ const DEPENDENCY_TABLES = ['dependencies', 'dev-dependencies', 'build-dependenci
 const toIdentifier = (name: string) => name.replaceAll('-', '_');
 
 /** A module is known by the folder that would hold its children: `src/a` for `src/a.rs`. */
-export function createRustResolver(project: Codebase, sources: Source[]): Resolver {
+export function createRustResolver(project: Codebase, sources: ParsedFile[]): Resolver {
   const libraries = new Map<string, string[]>();
   /** The files at which crates start, by folder. */
   const roots = new Map<string, string[]>();

@@ -7,7 +7,7 @@ import { createGoResolver, readGo } from './go';
 import { createJavaResolver, readJava } from './java';
 import { readJavaScript } from './javascript';
 import { createJavaScriptResolver } from './javascript-modules';
-import type { Facts, Resolver, Source } from './language';
+import type { Facts, Resolver, ParsedFile } from './language';
 import type { Codebase } from './codebase';
 import { checkIndentation, createPythonResolver, readPython } from './python';
 import { prepareRust, readRust } from './rust';
@@ -20,7 +20,7 @@ export interface Language {
   /** Faults that the grammar lets pass. */
   check?(root: Node, text: string): SyntaxProblem[];
   /** `sources` are those in this language. */
-  createResolver(project: Codebase, sources: Source[]): Resolver;
+  createResolver(project: Codebase, sources: ParsedFile[]): Resolver;
 }
 
 const javascript: Language = { read: readJavaScript, createResolver: createJavaScriptResolver };

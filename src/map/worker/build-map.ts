@@ -1,5 +1,5 @@
 import { getLanguage, isEntryPoint } from '../../files/file-kinds';
-import type { Source } from '../languages/language';
+import type { ParsedFile } from '../languages/language';
 import { append, getName as getBaseName, getParent } from '../languages/codebase';
 import type { Dependents } from '../messages';
 import type { CodeMap, MappedFile } from '../types';
@@ -59,7 +59,7 @@ function findEntryPoints(graph: Vertex[]): Vertex[] {
   const served = new Set(
     own.filter((vertex) => vertex.isDeclaredEntry).map(({ source }) => getParent(source.path)),
   );
-  const isProgram = ({ isMain, path }: Source) =>
+  const isProgram = ({ isMain, path }: ParsedFile) =>
     isMain && (isEntryPoint(getBaseName(path)) || !served.has(getParent(path)));
   const found = own.filter(
     (vertex) => vertex.isDeclaredEntry || (isProgram(vertex.source) && !imported.has(vertex)),

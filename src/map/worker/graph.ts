@@ -1,5 +1,5 @@
 import { getGrammar } from '../grammars';
-import type { Links, Source } from '../languages/language';
+import type { Links, ParsedFile } from '../languages/language';
 import { append, type Codebase } from '../languages/codebase';
 import { LANGUAGES, type Language } from '../languages/table';
 
@@ -15,7 +15,7 @@ export interface Edge {
 }
 
 export interface Vertex {
-  source: Source;
+  source: ParsedFile;
   /** Its place in the graph's list. */
   index: number;
   edges: Map<Vertex, Edge>;
@@ -29,7 +29,7 @@ export interface Vertex {
 /** Resolves the imports of every source. */
 export function buildGraph(project: Codebase): Vertex[] {
   const vertices = new Map<string, Vertex>();
-  const byLanguage = new Map<Language, Source[]>();
+  const byLanguage = new Map<Language, ParsedFile[]>();
   for (const source of project.sources.values()) {
     const index = vertices.size;
     vertices.set(source.path, {

@@ -4,9 +4,9 @@ import { getErrorMessage } from '../../kernel/events';
 import { splitChunks } from './text';
 import { VectorCache } from './vector-cache';
 import { embed, VectorIndex, type Embedder } from './vector-index';
-import { bestFirst, WordIndex, type Chunk, type Source } from './word-index';
+import { bestFirst, WordIndex, type Chunk, type RecallSource } from './word-index';
 
-export type { Embedder, Source };
+export type { Embedder, RecallSource };
 
 const LIMITS = {
   /** Indexing and embedding stop this long after a search was asked for. The tool has 30 s. */
@@ -45,7 +45,7 @@ export class Recall {
 
   /** `sources` lists all that exist, the most valuable first. `folder` may be deleted at any time. */
   constructor(
-    private readonly options: { folder: string; sources: () => Promise<Source[]> },
+    private readonly options: { folder: string; sources: () => Promise<RecallSource[]> },
     private readonly limits = LIMITS,
   ) {
     this.cache = new VectorCache(options.folder);

@@ -10,7 +10,7 @@ export interface Passage {
   where: string;
 }
 
-export interface Source {
+export interface RecallSource {
   id: string;
   /** Changes when the content does. */
   version: string;
@@ -40,12 +40,12 @@ export class WordIndex {
     return [...(this.sources.get(id)?.byText.values() ?? [])];
   }
 
-  isCurrent({ id, version }: Source): boolean {
+  isCurrent({ id, version }: RecallSource): boolean {
     return this.sources.get(id)?.version === version;
   }
 
   /** Touches only the chunks that differ. If it is interrupted, the next call finishes the job. */
-  async update(source: Source, pace: Pace): Promise<void> {
+  async update(source: RecallSource, pace: Pace): Promise<void> {
     const byText = this.sources.get(source.id)?.byText ?? new Map<string, Chunk>();
     const gone = new Set(byText.values());
     this.sources.set(source.id, { byText });

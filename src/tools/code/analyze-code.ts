@@ -25,9 +25,9 @@ const BY_NAME =
 const FIX_FIRST = 'Fix these first, or narrow path.';
 const WITHOUT_PATH = 'Or call again without path and line: symbol is enough.';
 
-export function analyzeCodeTool(kit: FileToolContext): ToolDefinition {
+export function analyzeCodeTool(context: FileToolContext): ToolDefinition {
   const page = (rows: string[], howToGetTheRest: string, total?: number) =>
-    toPage(rows, kit.maxResultChars, howToGetTheRest, total);
+    toPage(rows, context.maxResultChars, howToGetTheRest, total);
 
   const pageOfLocations = async (reader: Reader, locations: Location[], after: string[] = []) => {
     const inside = await confined(reader, locations);
@@ -62,7 +62,7 @@ export function analyzeCodeTool(kit: FileToolContext): ToolDefinition {
     },
     example: { action: 'references', symbol: 'parse', path: 'src/app.ts' },
     async run({ action, path, symbol, line, new_name }, call) {
-      const reader = kit.workspace(call);
+      const reader = context.workspace(call);
       const { places, file } = await resolveExisting(reader, path, call.signal).catch(
         (cause: Error) => {
           const isEnough = symbol && path && /definition|references|rename/.test(action);
@@ -90,7 +90,7 @@ export function analyzeCodeTool(kit: FileToolContext): ToolDefinition {
       switch (action) {
         case 'map':
           if (file) throw new Error(`map needs a folder. For ${file.shown}, use outline.`);
-          return describeFolders(reader, places, kit.maxResultChars, call.signal);
+          return describeFolders(reader, places, context.maxResultChars, call.signal);
         case 'outline': {
           if (!file) throw new Error('outline needs path, naming a file.');
           return (
@@ -134,7 +134,7 @@ export function analyzeCodeTool(kit: FileToolContext): ToolDefinition {
             isMember: splitSymbol(symbol ?? '').length > 1,
             hasLine: line !== undefined,
           };
-          return renameSymbol(kit, call, place, at, new_name, pointer);
+          return renameSymbol(context, call, place, at, new_name, pointer);
         }
       }
     },

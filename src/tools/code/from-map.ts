@@ -3,7 +3,7 @@ import { resolveAll } from '../../files/reader';
 import type { Match, Reader } from '../../files/types';
 import { findDependents, mapCode } from '../../map/code-map';
 import { countFiles } from '../../map/file-tree';
-import { describeSurvey, MAP_CHARS, surveyFolder } from '../../map/folder-map';
+import { describeSurvey, MAP_CHARS, describeFolder } from '../../map/folder-map';
 import { getGrammar } from '../../map/grammars';
 import type { MappedFile } from '../../map/types';
 import { splitSymbol } from './words';
@@ -17,7 +17,7 @@ export async function describeFolders(
   const budget = Math.min(maxChars, MAP_CHARS) / folders.length;
   const texts: string[] = [];
   for (const folder of folders)
-    texts.push(describeSurvey(await surveyFolder(reader, folder, { signal }), budget));
+    texts.push(describeSurvey(await describeFolder(reader, folder, { signal }), budget));
   return texts.join('\n\n');
 }
 

@@ -21,14 +21,14 @@ const STYLE_PREFIX = /^(--|[.#$@%])/;
 
 /** Renames through the language server, as one change. One file out of reach stops all of it. */
 export async function renameSymbol(
-  kit: FileToolContext,
+  context: FileToolContext,
   call: ToolContext,
   place: Place,
   position: Position,
   newName: string,
   pointer: Pointer = {},
 ): Promise<ToolOutput> {
-  const workspace = kit.workspace(call);
+  const workspace = context.workspace(call);
   const [given] = await quoteLines(workspace, [{ ...position, place }]);
   const { start, token, shorthands } = await findRenameTarget(workspace, given!, pointer);
   const oldName = getWord(start);
@@ -79,7 +79,7 @@ export async function renameSymbol(
     throw new Error(`Nothing was renamed: it is ${from}, so start new_name with "${prefix}".`);
   }
   const all = [...changes.values()].map((each) => ({ ...each, rename: { from, to: newName } }));
-  const { text, details } = await applyChanges(kit, workspace, all);
+  const { text, details } = await applyChanges(context, workspace, all);
   // A failed search, or Stop, must not make a written rename look as though it had failed.
   const left = await leftovers(
     workspace,
@@ -87,7 +87,7 @@ export async function renameSymbol(
     call.signal,
   ).catch(() => '');
   return {
-    text: clip(text + aliasNote(oldName, [...aliasedIn]) + left, kit.maxResultChars),
+    text: clip(text + aliasNote(oldName, [...aliasedIn]) + left, context.maxResultChars),
     details,
   };
 }

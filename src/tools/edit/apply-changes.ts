@@ -17,24 +17,24 @@ export type Written = string[] | Error;
 
 /** Writes the edits of one call, all or none, and tells the model what came of them. */
 export async function applyChanges(
-  kit: FileToolContext,
+  context: FileToolContext,
   workspace: Workspace,
   edits: readonly Edit[],
 ): Promise<ToolOutput> {
   for (const edit of edits) await workspace.check(edit);
   const diffs = edits.map(diffEdit);
   const warned = edits.map((edit, at) => ({ ...edit, warning: checkPlaceholder(diffs[at]!) }));
-  const { written, check } = await writeAndCheck(kit, workspace, warned);
+  const { written, check } = await writeAndCheck(context, workspace, warned);
   const reports = written.map((notes, at) => {
     if (notes instanceof Error) throw notes;
     return [describeEdit(diffs[at]!), ...notes].join(' ');
   });
-  return createOutput(kit, reports.join('\n'), diffs, check);
+  return createOutput(context, reports.join('\n'), diffs, check);
 }
 
 /** One question, one write and one check for errors. */
 export async function writeAndCheck(
-  kit: FileToolContext,
+  context: FileToolContext,
   workspace: Workspace,
   edits: readonly Edit[],
 ): Promise<{ written: Written[]; check: CheckResult }> {
@@ -48,7 +48,7 @@ export async function writeAndCheck(
   const written = results.map(async (result): Promise<Written> => {
     if (result instanceof Error) return result;
     const { place, before, after } = result;
-    kit.readings.wrote(place, before?.text, after);
+    context.readings.wrote(place, before?.text, after);
     const notes = [
       before?.unsaved &&
         'It had unsaved changes, so the edit is in the editor and not yet on disk.',
@@ -60,7 +60,7 @@ export async function writeAndCheck(
 }
 
 export function createOutput(
-  kit: FileToolContext,
+  context: FileToolContext,
   text: string,
   files: readonly FileDiff[],
   check?: CheckResult,
@@ -70,7 +70,7 @@ export function createOutput(
   // The check comes last, and a long list of files must not push it out.
   const verdict = check ? `\n${check.text}` : '';
   return {
-    text: clip(text, Math.max(kit.maxResultChars - verdict.length, 200)) + verdict,
+    text: clip(text, Math.max(context.maxResultChars - verdict.length, 200)) + verdict,
     details,
   };
 }

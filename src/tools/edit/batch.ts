@@ -1,5 +1,5 @@
 import type { Edit, Workspace } from '../../changes/change';
-import { toError } from '../../changes/door/write-edits';
+import { toError } from '../../changes/workspace/write-edits';
 import type { FileDiff } from '../../changes/file-diff';
 import type { Place } from '../../files/paths';
 import type { TextFile } from '../../files/types';
@@ -20,7 +20,7 @@ export const BATCHED = { batch: 'edit', timeoutMs: Infinity };
  * Works out one call's edit, or a result that needs none. `read` gives a file as the earlier calls
  * of the batch leave it, and `stored` as it is.
  */
-export type Plan = (
+export type EditPlanner = (
   workspace: Workspace,
   read: (place: Place) => Promise<TextFile | undefined>,
   stored: (place: Place) => Promise<TextFile | undefined>,
@@ -41,22 +41,22 @@ export async function joinBatch<Part>(
 
 /** The consecutive edits of a step are decided, written and checked together. */
 export function editInBatch(
-  kit: FileToolContext,
+  context: FileToolContext,
   call: ToolContext,
-  plan: Plan,
+  plan: EditPlanner,
 ): Promise<ToolOutput> {
-  return joinBatch(call, plan, (plans) => runBatch(kit, kit.workspace(call), plans));
+  return joinBatch(call, plan, (plans) => runBatch(context, context.workspace(call), plans));
 }
 
 async function runBatch(
-  kit: FileToolContext,
+  context: FileToolContext,
   workspace: Workspace,
-  plans: Plan[],
+  plans: EditPlanner[],
 ): Promise<Result[]> {
   const { steps, edits } = await planAll(workspace, plans);
   const paths = [...edits.keys()];
   const outcome = await (paths.length > 0
-    ? writeAndCheck(kit, workspace, [...edits.values()]).catch(toError)
+    ? writeAndCheck(context, workspace, [...edits.values()]).catch(toError)
     : undefined);
   const getWritten = (real: string) =>
     outcome instanceof Error ? outcome : (outcome?.written[paths.indexOf(real)] ?? []);
@@ -72,12 +72,12 @@ async function runBatch(
       .some((later) => 'real' in later && later.real === step.real);
     const text = [describeEdit(step.diff), ...(isLastOfFile ? notes : [])].join(' ');
     const check = at === last && !(outcome instanceof Error) ? outcome?.check : undefined;
-    return createOutput(kit, text, [step.diff], check);
+    return createOutput(context, text, [step.diff], check);
   });
 }
 
 /** Each call's own diff, and the net edit of each file by its real path. */
-async function planAll(workspace: Workspace, plans: Plan[]) {
+async function planAll(workspace: Workspace, plans: EditPlanner[]) {
   const edits = new Map<string, Edit>();
   const stored = async (place: Place) => {
     const earlier = edits.get(place.real);
@@ -89,7 +89,7 @@ async function planAll(workspace: Workspace, plans: Plan[]) {
     const blank = { unsaved: false, encoding: '', bytes: new Uint8Array() };
     return { ...(earlier.before ?? blank), text: earlier.after };
   };
-  const planOne = async (plan: Plan) => {
+  const planOne = async (plan: EditPlanner) => {
     const edit = await plan(workspace, read, stored);
     if (typeof edit === 'string') return { text: edit };
     const { real } = edit.place;

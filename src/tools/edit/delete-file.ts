@@ -9,7 +9,7 @@ import { ErrorCheck } from './error-check';
 
 const MAX_SOUGHT_FILES = 500;
 
-export function deleteFileTool(kit: FileToolContext): ToolDefinition {
+export function deleteFileTool(context: FileToolContext): ToolDefinition {
   return defineTool({
     description: 'Delete a file or folder.',
     input: { path: z.string() },
@@ -18,7 +18,7 @@ export function deleteFileTool(kit: FileToolContext): ToolDefinition {
     batch: 'delete',
     run: ({ path }, call) =>
       joinBatch(call, path, async (paths) => {
-        const workspace = kit.workspace(call);
+        const workspace = context.workspace(call);
         const files = await Promise.all(paths.map((each) => listFiles(workspace, each)));
         const errors = await ErrorCheck.start(workspace, files.flat());
         const results = await workspace.remove(paths);
@@ -30,7 +30,7 @@ export function deleteFileTool(kit: FileToolContext): ToolDefinition {
           result instanceof Error
             ? result
             : createOutput(
-                kit,
+                context,
                 `Deleted ${result.path}.`,
                 [result],
                 at === last ? check : undefined,

@@ -29,7 +29,7 @@ const MAX_QUOTED_FILE_CHARS = 1000;
 /** A second number means that they may be data, such as a row of a table. */
 const NUMBERED = /^\d+\|(?!\d+\|)/;
 
-interface Edit {
+interface Replacement {
   old_text: string;
   new_text: string;
   replace_all?: boolean;
@@ -42,7 +42,7 @@ interface Part {
   label: string;
 }
 
-export function editFileTool(kit: FileToolContext): ToolDefinition {
+export function editFileTool(context: FileToolContext): ToolDefinition {
   return defineTool({
     description: 'Replace text in a file. old_text must match once, unless replace_all.',
     input: {
@@ -54,7 +54,7 @@ export function editFileTool(kit: FileToolContext): ToolDefinition {
     example: { path: 'src/app.ts', old_text: 'const limit = 1;', new_text: 'const limit = 2;' },
     ...BATCHED,
     run: ({ path, ...edit }, call) =>
-      editInBatch(kit, call, async (workspace, read) => {
+      editInBatch(context, call, async (workspace, read) => {
         const place = await workspace.resolve(path);
         const before = await read(place);
         if (!before) {
@@ -62,7 +62,7 @@ export function editFileTool(kit: FileToolContext): ToolDefinition {
           throw new Error(message + (await whereElse(workspace, edit, workspace.signal)));
         }
         const eol = detectEol(before.text) ? undefined : workspace.getDefaultEol(place);
-        const text = editText(place, before.text, edit, kit);
+        const text = editText(place, before.text, edit, context);
         const after = eol ? toLf(text).replaceAll('\n', eol) : text;
         if (after === before.text)
           throw new Error('Nothing to do: the file already reads that way.');
@@ -71,22 +71,26 @@ export function editFileTool(kit: FileToolContext): ToolDefinition {
   });
 }
 
-function editText(place: Place, text: string, edit: Edit, kit: FileToolContext): string {
+function editText(place: Place, text: string, edit: Replacement, context: FileToolContext): string {
   if (edit.old_text === '') {
     if (text.trim() === '') return edit.new_text;
     throw new Error('old_text is empty. To insert, quote a nearby line and repeat it in new_text.');
   }
-  const editWhole = (whole: string) => edited([{ text: whole, label: '' }], edit, kit).get(0)!;
+  const editWhole = (whole: string) => edited([{ text: whole, label: '' }], edit, context).get(0)!;
   const cells = isNotebook(place.path) ? parseCells(text) : undefined;
   if (!cells) return editWhole(text);
   if (hasCellHeader(edit.old_text) || hasCellHeader(edit.new_text))
     return replaceCells(text, cells, editWhole(describeCells(cells)));
   const parts = cells.map(({ source }, at) => ({ text: source, label: `cell ${at + 1} ` }));
-  return replaceCellSources(text, edited(parts, edit, kit));
+  return replaceCellSources(text, edited(parts, edit, context));
 }
 
 /** A model that guesses the path often quotes text that is real. */
-async function whereElse(reader: Reader, { old_text }: Edit, signal: AbortSignal): Promise<string> {
+async function whereElse(
+  reader: Reader,
+  { old_text }: Replacement,
+  signal: AbortSignal,
+): Promise<string> {
   const lines = splitLines(old_text).map((line) => head(line.trim(), MAX_SOUGHT_CHARS));
   const [longest] = lines.sort((a, b) => b.length - a.length);
   // Only then is a new file meant. Offered otherwise, it gets made at the guessed path.
@@ -96,7 +100,7 @@ async function whereElse(reader: Reader, { old_text }: Edit, signal: AbortSignal
 }
 
 /** The new text of each part that changes, by index. */
-function edited(parts: Part[], edit: Edit, kit: FileToolContext): Map<number, string> {
+function edited(parts: Part[], edit: Replacement, context: FileToolContext): Map<number, string> {
   const find = (matcher: typeof exactMatches) =>
     parts.map(({ text }) => matcher(text, edit.old_text, edit.new_text));
   const exact = find(exactMatches);
@@ -105,8 +109,8 @@ function edited(parts: Part[], edit: Edit, kit: FileToolContext): Map<number, st
   const found = alike.some((matches) => matches.length > 0) ? alike : find(indentedMatches);
   const count = found.reduce((sum, matches) => sum + matches.length, 0);
   const unnumbered = count === 0 && withoutLineNumbers(edit);
-  if (unnumbered) return edited(parts, unnumbered, kit);
-  if (count === 0) throw new Error(clip(describeMiss(parts, edit), kit.maxResultChars));
+  if (unnumbered) return edited(parts, unnumbered, context);
+  if (count === 0) throw new Error(clip(describeMiss(parts, edit), context.maxResultChars));
   if (count > 1 && !(isExact && edit.replace_all)) {
     const cure = isExact ? 'or set replace_all' : 'with their exact indentation';
     throw new Error(
@@ -121,7 +125,7 @@ function edited(parts: Part[], edit: Edit, kit: FileToolContext): Map<number, st
 }
 
 /** For an edit that was copied from `read_file` together with its line numbers. */
-function withoutLineNumbers(edit: Edit): Edit | undefined {
+function withoutLineNumbers(edit: Replacement): Replacement | undefined {
   if (!splitLines(edit.old_text).every((line) => NUMBERED.test(line))) return undefined;
   const plain = (text: string) => (NUMBERED.test(text) ? text.replace(/^\d+\|/gm, '') : text);
   const [old_text, new_text] = [plain(edit.old_text), plain(edit.new_text)];
@@ -135,7 +139,7 @@ function describePlaces(parts: Part[], found: TextMatch[][]): string {
   return [...new Set(places)].slice(0, MAX_LISTED_MATCHES).join(', ');
 }
 
-function describeMiss(parts: Part[], { old_text }: Edit): string {
+function describeMiss(parts: Part[], { old_text }: Replacement): string {
   const [best] = parts
     .map(({ text, label }) => ({ label, ...nearest(text, old_text) }))
     .sort((a, b) => b.score - a.score);

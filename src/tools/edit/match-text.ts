@@ -27,7 +27,7 @@ export function exactMatches(text: string, oldText: string, newText: string): Te
 
 /** Every place that differs only in look-alike characters. What the edit leaves alone keeps them. */
 export function lookAlikeMatches(text: string, oldText: string, newText: string): TextMatch[] {
-  // Only characters with one plain twin are folded, so that offsets hold.
+  // Only characters with one plain look-alike are folded, so that offsets hold.
   const fold = (some: string) =>
     some.replace(/[^\0-~]/g, (char) =>
       foldLookAlikes(char).length === 1 ? foldLookAlikes(char) : char,

@@ -11,7 +11,7 @@ import { ErrorCheck } from './error-check';
 const RELATIVE_IMPORT = /\b(from|import|require)[\s(]*['"]\.\.?\//;
 const MAX_READ_FILES = 20;
 
-export function moveFileTool(kit: FileToolContext): ToolDefinition {
+export function moveFileTool(context: FileToolContext): ToolDefinition {
   return defineTool({
     description: 'Move or rename a file or folder. The editor may update imports.',
     input: { from: z.string(), to: z.string() },
@@ -19,7 +19,7 @@ export function moveFileTool(kit: FileToolContext): ToolDefinition {
     // The editor may ask the user whether to update imports.
     timeoutMs: Infinity,
     async run(input, call) {
-      const workspace = kit.workspace(call);
+      const workspace = context.workspace(call);
       const { from, to } = await workspace.planMove(input.from, input.to);
       const sources = await listFiles(workspace, from.path);
       // This also starts the language server, which must know the project before the move.
@@ -42,7 +42,7 @@ export function moveFileTool(kit: FileToolContext): ToolDefinition {
             ]
           : []),
       ];
-      return createOutput(kit, lines.join('\n'), files, await errors.finish({ moves }));
+      return createOutput(context, lines.join('\n'), files, await errors.finish({ moves }));
     },
   });
 }

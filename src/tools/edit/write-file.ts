@@ -9,14 +9,14 @@ import { BATCHED, editInBatch } from './batch';
 
 const JSON_FILE = /\.(json[c5]?|ipynb|webmanifest)$/i;
 
-export function writeFileTool(kit: FileToolContext): ToolDefinition {
+export function writeFileTool(context: FileToolContext): ToolDefinition {
   const tool = defineTool({
     description: 'Create a file, or overwrite one you have read in full. Prefer edit_file.',
     input: { path: z.string(), content: z.string() },
     example: { path: 'src/limit.ts', content: 'export const limit = 1;\n' },
     ...BATCHED,
     run: ({ path, content }, call) =>
-      editInBatch(kit, call, async (workspace, read, stored) => {
+      editInBatch(context, call, async (workspace, read, stored) => {
         if (/[\\/]$/.test(path)) {
           throw new Error(`${path} names a folder. Give a file's path: its folders are made too.`);
         }
@@ -27,7 +27,7 @@ export function writeFileTool(kit: FileToolContext): ToolDefinition {
             `Overwriting ${place.shown} would lose its outputs. Use edit_file on its cells. A line "--- cell (code) ---" in new_text starts a new one.`,
           );
         }
-        if (old?.text && !kit.readings.isKnown(place, old.text)) {
+        if (old?.text && !context.readings.isKnown(place, old.text)) {
           throw new Error(
             `${place.shown} exists, and you had not seen all of it as it is now. Read it first and write in a later step, or use edit_file.`,
           );

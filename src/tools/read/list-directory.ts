@@ -8,7 +8,7 @@ import { defineTool, type ToolDefinition } from '../define-tool';
 import { resolveExisting } from './missing-file';
 import { takeTurn } from './turns';
 
-export function listDirectoryTool(kit: ReadToolContext): ToolDefinition {
+export function listDirectoryTool(context: ReadToolContext): ToolDefinition {
   return defineTool({
     description: 'List a folder ("." is the workspace).',
     input: { path: z.string(), depth: z.optional(z.number()), offset: z.optional(z.number()) },
@@ -16,9 +16,9 @@ export function listDirectoryTool(kit: ReadToolContext): ToolDefinition {
     assumed: { path: '.' },
     run: ({ path, depth = 1, offset = 1 }, call) =>
       takeTurn('read', call, async () => {
-        const workspace = kit.workspace(call);
+        const workspace = context.workspace(call);
         const lines: string[] = [];
-        let [count, room] = [0, kit.maxResultChars - NOTE_CHARS];
+        let [count, room] = [0, context.maxResultChars - NOTE_CHARS];
         const { places, file } = await resolveExisting(workspace, path, call.signal);
         if (file) throw new Error(`${file.shown} is a file. Use read_file.`);
         for (const folder of places) {

@@ -25,7 +25,7 @@ interface Request {
   room: number;
 }
 
-export function readFileTool(kit: ReadToolContext): ToolDefinition {
+export function readFileTool(context: ReadToolContext): ToolDefinition {
   return defineTool({
     description:
       'Read a text file or an image. Give only path, unless it is long. Each line starts with its number and |, which are not part of it.',
@@ -44,13 +44,13 @@ export function readFileTool(kit: ReadToolContext): ToolDefinition {
         line: offset || 1,
         column: column || 1,
         limit: Math.min(limit || MAX_LINES, MAX_LINES),
-        room: kit.maxResultChars - NOTE_CHARS,
+        room: context.maxResultChars - NOTE_CHARS,
       };
-      const workspace = kit.workspace(call);
+      const workspace = context.workspace(call);
       return takeTurn('read', call, async () => {
         const place = await workspace.resolve(path);
         try {
-          return await readText(kit, workspace, place, request, call.signal);
+          return await readText(context, workspace, place, request, call.signal);
         } catch (error) {
           const image =
             error instanceof BinaryFile && (await readImage(workspace, place, call.signal));

@@ -26,14 +26,14 @@ const input = {
   files_only: z.optional(z.boolean()),
 };
 
-export function searchTool(kit: ReadToolContext): ToolDefinition {
+export function searchTool(context: ReadToolContext): ToolDefinition {
   return defineTool({
     description: 'Find lines in files by regular expression. Start with (?i) to ignore case.',
     input,
     example: { pattern: 'function \\w+', path: 'src', glob: '*.ts' },
     run: (request, call) =>
       takeTurn('search', call, () =>
-        search(kit.workspace(call), request, kit.maxResultChars - NOTE_CHARS, call.signal),
+        search(context.workspace(call), request, context.maxResultChars - NOTE_CHARS, call.signal),
       ),
   });
 }

@@ -6,7 +6,7 @@ import type { Reader } from '../../files/types';
 import { getErrorMessage } from '../../kernel/events';
 import { Denied, type ToolContext } from '../../kernel/tool';
 import type { CommandQuestion, SandboxSetting, SaveQuestion } from './details';
-import { judge, type Rules, type Venue } from './permission';
+import { judge, type Rules, type CommandContext } from './permission';
 import type { Shell } from './shell';
 
 export interface Approver {
@@ -34,7 +34,8 @@ export async function approve(
   call: ToolContext,
 ): Promise<string | undefined> {
   const { command, sandbox } = proposal;
-  const judgeIn = (venue: Venue) => judge(command, options.shell.dialect, options.rules(), venue);
+  const judgeIn = (context: CommandContext) =>
+    judge(command, options.shell.dialect, options.rules(), context);
   const isAllowed = sandbox === 'read' || options.sandbox() === 'write';
   const verdict = judgeIn(!sandbox ? 'outside' : isAllowed ? 'allowed sandbox' : 'sandbox');
   if (verdict.action === 'deny') {

@@ -20,14 +20,14 @@ export type Verdict =
   | { action: 'ask'; card: { reasons: string[]; warning?: string; rules: string[] } };
 
 /** Where a command runs. An `allowed` sandbox needs no rule. */
-export type Venue = 'outside' | 'sandbox' | 'allowed sandbox';
+export type CommandContext = 'outside' | 'sandbox' | 'allowed sandbox';
 
 /** Allow rules are read narrowly, and deny rules and warnings broadly. */
 export function judge(
   command: string,
   dialect: Dialect,
   { allow, deny }: Rules,
-  venue: Venue = 'outside',
+  context: CommandContext = 'outside',
 ): Verdict {
   const { segments, unclear } = parseCommand(command, dialect);
   const invocations = segments.flatMap((words) => findInvocations(words, dialect));
@@ -36,7 +36,7 @@ export function judge(
   const rule = denying(startsWith);
   if (rule) return { action: 'deny', rule };
 
-  const needsRule = venue !== 'allowed sandbox';
+  const needsRule = context !== 'allowed sandbox';
   const doubts = needsRule ? unclear.map(explain) : [];
   const near = denying(mentions);
   if (near) doubts.push(l10n.t('It resembles “{0}”, which you deny.', near));
@@ -47,7 +47,7 @@ export function judge(
     ...doubts,
   ];
   const redirects = unclear.filter(({ kind }) => kind === 'redirect').map(({ text }) => text);
-  const warning = findWarnings(invocations, redirects, venue === 'outside').join(' ');
+  const warning = findWarnings(invocations, redirects, context === 'outside').join(' ');
   const isCovered = reasons.length === 0 && (segments.length > 0 || !needsRule);
   if (isCovered && !warning) return { action: 'run' };
 

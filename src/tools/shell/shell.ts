@@ -20,14 +20,14 @@ import { listGitConfigs } from './sandbox/git';
 import { watchProtected, type SetAside } from './sandbox/protected';
 import { holdsHome, type Sandbox } from './sandbox/sandbox';
 import { Steps } from './steps';
-import { pickPaths, Survey, type Findings } from './survey';
+import { pickPaths, SensitivePathScanner, type SensitivePaths } from './sensitive-paths';
 
 const LOGIN_TIMEOUT_MS = 10_000;
 /** How many ended commands can still be paged through. */
 const KEPT_ENDED_JOBS = 10;
 const JOB_OUTPUT_EVERY_MS = 250;
 /** How long the search for secret files may take. The sandbox needs all of them. */
-const SURVEY_MS = { sandbox: 30_000, output: 3_000 };
+const SCAN_MS = { sandbox: 30_000, output: 3_000 };
 
 export interface ShellOptions {
   /** The user's shell. */
@@ -57,7 +57,7 @@ export class Shell {
   private readonly started = new Map<string, Job>();
   private chosen?: Interpreter;
   private login?: { key: string; env: Promise<NodeJS.ProcessEnv> };
-  private surveyed?: Survey;
+  private lastScanner?: SensitivePathScanner;
   private tested?: Promise<Sandbox | undefined>;
   private sandbox?: Sandbox;
   private outputTimer?: NodeJS.Timeout;
@@ -69,10 +69,10 @@ export class Shell {
     return (this.chosen ??= chooseInterpreter(this.options.program, this.options.env));
   }
 
-  private get survey(): Survey {
+  private get scanner(): SensitivePathScanner {
     const globs = this.options.secretFiles();
-    if (this.surveyed?.secretFiles.join('\n') === globs.join('\n')) return this.surveyed;
-    return (this.surveyed = new Survey(globs));
+    if (this.lastScanner?.secretFiles.join('\n') === globs.join('\n')) return this.lastScanner;
+    return (this.lastScanner = new SensitivePathScanner(globs));
   }
 
   get dialect(): Dialect {
@@ -132,13 +132,13 @@ export class Shell {
   }
 
   /** Learns the values that are withheld from all output. */
-  async findSecrets(ms = SURVEY_MS.output): Promise<Findings> {
+  async findSecrets(ms = SCAN_MS.output): Promise<SensitivePaths> {
     const roots = this.options.roots();
-    const findings = await this.survey.scan(roots, ms);
-    const files = pickPaths(findings, 'secret', 'secret-content');
+    const sensitive = await this.scanner.scan(roots, ms);
+    const files = pickPaths(sensitive, 'secret', 'secret-content');
     this.secrets.learn(files, listGitConfigs(roots));
     this.secrets.learnVariables(this.options.env, this.options.keyVariables());
-    return findings;
+    return sensitive;
   }
 
   /** With `sandbox`, the command runs there or not at all. */
@@ -212,18 +212,18 @@ export class Shell {
     const { sandbox } = this;
     if (!sandbox) throw new Error('Not run: the sandbox has been turned off.');
     const env = await abortable(this.environment(), signal);
-    const findings = await abortable(this.findSecrets(SURVEY_MS.sandbox), signal);
+    const sensitive = await abortable(this.findSecrets(SCAN_MS.sandbox), signal);
     const { launch, release } = await sandbox.confine({
       ...inner,
       env,
       variables: { ...UNATTENDED, ...inner.env },
       access,
-      findings,
+      sensitive,
       roots: this.options.roots(),
-      isSecretName: this.survey.isSecretName,
+      isSecretName: this.scanner.isSecretName,
     });
     const scan = () => this.findSecrets(Infinity);
-    const setAside = access === 'write' ? watchProtected(findings, scan) : undefined;
+    const setAside = access === 'write' ? watchProtected(sensitive, scan) : undefined;
     const cleanUp = async () => {
       await release();
       return setAside?.();

@@ -108,13 +108,13 @@ function nameApart(chip: Attachment, all: Attachment[]): string {
   // The id of whatever comes from a file starts with its URI.
   const listFolders = ({ id }: Attachment) => id.split('/').slice(0, -1);
   const folders = listFolders(chip);
-  const twins = all
+  const namesakes = all
     .filter((other) => other.label === chip.label)
     .map(listFolders)
     .filter((other) => other.join() !== folders.join());
   const isShared = (depth: number) =>
-    twins.some((other) => other.slice(-depth).join() === folders.slice(-depth).join());
-  let depth = twins.length > 0 ? 1 : 0;
+    namesakes.some((other) => other.slice(-depth).join() === folders.slice(-depth).join());
+  let depth = namesakes.length > 0 ? 1 : 0;
   while (depth > 0 && depth < folders.length && isShared(depth)) depth++;
   return [...folders.slice(folders.length - depth).map(decodeURIComponent), chip.label].join('/');
 }

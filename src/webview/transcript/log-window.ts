@@ -17,41 +17,47 @@ export interface LogWindow {
   firstRun?: string;
 }
 
-export function withEarlier<W extends LogWindow>(held: W, { updates, earlier, firstRun }: Page): W {
-  const first = held.entries[0]?.index ?? Infinity;
+export function withEarlier<W extends LogWindow>(
+  window: W,
+  { updates, earlier, firstRun }: Page,
+): W {
+  const first = window.entries[0]?.index ?? Infinity;
   const page = updates.filter((update) => 'entry' in update);
   // A page that was asked for before the window moved on would leave a gap.
-  if ((page.at(-1)?.index ?? first) < first - 1) return held;
+  if ((page.at(-1)?.index ?? first) < first - 1) return window;
   const added = page.filter(({ index }) => index < first);
-  if (added.length === 0) return held;
-  return withoutNewest({ ...held, entries: [...added, ...held.entries], earlier, firstRun });
+  if (added.length === 0) return window;
+  return withoutNewest({ ...window, entries: [...added, ...window.entries], earlier, firstRun });
 }
 
-export function withLater<W extends LogWindow>(held: W, updates: Update[], later: boolean): W {
+export function withLater<W extends LogWindow>(window: W, updates: Update[], later: boolean): W {
   const page = updates.filter((update) => 'entry' in update);
-  const last = held.entries.at(-1)?.index ?? -1;
-  if (!held.later || page[0]?.index !== last + 1) return held;
-  return withoutOldest({ ...held, entries: [...held.entries, ...page], later }, READING_ENTRIES);
+  const last = window.entries.at(-1)?.index ?? -1;
+  if (!window.later || page[0]?.index !== last + 1) return window;
+  return withoutOldest(
+    { ...window, entries: [...window.entries, ...page], later },
+    READING_ENTRIES,
+  );
 }
 
-export function withoutNewest<W extends LogWindow>(held: W): W {
-  const count = fitting(held.entries, READING_ENTRIES);
-  if (count === held.entries.length) return held;
-  return { ...held, entries: held.entries.slice(0, count), later: true };
+export function withoutNewest<W extends LogWindow>(window: W): W {
+  const count = fitting(window.entries, READING_ENTRIES);
+  if (count === window.entries.length) return window;
+  return { ...window, entries: window.entries.slice(0, count), later: true };
 }
 
-export function withoutOldest<W extends LogWindow>(held: W, limit: number): W {
-  const cut = held.entries.length - fitting(held.entries.toReversed(), limit);
-  if (cut === 0) return held;
+export function withoutOldest<W extends LogWindow>(window: W, limit: number): W {
+  const cut = window.entries.length - fitting(window.entries.toReversed(), limit);
+  if (cut === 0) return window;
   const firstRun =
-    findLastRun(held.entries.slice(0, cut).map(({ entry }) => entry)) ?? held.firstRun;
-  return { ...held, entries: held.entries.slice(cut), earlier: true, firstRun };
+    findLastRun(window.entries.slice(0, cut).map(({ entry }) => entry)) ?? window.firstRun;
+  return { ...window, entries: window.entries.slice(cut), earlier: true, firstRun };
 }
 
 /** How many entries, from the first, fit in the limit. */
 function fitting(entries: IndexedEntry[], limit: number): number {
   let room = limit * FOLDED_PER_ENTRY;
-  const over = entries.findIndex((held) => (room -= isFolded(held) ? 1 : FOLDED_PER_ENTRY) < 0);
+  const over = entries.findIndex((entry) => (room -= isFolded(entry) ? 1 : FOLDED_PER_ENTRY) < 0);
   return over < 0 ? entries.length : over;
 }
 

@@ -1,6 +1,6 @@
 import * as l10n from '@vscode/l10n';
 import type { VNode } from 'preact';
-import type { FileSummary, HeldReversal, Status } from '../../protocol';
+import type { FileSummary, BlockedReversal, Status } from '../../protocol';
 import { post } from '../host';
 import { LineCounts } from '../transcript/cards/diff';
 import { Button, Fold, Line, Revealed } from '../ui/controls';
@@ -11,10 +11,10 @@ const MAX_LISTED = 500;
 
 /** What waits for the user in the workspace, whichever conversation is shown. */
 export function Changes({ status }: { status: Status }): VNode {
-  const { changes, held, rejected } = status;
+  const { changes, blocked, rejected } = status;
   return (
     <>
-      {held && <Held {...held} />}
+      {blocked && <Blocked {...blocked} />}
       {rejected && (
         <div class="item">
           <Line icon="discard">
@@ -32,13 +32,13 @@ export function Changes({ status }: { status: Status }): VNode {
   );
 }
 
-function Held({ direction, run, obstacles, warnings, hasRest }: HeldReversal): VNode {
+function Blocked({ direction, run, obstacles, warnings, hasRest }: BlockedReversal): VNode {
   const [title, rest] =
     direction === 'undo'
       ? [l10n.t('Not all of this can be undone. Nothing was changed.'), l10n.t('Undo the Rest')]
       : [l10n.t('Not all of this can be redone. Nothing was changed.'), l10n.t('Redo the Rest')];
   return (
-    <div class="held" role="alert">
+    <div class="blocked" role="alert">
       <Line icon="warning">
         <strong>{title}</strong>
       </Line>

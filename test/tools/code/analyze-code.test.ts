@@ -26,7 +26,7 @@ describe('analyze_code', () => {
   ];
 
   it('only reads, except to rename', () => {
-    const tool = analyzeCodeTool(open().kit);
+    const tool = analyzeCodeTool(open().context);
     const inputs = [{ action: 'outline' }, null, { action: 'rename' }];
     assert.deepEqual(
       inputs.map((input) => onlyReads(tool, input)),

@@ -273,7 +273,7 @@ describe('write_file', () => {
   it('is not run for a call that the token limit cut', async () => {
     const p = project();
     const input = '{"path": "f", "content": "half';
-    const result = await new Registry([toTool('write_file', writeFileTool(p.kit))])
+    const result = await new Registry([toTool('write_file', writeFileTool(p.context))])
       .prepare({ type: 'tool_call', id: '1', name: 'write_file', input, cut: true })
       .run(new AbortController().signal, () => undefined);
     assert.match(result.text, /smaller pieces/);
@@ -292,7 +292,7 @@ describe('Renaming a symbol', () => {
     );
     const rename = async () =>
       renameSymbol(
-        p.kit,
+        p.context,
         toolContext(),
         await p.files.reader.resolve('a'),
         edits[0]!.start,

@@ -134,7 +134,7 @@ describe('The edit tools', () => {
   it('fill an empty file, and take a value for a JSON file', async () => {
     const p = project({ empty: '' });
     await p.edit('empty', '', 'a\n');
-    await writeFileTool(p.kit).run({ path: 'a.json', content: { a: [1] } }, toolContext());
+    await writeFileTool(p.context).run({ path: 'a.json', content: { a: [1] } }, toolContext());
     assert.deepEqual([p.text('empty'), JSON.parse(p.text('a.json'))], ['a\n', { a: [1] }]);
   });
 

@@ -61,7 +61,7 @@ for (const [engine, program] of Object.entries({ ripgrep: rgPath, 'no ripgrep': 
       const files = fc.array(file, { minLength: 8, maxLength: 8 });
       const property = fc.asyncProperty(files, setting, async (files, setting) => {
         const isGuessed = setting === 'guess';
-        const { put, path, editor, kit, call, run } = open(
+        const { put, path, editor, context, call, run } = open(
           {},
           { ripgrep, mixesEncodings: () => isGuessed, maxResultChars: 1e6 },
         );
@@ -77,7 +77,7 @@ for (const [engine, program] of Object.entries({ ripgrep: rgPath, 'no ripgrep': 
           put(name, iconv.encode(isUnsaved ? 'hit' : content, encoding, { addBOM }));
           if (isUnsaved) editor.buffers.set(path(name), content);
           if (!encoding.startsWith('utf')) guesses.set(path(name), encoding);
-          const read = await readFileTool(kit)
+          const read = await readFileTool(context)
             .run({ path: name }, call())
             .catch((error: Error) => void assert.match(error.message, /binary file/));
           for (const [, number, text] of read?.text.matchAll(/^(\d+)\|([^\n]*)/gm) ?? []) {
@@ -99,9 +99,9 @@ for (const [engine, program] of Object.entries({ ripgrep: rgPath, 'no ripgrep': 
       // The CRLF lies across the end of the first megabyte, where both take their next piece.
       const start = `${'x'.repeat(2 ** 20 - 1)}\r\n`;
       const rows = `${'x'.repeat(1021)}\r\r\n`.repeat(MAX_FILE_BYTES / 1024);
-      const { run, kit, call } = open({ log: `${start}${rows}a\0\rhit\rb` }, { ripgrep });
+      const { run, context, call } = open({ log: `${start}${rows}a\0\rhit\rb` }, { ripgrep });
       assert.equal(await run({ pattern: 'hit' }), 'log:32771:hit');
-      const page = await readFileTool(kit).run({ path: 'log', offset: 32_770 }, call());
+      const page = await readFileTool(context).run({ path: 'log', offset: 32_770 }, call());
       assert.equal(page.text, '32770|a\0\n32771|hit\n32772|b');
     });
   });

@@ -45,15 +45,15 @@ describe('read_file', () => {
 
   it('delivers an image, whatever it is called', async () => {
     const base64 = 'UklGRhoAAABXRUJQVlA4TA0AAAAvAAAAEAcQERGIiP4HAA==';
-    const { kit, call } = open({ shot: Buffer.from(base64, 'base64') });
-    assert.deepEqual(await readFileTool(kit).run({ path: 'shot' }, call()), {
+    const { context, call } = open({ shot: Buffer.from(base64, 'base64') });
+    assert.deepEqual(await readFileTool(context).run({ path: 'shot' }, call()), {
       text: 'shot is an image of 1×1 pixels.',
       images: [{ type: 'image', mediaType: 'image/webp', base64 }],
     });
   });
 
   it('reads at most eight files at once, and stops the clock of those that wait', async () => {
-    const { kit, call, editor } = open({ a: 'x' });
+    const { context, call, editor } = open({ a: 'x' });
     let [running, most, waits] = [0, 0, 0];
     editor.decode = async () => {
       most = Math.max(most, ++running);
@@ -62,7 +62,7 @@ describe('read_file', () => {
       return 'x';
     };
     const untimed = <T>(waiting: Promise<T>) => waiting.finally(() => waits++);
-    const read = () => readFileTool(kit).run({ path: 'a' }, call({ untimed }));
+    const read = () => readFileTool(context).run({ path: 'a' }, call({ untimed }));
     await Promise.all(Array.from({ length: 40 }, read));
     assert.ok(most > 1 && most <= 8, `${most} at once`);
     assert.equal(waits, 40);
@@ -131,9 +131,9 @@ describe('read_file', () => {
   });
 
   it('counts a file as read only once all of the same text has been shown', async () => {
-    const { run, kit, reader } = open({ a: '1\n2\n3\n', long: 'x'.repeat(30_000) });
+    const { run, context, reader } = open({ a: '1\n2\n3\n', long: 'x'.repeat(30_000) });
     const isCurrent = async (name: string, text: string) =>
-      kit.readings.isCurrent(await reader.resolve(name), text);
+      context.readings.isCurrent(await reader.resolve(name), text);
     await run({ path: 'a', offset: 3 });
     await run({ path: 'a', limit: 1 });
     assert.equal(await isCurrent('a', '1\n2\n3\n'), false);
@@ -151,12 +151,17 @@ describe('read_file', () => {
       { cell_type: 'markdown', source: '# Plot' },
       { cell_type: 'code', source: ['x = 1\n', 'plot(x)'], outputs },
     ];
-    const { run, kit, reader } = open({ 'n.ipynb': JSON.stringify({ cells }), 'bad.ipynb': '{' });
+    const { run, context, reader } = open({
+      'n.ipynb': JSON.stringify({ cells }),
+      'bad.ipynb': '{',
+    });
     assert.equal(
       await run({ path: 'n.ipynb' }),
       '1|--- cell 1 (markdown) ---\n2|# Plot\n3|--- cell 2 (code, outputs not shown) ---\n4|x = 1\n5|plot(x)',
     );
-    assert.ok(kit.readings.isCurrent(await reader.resolve('n.ipynb'), JSON.stringify({ cells })));
+    assert.ok(
+      context.readings.isCurrent(await reader.resolve('n.ipynb'), JSON.stringify({ cells })),
+    );
     assert.equal(await run({ path: 'bad.ipynb' }), '1|{');
   });
 

@@ -175,13 +175,13 @@ for (const [engine, program] of Object.entries({ ripgrep: rgPath, 'no ripgrep': 
     });
 
     it('gives the lines around matches once each, or only the files, and counts them', async () => {
-      const { run, kit, call } = open({ a: '1\nhit\nhit\n4\n5\n6\nhit', b: 'hit\r2\r3' });
+      const { run, context, call } = open({ a: '1\nhit\nhit\n4\n5\n6\nhit', b: 'hit\r2\r3' });
       assert.equal(
         await run({ pattern, context: 1 }),
         'a-1-1\na:2:hit\na:3:hit\na-4-4\n--\na-6-6\na:7:hit\n--\nb:1:hit\nb-2-2',
       );
       assert.equal(await run({ pattern, files_only: true }), 'a\nb');
-      const { details } = await searchTool(kit).run({ pattern, context: 9 }, call());
+      const { details } = await searchTool(context).run({ pattern, context: 9 }, call());
       assert.deepEqual(details, { kind: 'search', matches: 4, files: 2 });
       await assert.rejects(run({ pattern, context: -1 }), /context is a whole number/);
     });
@@ -257,9 +257,9 @@ for (const [engine, program] of Object.entries({ ripgrep: rgPath, 'no ripgrep': 
     });
 
     it('ends when it is stopped', async () => {
-      const { kit, call } = open(hits('a'));
+      const { context, call } = open(hits('a'));
       await assert.rejects(
-        searchTool(kit).run({ pattern }, call({ signal: AbortSignal.abort() })),
+        searchTool(context).run({ pattern }, call({ signal: AbortSignal.abort() })),
         /abort/i,
       );
     });

@@ -54,7 +54,7 @@ export function useCommands() {
     });
     const definition = runCommandTool({
       ...scratch,
-      workspace: (call) => agent.kit.workspace(call),
+      workspace: (call) => agent.context.workspace(call),
       shell,
       rules: () => rules,
       maxResultChars: 4_000,

@@ -138,7 +138,7 @@ describeWithBubblewrap('the sandbox', () => {
     assert.ok('sandbox' in found);
     const { launch, release } = await found.sandbox.confine({
       ...{ argv: ['bash', '-c', 'cat <&3; cat <&20; echo done'], cwd: folder, env, variables: {} },
-      ...{ access: 'read', roots: [folder], findings: { found: [], complete: true } },
+      ...{ access: 'read', roots: [folder], sensitive: { found: [], complete: true } },
       isSecretName: () => false,
     });
     home.put('notes', 'private\n');

@@ -3,7 +3,7 @@ import { cp, mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { attempt } from '../../../common/attempt';
-import { pickPaths, type Findings } from '../survey';
+import { pickPaths, type SensitivePaths } from '../sensitive-paths';
 import { keepOutermost, resolveExisting } from './policy';
 
 /** Protected paths that a command made, and the folder to which they were moved. */
@@ -17,19 +17,19 @@ export interface SetAside {
  * So protected configuration that a command makes is moved out of the workspace when it ends.
  */
 export function watchProtected(
-  before: Findings,
-  scan: () => Promise<Findings>,
+  before: SensitivePaths,
+  scan: () => Promise<SensitivePaths>,
 ): () => Promise<SetAside | undefined> {
   const known = new Set(pickPaths(before, 'protected').map(identify));
   const closed = new Set(pickPaths(before, 'closed'));
-  const scanAll = async (): Promise<Findings> => {
-    const findings = await scan();
-    const newlyClosed = pickPaths(findings, 'closed').filter((path) => !closed.has(path));
+  const scanAll = async (): Promise<SensitivePaths> => {
+    const sensitive = await scan();
+    const newlyClosed = pickPaths(sensitive, 'closed').filter((path) => !closed.has(path));
     for (const path of newlyClosed) {
       closed.add(path);
       openFolder(path);
     }
-    return newlyClosed.length > 0 ? scanAll() : findings;
+    return newlyClosed.length > 0 ? scanAll() : sensitive;
   };
   return async () => {
     const found = pickPaths(await scanAll(), 'protected');

@@ -11,7 +11,7 @@ import { homedir, tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import type { SandboxAccess } from '../details';
 import type { Launch } from '../process-tree';
-import { pickPaths, type Findings } from '../survey';
+import { pickPaths, type SensitivePaths } from '../sensitive-paths';
 import { findEnclosing, maskIndex, openRepository, readGitSettings } from './git';
 import {
   isInside,
@@ -31,7 +31,7 @@ const FRESH_MS = 60_000;
 export interface Request extends Launch {
   access: SandboxAccess;
   roots: string[];
-  findings: Findings;
+  sensitive: SensitivePaths;
   isSecretName: (name: string) => boolean;
   /** Set whatever the list of inherited variables says. */
   variables: NodeJS.ProcessEnv;
@@ -105,12 +105,12 @@ function getRealHome(env: NodeJS.ProcessEnv): string {
 }
 
 function buildPolicy(request: Request, layout: Layout, scratch: string, temporary: string): Policy {
-  const { access, findings, env } = request;
+  const { access, sensitive, env } = request;
   const roots = resolveExisting(request.roots);
   const isInWorkspace = (path: string) => roots.some((root) => isInside(root, path));
-  const hidden = resolveExisting(pickPaths(findings, 'secret', 'channel', 'closed'));
-  const guarded = pickPaths(findings, 'protected');
-  checkGuardable(findings, hidden.length + (access === 'write' ? guarded.length : 0));
+  const hidden = resolveExisting(pickPaths(sensitive, 'secret', 'channel', 'closed'));
+  const guarded = pickPaths(sensitive, 'protected');
+  checkGuardable(sensitive, hidden.length + (access === 'write' ? guarded.length : 0));
 
   const enclosing = roots.flatMap((root) => findEnclosing(root, getRealHome(env)) ?? []);
   const tops = guarded.filter((path) => basename(path) === '.git').map(dirname);
@@ -140,7 +140,7 @@ function buildPolicy(request: Request, layout: Layout, scratch: string, temporar
   });
 
   // Renaming `.aws` would otherwise turn `.aws/credentials` into an ordinary file.
-  const pinned = pickPaths(findings, 'secret')
+  const pinned = pickPaths(sensitive, 'secret')
     .filter((path) => !request.isSecretName(basename(path)))
     .flatMap((path) => listFoldersAbove(path).filter(isInWorkspace));
   const readOnly = keepOutermost(
@@ -155,7 +155,7 @@ function buildPolicy(request: Request, layout: Layout, scratch: string, temporar
       : { writable: [], readOnly: [], pinned: [] }),
     hidden: [...hidden, ...resolveExisting(layout.hidden)],
     replaced,
-    caches: access === 'read' ? pickPaths(findings, 'cache') : [],
+    caches: access === 'read' ? pickPaths(sensitive, 'cache') : [],
     scratch,
     cwd: request.cwd,
     env: {
@@ -171,7 +171,7 @@ function buildPolicy(request: Request, layout: Layout, scratch: string, temporar
   };
 }
 
-function checkGuardable({ complete, found }: Findings, exceptions: number): void {
+function checkGuardable({ complete, found }: SensitivePaths, exceptions: number): void {
   // A name that is not UTF-8 reaches us garbled, so no rule can name it.
   const garbled = found.find(({ path }) => path.includes('\ufffd') && !existsSync(path));
   const cause = [

@@ -7,7 +7,7 @@ import { join } from 'node:path';
 import { within } from '../../../common/within';
 import type { SandboxAccess } from '../details';
 import { ProcessTree } from '../process-tree';
-import { Survey } from '../survey';
+import { SensitivePathScanner } from '../sensitive-paths';
 import type { Sandbox } from './sandbox';
 
 const TIMEOUT_MS = 10_000;
@@ -50,8 +50,8 @@ export async function testSandbox(sandbox: Sandbox, bash: string, PATH: string):
     servers.push(tcp, listen({ path: join(root, 's') }), listen({ path: join(home, 's') }));
     await Promise.all(servers.map((server) => once(server, 'listening')));
     const port = String((tcp.address() as AddressInfo).port);
-    const survey = new Survey(['.env']);
-    const findings = await survey.scan([root], TIMEOUT_MS);
+    const scanner = new SensitivePathScanner(['.env']);
+    const sensitive = await scanner.scan([root], TIMEOUT_MS);
 
     const probe = async (access: SandboxAccess): Promise<void> => {
       const { launch, release } = await sandbox.confine({
@@ -61,8 +61,8 @@ export async function testSandbox(sandbox: Sandbox, bash: string, PATH: string):
         variables: {},
         roots: [root],
         access,
-        findings,
-        isSecretName: survey.isSecretName,
+        sensitive,
+        isSecretName: scanner.isSecretName,
       });
       let printed = '';
       const tree = new ProcessTree(launch, (text) => (printed += text));

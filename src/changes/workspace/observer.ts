@@ -1,0 +1,110 @@
+import * as l10n from '@vscode/l10n';
+import { nameInside, realPath } from '../../files/paths';
+import { Folder } from '../../files/search/folder';
+import { MAX_FILE_BYTES } from '../../files/types';
+import type { ObservedChanges, Observer } from '../change';
+import { shortenDiffs } from '../describe';
+import type { TrackedFolder } from '../journal/tracked-folder';
+import { listOutermost } from '../journals';
+import { FolderObserver, type Observed } from '../observe/observe';
+import { excludeByKind, tryStat } from '../observe/scan';
+import type { WorkspaceOptions } from './options';
+
+const MAX_NAMED = 200;
+const MAX_SENTENCES = 5;
+const MAX_UNCOVERED = 50;
+
+export function createObserver(options: WorkspaceOptions): Observer {
+  const { journals, reader, origin } = options;
+  // A folder that has been deleted has nothing to cover.
+  const track = async () =>
+    listOutermost(await journals.track(options)).filter(({ root }) => tryStat(root.real));
+  return {
+    async observe(work, named = []) {
+      const folders = await track();
+      const observers = folders.map(
+        (folder) => new FolderObserver(folder, journals.getSnapshots(folder), reader, origin),
+      );
+      const unknown: Observed = { files: [], count: 0, uncovered: [], unknown: true };
+      // A failure here must not hide the command's result. The next opening settles the record.
+      const finish = () => Promise.all(observers.map((each) => each.finish().catch(() => unknown)));
+      try {
+        for (const [at, observer] of observers.entries())
+          await observer.start(await listNamed(folders[at]!, named));
+        const value = await work().catch(async (error: unknown) => {
+          await finish();
+          throw error;
+        });
+        return { value, changes: summarize(await finish()) };
+      } finally {
+        for (const observer of observers) observer.dispose();
+        await journals.trim(options);
+      }
+    },
+
+    async describeCoverage(named = []) {
+      const sentences: string[] = [];
+      // One workspace folder may lie in another that ignores it.
+      const paths = [...reader.roots.map(({ path }) => path), ...named];
+      for (const folder of await track()) {
+        const snapshots = journals.getSnapshots(folder);
+        if (await snapshots.prepare(folder.root, reader)) {
+          sentences.push(...(await describeNamed(options, folder, await listNamed(folder, paths))));
+          continue;
+        }
+        sentences.push(
+          l10n.t(
+            'Undo will not cover this: {0} has over {1} files or {2} MB that are not ignored.',
+            folder.root.path,
+            snapshots.limits.files.toLocaleString(),
+            snapshots.limits.bytes / 2 ** 20,
+          ),
+        );
+      }
+      return sentences.slice(0, MAX_SENTENCES);
+    },
+  };
+}
+
+function summarize(all: Observed[]): ObservedChanges {
+  const files = shortenDiffs(all.flatMap((each) => each.files));
+  const more = all.reduce((sum, { count }) => sum + count, 0) - files.length;
+  return {
+    files,
+    ...(more > 0 && { more }),
+    uncovered: all.flatMap(({ uncovered }) => uncovered).slice(0, MAX_UNCOVERED),
+    ...(all.some(({ unknown }) => unknown) && { unknown: true }),
+  };
+}
+
+/** Those of the absolute paths that are in the folder, as its journal names them. */
+async function listNamed({ root }: TrackedFolder, named: readonly string[]): Promise<string[]> {
+  const inside = named.filter((path) => nameInside(root.path, path) ?? nameInside(root.real, path));
+  const reals = await Promise.all(
+    inside.slice(0, MAX_NAMED).map((path) => realPath(path).catch(() => path)),
+  );
+  return [...new Set(reals.flatMap((real) => nameInside(root.real, real) || []))];
+}
+
+async function describeNamed({ reader }: WorkspaceOptions, folder: TrackedFolder, paths: string[]) {
+  if (paths.length === 0) return [];
+  const isSecret = await reader.createSecretTest(folder.root);
+  const top = await Folder.at(folder.root.real, '');
+  const sentences: string[] = [];
+  for (const path of paths) {
+    const { real, shown } = folder.locate(path);
+    const stats = tryStat(real);
+    // Any word may be among them, so one that names nothing counts only if it looks like a file.
+    if (!stats && !/[./]/.test(path)) continue;
+    const probe = stats?.isDirectory() ? `${path}/\uFFFC` : path;
+    if (isSecret(path))
+      sentences.push(l10n.t('Undo does not cover {0}: it is a secret file.', shown));
+    else if (path.split('/').includes('.git') || !(await top.reaches(probe)))
+      sentences.push(l10n.t('Undo does not cover {0}: it is ignored.', shown));
+    else if (stats && excludeByKind(stats) === 'large')
+      sentences.push(
+        l10n.t('Undo does not cover {0}: it is over {1} MB.', shown, MAX_FILE_BYTES / 2 ** 20),
+      );
+  }
+  return sentences;
+}

@@ -1,0 +1,102 @@
+import * as l10n from '@vscode/l10n';
+import fuzzysort from 'fuzzysort';
+import * as vscode from 'vscode';
+import { within } from '../../../common/within';
+import type { Reader } from '../../../files/types';
+import type { Attachment } from '../../../protocol';
+import { findPaths } from '../editor/file-list';
+import { attachPlace } from './attachments';
+
+const MAX_PATHS = 12;
+const MAX_SYMBOLS = 5;
+const SYMBOLS_MS = 400;
+const MAX_TYPED = 20;
+const TYPED_MENTION = /(?<![\w@/])@([^\s。，；：！？]+)/g;
+
+interface Mention {
+  attachment: Attachment;
+  detail: string;
+}
+
+/** Files, folders, symbols and what has a name. Before any typing, the open files lead. */
+export async function findMentions(query: string, reader: Reader): Promise<Mention[]> {
+  const open = new Set(vscode.workspace.textDocuments.map(({ uri }) => uri.fsPath));
+  const [found, symbols] = await Promise.all([
+    findPaths(reader, query, { limit: MAX_PATHS, open }),
+    suggestSymbols(query, reader),
+  ]);
+  const paths = found.map(({ place, kind }) => ({
+    attachment: attachPlace(place, kind),
+    detail: place.shown,
+  }));
+  return [...suggestProblems(query, reader), ...suggestNamed(query), ...paths, ...symbols];
+}
+
+/** What `@name` stands for, besides a path. */
+function listNamed(): Mention[] {
+  return [
+    {
+      attachment: { kind: 'changes', id: 'changes', label: 'changes' },
+      detail: l10n.t('What git has not committed'),
+    },
+    {
+      attachment: { kind: 'terminal', id: 'terminal', label: 'terminal' },
+      detail: l10n.t('The last command and its output'),
+    },
+  ];
+}
+
+function suggestNamed(query: string): Mention[] {
+  return listNamed().filter(
+    ({ attachment }) => query && attachment.id.startsWith(query.toLowerCase()),
+  );
+}
+
+/** The mentions that were typed out in full, not picked from the list. Code is left alone. */
+export async function findTypedMentions(text: string, reader: Reader): Promise<Attachment[]> {
+  const prose = text.replace(/```[^]*?```|`[^`\n]*`/g, '');
+  const words = [...prose.matchAll(TYPED_MENTION)].map(([, word = '']) =>
+    word.replace(/[.,;:!?)"'。，；：！？）]+$/, ''),
+  );
+  const found = [...new Set(words)].slice(0, MAX_TYPED).map(async (word) => {
+    const named = listNamed().find(({ attachment }) => attachment.id === word);
+    if (named) return named.attachment;
+    // A bare word, such as `@test`, is more often an annotation than a folder.
+    const place = /[./]/.test(word) ? await reader.resolve(word).catch(() => undefined) : undefined;
+    const stats = place && (await reader.stat(place));
+    return stats ? attachPlace(place, stats.isFolder ? 'folder' : 'file') : [];
+  });
+  return (await Promise.all(found)).flat();
+}
+
+function suggestProblems(query: string, reader: Reader): Mention[] {
+  const label = l10n.t('Problems');
+  const start = query.toLowerCase();
+  if (![label.toLowerCase(), 'problems'].some((name) => name.startsWith(start))) return [];
+  const count = reader.language.knownProblems().length;
+  if (count === 0 && start.length < 4) return [];
+  return [{ attachment: { kind: 'problems', id: 'problems', label }, detail: String(count) }];
+}
+
+async function suggestSymbols(query: string, reader: Reader): Promise<Mention[]> {
+  if (query.length < 2) return [];
+  const asking = vscode.commands.executeCommand<vscode.SymbolInformation[]>(
+    'vscode.executeWorkspaceSymbolProvider',
+    query,
+  );
+  const symbols = (await within(SYMBOLS_MS, asking).catch(() => [])) ?? [];
+  const best = fuzzysort.go(query, symbols, { key: 'name', limit: MAX_SYMBOLS });
+  const mentions = best.map(async ({ obj: { name, location } }): Promise<Mention[]> => {
+    const place = await reader.resolve(location.uri.fsPath, { exact: true }).catch(() => undefined);
+    if (!place) return [];
+    const lines = {
+      startLine: location.range.start.line + 1,
+      endLine: location.range.end.line + 1,
+    };
+    const uri = String(location.uri);
+    const id = `${uri}:${lines.startLine}:${name}`;
+    const attachment: Attachment = { kind: 'symbol', id, label: name, uri, ...lines };
+    return [{ attachment, detail: `${place.shown}:${lines.startLine}` }];
+  });
+  return (await Promise.all(mentions)).flat();
+}

@@ -1,0 +1,144 @@
+import { randomUUID } from 'node:crypto';
+import * as vscode from 'vscode';
+import { toUpdate } from '../../../conversation/to-update';
+import { findLastRun, type Page, type Update } from '../../../protocol';
+import type { Review } from '../review/review';
+import type { WindowServices } from '../window-services';
+import type { ActiveConversation } from './active-conversation';
+import type { Surroundings } from './sender';
+import { buildStatus } from './status';
+import type { View } from './view';
+
+const ENTRIES_PER_PAGE = 200;
+const FOLLOW_ELSEWHERE_MS = 1_000;
+const OFFERS_MS = 50;
+
+/** Keeps the view's transcript and status in step with the active conversation. */
+export class Presenter implements vscode.Disposable {
+  private statusDue = false;
+  private offersDue?: NodeJS.Timeout;
+  private following?: NodeJS.Timeout;
+  private readonly resources: vscode.Disposable;
+
+  constructor(
+    private readonly active: ActiveConversation,
+    private readonly view: View,
+    private readonly services: WindowServices,
+    private readonly review: Review,
+    private readonly surroundings: Surroundings,
+  ) {
+    const changed = () => this.scheduleStatus();
+    this.resources = vscode.Disposable.from(
+      active.onDidSwitch(() => this.showAll()),
+      active.onDidUpdate((update) => {
+        view.stream(update);
+        if ('entry' in update) changed();
+      }),
+      // The run's end could not be stored, so nothing else would clear what was streaming.
+      active.onDidEndRun(() => active.current.fault && this.showLatest()),
+      active.onDidChange(changed),
+      review.onDidChange(changed),
+      services.onDidChange(changed),
+      surroundings.editor.onDidChange(() => this.scheduleOffers()),
+      surroundings.terminals.onDidChange(() => this.scheduleOffers()),
+      vscode.workspace.onDidChangeConfiguration(
+        (e) => e.affectsConfiguration('loupe') && changed(),
+      ),
+      vscode.window.onDidChangeWindowState(
+        ({ focused }) => focused && view.visible && this.catchUp(),
+      ),
+    );
+  }
+
+  /** Gives a page that has just loaded all that it shows. */
+  showAll(): void {
+    const { current } = this.active;
+    current.refresh();
+    // A new page is editing nothing.
+    current.holdQueued();
+    this.showLatest();
+    this.postStatus();
+    const draft = this.services.conversations.getDraftFile(current).read();
+    this.view.post({
+      type: 'draft',
+      draft: draft ?? { text: '', attachments: [] },
+      writer: randomUUID(),
+    });
+    void this.review.refresh();
+    void this.active.reloadProject();
+  }
+
+  showLatest(): void {
+    const { log, live } = this.active.current;
+    const page = this.readPageBefore(log.entries.length);
+    page.updates.push(...live.updates);
+    this.view.post({ type: 'show', conversation: log.id, ...page });
+  }
+
+  showBefore(end: number): void {
+    this.view.post({ type: 'earlier', ...this.readPageBefore(end) });
+  }
+
+  showFrom(start: number): void {
+    const end = start + ENTRIES_PER_PAGE;
+    const later = end < this.active.current.log.entries.length;
+    this.view.post({ type: 'later', updates: this.readEntries(start, end), later });
+  }
+
+  dispose(): void {
+    clearTimeout(this.following);
+    clearTimeout(this.offersDue);
+    this.resources.dispose();
+  }
+
+  private readPageBefore(end: number): Page {
+    const start = Math.max(end - ENTRIES_PER_PAGE, 0);
+    const firstRun = findLastRun(this.active.current.log.entries.slice(0, start));
+    return { updates: this.readEntries(start, end), earlier: start > 0, firstRun };
+  }
+
+  private readEntries(start: number, end: number): Update[] {
+    const entries = this.active.current.log.entries.slice(start, end);
+    return entries.map((entry, offset) => toUpdate(entry, start + offset));
+  }
+
+  private scheduleStatus(): void {
+    if (this.statusDue || !this.view.visible) return;
+    this.statusDue = true;
+    setTimeout(() => {
+      this.statusDue = false;
+      this.postStatus();
+    });
+  }
+
+  private postStatus(): void {
+    if (!this.view.visible) return;
+    const { current, customizations } = this.active;
+    const status = buildStatus(current, this.services, customizations, this.review.summary);
+    this.view.post({ type: 'status', status });
+    this.scheduleOffers();
+    clearTimeout(this.following);
+    if (status.elsewhere) this.following = setTimeout(() => this.catchUp(), FOLLOW_ELSEWHERE_MS);
+  }
+
+  /** A drag across the text changes the selection many times a second. */
+  private scheduleOffers(): void {
+    if (this.offersDue || !this.view.visible) return;
+    const { editor, terminals } = this.surroundings;
+    const post = async () => {
+      this.offersDue = undefined;
+      const context = await editor.read(this.active.current);
+      const offers = {
+        editor: context && { id: context.id, label: context.label },
+        terminal: terminals.offer,
+      };
+      this.view.post({ type: 'offers', offers });
+    };
+    this.offersDue = setTimeout(() => void post(), OFFERS_MS);
+  }
+
+  private catchUp(): void {
+    this.active.current.refresh();
+    this.scheduleStatus();
+  }
+}
