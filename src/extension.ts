@@ -1,6 +1,7 @@
 import * as l10n from '@vscode/l10n';
 import * as vscode from 'vscode';
 import type { Loupe } from '../api/loupe';
+import type { Project } from './app/project';
 import { createApi } from './hosts/vscode/api';
 import { registerAttachCommands } from './hosts/vscode/attachments/commands';
 import { EditorContext } from './hosts/vscode/attachments/editor-context';
@@ -10,6 +11,7 @@ import { registerConversationCommands } from './hosts/vscode/commands/conversati
 import { registerFix } from './hosts/vscode/commands/fix';
 import { withErrorsShown } from './hosts/vscode/commands/register';
 import { registerGitReview } from './hosts/vscode/commands/review-git';
+import { openWindow } from './hosts/vscode/host';
 import { registerAnalyzeFolder } from './hosts/vscode/map/analyze-folder';
 import { registerShowMap } from './hosts/vscode/map/show-map';
 import { registerMcpCommands } from './hosts/vscode/mcp/commands';
@@ -19,52 +21,53 @@ import { ActiveConversation } from './hosts/vscode/panel/active-conversation';
 import { reportUnseenEndings, showActivity } from './hosts/vscode/panel/activity';
 import { handleMessage } from './hosts/vscode/panel/messages';
 import { Presenter } from './hosts/vscode/panel/presenter';
-import { Sender } from './hosts/vscode/panel/sender';
 import { View } from './hosts/vscode/panel/view';
-import { createReview, registerReview } from './hosts/vscode/review/register';
-import { registerSecretCommand } from './hosts/vscode/secrets';
-import { WindowServices } from './hosts/vscode/window-services';
+import { EditorReview } from './hosts/vscode/review/editor-review';
+import { registerReview } from './hosts/vscode/review/register';
+import { registerSecretCommand } from './hosts/vscode/commands/set-secret';
 import { stopWorker } from './map/worker-client';
 
-let services: WindowServices | undefined;
+let opened: Project | undefined;
 
 export function activate(context: vscode.ExtensionContext): Loupe {
   if (vscode.l10n.bundle) l10n.config({ contents: vscode.l10n.bundle });
-  services = new WindowServices(context);
+  const project = (opened = openWindow(context));
   const view = new View(vscode.Uri.joinPath(context.extensionUri, 'dist'));
-  const active = new ActiveConversation(services.conversations);
-  const review = createReview(active, services, () => void view.reveal(true));
-  const surroundings = { editor: new EditorContext(), terminals: new Terminals(services.shell) };
-  const presenter = new Presenter(active, view, services, review, surroundings);
-  const sender = new Sender(active, view, services, review, surroundings);
-  const citations = new Citations(active, view);
-  const panel = { citations, active, view, presenter, sender, review, services, surroundings };
+  const active = new ActiveConversation(project);
+  const review = new EditorReview(project.review, {
+    getShown: () => active.current,
+    reveal: () => void view.reveal(true),
+  });
+  const workbench = { editor: new EditorContext(project), terminals: new Terminals(project.shell) };
+  const presenter = new Presenter(project, active, view, workbench);
+  const citations = new Citations(project, active, view);
+  const panel = { project, citations, active, view, presenter, review, workbench };
   context.subscriptions.push(
     active,
     presenter,
     citations,
-    surroundings.editor,
-    surroundings.terminals,
+    workbench.editor,
+    workbench.terminals,
     vscode.window.registerWebviewViewProvider(View.id, view),
     view.onMessage(withErrorsShown((message) => handleMessage(panel, message))),
-    registerConversationCommands(active, view, services),
-    registerAttachCommands(view, surroundings.terminals),
-    registerGitReview(active, view, services),
-    registerSecretCommand(context.secrets),
-    registerMcpCommands(services.mcp, context.extension.id),
-    registerModelCommands(services.models, () => active.agent?.profile),
-    registerAnalyzeFolder(active, view, services),
-    registerShowMap(context.extensionUri),
-    registerReview(review, active, services),
-    registerFix(active, sender, view),
-    showActivity(active, view, services),
-    logRuns(services.conversations),
+    registerConversationCommands(active, view, project),
+    registerAttachCommands(project, view, workbench.terminals),
+    registerGitReview(project, active, view),
+    registerSecretCommand(project.app.headers),
+    registerMcpCommands(project, context.extension.id),
+    registerModelCommands(project.app.models, () => active.agent?.profile),
+    registerAnalyzeFolder(project, active, view),
+    registerShowMap(project, context.extensionUri),
+    registerReview(project, review, active),
+    registerFix(project, active, view),
+    showActivity(project, active, view),
+    logRuns(project.conversations),
   );
-  reportUnseenEndings(active, view, services);
-  return createApi(services);
+  reportUnseenEndings(project, active, view);
+  return createApi(project);
 }
 
 /** The editor waits for this, so runs end in the log and no process outlives the window. */
 export async function deactivate(): Promise<void> {
-  await Promise.all([services?.dispose(), stopWorker()]);
+  await Promise.all([opened?.dispose(), stopWorker()]);
 }

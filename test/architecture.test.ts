@@ -3,7 +3,8 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { posix } from 'node:path';
 
 const BELOW_TOOLS = ['kernel', 'files', 'changes', 'map'];
-const BELOW_CONVERSATION = [...BELOW_TOOLS, 'providers', 'tools', 'memory', 'agents'];
+const BELOW_CONVERSATION = [...BELOW_TOOLS, 'providers', 'tools', 'policy', 'memory', 'agents'];
+const BELOW_APP = [...BELOW_CONVERSATION, 'git', 'citations', 'conversation', 'protocol', 'api'];
 
 /** What each part of `src` may import from the others, besides `common`. */
 const MAY_IMPORT = {
@@ -18,10 +19,13 @@ const MAY_IMPORT = {
   memory: ['kernel', 'tools'],
   agents: [...BELOW_TOOLS, 'tools', 'memory'],
   conversation: BELOW_CONVERSATION,
-  protocol: [...BELOW_CONVERSATION, 'conversation'],
-  hosts: [...BELOW_CONVERSATION, 'git', 'conversation', 'protocol', 'api'],
-  webview: ['protocol', 'media'],
-  extension: ['hosts', 'map', 'api'],
+  citations: ['files', 'map'],
+  policy: ['kernel', 'changes', 'tools'],
+  protocol: [...BELOW_CONVERSATION, 'citations', 'conversation'],
+  app: BELOW_APP,
+  hosts: [...BELOW_APP, 'app'],
+  webview: ['protocol', 'citations', 'media'],
+  extension: ['hosts', 'app', 'map', 'api'],
 };
 
 const partOf = (path: string) => path.replace(/^\.\.\//, '').split(/[/.]/)[0];
@@ -75,8 +79,20 @@ describe('The source', () => {
     for (const file of graph.keys()) visit(file, []);
   });
 
-  it('reaches the editor only from the host', () => {
-    const users = files.filter(({ imports }) => imports.includes('vscode'));
-    assert.deepEqual([...new Set(users.map(({ part }) => part))].sort(), ['extension', 'hosts']);
+  it('reaches the editor only from its own host', () => {
+    const users = files.filter(({ imports }) => imports.includes('vscode')).map(({ path }) => path);
+    assert.deepEqual(
+      users.filter((path) => !path.startsWith('hosts/vscode/')),
+      ['extension.ts'],
+    );
+  });
+
+  it('reaches the journal from the app and the hosts only through the front of changes/', () => {
+    const insides = files
+      .filter(({ part }) => part === 'app' || part === 'hosts')
+      .flatMap(({ imports }) =>
+        imports.filter((to) => /changes\/(journal|review|observe)\//.test(to)),
+      );
+    assert.deepEqual(insides, []);
   });
 });

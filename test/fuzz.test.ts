@@ -7,7 +7,7 @@ import { toLf } from '../src/files/lines';
 import { describeCells, parseCells } from '../src/files/notebook';
 import { withMarkup } from '../src/providers/wire/markup';
 import { exactMatches, indentedMatches, replaced } from '../src/tools/edit/match-text';
-import { judge } from '../src/tools/shell/permission';
+import { judge } from '../src/policy/command-rules';
 import { said } from './support/conversations';
 
 const OPTIONS = { seed: 11, numRuns: Number(process.env.LOUPE_RUNS ?? 500) };

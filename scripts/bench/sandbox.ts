@@ -50,7 +50,10 @@ export async function sandbox(): Promise<Row[]> {
 
 async function runTrue(shell: Shell, folder: string, access: SandboxAccess): Promise<void> {
   const { signal } = new AbortController();
-  const job = await shell.start({ command: 'true', folder, sandbox: access }, signal);
+  const job = await shell.start(
+    { command: 'true', folder, sandbox: access, conversation: '' },
+    signal,
+  );
   await job.finished;
   if (job.result.exitCode !== 0) throw new Error(job.output.lastLines(1_000));
 }

@@ -1,3 +1,4 @@
+import type { Preview } from '../common/question';
 import type { Place } from '../files/paths';
 import type { Reader, TextFile } from '../files/types';
 import type { FileDiff } from './file-diff';
@@ -73,6 +74,10 @@ export interface EditQuestion {
   rename?: { from: string; to: string };
   /** Why it asks whatever the settings say. With one, "always" is not offered. */
   warning?: string;
+}
+
+export interface EditRequest extends Pick<EditQuestion, 'kind' | 'warning'> {
+  describe: () => Pick<EditQuestion, 'files' | 'rename'> & { previews?: Preview[] };
 }
 
 export interface EditDetails {

@@ -1,4 +1,4 @@
-import { Denied, type ToolContext } from '../kernel/tool';
+import type { ToolContext } from '../kernel/tool';
 
 export type Answer =
   /** `except` lists the files of an edit that are denied, and `reason` says why. */
@@ -18,8 +18,3 @@ export type Ask<Question> = (
   call: ToolContext,
   previews?: Preview[],
 ) => Promise<Answer>;
-
-export function denial(what: 'edit' | 'command' | 'call', reason?: string): Denied {
-  const next = reason ? `Their reason: ${reason}` : 'Do not try it another way.';
-  return new Denied(`The user denied this ${what}. ${next}`);
-}

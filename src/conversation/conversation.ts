@@ -6,10 +6,12 @@ import { getErrorMessage, type RunEvent } from '../kernel/events';
 import type { Message } from '../kernel/message';
 import type { Ending } from '../kernel/scheduler';
 import { getTypedText, isNews, isTyped, news } from '../memory/news';
+import type { Grants } from '../policy/decide';
 import type { JobEnd } from '../tools/shell/details';
 import type { Mode, Queued } from './log/entry';
 import type { Log } from './log/log';
 import { isUnfinished, recover } from './log/recovery';
+import { Questions } from './questions';
 import { Thread, type RunOwner } from './run/context';
 import type { ForcedStop } from './run/ending';
 import { compactNow, performRun } from './run/run';
@@ -29,7 +31,7 @@ export class Conversation
   readonly state: ConversationState;
 
   readonly live = new LiveTail();
-  readonly allowed = { edits: false, sandboxed: false };
+  readonly questions = new Questions();
   readonly silentRequests = new Set<AbortController>();
   isUnattended = false;
   /** What went wrong and could not be written to the log. */
@@ -43,6 +45,7 @@ export class Conversation
   constructor(
     readonly log: Log,
     readonly services: Services,
+    readonly grants: Grants,
   ) {
     super();
     this.state = new ConversationState(log);
@@ -74,7 +77,7 @@ export class Conversation
   /** Stores the message or throws. During a run it waits in the queue for the next step. */
   send(message: Message): Promise<Ending> {
     return this.withLogLocked(() => {
-      if (!this.state.title) this.log.append({ type: 'title', title: createTitle(message) });
+      if (!this.state.hasBegun) this.log.append({ type: 'title', title: createTitle(message) });
       this.add(message);
       return this.resume();
     });

@@ -1,21 +1,21 @@
 import { randomUUID } from 'node:crypto';
+import { EventEmitter } from 'node:events';
 import type { Ask, Preview } from '../common/question';
 import type { UserAnswer } from '../tools/ask-user';
 import type { Question } from '../tools/details';
 
-interface Waiting {
+export interface Waiting {
   id: string;
   callId: string;
   question: Question;
   previews: Preview[];
+  askedAt: number;
   settle: (answer: UserAnswer) => void;
 }
 
-/** The decisions that wait for the user, from every conversation of the window. */
-export class Questions {
+/** The decisions for which one conversation waits. */
+export class Questions extends EventEmitter<{ asked: [Waiting]; change: [] }> {
   private readonly open = new Map<string, Waiting>();
-
-  constructor(private readonly onChange: () => void) {}
 
   get waiting(): Waiting[] {
     return [...this.open.values()];
@@ -25,15 +25,16 @@ export class Questions {
     signal.throwIfAborted();
     const id = randomUUID();
     const answered = new Promise<UserAnswer>((settle, reject) => {
-      this.open.set(id, { id, callId, question, previews, settle });
+      this.open.set(id, { id, callId, question, previews, askedAt: performance.now(), settle });
       signal.addEventListener('abort', () => reject(signal.reason as Error), { once: true });
     });
-    this.onChange();
+    this.emit('asked', this.open.get(id)!);
+    this.emit('change');
     try {
       return await untimed(answered);
     } finally {
       this.open.delete(id);
-      this.onChange();
+      this.emit('change');
     }
   };
 

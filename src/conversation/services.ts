@@ -1,40 +1,33 @@
 import type { Journals } from '../changes/journals';
-import type { Ask } from '../common/question';
 import type { FileAccess } from '../files/types';
 import type { Tool } from '../kernel/tool';
 import type { Strategy } from '../memory/compaction/strategy';
 import type { Notes } from '../memory/notes';
+import type { Guards, ListSetting } from '../policy/decide';
 import type { Connection } from '../providers/connection';
-import type { Question } from '../tools/details';
 import type { Shell } from '../tools/shell/shell';
 
-export interface Settings {
+export interface Settings extends Omit<Guards, 'isReadOnly'> {
   systemPrompt: string;
   maxSteps: number;
   spendingCap: number;
   /** Unset means all. */
   tools?: string[];
-  edits: 'ask' | 'auto';
-  commands: { allow: string[]; deny: string[] };
-  sandbox: 'read' | 'write' | 'off';
-  allowedTools: string[];
-  allowedHosts: string[];
   strategy: string;
   otel: { endpoint: string; content: boolean };
 }
 
-/** All that a conversation needs from the window around it. */
+/** All that a conversation needs from its project. */
 export interface Services {
   /** As they are now. */
   settings(): Settings;
   /** Saves an "always allow" answer in the user's settings. */
-  allow(setting: 'commands.allow' | 'allowedTools' | 'web.allow', items: string[]): Promise<void>;
+  allow(setting: ListSetting, items: string[]): Promise<void>;
   trusted(): boolean;
   activeProfile(): string | undefined;
   /** Without a name, to the active profile. */
   connect(profile?: string): Promise<Connection>;
   files(): FileAccess;
-  ask: Ask<Question>;
   journals: Journals;
   shell: Shell;
   notes: Notes;

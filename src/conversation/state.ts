@@ -10,7 +10,8 @@ import { addUsage, getDetails, getUsage } from './log/totals';
 /** Where a conversation stands, folded from its log. */
 export class ConversationState {
   readonly context = new Context();
-  /** Empty until the first message. */
+  /** It has a place in History, and a draft of its own. */
+  hasBegun = false;
   title = '';
   mode: Mode = 'agent';
   agent?: string;
@@ -38,6 +39,7 @@ export class ConversationState {
     switch (entry.type) {
       case 'title':
         this.title = entry.title;
+        this.hasBegun = true;
         break;
       case 'choices':
         ({ mode: this.mode, agent: this.agent } = entry);

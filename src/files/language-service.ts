@@ -61,3 +61,13 @@ export interface LanguageService {
   /** What the editor already shows, for every file. */
   knownProblems(): (Problem & Location)[];
 }
+
+export const noLanguageServers: LanguageService = {
+  outline: () => Promise.resolve(undefined),
+  findSymbol: () => Promise.resolve([]),
+  definitions: () => Promise.resolve([]),
+  references: () => Promise.resolve([]),
+  rename: () => Promise.resolve(undefined),
+  problems: () => Promise.resolve(undefined),
+  knownProblems: () => [],
+};

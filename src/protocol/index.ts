@@ -11,7 +11,7 @@ import type { UserAnswer } from '../tools/ask-user';
 import type { Question } from '../tools/details';
 import type { JobEnd, JobStatus } from '../tools/shell/details';
 import type { Task } from '../tools/update-tasks';
-import type { CitationReply, CitationRequest } from './citations';
+import type { CitationReply, CitationRequest } from '../citations/types';
 
 export type {
   Answer,

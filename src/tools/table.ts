@@ -1,7 +1,6 @@
 import * as l10n from '@vscode/l10n';
 import { clip } from '../common/clip';
 import { isRecord, tryParse } from '../common/json';
-import type { Ask } from '../common/question';
 import type { ToolCall } from '../kernel/message';
 import type { Tool } from '../kernel/tool';
 import { askUserTool, NO_ANSWER, type AskUser } from './ask-user';
@@ -9,7 +8,7 @@ import { analyzeCodeTool } from './code/analyze-code';
 import type { FileToolContext } from './context';
 import type { ToolDefinition } from './define-tool';
 import { delegateTool, type Delegate } from './delegate';
-import type { CallTitle, Question, ToolIcon } from './details';
+import type { CallTitle, ToolIcon } from './details';
 import { deleteFileTool } from './edit/delete-file';
 import { editFileTool } from './edit/edit-file';
 import { moveFileTool } from './edit/move-file';
@@ -27,7 +26,7 @@ const MAX_SUBJECT_CHARS = 300;
 
 /** All that the built-in tools are made from. Each takes only its own part. */
 export interface ToolEnvironment extends FileToolContext, RunCommandOptions, WebOptions {
-  ask: Ask<Question>;
+  policy: RunCommandOptions['policy'] & WebOptions['policy'];
   /** Empty for an agent that may not delegate. */
   delegates: Delegate[];
   isSubagent: boolean;

@@ -197,9 +197,9 @@ describe('A conversation', () => {
       void send();
     });
     void send('yes, allow');
-    assert.equal(rig.questions.waiting.length, 1);
+    assert.equal(rig.conversation.questions.waiting.length, 1);
     await rig.conversation.stop();
-    assert.deepEqual([file(), rig.questions.waiting], ['one\n', []]);
+    assert.deepEqual([file(), rig.conversation.questions.waiting], ['one\n', []]);
   });
 
   it('keeps the question after a failure, and answers it on Retry', async () => {

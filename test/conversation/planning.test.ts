@@ -19,7 +19,7 @@ describe('Working with the user', () => {
       .at(-1)!.text;
   const asking = calling('ask_user', { question: 'Which?', options: ['A', 'B'] });
   const untilAsked = async () => {
-    await eventually(() => assert.ok(rig.questions.waiting.length));
+    await eventually(() => assert.ok(rig.conversation.questions.waiting.length));
   };
 
   it('only reads in Plan mode, and keeps the plan until the next run', async () => {

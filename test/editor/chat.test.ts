@@ -1,11 +1,8 @@
 import assert from 'node:assert/strict';
-import { existsSync, mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import * as vscode from 'vscode';
+import { existsSync } from 'node:fs';
 import { ActiveConversation } from '../../src/hosts/vscode/panel/active-conversation';
 import { handleMessage } from '../../src/hosts/vscode/panel/messages';
-import { WindowServices } from '../../src/hosts/vscode/window-services';
+import { openTestWindow } from '../support/editor-window';
 
 describe('The shown conversation', () => {
   const draft = {
@@ -13,43 +10,38 @@ describe('The shown conversation', () => {
     attachments: [],
     revision: { writer: 'page', number: 1 },
   };
-  let storage, services, chat, first;
+  let project, chat, first;
   const receive = (message) =>
-    handleMessage(
-      { active: chat, services, view: { post() {} }, review: { refresh() {} } } as never,
-      message,
-    );
+    handleMessage({ active: chat, project, view: { post() {} } } as never, message);
 
   beforeEach(() => {
-    storage = mkdtempSync(join(tmpdir(), 'loupe-chat-'));
-    services = new WindowServices({ globalStorageUri: vscode.Uri.file(storage) } as never);
-    chat = new ActiveConversation(services.conversations);
+    project = openTestWindow();
+    chat = new ActiveConversation(project);
     first = chat.current;
     first.log.append({ type: 'title', title: 'First' });
   });
 
   afterEach(async () => {
     chat.dispose();
-    await services.dispose();
-    rmSync(storage, { recursive: true, force: true });
+    await project.dispose();
   });
 
   it('gets the draft that arrives just before a switch', async () => {
     const receiving = receive({ type: 'draft', draft });
-    chat.switchTo(services.conversations.open());
+    chat.switchTo(project.conversations.open());
     await receiving;
     const drafts = [first, chat.current].map(
-      (each) => services.conversations.getDraftFile(each).read()?.text,
+      (each) => project.conversations.getDraftFile(each).read()?.text,
     );
     assert.deepEqual(drafts, [draft.text, undefined]);
   });
 
   it('stays deleted if a draft arrives while recall forgets it', async () => {
-    const forget = services.forget.bind(services);
-    services.forget = (id) => receive({ type: 'draft', draft }).then(() => forget(id));
+    const forget = project.index.forget.bind(project.index);
+    project.index.forget = (id) => receive({ type: 'draft', draft }).then(() => forget(id));
     assert.ok(existsSync(first.log.folder));
     await receive({ type: 'deleteChat', id: first.log.id });
     assert.ok(!existsSync(first.log.folder));
-    assert.equal(services.conversations.getDraftFile(chat.current).read()?.text, draft.text);
+    assert.equal(project.conversations.getDraftFile(chat.current).read()?.text, draft.text);
   });
 });

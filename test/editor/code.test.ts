@@ -2,10 +2,10 @@ import assert from 'node:assert/strict';
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as vscode from 'vscode';
-import { openFiles } from '../../src/hosts/vscode/editor/open-files';
 import { analyzeCodeTool } from '../../src/tools/code/analyze-code';
 import { agentOver } from '../support/editing';
 import { toolContext } from '../support/fake-editor';
+import { openTestWindow } from '../support/editor-window';
 
 describe('analyze_code in the real editor', function () {
   this.timeout(180_000);
@@ -25,7 +25,7 @@ describe('analyze_code in the real editor', function () {
   before(() => {
     mkdirSync(folder);
     writeFileSync(path('tsconfig.json'), '{ "compilerOptions": { "lib": ["es5"], "types": [] } }');
-    agent = agentOver(openFiles());
+    agent = agentOver(openTestWindow().files());
   });
   after(() => {
     agent.remove();

@@ -3,11 +3,13 @@ import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import * as vscode from 'vscode';
-import { openFiles } from '../../src/hosts/vscode/editor/open-files';
-import { Review } from '../../src/hosts/vscode/review/review';
+import type { Review } from '../../src/app/review/review';
+import { EditorReview } from '../../src/hosts/vscode/review/editor-review';
 import { renameSymbol } from '../../src/tools/code/rename-symbol';
 import { agentOver, hex, outcomes } from '../support/editing';
 import { toolContext } from '../support/fake-editor';
+import { openTestWindow } from '../support/editor-window';
+import { listNews, listNotices } from '../support/transcript';
 
 describe('Editing in the real editor', function () {
   this.timeout(180_000);
@@ -32,7 +34,7 @@ describe('Editing in the real editor', function () {
 
   beforeEach(() => {
     fs.mkdirSync((folder = join(root, `editing-${count++}`)));
-    agent = agentOver(openFiles());
+    agent = agentOver(openTestWindow().files());
   });
 
   afterEach(async () => {
@@ -259,17 +261,18 @@ describe('Editing in the real editor', function () {
   });
 
   describe('Review', () => {
-    let review: Review;
-    let [told, noticed, running, elsewhere] = [[] as string[], [] as string[], false, false];
+    let project, conversation, review: Review, inEditor: EditorReview;
+    const summary = () => review.summarize(conversation);
 
     beforeEach(async () => {
-      [told, noticed, running, elsewhere] = [[], [], false, false];
-      const tell = async (news: string) => void told.push(news);
-      const notice = async (line: string) => void noticed.push(line);
-      const find = () => ({ tell, notice, running, elsewhere });
-      review = new Review(
-        agent.journals,
-        { find, listShownRuns: () => ['run-1'], reveal() {} },
+      project = openTestWindow();
+      review = project.review;
+      agent.journals = project.journals;
+      conversation = project.start({ id: 'chat' });
+      conversation.log.append({ type: 'run', id: 'run-1' });
+      inEditor = new EditorReview(
+        review,
+        { getShown: () => conversation, reveal() {} },
         'loupeTest',
       );
       put('f.txt', 'x\na\nb\nx\nc\nx\n');
@@ -277,7 +280,10 @@ describe('Editing in the real editor', function () {
       await review.refresh();
     });
 
-    afterEach(() => review.dispose());
+    afterEach(() => {
+      inEditor.dispose();
+      return project.dispose();
+    });
 
     it('keeps and rejects hunks by CodeLens and by cursor, and tells the model', async () => {
       const uri = Uri.file(path('f.txt'));
@@ -295,9 +301,9 @@ describe('Editing in the real editor', function () {
       await until(() => editor.selection.active.line === 3);
       await commands.executeCommand('loupeTest.rejectHunk');
       assert.equal(text('f.txt'), 'y\na\nb\nx\nc\ny\n');
-      assert.match(told.join(), /rejected[^]*-y\n\+x/);
+      assert.match(listNews(conversation).join(), /rejected[^]*-y\n\+x/);
       assert.deepEqual(
-        review.summary.changes.map(({ added, removed }) => [added, removed]),
+        summary().changes.map(({ added, removed }) => [added, removed]),
         [[1, 1]],
       );
 
@@ -305,7 +311,7 @@ describe('Editing in the real editor', function () {
       await editor.edit((edit) => edit.insert(new vscode.Position(2, 0), 'typed\n'));
       await until(async () => (await lenses())[0]?.range.start.line === 6);
       await commands.executeCommand('loupeTest.keepFile');
-      assert.deepEqual([review.summary.changes, await lenses()], [[], []]);
+      assert.deepEqual([summary().changes, await lenses()], [[], []]);
     });
 
     it('shows the changes again when they come back to the file', async () => {
@@ -313,19 +319,19 @@ describe('Editing in the real editor', function () {
       await until(() => editor.document.getText().startsWith('y'));
       const all = new vscode.Range(0, 0, 6, 0);
       await editor.edit((edit) => edit.replace(all, 'x\na\nb\nx\nc\nx\n'));
-      await until(() => review.summary.changes.length === 0);
+      await until(() => summary().changes.length === 0);
       await editor.edit((edit) => edit.replace(all, 'y\na\nb\ny\nc\ny\nmine\n'));
-      await until(() => review.summary.changes[0]?.added === 3);
-      await review.reject();
-      assert.match(noticed[0]!, /left unsaved/);
+      await until(() => summary().changes[0]?.added === 3);
+      await review.reject({}, conversation);
+      assert.match(listNotices(conversation)[0]!, /left unsaved/);
     });
 
     it('follows a file that is renamed in the editor', async () => {
       const rename = new vscode.WorkspaceEdit();
       rename.renameFile(Uri.file(path('f.txt')), Uri.file(path('g.txt')));
       await workspace.applyEdit(rename);
-      await until(() => review.summary.changes[0]?.path.endsWith('g.txt'));
-      await review.reverse('undo');
+      await until(() => summary().changes[0]?.path.endsWith('g.txt'));
+      await inEditor.reverse('undo', {});
       assert.equal(text('g.txt'), 'x\na\nb\nx\nc\nx\n');
     });
 
@@ -333,61 +339,23 @@ describe('Editing in the real editor', function () {
       await agent.write(path('new.txt'), 'new\n');
       await review.refresh();
       assert.deepEqual(tabs(), []);
-      await review.open(review.summary.changes[0]!.path);
+      await inEditor.open(summary().changes[0]!.path);
       await until(() => tabs()[0]?.input instanceof vscode.TabInputTextDiff);
       const { original } = tabs()[0]!.input as vscode.TabInputTextDiff;
       assert.equal((await workspace.openTextDocument(original)).getText(), 'x\na\nb\nx\nc\nx\n');
-      await review.open();
+      await inEditor.open();
       await until(() => tabs().some(({ label }) => label.startsWith('Changes by Loupe')));
-      await review.preview({ path: 'p.txt', before: 'a', after: 'b' });
+      await inEditor.diffs.showPreview({ path: 'p.txt', before: 'a', after: 'b' });
       await until(() => tabs().some(({ label }) => label === 'p.txt (proposed edit)'));
-    });
-
-    it('undoes and redoes the latest run, but not while one is going', async () => {
-      running = true;
-      await review.reverse('undo');
-      assert.deepEqual(noticed, []);
-      running = false;
-      await review.reverse('undo');
-      assert.deepEqual(
-        [review.summary.changes, review.summary.runs['run-1']?.state],
-        [[], 'undone'],
-      );
-      assert.match(noticed[0]!, /^Undid the run\.\n.*f\.txt: restored\.$/);
-      await review.reverse('redo');
-      assert.deepEqual(
-        [text('f.txt'), review.summary.runs['run-1']?.state, told.length],
-        ['y\na\nb\ny\nc\ny\n', 'applied', 2],
-      );
-    });
-
-    it('says once that the latest run is beyond Undo, before it takes the one before', async () => {
-      put('.env', 'KEY=1');
-      agent.run = 'run-2';
-      await agent.context.workspace(toolContext()).observe(async () => fs.rmSync(path('.env')));
-      await review.reverse('undo');
-      assert.match(review.summary.blocked!.obstacles[0]!.path, /\.env$/);
-      assert.match(text('f.txt'), /^y/);
-      await review.reverse('undo');
-      assert.match(text('f.txt'), /^x/);
-    });
-
-    it('undoes nothing while another window runs the conversation', async () => {
-      elsewhere = true;
-      await review.reverse('undo');
-      assert.deepEqual([text('f.txt'), told], ['y\na\nb\ny\nc\ny\n', []]);
-      elsewhere = false;
-      await review.reject();
-      assert.equal(text('f.txt'), 'x\na\nb\nx\nc\nx\n');
     });
 
     it('shows a conflict and overwrites nothing', async () => {
       put('f.txt', 'mine\na\nb\ny\nc\ny\n');
-      await review.reverse('undo');
-      const [{ path: shown, reason }] = review.summary.blocked!.obstacles;
+      await inEditor.reverse('undo', {});
+      const [{ path: shown, reason }] = summary().blocked!.obstacles;
       assert.match(reason, /conflicts/);
-      await review.handle({ type: 'review', action: 'compare', path: shown });
-      assert.deepEqual([text('f.txt'), told], ['mine\na\nb\ny\nc\ny\n', []]);
+      await inEditor.handle({ type: 'review', action: 'compare', path: shown });
+      assert.deepEqual([text('f.txt'), listNews(conversation)], ['mine\na\nb\ny\nc\ny\n', []]);
       await until(() => tabs().some(({ label }) => label.includes('conflict')));
     });
   });

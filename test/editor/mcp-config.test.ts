@@ -1,44 +1,18 @@
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
-import { WindowMcp } from '../../src/hosts/vscode/mcp/window-mcp';
-import { ProfileStore } from '../../src/hosts/vscode/models/profile-store';
-import {
-  listHeaderVariables,
-  resolveHeaders,
-  resolveTraceHeaders,
-} from '../../src/hosts/vscode/secrets';
-import { readSettings } from '../../src/hosts/vscode/settings';
-import { WorkspaceConsent } from '../../src/hosts/vscode/workspace-consent';
+import { openTestWindow } from '../support/editor-window';
 
 describe('MCP configuration in the editor', () => {
   const set = (value: unknown) =>
     vscode.workspace.getConfiguration('loupe').update('mcpServers', value, true);
   after(() => set(undefined));
-  const openMcp = () =>
-    new WindowMcp({} as vscode.SecretStorage, new WorkspaceConsent({} as vscode.Memento), {
-      environment: () => assert.fail(),
-      onChange() {},
-    });
+  const project = openTestWindow();
 
   it('comes from user settings, with no question asked', async () => {
     const configs = { mine: { command: 'a', args: ['b'], env: { C: 'd' } } };
     await set(configs);
-    assert.deepEqual(await openMcp().configs(), { configs, warnings: [] });
-  });
-
-  it('names the variables that commands must not inherit', async () => {
-    await set({
-      mine: { url: 'http://127.0.0.1/', headers: { a: 'Bearer ${env:TRACKER_KEY}' } },
-      program: { command: 'pwsh', args: ['${env:PATH}'] },
-    });
-    assert.deepEqual(listHeaderVariables(), ['TRACKER_KEY']);
-  });
-
-  it('treats a key that is pasted into a header as a secret', async () => {
-    const key = 'pasted-0123456789abcdef';
-    const headers = { Authorization: `Bearer ${key}`, 'X-Auth-Type': 'basic', 'X-Team': `t${key}` };
-    assert.deepEqual((await resolveHeaders({} as vscode.SecretStorage, headers)).secrets, [key]);
+    assert.deepEqual(await project.mcp.configs(), { configs, warnings: [] });
   });
 
   it('takes no server, endpoint or permission from the nested settings of a workspace', async () => {
@@ -62,15 +36,14 @@ describe('MCP configuration in the editor', () => {
       await vscode.workspace.fs.writeFile(file, Buffer.from(JSON.stringify(settings)));
       while (vscode.workspace.getConfiguration('loupe').get('sendKey') !== sendKey) await sleep(50);
     };
-    const before = readSettings();
+    const before = project.settings();
     await write({ loupe }, 'ctrlEnter');
     try {
-      const secrets = {} as vscode.SecretStorage;
-      const profiles = new ProfileStore(secrets);
-      assert.deepEqual(await openMcp().configs(), { configs: {}, warnings: [] });
+      const profiles = project.app.models.store;
+      assert.deepEqual(await project.mcp.configs(), { configs: {}, warnings: [] });
       assert.deepEqual([profiles.all(), profiles.chosen || undefined], [[], undefined]);
-      assert.deepEqual(await resolveTraceHeaders(secrets), {});
-      assert.deepEqual(readSettings(), before);
+      assert.deepEqual(await project.traceHeaders(), {});
+      assert.deepEqual(project.settings(), before);
     } finally {
       await write({}, 'enter');
       await vscode.workspace.fs.delete(file);

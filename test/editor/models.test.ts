@@ -6,10 +6,11 @@ import { pipeline } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { chooseModel } from '../../src/hosts/vscode/models/commands';
-import { Models } from '../../src/hosts/vscode/models/models';
+import type { Models } from '../../src/app/models';
 import { createResult, getCalls, type Message } from '../../src/kernel/message';
 import { ask, GREEN_SQUARE, user } from '../providers/asking';
 import { MODEL, startModelServer, type ModelServer } from '../support/model-server';
+import { openTestWindow } from '../support/editor-window';
 
 /** A late reload of the settings file can hide a value for a moment after it was written. */
 async function set(name: string, value: unknown) {
@@ -21,9 +22,6 @@ async function set(name: string, value: unknown) {
 
 describe('Models', () => {
   const keys = new Map<string, string>();
-  const secrets = {
-    get: async (name: string) => keys.get(name),
-  } as unknown as vscode.SecretStorage;
   let server: ModelServer;
   let models: Models;
 
@@ -31,7 +29,8 @@ describe('Models', () => {
     server = await startModelServer({ contextWindow: 9000 });
     server.respond(() => ({ text: 'Hello.' }));
     const baseUrl = `${server.url}/v1`;
-    models = new Models({ secrets }, [{ label: 'Local', provider: 'openai-compatible', baseUrl }]);
+    models = openTestWindow(keys).app.models;
+    models.presets = [{ label: 'Local', provider: 'openai-compatible', baseUrl }];
   });
 
   afterEach(async () => {
@@ -56,75 +55,6 @@ describe('Models', () => {
     server.reset();
     assert.equal((await ask((await models.connect()).provider)).text, 'Hello.');
     assert.equal(server.requests[0]?.body.reasoning_effort, 'high');
-  });
-
-  it('asks the server once for the window of a hand-written profile', async () => {
-    await set('loupe.profiles', [server.profile('openai', { contextWindow: undefined })]);
-    assert.equal((await models.connect()).contextWindow, 9000);
-    assert.equal((await models.connect()).contextWindow, 9000);
-    assert.equal(server.hits.length, 1);
-  });
-
-  it('sends a stored key to its own origin only', async () => {
-    const other = await startModelServer({ contextWindow: 9000 });
-    try {
-      other.script({ text: 'Hello.' });
-      keys.set(`apiKey ${server.url}`, 'stored-key');
-      for (const target of [server, other]) {
-        await set('loupe.profiles', [target.profile()]);
-        await ask((await models.connect()).provider);
-      }
-      assert.equal(server.hits[0]?.headers.authorization, 'Bearer stored-key');
-      assert.equal(other.requests[0]!.headers.authorization, undefined);
-    } finally {
-      await other.close();
-    }
-  });
-
-  it('names the cure for a missing key, a malformed profile and an unknown provider', async () => {
-    await set('loupe.profiles', [
-      server.profile('openai', { name: 'keyless', apiKeyEnv: 'LOUPE_TEST_UNSET' }),
-      server.profile('openai', { name: 'malformed', baseUrl: 'no address' }),
-      { name: 'unknown', provider: 'other', model: 'm' },
-    ]);
-    await assert.rejects(models.connect('keyless'), { fix: 'setKey', message: /LOUPE_TEST_UNSET/ });
-    await assert.rejects(models.connect('malformed'), { fix: 'selectModel', message: /baseUrl/ });
-    await assert.rejects(models.connect('unknown'), { fix: 'selectModel', message: /"other"/ });
-    assert.ok(models.keyVariables().includes('LOUPE_TEST_UNSET'));
-    await set('loupe.profile', 'gone');
-    await assert.rejects(models.connect(), /No profile is named "gone"/);
-  });
-
-  it('fills in a profile’s headers, and keeps them out of what is logged', async () => {
-    const headers = { 'X-Team': '${secret:team}', 'X-Other': '${env:LOUPE_TEST_HEADER}' };
-    await set('loupe.profiles', [server.profile('openai', { headers })]);
-    assert.ok(models.keyVariables().includes('LOUPE_TEST_HEADER'));
-    await assert.rejects(models.connect(), { fix: 'openSettings', message: /secret team/ });
-    keys.set('header team', 'blue-team');
-    process.env.LOUPE_TEST_HEADER = 'from-env';
-    const { provider, profile } = await models.connect();
-    delete process.env.LOUPE_TEST_HEADER;
-    await ask(provider);
-    const sent = server.requests[0]!.headers;
-    assert.deepEqual([sent['x-team'], sent['x-other']], ['blue-team', 'from-env']);
-    assert.equal(profile.headers, undefined);
-  });
-
-  it('uses a registered provider until it is disposed', async () => {
-    await set('loupe.profiles', [{ name: 'mine', provider: 'other', model: 'm' }]);
-    const registration = models.register('other', {
-      reply: async () => ({ blocks: [{ type: 'text', text: 'Mine.' }], stop: 'end' }),
-    });
-    assert.equal((await ask((await models.connect()).provider)).text, 'Mine.');
-    registration.dispose();
-    await assert.rejects(models.connect(), { fix: 'selectModel' });
-  });
-
-  it('refuses a malformed reply of a registered provider', async () => {
-    await set('loupe.profiles', [{ name: 'mine', provider: 'bad', model: 'm' }]);
-    const registration = models.register('bad', { reply: async () => ({}) as never });
-    await assert.rejects(ask((await models.connect()).provider), /"bad" gave a malformed reply/);
-    registration.dispose();
   });
 
   it('goes through the proxy in the editor’s settings', async () => {

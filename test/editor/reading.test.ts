@@ -4,15 +4,15 @@ import { join } from 'node:path';
 import iconv from 'iconv-lite';
 import * as vscode from 'vscode';
 import { ReadTracker } from '../../src/files/read-tracker';
-import { openFiles } from '../../src/hosts/vscode/editor/open-files';
 import { analyzeCodeTool } from '../../src/tools/code/analyze-code';
 import type { FileToolContext } from '../../src/tools/context';
 import { readFileTool } from '../../src/tools/read/read-file';
 import { searchTool } from '../../src/tools/read/search';
+import { openTestWindow } from '../support/editor-window';
 
 describe('reading in a real editor', function () {
   this.timeout(120_000);
-  const { reader, editor } = openFiles();
+  const { reader, editor } = openTestWindow().files();
   const folder = join(reader.roots[0].path, 'reading');
   const write = () => Promise.reject(new Error('Read-only.'));
   const context: FileToolContext = {

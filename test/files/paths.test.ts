@@ -4,7 +4,7 @@ import { pathToFileURL } from 'node:url';
 import fc from 'fast-check';
 import { readSpelling } from '../../src/files/naming/spelling';
 import { resolveAll } from '../../src/files/reader';
-import { findPaths } from '../../src/hosts/vscode/editor/file-list';
+import { findPaths } from '../../src/files/file-list';
 import { workspacesFor } from '../support/read-tools';
 
 describe('a written path', () => {

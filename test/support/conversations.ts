@@ -4,7 +4,6 @@ import { join } from 'node:path';
 import { Journals } from '../../src/changes/journals';
 import type { Answer } from '../../src/common/question';
 import type { Conversation } from '../../src/conversation/conversation';
-import { Questions } from '../../src/conversation/questions';
 import type { Services, Settings } from '../../src/conversation/services';
 import { ConversationStore } from '../../src/conversation/store/store';
 import type { FileAccess } from '../../src/files/types';
@@ -42,12 +41,6 @@ export function openWindow(storage: string, files: FileAccess, profile: Profile)
     strategy: 'summary',
     otel: { endpoint: '', content: false },
   };
-  const questions = new Questions(() => {
-    for (const { id, question } of questions.waiting) {
-      const answer = window.answer(question);
-      if (answer) questions.answer(id, answer);
-    }
-  });
   const services: Services = {
     settings: () => settings,
     async allow(setting, items) {
@@ -63,7 +56,6 @@ export function openWindow(storage: string, files: FileAccess, profile: Profile)
       return createConnection(profile, (current) => retrying(current));
     },
     files: () => files,
-    ask: questions.ask,
     journals: new Journals(join(storage, 'changes'), {
       listOldFolders: () => [join(storage, 'conversations')],
     }),
@@ -81,6 +73,12 @@ export function openWindow(storage: string, files: FileAccess, profile: Profile)
     strategy: () => undefined,
   };
   const conversations = new ConversationStore(storage, services);
+  conversations.on('opened', ({ questions }) =>
+    questions.on('asked', ({ id, question }) => {
+      const answer = window.answer(question);
+      if (answer) questions.answer(id, answer);
+    }),
+  );
   const sources = () => conversations.history.sources();
   const recall = new Recall({ folder: join(storage, 'recall'), sources });
   const answer = (() => ({ allow: true })) as (question: Question) => Answer | undefined;
@@ -88,7 +86,6 @@ export function openWindow(storage: string, files: FileAccess, profile: Profile)
     settings,
     services,
     conversations,
-    questions,
     profile,
     others: [] as Profile[],
     answer,

@@ -17,7 +17,7 @@ import { Journals, type JournalOptions } from '../../src/changes/journals';
 import { keep, listPending, reject, type Selection } from '../../src/changes/review/pending';
 import { getRunStatus } from '../../src/changes/review/run-status';
 import { reverse, type Direction, type Reversal } from '../../src/changes/undo';
-import { openWorkspace, type WorkspaceOptions } from '../../src/changes/workspace/open';
+import { openWorkspace } from '../../src/changes/workspace/open';
 import type { Answer, Preview } from '../../src/common/question';
 import { ReadTracker } from '../../src/files/read-tracker';
 import type { FileAccess } from '../../src/files/types';
@@ -31,10 +31,23 @@ import { editFileTool } from '../../src/tools/edit/edit-file';
 import { moveFileTool } from '../../src/tools/edit/move-file';
 import { writeFileTool } from '../../src/tools/edit/write-file';
 import { scratchWorkspace, toolContext } from './fake-editor';
+import { policyOver } from './policy';
 
 /** The edit tools behind a real workspace and journal. Set `run`, `permission` and `answer` at will. */
 export function agentOver(files: FileAccess, options: JournalOptions & { storage?: string } = {}) {
   const storage = options.storage ?? mkdtempSync(join(tmpdir(), 'loupe-journal-'));
+  const guards = {
+    get isReadOnly() {
+      return agent.permission === 'read-only';
+    },
+    get edits() {
+      return agent.permission === 'auto' ? 'auto' : 'ask';
+    },
+  };
+  const policy = policyOver(guards, async (question, _, previews) => {
+    agent.asked.push({ question, previews });
+    return agent.answer();
+  });
   const context: FileToolContext = {
     readings: new ReadTracker(),
     maxResultChars: 20_000,
@@ -44,12 +57,7 @@ export function agentOver(files: FileAccess, options: JournalOptions & { storage
         call,
         journals: agent.journals,
         origin: { run: agent.run, conversation: 'chat' },
-        permission: () => agent.permission,
-        onAlways: () => (agent.permission = 'auto'),
-        async ask(question, _, previews) {
-          agent.asked.push({ question, previews });
-          return agent.answer();
-        },
+        policy,
       }),
   };
   const agent = {
@@ -58,7 +66,7 @@ export function agentOver(files: FileAccess, options: JournalOptions & { storage
     storage,
     journals: new Journals(storage, options),
     run: 'run-1',
-    permission: 'auto' as ReturnType<WorkspaceOptions['permission']>,
+    permission: 'auto' as 'read-only' | 'ask' | 'auto',
     answer: (): Answer => ({ allow: true }),
     asked: [] as { question: Question; previews?: Preview[] }[],
     edit: (path: string, old_text: string, new_text: string, replace_all?: boolean) =>

@@ -7,7 +7,7 @@ import iconv from 'iconv-lite';
 import { contributes } from '../../package.json';
 import type { Workspace } from '../../src/changes/change';
 import type { Editor, FollowUpWatch, UserListener } from '../../src/files/editor';
-import type { LanguageService } from '../../src/files/language-service';
+import { noLanguageServers } from '../../src/files/language-service';
 import { nameInside } from '../../src/files/paths';
 import { ReadTracker } from '../../src/files/read-tracker';
 import { createReader, type ReaderOptions } from '../../src/files/reader';
@@ -113,16 +113,7 @@ function encodingByBom(bytes: Uint8Array): string | undefined {
   return Object.entries(BOMS).find(([, bom]) => start.startsWith(bom))?.[0];
 }
 
-/** An editor in which no language server is installed. */
-export const noLanguageServers: LanguageService = {
-  outline: async () => undefined,
-  findSymbol: async () => [],
-  definitions: async () => [],
-  references: async () => [],
-  rename: async () => undefined,
-  problems: async () => undefined,
-  knownProblems: () => [],
-};
+export { noLanguageServers };
 
 export function toolContext(overrides: Partial<ToolContext> = {}): ToolContext {
   const { signal } = new AbortController();

@@ -5,7 +5,7 @@ import { rgPath } from '@vscode/ripgrep';
 import { contributes } from '../../../package.json';
 import { ReadTracker } from '../../../src/files/read-tracker';
 import { createReader } from '../../../src/files/reader';
-import { findPaths } from '../../../src/hosts/vscode/editor/file-list';
+import { findPaths } from '../../../src/files/file-list';
 import { Registry } from '../../../src/kernel/registry';
 import { readFileTool } from '../../../src/tools/read/read-file';
 import { searchTool } from '../../../src/tools/read/search';

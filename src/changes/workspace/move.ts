@@ -13,7 +13,7 @@ import type { FileDiff } from '../file-diff';
 import { statExactly, type TrackedFolder } from '../journal/tracked-folder';
 import { isFile, isFolder, type Change } from '../journal/version';
 import { findFolder } from '../journals';
-import { approve, refuseIfReadOnly } from './approve';
+import { approve, refuseIfDenied } from './approve';
 import { readContents, resolveEntry, warnOfUncovered } from './entries';
 import type { WorkspaceOptions } from './options';
 import { checkWritable, listNewFolders } from './write-edits';
@@ -35,7 +35,7 @@ export async function movePath(
   options: WorkspaceOptions,
   request: MoveRequest,
 ): Promise<FileDiff[]> {
-  refuseIfReadOnly(options);
+  refuseIfDenied(options);
   const { journals, editor, call } = options;
   const { from, to } = request;
   const contents = await journals.openToWrite(options, (folders) =>

@@ -1,7 +1,7 @@
 import { abortable } from '../../common/within';
 import type { Place } from '../../files/paths';
 import type { Workspace, Writer } from '../change';
-import { refuseIfReadOnly } from './approve';
+import { refuseIfDenied } from './approve';
 import { movePath, planMove } from './move';
 import { createObserver } from './observer';
 import type { WorkspaceOptions } from './options';
@@ -20,7 +20,7 @@ export function openWorkspace(options: WorkspaceOptions): Workspace {
   };
   const writer: Writer = {
     async check(edit) {
-      refuseIfReadOnly(options);
+      refuseIfDenied(options);
       await checkEdit(options, edit);
     },
     write: (edits) => thenTrim(writeEdits(options, edits)),

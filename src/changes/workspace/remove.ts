@@ -9,7 +9,7 @@ import type { TrackedFolder } from '../journal/tracked-folder';
 import { isFolder } from '../journal/version';
 import { describeRace, writeChanges } from '../journal/write';
 import { findFolder } from '../journals';
-import { approve, refuseIfReadOnly } from './approve';
+import { approve, refuseIfDenied } from './approve';
 import { readContents, resolveEntry, warnOfUncovered, type Contents } from './entries';
 import type { WorkspaceOptions } from './options';
 import { toError } from './write-edits';
@@ -25,7 +25,7 @@ export async function removePaths(
   options: WorkspaceOptions,
   paths: readonly string[],
 ): Promise<(FileDiff | Error)[]> {
-  refuseIfReadOnly(options);
+  refuseIfDenied(options);
   const { journals, reader } = options;
   const planned = await journals.openToWrite(options, async (folders) => {
     const all: (Removal | Error)[] = [];

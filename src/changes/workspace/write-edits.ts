@@ -13,7 +13,7 @@ import { listParents, type Change } from '../journal/version';
 import { checkRoot, describeRace } from '../journal/write';
 import { findFolder } from '../journals';
 import { merge } from '../merge';
-import { approve, refuseIfReadOnly } from './approve';
+import { approve, refuseIfDenied } from './approve';
 import type { WorkspaceOptions } from './options';
 import { addsRemoteSchema } from './remote-schemas';
 
@@ -58,7 +58,7 @@ export async function writeEdits(
   options: WorkspaceOptions,
   edits: readonly Edit[],
 ): Promise<(Edit | Error)[]> {
-  refuseIfReadOnly(options);
+  refuseIfDenied(options);
   const rename = edits[0]?.rename;
   const denials = await approve(options, {
     places: edits.map(({ place }) => place),

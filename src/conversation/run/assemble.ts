@@ -14,6 +14,7 @@ import { summaryStrategy } from '../../memory/compaction/summary';
 import { windowStrategy } from '../../memory/compaction/window';
 import { isNews, news } from '../../memory/news';
 import { withRunawayGuard } from '../../memory/runaway-guard';
+import { Policy } from '../../policy/policy';
 import { withCost } from '../../providers/catalog/cost';
 import { ProviderError } from '../../providers/transport/errors';
 import { getMaxResultChars } from '../../tools/context';
@@ -147,42 +148,35 @@ export function createCompactor(
 }
 
 function createTools(run: RunContext, worker: Worker, delegates: Delegate[]): Tool[] {
-  const { conversation, files, settings, customizations } = run;
+  const { conversation, files, customizations } = run;
   const { services } = conversation;
   const { thread, readOnly, allowed, trace } = worker;
   const maxResultChars = getMaxResultChars(worker.connection.contextWindow);
+  const { ask } = conversation.questions;
+  const policy = new Policy({
+    guards: () => ({ ...services.settings(), isReadOnly: readOnly() }),
+    grants: conversation.grants,
+    ask,
+    save: (setting, items) => services.allow(setting, items),
+  });
+  const origin = { run: run.id, conversation: conversation.log.id };
   const workspace = (call: ToolContext) =>
-    openWorkspace({
-      ...files,
-      journals: services.journals,
-      call,
-      origin: { run: run.id, conversation: conversation.log.id },
-      ask: services.ask,
-      permission: () =>
-        readOnly() ? 'read-only' : conversation.allowed.edits ? 'auto' : settings.edits,
-      onAlways: () => (conversation.allowed.edits = true),
-    });
+    openWorkspace({ ...files, journals: services.journals, call, origin, policy });
   const builtIn = createBuiltInTools({
     ...files,
     maxResultChars,
     delegates,
     isSubagent: thread.depth > 0,
-    askUser: thread.depth > 0 || conversation.isUnattended ? undefined : services.ask,
+    askUser: thread.depth > 0 || conversation.isUnattended ? undefined : ask,
     readings: thread.readings,
-    ask: services.ask,
+    ask,
+    policy,
+    conversation: origin.conversation,
     workspace,
     shell: services.shell,
     readOnly,
-    sandbox() {
-      const { sandbox } = services.settings();
-      return sandbox !== 'off' && conversation.allowed.sandboxed ? 'write' : sandbox;
-    },
-    allowSandboxed: () => (conversation.allowed.sandboxed = true),
+    isSandboxOff: () => services.settings().sandbox === 'off',
     onJobEnd: (...report) => conversation.reportJob(...report),
-    rules: () => services.settings().commands,
-    allowAlways: (prefixes) => services.allow('commands.allow', prefixes),
-    allowedHosts: () => services.settings().allowedHosts,
-    allowHost: (host) => services.allow('web.allow', [host]),
     recall: (query, signal) =>
       services.recall(query, Math.min(maxResultChars, MAX_RECALL_CHARS), signal),
     remember: (note) => services.notes.add(note, files.editor.unsavedFiles()),
@@ -194,7 +188,7 @@ function createTools(run: RunContext, worker: Worker, delegates: Delegate[]): To
   const canSandbox = services.trusted() && services.shell.hasSandbox;
   const canRead = (tool: Tool) =>
     findTool(tool.name)?.access === 'run' ? canSandbox : tool.readOnly;
-  return [...instructed, ...run.outsideTools.map((tool) => withConsent(tool, services, workspace))]
+  return [...instructed, ...run.outsideTools.map((tool) => withConsent(tool, policy, workspace))]
     .filter((tool) => (allowed?.includes(tool.name) ?? true) && (!readOnly() || canRead(tool)))
     .map((tool) => withReadOnly(tool, readOnly))
     .map((tool) => trace?.tool(tool) ?? tool);

@@ -5,11 +5,13 @@ import type { FileAccess } from '../../files/types';
 import type { RunEvent } from '../../kernel/events';
 import type { Message } from '../../kernel/message';
 import type { Tool } from '../../kernel/tool';
+import type { Grants } from '../../policy/decide';
 import type { Connection } from '../../providers/connection';
 import type { JobEnd } from '../../tools/shell/details';
 import { findTool } from '../../tools/table';
 import type { Context } from '../log/context';
 import type { Log } from '../log/log';
+import type { Questions } from '../questions';
 import type { Services, Settings } from '../services';
 import type { ConversationState } from '../state';
 import type { Trace } from '../tracing/tracing';
@@ -19,9 +21,8 @@ export interface RunOwner {
   readonly services: Services;
   readonly log: Log;
   readonly state: ConversationState;
-
-  /** What the user has allowed "in this conversation". It is never stored. */
-  readonly allowed: { edits: boolean; sandboxed: boolean };
+  readonly grants: Grants;
+  readonly questions: Questions;
   /** Another extension started the run, so nobody may be looking. */
   readonly isUnattended: boolean;
   /** The requests whose model has gone silent. To abort one sends it again. */

@@ -1,8 +1,7 @@
 import type { Workspace } from '../../changes/change';
-import { denial } from '../../common/question';
 import { Denied, onlyReads, type Tool, type ToolContext } from '../../kernel/tool';
+import type { Policy } from '../../policy/policy';
 import { listNamedPaths, observeTool } from '../../tools/edit/observe-tool';
-import type { Services } from '../services';
 
 /** The user may switch to Ask in the middle of a run, even while a call waits for approval. */
 export function withReadOnly(tool: Tool, readOnly: () => boolean): Tool {
@@ -24,7 +23,7 @@ export function withReadOnly(tool: Tool, readOnly: () => boolean): Tool {
 /** For a tool from outside. It asks first, and what it does to the files can be undone. */
 export function withConsent(
   tool: Tool,
-  services: Services,
+  policy: Policy,
   openWorkspace: (call: ToolContext) => Workspace,
 ): Tool {
   if (tool.readOnly === true) return tool;
@@ -36,15 +35,11 @@ export function withConsent(
       const cautions = await call.untimed(
         workspace.describeCoverage(listNamedPaths(workspace, input)),
       );
-      if (services.settings().allowedTools.includes(name)) {
-        for (const caution of cautions) call.output(`${caution}\n`);
-      } else {
-        const shown = JSON.stringify(input, null, 2);
-        const answer = await services.ask({ kind: 'tool', name, input: shown, cautions }, call);
-        if (!answer.allow) throw denial('call', answer.reason);
-        // The editor says why settings cannot be written, and this call is allowed all the same.
-        if (answer.always) await services.allow('allowedTools', [name]).catch(() => undefined);
-      }
+      const shown = JSON.stringify(input, null, 2);
+      const approval = await policy.authorize({ kind: 'tool', name, input: shown, cautions }, call);
+      if (!approval.wasAsked) for (const caution of cautions) call.output(`${caution}\n`);
+      // The editor says why settings cannot be written, and this call is allowed all the same.
+      await approval.remember().catch(() => undefined);
       return observeTool(workspace, input, () => tool.run(input, call));
     },
   };

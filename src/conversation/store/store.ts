@@ -6,11 +6,13 @@ import { join } from 'node:path';
 import * as l10n from '@vscode/l10n';
 import { isLocked } from '../../common/lock';
 import { isFromUser } from '../../memory/news';
+import type { Grants } from '../../policy/decide';
 import { Conversation } from '../conversation';
 import { LOG_FORMAT, type Entry } from '../log/entry';
 import { Log } from '../log/log';
 import { LOG_FILE } from '../log/log-format';
 import { recover } from '../log/recovery';
+import type { Waiting } from '../questions';
 import type { Services } from '../services';
 import { createForkTitle } from '../title';
 import { toDraft, type StoredDraft } from './draft';
@@ -21,11 +23,13 @@ import type { StorageFolders } from './storage-folders';
 /** The conversations of one workspace, with their drafts. */
 export class ConversationStore extends EventEmitter<{ opened: [Conversation] }> {
   readonly history: History;
-  /** All conversations without a title share one draft, so that none is orphaned. */
+  /** All conversations that have not begun share one draft, so that none is orphaned. */
   private readonly untitledDraft: SavedFile<StoredDraft>;
   private readonly inUse = new Map<string, Conversation>();
+  /** They outlast the object of a conversation that is closed and opened again. */
+  private readonly grants = new Map<string, Grants>();
 
-  /** Without `workspaces`, it knows of no other storage. */
+  /** Without `storageFolders`, it knows of no other storage. */
   constructor(
     private readonly folder: string,
     private readonly services: Services,
@@ -40,11 +44,19 @@ export class ConversationStore extends EventEmitter<{ opened: [Conversation] }> 
     return [...this.inUse.values()].filter(({ running }) => running);
   }
 
+  /** The questions of all conversations, the oldest first. */
+  get waiting(): Waiting[] {
+    const all = this.running.flatMap(({ questions }) => questions.waiting);
+    return all.sort((a, b) => a.askedAt - b.askedAt);
+  }
+
   /** Without an id, a new one. There is one object for each conversation in use. */
   open(id: string = randomUUID()): Conversation {
     const known = this.inUse.get(id);
     if (known) return known;
-    const conversation = new Conversation(new Log(this.getFolder(id)), this.services);
+    const grants = this.grants.get(id) ?? { edits: false, sandboxed: false };
+    this.grants.set(id, grants);
+    const conversation = new Conversation(new Log(this.getFolder(id)), this.services, grants);
     // One that was closed while a message was being prepared is in use again when it runs.
     conversation.on('change', () => conversation.running && this.inUse.set(id, conversation));
     conversation.on('job', (...report) => this.open(id).logJob(...report));
@@ -57,8 +69,8 @@ export class ConversationStore extends EventEmitter<{ opened: [Conversation] }> 
   openLast(): Conversation {
     const ids = this.listRelated().map((storage) => getLastFile(storage).read()?.id);
     const last = this.open(ids.find(Boolean));
-    const { title, mode, agent } = last.state;
-    if (title) return last;
+    const { hasBegun, mode, agent } = last.state;
+    if (hasBegun) return last;
     const fresh = this.open();
     if (mode !== 'agent' || agent) fresh.choose(mode, agent);
     return fresh;
@@ -102,7 +114,7 @@ export class ConversationStore extends EventEmitter<{ opened: [Conversation] }> 
   }
 
   getDraftFile({ log, state }: Conversation): SavedFile<StoredDraft> {
-    return state.title ? new SavedFile(join(log.folder, 'draft.json')) : this.untitledDraft;
+    return state.hasBegun ? new SavedFile(join(log.folder, 'draft.json')) : this.untitledDraft;
   }
 
   /** From a user's message, the fork ends before it and it becomes the draft. */
@@ -119,7 +131,7 @@ export class ConversationStore extends EventEmitter<{ opened: [Conversation] }> 
         if (!['header', 'queue', 'provisional'].includes(entry.type)) copy.append(entry);
       }
       recover(copy, 'stopped');
-      if (state.title) copy.append({ type: 'title', title: createForkTitle(state.title) });
+      if (state.hasBegun) copy.append({ type: 'title', title: createForkTitle(state.title) });
       copy.append({ type: 'choices', mode: state.mode, agent: state.agent });
       if (edited) copy.append({ type: 'provisional' });
     } finally {
@@ -137,6 +149,7 @@ export class ConversationStore extends EventEmitter<{ opened: [Conversation] }> 
     if (isLocked(folder))
       throw new Error(l10n.t('Another window is running this conversation. Stop it there first.'));
     this.inUse.delete(id);
+    this.grants.delete(id);
     await rm(folder, { recursive: true, force: true, maxRetries: 3 });
   }
 

@@ -1,18 +1,18 @@
+import type { Project } from '../../app/project';
 import type { Loupe } from '../../../api/loupe';
+import { send } from '../../app/messages/send';
 import { isolate } from '../../kernel/events';
-import { userMessage } from '../../kernel/message';
 import { mapCode } from '../../map/code-map';
-import { openFiles } from './editor/open-files';
-import type { WindowServices } from './window-services';
 
-export function createApi({ plugins, models, conversations }: WindowServices): Loupe {
+export function createApi(project: Project): Loupe {
+  const { plugins, models } = project.app;
   return {
     version: 1,
     registerTool: (tool) => plugins.addTool(tool),
     registerProvider: (name, provider) => models.register(name, provider),
     registerMemory: (name, factory) => plugins.addMemory(name, factory),
     async map(folder, { signal = new AbortController().signal } = {}) {
-      const { reader } = openFiles();
+      const { reader } = project.files();
       const { files, complete } = await mapCode(reader, await reader.resolve(folder.fsPath), {
         signal,
       });
@@ -34,7 +34,7 @@ export function createApi({ plugins, models, conversations }: WindowServices): L
     async run({ prompt, agent, signal, onEvent }) {
       if (typeof prompt !== 'string' || !prompt.trim()) throw new Error('The prompt is empty.');
       if (signal?.aborted) return { outcome: 'stopped', text: '' };
-      const conversation = conversations.open();
+      const conversation = project.start();
       conversation.isUnattended = true;
       const emit = isolate(onEvent);
       const stop = () => void conversation.stop();
@@ -45,7 +45,9 @@ export function createApi({ plugins, models, conversations }: WindowServices): L
       if (agent) conversation.choose('agent', agent);
       signal?.addEventListener('abort', stop);
       try {
-        const { outcome, text } = await conversation.send(userMessage(prompt));
+        const { ending } = await send(project, conversation, { text: prompt });
+        if (signal?.aborted) stop();
+        const { outcome, text } = await ending;
         return { outcome, text };
       } finally {
         conversation.isUnattended = false;

@@ -1,4 +1,5 @@
 import type { ObservedChanges } from '../../changes/change';
+import type { Dialect } from './interpreter';
 
 /** What a command in the sandbox may do to the workspace. */
 export type SandboxAccess = 'read' | 'write';
@@ -63,8 +64,19 @@ export interface SaveQuestion {
   paths: string[];
 }
 
+export type Proposal = Pick<CommandQuestion, 'command' | 'folder' | 'sandbox' | 'background'>;
+
+export interface CommandRequest extends Proposal {
+  kind: 'command';
+  dialect: Dialect;
+  /** What Undo would not cover, a sentence each. */
+  cautions: string[];
+}
+
 export interface JobStatus {
   id: string;
+  /** The id of the conversation that started it. */
+  conversation: string;
   command: string;
   startedAt: number;
   /** Its last lines. */

@@ -2,7 +2,7 @@ import { relative } from 'node:path';
 import * as l10n from '@vscode/l10n';
 import { within } from '../../common/within';
 import type { ToolContext } from '../../kernel/tool';
-import type { Proposal } from './approval';
+import type { Proposal } from './details';
 import type { Job } from './job';
 import type { Shell } from './shell';
 
@@ -16,7 +16,7 @@ const LIVE_CHARS = 4_000;
 /** Runs the command until it ends, is stopped, or is left to run in the background. */
 export async function execute(
   shell: Shell,
-  proposal: Proposal,
+  proposal: Proposal & { conversation: string },
   seconds: number,
   call: ToolContext,
 ): Promise<{ job: Job; durationMs: number; timedOut: boolean; setAside?: string }> {

@@ -13,6 +13,7 @@ const LOCAL_ADDRESS =
 
 interface JobOptions {
   id: string;
+  conversation: string;
   command: string;
   sandbox?: SandboxAccess;
   steps: Steps;
@@ -27,6 +28,7 @@ interface JobOptions {
 export class Job {
   /** Random, so that an id from before a reload names no other command. */
   readonly id: string;
+  readonly conversation: string;
   readonly command: string;
   readonly sandbox?: SandboxAccess;
   readonly startedAt = Date.now();
@@ -45,10 +47,11 @@ export class Job {
   visitors = 0;
   private readonly steps: Steps;
 
-  constructor({ id, command, sandbox, steps, launch, secrets, onOutput, cleanUp }: JobOptions) {
-    this.id = id;
-    this.command = command;
-    this.sandbox = sandbox;
+  constructor({ steps, launch, secrets, onOutput, cleanUp, ...about }: JobOptions) {
+    this.id = about.id;
+    this.conversation = about.conversation;
+    this.command = about.command;
+    this.sandbox = about.sandbox;
     this.steps = steps;
     this.output = new Output(secrets, (message) => steps.hear(message));
     this.seen = this.shown = this.output.bookmark();
@@ -78,10 +81,13 @@ export class Job {
   }
 
   get status(): JobStatus {
-    const { id, command, startedAt, sandbox, output } = this;
+    const { id, conversation, command, startedAt, sandbox } = this;
     // Nothing outside can reach a server in the sandbox.
-    const found = sandbox ? null : LOCAL_ADDRESS.exec(output.page(0, ADDRESS_WITHIN_CHARS).text);
+    const found = sandbox
+      ? null
+      : LOCAL_ADDRESS.exec(this.output.page(0, ADDRESS_WITHIN_CHARS).text);
     const address = found?.[0].replace(/0\.0\.0\.0|\[::\]/, 'localhost');
-    return { id, command, startedAt, output: output.lastLines(LAST_LINES_CHARS), address };
+    const output = this.output.lastLines(LAST_LINES_CHARS);
+    return { id, conversation, command, startedAt, output, address };
   }
 }

@@ -83,9 +83,9 @@ export function blameSandbox({ sandbox, result }: Job, printed: string, folder: 
     : '';
 }
 
-export function listRunning(shell: Shell): string {
+export function listRunning(shell: Shell, conversation: string): string {
   return shell
-    .jobs()
+    .jobs(conversation)
     .map(({ id, command }) => `\nRunning: ${id} (${clip(command, 60)})`)
     .join('');
 }

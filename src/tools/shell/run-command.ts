@@ -1,13 +1,15 @@
 import { resolve } from 'node:path';
+import * as l10n from '@vscode/l10n';
 import * as z from 'zod/mini';
 import type { FileDiff } from '../../changes/file-diff';
 import { isRecord } from '../../common/json';
+import type { Permissions } from '../../common/permission';
 import type { Reader } from '../../files/types';
+import { getErrorMessage } from '../../kernel/events';
 import type { ToolContext, ToolOutput } from '../../kernel/tool';
 import type { FileToolContext } from '../context';
 import { defineTool, type ToolDefinition } from '../define-tool';
-import { approve, listUnsaved, offerToSave, type Approver } from './approval';
-import type { CommandDetails, JobEnd, SandboxAccess } from './details';
+import type { CommandDetails, CommandRequest, JobEnd, SandboxAccess } from './details';
 import { execute, follow } from './execute';
 import { LAST_LINES_CHARS, type Job } from './job';
 import { parseCommand } from './parse';
@@ -22,6 +24,7 @@ import {
   takeUnseen,
 } from './report';
 import type { Shell } from './shell';
+import { listUnsaved, offerToSave, type SaveOptions } from './unsaved';
 
 const DEFAULT_TIMEOUT_S = 120;
 const MAX_TIMEOUT_S = 3_600;
@@ -35,7 +38,12 @@ const ACCESS =
   ' Give the least access that works. read: offline sandbox, needs no approval (git diff, most tests). write: also writes the workspace, not .git. full: network, servers, commits.';
 
 export interface RunCommandOptions
-  extends Approver, Pick<FileToolContext, 'workspace' | 'maxResultChars'> {
+  extends SaveOptions, Pick<FileToolContext, 'workspace' | 'maxResultChars'> {
+  shell: Shell;
+  policy: Permissions<CommandRequest>;
+  /** The id of the conversation, to which its jobs belong. */
+  conversation: string;
+  isSandboxOff: () => boolean;
   /** The agent may change nothing. */
   readOnly: () => boolean;
   /** May come long after the run. `news` is for the model, unless a call has told it. */
@@ -96,7 +104,7 @@ export function runCommandTool(options: RunCommandOptions): ToolDefinition {
 
 /** Decided once, before approval. Without a sandbox, every command is judged as one outside. */
 function chooseSandbox(options: RunCommandOptions, access: unknown): SandboxAccess | undefined {
-  if (!options.shell.hasSandbox || options.sandbox() === 'off') return undefined;
+  if (!options.shell.hasSandbox || options.isSandboxOff()) return undefined;
   const wanted = access ?? (options.readOnly() ? 'read' : 'full');
   return wanted === 'read' || wanted === 'write' ? wanted : undefined;
 }
@@ -106,9 +114,10 @@ async function start(
   input: Start,
   call: ToolContext,
 ): Promise<ToolOutput> {
+  const { shell, conversation } = options;
   const { command, background } = input;
   const sandbox = chooseSandbox(options, input.access);
-  checkLimits(options.shell, input, sandbox);
+  checkLimits(options, input, sandbox);
   const folder = await resolveFolder(options.reader, input.folder);
   const proposal = {
     command,
@@ -117,14 +126,15 @@ async function start(
     ...(background && { background }),
   };
   const seconds = input.timeout || DEFAULT_TIMEOUT_S;
-  const run = () => execute(options.shell, proposal, seconds, call);
+  const run = () => execute(shell, { ...proposal, conversation }, seconds, call);
 
   // What cannot write has nothing to undo, and must not wait for the user.
   const workspace = sandbox === 'read' ? undefined : options.workspace(call);
-  const words = parseCommand(command, options.shell.dialect).segments.flat();
+  const { dialect } = shell;
+  const words = parseCommand(command, dialect).segments.flat();
   const named = words.map((word) => resolve(folder, word));
   const cautions = (await workspace?.describeCoverage(named)) ?? [];
-  const remark = await approve(options, proposal, cautions, call);
+  const remark = await approve(options, { kind: 'command', ...proposal, dialect, cautions }, call);
   const places = await (workspace ? offerToSave(options, call) : listUnsaved(options));
   const { value, changes } = workspace
     ? await workspace.observe(run, named)
@@ -171,6 +181,16 @@ async function start(
   return { text: lines.filter(Boolean).join('\n'), status, details };
 }
 
+/** Throws `Denied` unless the command may run. Gives what its result should mention. */
+async function approve({ policy }: RunCommandOptions, request: CommandRequest, call: ToolContext) {
+  const approval = await policy.authorize(request, call);
+  if (!approval.wasAsked) for (const caution of request.cautions) call.output(`${caution}\n`);
+  return approval.remember().then(
+    () => undefined,
+    (error) => l10n.t('The rule to always allow it was not saved: {0}', getErrorMessage(error)),
+  );
+}
+
 function moveToBackground({ shell, onJobEnd }: RunCommandOptions, job: Job): void {
   shell.moveToBackground(job);
   const report = (): void => {
@@ -182,10 +202,12 @@ function moveToBackground({ shell, onJobEnd }: RunCommandOptions, job: Job): voi
 
 /** Reads, waits for or stops a command that was approved when it started. */
 async function visit(options: RunCommandOptions, input: Visit, call: ToolContext): Promise<string> {
-  const { shell, maxResultChars } = options;
+  const { shell, conversation, maxResultChars } = options;
   const job = shell.find(input.job);
   if (!job) {
-    throw new Error(`Job ${input.job} is unknown, or ended too long ago.${listRunning(shell)}`);
+    throw new Error(
+      `Job ${input.job} is unknown, or ended too long ago.${listRunning(shell, conversation)}`,
+    );
   }
   job.visitors++;
   try {
@@ -199,7 +221,11 @@ async function visit(options: RunCommandOptions, input: Visit, call: ToolContext
   return `${takeUnseen(job, maxResultChars) || NO_OUTPUT}\n${describeState(job)}`;
 }
 
-function checkLimits(shell: Shell, { command, background }: Start, sandbox?: SandboxAccess): void {
+function checkLimits(
+  { shell, conversation }: RunCommandOptions,
+  { command, background }: Start,
+  sandbox?: SandboxAccess,
+): void {
   if (command.includes('\0')) throw new Error('A command cannot hold a NUL character.');
   if (command.length > MAX_COMMAND_CHARS) {
     throw new Error(`The command is over ${MAX_COMMAND_CHARS} characters. Write a script file.`);
@@ -208,8 +234,8 @@ function checkLimits(shell: Shell, { command, background }: Start, sandbox?: San
   if (background && sandbox === 'write') {
     throw new Error('A background job that writes, or serves, needs "access":"full".');
   }
-  if (background && shell.jobs().length >= MAX_BACKGROUND_JOBS) {
-    throw new Error(`Too many background jobs: stop one first.${listRunning(shell)}`);
+  if (background && shell.jobs(conversation).length >= MAX_BACKGROUND_JOBS) {
+    throw new Error(`Too many background jobs: stop one first.${listRunning(shell, conversation)}`);
   }
 }
 

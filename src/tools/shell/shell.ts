@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { abortable } from '../../common/within';
-import type { JobStatus, SandboxAccess, SandboxSetting } from './details';
+import type { JobStatus, Proposal, SandboxAccess, SandboxSetting } from './details';
 import { applyVariables, readLoginEnvironment, UNATTENDED, withholdVariables } from './environment';
 import {
   buildInvocation,
@@ -51,7 +51,7 @@ interface Prepared {
   cleanUp: () => Promise<SetAside | undefined>;
 }
 
-/** Starts a window's commands, and owns them until they end. */
+/** Starts a project's commands, and owns them until they end. */
 export class Shell {
   readonly secrets = new Secrets();
   private readonly started = new Map<string, Job>();
@@ -143,7 +143,7 @@ export class Shell {
 
   /** With `sandbox`, the command runs there or not at all. */
   async start(
-    { command, folder, sandbox }: { command: string; folder: string; sandbox?: SandboxAccess },
+    { command, folder, sandbox, conversation }: Proposal & { conversation: string },
     signal: AbortSignal,
   ): Promise<Job> {
     const id = `j${randomBytes(3).toString('hex')}`;
@@ -160,7 +160,16 @@ export class Shell {
     }
     const onOutput = (): void => void (job.background && this.announceOutput());
     const { secrets } = this;
-    const job: Job = new Job({ id, command, sandbox, steps, secrets, onOutput, ...prepared });
+    const job: Job = new Job({
+      id,
+      conversation,
+      command,
+      sandbox,
+      steps,
+      secrets,
+      onOutput,
+      ...prepared,
+    });
     this.started.set(id, job);
     void job.tree.closed.then(() => this.retire(job));
     return job;
@@ -177,9 +186,11 @@ export class Shell {
     return this.started.get(id);
   }
 
-  jobs(): JobStatus[] {
+  /** Those in the background: of one conversation, or of all. */
+  jobs(conversation?: string): JobStatus[] {
     return [...this.started.values()]
       .filter((job) => job.background && job.tree.running)
+      .filter((job) => (conversation ?? job.conversation) === job.conversation)
       .map((job) => job.status);
   }
 

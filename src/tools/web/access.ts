@@ -4,36 +4,40 @@ import type { FetchQuestion } from './question';
 /** Gives every address of a name, or none if it is unknown here, as it may be behind a proxy. */
 export type Resolve = (hostname: string) => Promise<string[]>;
 
-export interface Permissions {
-  /** The value of `loupe.web.allow`. */
-  listed: readonly string[];
-  /** What the user has said yes to during this call. */
-  approved: readonly FetchQuestion[];
-}
-
 export type Access = { addresses: string[] } | { question: FetchQuestion };
 
 /** Gives the addresses to connect to, or what the user must be asked first. */
 export async function checkAccess(
   url: URL,
-  { listed, approved }: Permissions,
+  isAllowed: (question: FetchQuestion) => boolean,
   resolve: Resolve,
 ): Promise<Access> {
-  const hostAndPort = `${url.hostname}:${url.port || (url.protocol === 'https:' ? 443 : 80)}`;
-  const entries = listed.map(normalizeEntry);
-  const isKnown = [...entries, ...approved.map(({ host }) => host)].some(
-    (entry) => entry === url.host || entry === hostAndPort,
-  );
+  const named: FetchQuestion = { kind: 'fetch', url: url.href, host: url.host };
   // A name can carry data to its name server, so it is not looked up before the user agrees.
-  const addresses = getFixedAddresses(url) ?? (isKnown ? await resolve(url.hostname) : []);
+  const addresses = getFixedAddresses(url) ?? (isAllowed(named) && (await resolve(url.hostname)));
+  if (!addresses) return { question: named };
   const privateAddress = addresses.find(isPrivate);
-  const asking = { kind: 'fetch', url: url.href } as const;
-  if (!privateAddress) return isKnown ? { addresses } : { question: { ...asking, host: url.host } };
+  const question = privateAddress ? { ...named, host: withPort(url), privateAddress } : named;
+  return isAllowed(question) ? { addresses } : { question };
+}
 
-  const isAllowed =
-    entries.includes(hostAndPort) ||
-    approved.some((question) => question.privateAddress && question.host === hostAndPort);
-  return isAllowed ? { addresses } : { question: { ...asking, host: hostAndPort, privateAddress } };
+/** `hosts` are entries as in `loupe.web.allow`. A private address needs one with its port. */
+export function coversHost(hosts: readonly string[], question: FetchQuestion): boolean {
+  const spellings = [question.host, withPort(new URL(question.url))];
+  return hosts.map(normalizeEntry).some((host) => host && spellings.includes(host));
+}
+
+/** A yes to a name is no yes to the private address that it turns out to have. */
+export function wasApproved(approved: readonly FetchQuestion[], question: FetchQuestion): boolean {
+  const alike = approved.filter(({ privateAddress }) => privateAddress ?? !question.privateAddress);
+  return coversHost(
+    alike.map(({ host }) => host),
+    question,
+  );
+}
+
+function withPort({ hostname, port, protocol }: URL): string {
+  return `${hostname}:${port || (protocol === 'https:' ? 443 : 80)}`;
 }
 
 /** People also list whole addresses, capitals and names in their own script. */

@@ -2,11 +2,11 @@ import type { IncomingMessage } from 'node:http';
 import { runInNewContext } from 'node:vm';
 import { attempt } from '../../common/attempt';
 import { clip } from '../../common/clip';
-import { denial, type Ask } from '../../common/question';
+import type { Approval, Permissions } from '../../common/permission';
 import { abortable } from '../../common/within';
 import { decodeBytes } from '../../files/text-stream';
 import type { ToolContext } from '../../kernel/tool';
-import { checkAccess, type Resolve } from './access';
+import { checkAccess, wasApproved, type Resolve } from './access';
 import { readBody, resolveName, sendRequest } from './download';
 import { convertHtml, type Page } from './markdown';
 import type { FetchQuestion } from './question';
@@ -19,10 +19,7 @@ const REDIRECTS = [301, 302, 303, 307, 308];
 const BINARY_TYPE = /^(image\/(?!svg)|audio\/|font\/|application\/pdf)/;
 
 export interface WebOptions {
-  ask: Ask<FetchQuestion>;
-  /** The value of `loupe.web.allow`, as it is now. */
-  allowedHosts: () => string[];
-  allowHost: (host: string) => Promise<void>;
+  policy: Permissions<FetchQuestion>;
   resolveName?: Resolve;
 }
 
@@ -64,26 +61,25 @@ export class PageReader {
     call: ToolContext,
     from?: URL,
   ): Promise<string[]> {
-    const { ask, allowedHosts, allowHost, resolveName: resolve = resolveName } = this.options;
-    const check = (listed: string[]) =>
-      abortable(checkAccess(url, { listed, approved }, resolve), call.signal);
-    const unasked = await check(allowedHosts());
+    const { policy, resolveName: resolve = resolveName } = this.options;
+    const isAllowed = (question: FetchQuestion) =>
+      wasApproved(approved, question) || policy.allows(question);
+    const check = () => abortable(checkAccess(url, isAllowed, resolve), call.signal);
+    const unasked = await check();
     if ('addresses' in unasked) return unasked.addresses;
 
     const askInTurn = async (): Promise<string[]> => {
-      const listed = allowedHosts();
-      let always: string | undefined;
-      // Twice, if a new name turns out to be private.
+      let approval: Approval | undefined;
+      // Twice, if a new name turns out to be private. Only the last "always" counts.
       for (;;) {
-        const access = await check(listed);
+        const access = await check();
         if ('addresses' in access) {
-          if (always) await allowHost(always);
+          await approval?.remember();
           return access.addresses;
         }
-        const answer = await ask({ ...access.question, ...(from && { from: from.href }) }, call);
-        if (!answer.allow) throw denial('call', answer.reason);
-        approved.push(access.question);
-        always = answer.always ? access.question.host : undefined;
+        const question = { ...access.question, ...(from && { from: from.href }) };
+        approval = await policy.authorize(question, call);
+        approved.push(question);
       }
     };
     const turn = this.asking.then(askInTurn, askInTurn);

@@ -1,10 +1,10 @@
 import * as l10n from '@vscode/l10n';
 import type { ComponentChildren, VNode } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
-import type { Verdict } from '../../protocol/citations';
+import type { Verdict } from '../../citations/types';
 import { post } from '../host';
 import { onKeys } from '../ui/keys';
-import type { Cited } from './citations';
+import type { Cited } from '../../citations/find';
 import { Preview } from './preview';
 import { requestVerdict } from './verdicts';
 import './citation.css';

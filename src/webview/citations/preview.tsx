@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { PreviewLine } from '../../protocol/citations';
+import type { PreviewLine } from '../../citations/types';
 import { post, useHost } from '../host';
 
 const DELAY_MS = 250;

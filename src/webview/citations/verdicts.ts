@@ -1,4 +1,4 @@
-import type { Check, Verdict } from '../../protocol/citations';
+import type { Check, Verdict } from '../../citations/types';
 import { listen, post } from '../host';
 
 const waiting = new Map<number, (verdict: Verdict) => void>();

@@ -1,6 +1,6 @@
 import type { Token } from 'markdown-it';
-import { parseCodeSpan, parseLink, splitCitations, type Cited } from '../citations/citations';
-import { nameCitations, type Piece } from '../citations/names';
+import { parseCodeSpan, parseLink, splitCitations, type Cited } from '../../citations/find';
+import { nameCitations, type Piece } from '../../citations/names';
 import { decodeLink, parser, WEB_LINK } from './parser';
 
 /** Markdown becomes this tree and never a string of HTML, so text cannot turn into markup. */

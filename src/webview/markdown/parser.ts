@@ -1,6 +1,6 @@
 import markdownIt from 'markdown-it';
 import cjkFriendly from 'markdown-it-cjk-friendly';
-import { parseLink } from '../citations/citations';
+import { parseLink } from '../../citations/find';
 import { keepLiterals } from './literals';
 import { readMath } from './math-syntax';
 

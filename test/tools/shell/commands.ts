@@ -9,6 +9,7 @@ import { Shell, type ShellOptions } from '../../../src/tools/shell/shell';
 import { toTool } from '../../../src/tools/table';
 import { agentOver } from '../../support/editing';
 import { scratchWorkspace } from '../../support/fake-editor';
+import { policyOver } from '../../support/policy';
 import { cleanEnvironment } from './support';
 
 interface Options extends Partial<Omit<ShellOptions, 'roots'>> {
@@ -16,6 +17,8 @@ interface Options extends Partial<Omit<ShellOptions, 'roots'>> {
   roots?: string[];
   /** Added to the clean environment. */
   variables?: (home: string) => NodeJS.ProcessEnv;
+  /** In place of storing an "always". */
+  save?: () => Promise<void>;
   tool?: Partial<RunCommandOptions>;
 }
 
@@ -27,7 +30,7 @@ export function useCommands() {
   });
   return (
     files: Record<string, string> = {},
-    { roots, variables, tool, ...options }: Options = {},
+    { roots, variables, tool, save, ...options }: Options = {},
   ) => {
     const scratch = scratchWorkspace(files, { roots });
     const home = scratchWorkspace();
@@ -52,21 +55,27 @@ export function useCommands() {
       secretFiles: () => contributes.configuration.properties['loupe.secretFiles'].default,
       ...options,
     });
+    const ask = async (question) => {
+      seen.questions.push(question);
+      return answers.shift() ?? { allow: true };
+    };
+    const guards = {
+      commands: rules,
+      get sandbox() {
+        return state.sandbox;
+      },
+    };
     const definition = runCommandTool({
       ...scratch,
       workspace: (call) => agent.context.workspace(call),
       shell,
-      rules: () => rules,
+      conversation: 'chat',
+      policy: policyOver(guards, ask, save && { save }),
       maxResultChars: 4_000,
-      allowAlways: async (prefixes) => void rules.allow.push(...prefixes),
-      sandbox: () => state.sandbox,
-      allowSandboxed: () => (state.sandbox = 'write'),
+      isSandboxOff: () => state.sandbox === 'off',
       readOnly: () => state.readOnly,
       onJobEnd: (end, output, news) => seen.ends.push({ end, output, news }),
-      async ask(question) {
-        seen.questions.push(question);
-        return answers.shift() ?? { allow: true };
-      },
+      ask,
       ...tool,
     });
     const registry = new Registry([toTool('run_command', definition)], 20_000);

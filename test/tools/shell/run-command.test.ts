@@ -239,8 +239,8 @@ describeOnPosix('run_command', () => {
   });
 
   it('runs an approved command although its rule cannot be saved', async () => {
-    const allowAlways = () => Promise.reject(new Error('settings.json has unsaved changes.'));
-    const { run, answers } = setUp({}, { tool: { allowAlways } });
+    const save = () => Promise.reject(new Error('settings.json has unsaved changes.'));
+    const { run, answers } = setUp({}, { save });
     answers.push({ allow: true, always: true });
     const { status, details } = await run({ command: 'echo hi' });
     assert.equal(status, 'ok');

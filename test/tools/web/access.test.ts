@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
-import { checkAccess } from '../../../src/tools/web/access';
+import { checkAccess, wasApproved } from '../../../src/tools/web/access';
 import type { FetchQuestion } from '../../../src/tools/web/question';
+import { policyOver } from '../../support/policy';
 
 const PUBLIC = '93.184.215.14';
 
@@ -11,7 +12,9 @@ async function check(
   found = [PUBLIC],
   approved: FetchQuestion[] = [],
 ) {
-  const access = await checkAccess(new URL(url), { listed, approved }, async () => found);
+  const policy = policyOver({ allowedHosts: listed }, assert.fail);
+  const isAllowed = (question) => wasApproved(approved, question) || policy.allows(question);
+  const access = await checkAccess(new URL(url), isAllowed, async () => found);
   if ('addresses' in access) return 'fetch';
   const { host, privateAddress } = access.question;
   return privateAddress ? `ask ${host} at ${privateAddress}` : `ask ${host}`;
@@ -20,7 +23,11 @@ async function check(
 describe('The rule for which hosts fetch_url may read', () => {
   it('does not look up a name before the user has agreed to it', async () => {
     const url = new URL('https://data.docs.test/a?b=c');
-    const access = await checkAccess(url, { listed: [], approved: [] }, () => assert.fail());
+    const access = await checkAccess(
+      url,
+      () => false,
+      () => assert.fail(),
+    );
     assert.deepEqual(access, { question: { kind: 'fetch', url: url.href, host: url.host } });
   });
 

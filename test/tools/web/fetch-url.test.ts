@@ -9,6 +9,7 @@ import { Denied } from '../../../src/kernel/tool';
 import { fetchUrlTool } from '../../../src/tools/web/fetch-url';
 import type { FetchQuestion } from '../../../src/tools/web/question';
 import { toolContext } from '../../support/fake-editor';
+import { policyOver } from '../../support/policy';
 
 const YES: Answer = { allow: true };
 const ALWAYS: Answer = { allow: true, always: true };
@@ -31,10 +32,11 @@ describe('fetch_url', () => {
     const asked: FetchQuestion[] = [];
     const tool = fetchUrlTool({
       maxResultChars: 4_000,
-      allowedHosts: () => [...listed],
-      allowHost: async (host) => void listed.push(host),
       resolveName: async () => found,
-      ask: async (question) => answers[asked.push(question) - 1] ?? { allow: false },
+      policy: policyOver(
+        { allowedHosts: listed },
+        async (question) => answers[asked.push(question) - 1] ?? { allow: false },
+      ),
     });
     const run = async (url: string, offset?: number, signal = new AbortController().signal) =>
       (await tool.run({ url, offset }, toolContext({ signal }))).text;

@@ -1,21 +1,12 @@
 import { posix } from 'node:path';
 import * as l10n from '@vscode/l10n';
 import * as vscode from 'vscode';
-import type { Place } from '../../../files/paths';
+import { attachPlace } from '../../../app/messages/mentions';
 import type { Reader } from '../../../files/types';
 import type { Attachment } from '../../../protocol';
 
 const MAX_SELECTION_CHARS = 200_000;
 const MAX_PROBLEMS = 30;
-
-/** Ids say what is attached, so that attaching it again replaces its chip. */
-export function attachPlace(place: Place, kind: 'file' | 'folder' = 'file'): Attachment {
-  const label = posix.basename(
-    place.shown === '.' ? vscode.Uri.file(place.path).path : place.shown,
-  );
-  const uri = String(vscode.Uri.file(place.path));
-  return { kind, id: uri, label, uri };
-}
 
 export async function attachUri(uri: vscode.Uri, reader: Reader): Promise<Attachment> {
   const place = await reader.resolve(uri.fsPath, { exact: true });

@@ -1,14 +1,18 @@
 import * as vscode from 'vscode';
+import type { Project } from '../../../app/project';
 import { registerCommands } from '../commands/register';
-import { openFiles } from '../editor/open-files';
 import type { View } from '../panel/view';
 import { attachSelection, attachUri } from './attachments';
 import type { Terminals } from './terminals';
 
-export function registerAttachCommands(view: View, terminals: Terminals): vscode.Disposable {
+export function registerAttachCommands(
+  project: Project,
+  view: View,
+  terminals: Terminals,
+): vscode.Disposable {
   return registerCommands({
     async askSelection() {
-      const { reader } = openFiles();
+      const { reader } = project.files();
       const editor = vscode.window.activeTextEditor;
       const ranges = editor?.selections.toSorted((a, b) => a.start.compareTo(b.start)) ?? [];
       const chips = ranges.map((range) => attachSelection(editor!.document, range, reader));
@@ -16,7 +20,7 @@ export function registerAttachCommands(view: View, terminals: Terminals): vscode
     },
     askTerminal: async () => view.attach([await terminals.attachLatest()]),
     async addToChat(clicked?: vscode.Uri, selected?: vscode.Uri[]) {
-      const { reader } = openFiles();
+      const { reader } = project.files();
       const uris = selected?.length
         ? selected
         : [clicked ?? vscode.window.activeTextEditor?.document.uri];

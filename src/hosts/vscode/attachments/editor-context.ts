@@ -1,11 +1,10 @@
 import { posix } from 'node:path';
 import * as l10n from '@vscode/l10n';
 import * as vscode from 'vscode';
+import type { Project } from '../../../app/project';
 import { clip } from '../../../common/clip';
 import type { Conversation } from '../../../conversation/conversation';
 import type { Attachment, Offer } from '../../../protocol';
-import { openFiles } from '../editor/open-files';
-import { sendsEditorContext } from '../settings';
 import {
   formatSpan,
   getSelectionId,
@@ -33,12 +32,14 @@ export class EditorContext implements vscode.Disposable {
     vscode.languages.onDidChangeDiagnostics(() => this.changed.fire()),
   );
 
+  constructor(private readonly project: Project) {}
+
   /** Nothing if the model has this very text already, or `attached` holds the selection. */
   async read(
     conversation: Conversation,
     attached: Attachment[] = [],
   ): Promise<Context | undefined> {
-    const context = await describeEditor(attached).catch(() => undefined);
+    const context = await describeEditor(this.project, attached).catch(() => undefined);
     if (!context || context.id === this.removed) return undefined;
     const { context: sent, queue } = conversation.state;
     const latest = [...sent.messages, ...queue.map(({ message }) => message)]
@@ -59,9 +60,12 @@ export class EditorContext implements vscode.Disposable {
 }
 
 /** Throws for a file that is secret or outside the workspace. */
-async function describeEditor(attached: Attachment[]): Promise<Context | undefined> {
+async function describeEditor(
+  project: Project,
+  attached: Attachment[],
+): Promise<Context | undefined> {
   const editor = vscode.window.activeTextEditor;
-  if (!editor || !sendsEditorContext()) return undefined;
+  if (!editor || !project.app.configuration.get('context.editor')) return undefined;
   const { document } = editor;
   if (!['file', 'vscode-notebook-cell'].includes(document.uri.scheme)) return undefined;
   const selections = editor.selections
@@ -69,7 +73,9 @@ async function describeEditor(attached: Attachment[]): Promise<Context | undefin
     .sort((a, b) => a.start.compareTo(b.start));
   const ids = editor.selections.map((range) => getSelectionId(document, range));
   if (attached.some(({ id }) => ids.includes(id))) return undefined;
-  const { shown: path } = await openFiles().reader.resolve(document.uri.fsPath, { exact: true });
+  const { shown: path } = await project
+    .files()
+    .reader.resolve(document.uri.fsPath, { exact: true });
 
   const lines = selections.map((range) => toWholeLines(document, range));
   const quoted = selections.map((range) => quoteSelection(document, range, path)).join('\n');

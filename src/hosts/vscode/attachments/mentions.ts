@@ -1,22 +1,16 @@
+import { pathToFileURL } from 'node:url';
 import * as l10n from '@vscode/l10n';
 import fuzzysort from 'fuzzysort';
 import * as vscode from 'vscode';
 import { within } from '../../../common/within';
 import type { Reader } from '../../../files/types';
 import type { Attachment } from '../../../protocol';
-import { findPaths } from '../editor/file-list';
-import { attachPlace } from './attachments';
+import { findPaths } from '../../../files/file-list';
+import { attachPlace, listNamed, type Mention } from '../../../app/messages/mentions';
 
 const MAX_PATHS = 12;
 const MAX_SYMBOLS = 5;
 const SYMBOLS_MS = 400;
-const MAX_TYPED = 20;
-const TYPED_MENTION = /(?<![\w@/])@([^\s。，；：！？]+)/g;
-
-interface Mention {
-  attachment: Attachment;
-  detail: string;
-}
 
 /** Files, folders, symbols and what has a name. Before any typing, the open files lead. */
 export async function findMentions(query: string, reader: Reader): Promise<Mention[]> {
@@ -32,41 +26,10 @@ export async function findMentions(query: string, reader: Reader): Promise<Menti
   return [...suggestProblems(query, reader), ...suggestNamed(query), ...paths, ...symbols];
 }
 
-/** What `@name` stands for, besides a path. */
-function listNamed(): Mention[] {
-  return [
-    {
-      attachment: { kind: 'changes', id: 'changes', label: 'changes' },
-      detail: l10n.t('What git has not committed'),
-    },
-    {
-      attachment: { kind: 'terminal', id: 'terminal', label: 'terminal' },
-      detail: l10n.t('The last command and its output'),
-    },
-  ];
-}
-
 function suggestNamed(query: string): Mention[] {
   return listNamed().filter(
     ({ attachment }) => query && attachment.id.startsWith(query.toLowerCase()),
   );
-}
-
-/** The mentions that were typed out in full, not picked from the list. Code is left alone. */
-export async function findTypedMentions(text: string, reader: Reader): Promise<Attachment[]> {
-  const prose = text.replace(/```[^]*?```|`[^`\n]*`/g, '');
-  const words = [...prose.matchAll(TYPED_MENTION)].map(([, word = '']) =>
-    word.replace(/[.,;:!?)"'。，；：！？）]+$/, ''),
-  );
-  const found = [...new Set(words)].slice(0, MAX_TYPED).map(async (word) => {
-    const named = listNamed().find(({ attachment }) => attachment.id === word);
-    if (named) return named.attachment;
-    // A bare word, such as `@test`, is more often an annotation than a folder.
-    const place = /[./]/.test(word) ? await reader.resolve(word).catch(() => undefined) : undefined;
-    const stats = place && (await reader.stat(place));
-    return stats ? attachPlace(place, stats.isFolder ? 'folder' : 'file') : [];
-  });
-  return (await Promise.all(found)).flat();
 }
 
 function suggestProblems(query: string, reader: Reader): Mention[] {
@@ -93,7 +56,7 @@ async function suggestSymbols(query: string, reader: Reader): Promise<Mention[]>
       startLine: location.range.start.line + 1,
       endLine: location.range.end.line + 1,
     };
-    const uri = String(location.uri);
+    const uri = pathToFileURL(place.path).href;
     const id = `${uri}:${lines.startLine}:${name}`;
     const attachment: Attachment = { kind: 'symbol', id, label: name, uri, ...lines };
     return [{ attachment, detail: `${place.shown}:${lines.startLine}` }];

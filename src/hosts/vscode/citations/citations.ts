@@ -1,14 +1,14 @@
 import * as l10n from '@vscode/l10n';
 import * as vscode from 'vscode';
+import type { Project } from '../../../app/project';
 import type { Place } from '../../../files/paths';
-import type { CitationRequest } from '../../../protocol/citations';
+import type { CitationRequest } from '../../../citations/types';
 import { registerCommands } from '../commands/register';
-import { listWorkspaceFiles } from '../editor/file-list';
-import { openFiles } from '../editor/open-files';
+import { listWorkspaceFiles } from '../../../files/file-list';
 import type { ActiveConversation } from '../panel/active-conversation';
 import type { View } from '../panel/view';
-import { checkCitations, previewCitation } from './check';
-import { locate, splitCitation } from './locate';
+import { checkCitations, previewCitation } from '../../../citations/check';
+import { locate, splitCitation } from '../../../citations/locate';
 
 /** Checks and opens what answers cite, and steps through the citations of the one last used. */
 export class Citations implements vscode.Disposable {
@@ -21,12 +21,13 @@ export class Citations implements vscode.Disposable {
   );
 
   constructor(
+    private readonly project: Project,
     private readonly active: Pick<ActiveConversation, 'current'>,
     private readonly view: Pick<View, 'post'>,
   ) {}
 
   async handle(message: CitationRequest): Promise<void> {
-    const { reader } = openFiles();
+    const { reader } = this.project.files();
     switch (message.type) {
       case 'checkCitations': {
         const verdicts = await checkCitations(message.checks, {
@@ -44,7 +45,7 @@ export class Citations implements vscode.Disposable {
       case 'open': {
         const steps = [...new Set(message.among)];
         const at = steps.indexOf(message.citation);
-        const { path: file } = await openCitation(message.citation);
+        const { path: file } = await openCitation(this.project, message.citation);
         if (at >= 0) this.walk = { steps, at, file };
         return this.showStep();
       }
@@ -60,7 +61,7 @@ export class Citations implements vscode.Disposable {
     const { walk } = this;
     if (!walk) throw new Error(l10n.t('Open a citation in an answer first.'));
     walk.at = (walk.at + by + walk.steps.length) % walk.steps.length;
-    walk.file = (await openCitation(walk.steps[walk.at]!)).path;
+    walk.file = (await openCitation(this.project, walk.steps[walk.at]!)).path;
     this.showStep();
   }
 
@@ -82,10 +83,11 @@ export class Citations implements vscode.Disposable {
 
 /** Opens a file at the cited lines, or shows a folder in the Explorer. */
 export async function openCitation(
+  project: Project,
   citation: string,
   viewColumn?: vscode.ViewColumn,
 ): Promise<Place> {
-  const { reader } = openFiles();
+  const { reader } = project.files();
   const { path, range } = splitCitation(citation);
   const found = await locate(path, { reader, listFiles: () => listWorkspaceFiles(reader) });
   const [place] = found.places;

@@ -14,7 +14,7 @@ export function registerConversationCommands(
 ): vscode.Disposable {
   return registerCommands({
     async newChat() {
-      if (active.current.state.title) active.open();
+      if (active.current.state.hasBegun) active.open();
       await view.attach([]);
     },
     async history() {

@@ -5,7 +5,7 @@ import type { Conversation } from '../../../conversation/conversation';
 import { toMarkdown } from '../../../conversation/export';
 
 export function exportChat({ state, log }: Conversation): Promise<void> {
-  if (!state.title) throw new Error(l10n.t('There is nothing to export yet.'));
+  if (!state.hasBegun) throw new Error(l10n.t('There is nothing to export yet.'));
   return saveMarkdown(state.title, toMarkdown(state.title, log.entries));
 }
 

@@ -1,10 +1,10 @@
 import * as l10n from '@vscode/l10n';
 import * as vscode from 'vscode';
+import type { Project } from '../../../app/project';
+import { send } from '../../../app/messages/send';
 import { hasEditTool } from '../../../agents/agent';
 import { attachSelection } from '../attachments/attachments';
-import { openFiles } from '../editor/open-files';
 import type { ActiveConversation } from '../panel/active-conversation';
-import type { Sender } from '../panel/sender';
 import type { View } from '../panel/view';
 import { registerCommands } from './register';
 
@@ -12,8 +12,8 @@ const { QuickFix } = vscode.CodeActionKind;
 
 /** "Fix with Loupe" sends the lines and their problems at once. The draft stays as it is. */
 export function registerFix(
+  project: Project,
   active: ActiveConversation,
-  sender: Sender,
   view: View,
 ): vscode.Disposable {
   const fix = async (uri?: vscode.Uri, given?: vscode.Range) => {
@@ -22,7 +22,7 @@ export function registerFix(
     const document = uri && range ? await vscode.workspace.openTextDocument(uri) : editor?.document;
     const lines = range ?? editor?.selection;
     if (!document || !lines) throw new Error(l10n.t('Open a file first.'));
-    const { reader } = openFiles();
+    const { reader } = project.files();
     const attachment = await attachSelection(document, lines, reader);
     const isWithheld =
       vscode.workspace.getWorkspaceFolder(document.uri) &&
@@ -30,7 +30,9 @@ export function registerFix(
     // The user has not seen yet that lines of a secret file would go.
     if (isWithheld) return view.attach([attachment]);
     if (!canEdit(active)) active.open();
-    await sender.send(l10n.t('Fix the problems in this code.'), [attachment]);
+    const text = l10n.t('Fix the problems in this code.');
+    project.conversations.markLast(active.current);
+    await send(project, active.current, { text, attachments: [attachment] });
     await view.reveal(true);
   };
   return vscode.Disposable.from(

@@ -1,53 +1,32 @@
 import { basename } from 'node:path';
 import * as l10n from '@vscode/l10n';
 import * as vscode from 'vscode';
-import { prepareAnalysis } from '../../../agents/analysis';
+import type { Project } from '../../../app/project';
+import { analyzeFolder } from '../../../app/messages/ready-made';
 import type { MapOptions } from '../../../map/types';
 import { registerCommands } from '../commands/register';
-import { openFiles } from '../editor/open-files';
 import type { ActiveConversation } from '../panel/active-conversation';
 import type { View } from '../panel/view';
-import type { WindowServices } from '../window-services';
 import { chooseFolder } from './choose-folder';
 
-type Services = Pick<WindowServices, 'conversations' | 'models'>;
-
 export function registerAnalyzeFolder(
+  project: Project,
   active: ActiveConversation,
   view: View,
-  services: Services,
 ): vscode.Disposable {
   return registerCommands({
     async analyzeFolder(given?: unknown) {
       const uri = await chooseFolder(given, l10n.t('Choose the folder to analyze'));
-      if (uri) await analyzeFolder(active, view, services, uri);
+      if (!uri) return;
+      const folder = await project.files().reader.resolve(uri.fsPath);
+      void view.reveal();
+      const title = l10n.t('Mapping {0}', basename(folder.path));
+      const started = await withProgress(title, (options) =>
+        analyzeFolder(project, folder, options),
+      );
+      if (started) active.switchTo(started.conversation);
     },
   });
-}
-
-/** Draws the map, which needs no model, then starts a read-only conversation with it. */
-async function analyzeFolder(
-  active: ActiveConversation,
-  view: View,
-  { conversations, models }: Services,
-  uri: vscode.Uri,
-): Promise<void> {
-  const { reader } = openFiles();
-  const place = await reader.resolve(uri.fsPath);
-  const { contextWindow } = models.abilities();
-  void view.reveal();
-  const analysis = await withProgress(l10n.t('Mapping {0}', basename(place.path)), (options) =>
-    prepareAnalysis(reader, place, { contextWindow, ...options }),
-  );
-  if (!analysis) return;
-
-  const { entry, request } = analysis;
-  const conversation = conversations.open();
-  conversation.choose('ask');
-  conversation.log.append({ type: 'title', title: l10n.t('Analysis of {0}', entry.map.name) });
-  conversation.log.append({ type: 'map', ...entry });
-  void conversation.send(request);
-  active.switchTo(conversation);
 }
 
 /** Undefined if the user cancels. */
@@ -68,8 +47,7 @@ function withProgress<T>(
       reported = percent;
     };
     try {
-      const result = await work({ signal, onProgress });
-      return signal.aborted ? undefined : result;
+      return await work({ signal, onProgress });
     } catch (error) {
       if (signal.aborted) return undefined;
       throw error;

@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
 import * as l10n from '@vscode/l10n';
 import * as vscode from 'vscode';
+import type { Project } from '../../../app/project';
 import { joinShown, type Place } from '../../../files/paths';
 import { getErrorMessage } from '../../../kernel/events';
 import { mapCode } from '../../../map/code-map';
@@ -8,21 +9,20 @@ import type { MappedFile } from '../../../map/types';
 import type { FromDiagram, ToDiagram } from '../../../protocol/diagram';
 import { openCitation } from '../citations/citations';
 import { registerCommands, withErrorsShown } from '../commands/register';
-import { openFiles } from '../editor/open-files';
 import { loadPage } from '../panel/page';
 import { chooseFolder } from './choose-folder';
-import { findSymbols, toDiagram } from './diagram';
+import { findSymbols, toDiagram } from '../../../app/diagram';
 
-export function registerShowMap(extension: vscode.Uri): vscode.Disposable {
+export function registerShowMap(project: Project, extension: vscode.Uri): vscode.Disposable {
   const tabs = new Map<string, MapTab>();
   return registerCommands({
     async showMap(given?: unknown) {
       const uri = await chooseFolder(given, l10n.t('Choose the folder to map'));
       if (!uri) return;
-      const folder = await openFiles().reader.resolve(uri.fsPath);
+      const folder = await project.files().reader.resolve(uri.fsPath);
       const shown = tabs.get(folder.real);
       if (shown) return shown.reveal();
-      tabs.set(folder.real, new MapTab(folder, extension, () => tabs.delete(folder.real)));
+      tabs.set(folder.real, new MapTab(project, folder, extension, () => tabs.delete(folder.real)));
     },
   });
 }
@@ -36,6 +36,7 @@ class MapTab {
   private loading?: AbortController;
 
   constructor(
+    private readonly project: Project,
     private readonly folder: Place,
     extension: vscode.Uri,
     onClose: () => void,
@@ -74,7 +75,7 @@ class MapTab {
       case 'open': {
         const path = joinShown(this.folder.shown, message.path);
         const citation = message.line ? `${path}:${message.line}` : path;
-        return openCitation(citation, vscode.ViewColumn.Beside);
+        return openCitation(this.project, citation, vscode.ViewColumn.Beside);
       }
       case 'ask':
         return vscode.commands.executeCommand('loupe.addToChat', this.toUri(message.path));
@@ -95,7 +96,7 @@ class MapTab {
       if (!signal.aborted) this.post({ type: 'progress', done, total });
     };
     try {
-      const map = await mapCode(openFiles().reader, this.folder, { signal, onProgress });
+      const map = await mapCode(this.project.files().reader, this.folder, { signal, onProgress });
       const diagram = await toDiagram(this.name, map, signal);
       signal.throwIfAborted();
       this.files = map.files;

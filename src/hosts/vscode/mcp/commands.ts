@@ -7,7 +7,9 @@ import { getErrorMessage } from '../../../kernel/events';
 import type { EndpointConfig } from '../../../tools/mcp/config';
 import { registerCommands } from '../commands/register';
 import { SignInRedirects } from './browser';
-import { withoutLinks, type WindowMcp } from './window-mcp';
+import type { ProjectMcp } from '../../../app/mcp';
+import type { Project } from '../../../app/project';
+import { withoutLinks } from '../host';
 
 const MAX_ERROR_CHARS = 600;
 
@@ -19,8 +21,10 @@ interface Server {
 const loadSignIn = () => import('../../../tools/mcp/sign-in');
 
 /** Both commands take a server's name, or ask for it. */
-export function registerMcpCommands(mcp: WindowMcp, extensionId: string): vscode.Disposable {
+export function registerMcpCommands(project: Project, extensionId: string): vscode.Disposable {
+  const { mcp } = project;
   const redirects = new SignInRedirects(extensionId);
+  project.on('signInNeeded', (name) => void offerSignIn(name));
   return vscode.Disposable.from(
     vscode.window.registerUriHandler(redirects),
     registerCommands({
@@ -30,7 +34,14 @@ export function registerMcpCommands(mcp: WindowMcp, extensionId: string): vscode
   );
 }
 
-async function signIn(mcp: WindowMcp, redirects: SignInRedirects, wanted?: string): Promise<void> {
+async function offerSignIn(name: string): Promise<void> {
+  const message = l10n.t('MCP server “{0}” needs you to sign in.', name);
+  if (await vscode.window.showInformationMessage(withoutLinks(message), l10n.t('Sign In'))) {
+    await vscode.commands.executeCommand('loupe.signInMcp', name);
+  }
+}
+
+async function signIn(mcp: ProjectMcp, redirects: SignInRedirects, wanted?: string): Promise<void> {
   const servers = (await listEndpoints(mcp)).filter(
     ({ config }) => !new Headers(config.headers).has('authorization'),
   );
@@ -65,7 +76,7 @@ async function signIn(mcp: WindowMcp, redirects: SignInRedirects, wanted?: strin
   tell(l10n.t('Signed in to “{0}”. Its tools join the next run.', name));
 }
 
-async function signOut(mcp: WindowMcp, wanted?: string): Promise<void> {
+async function signOut(mcp: ProjectMcp, wanted?: string): Promise<void> {
   const all = await listEndpoints(mcp);
   const signIns = await Promise.all(all.map(({ config }) => mcp.signIns.get(config.url)));
   const servers = all.filter((_, index) => signIns[index]);
@@ -81,7 +92,7 @@ async function signOut(mcp: WindowMcp, wanted?: string): Promise<void> {
   );
 }
 
-async function listEndpoints(mcp: WindowMcp): Promise<Server[]> {
+async function listEndpoints(mcp: ProjectMcp): Promise<Server[]> {
   const { configs } = await mcp.configs();
   return Object.entries(configs).flatMap(([name, config]) =>
     'url' in config ? { name, config } : [],

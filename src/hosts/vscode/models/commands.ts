@@ -1,8 +1,9 @@
 import * as vscode from 'vscode';
 import { usesHttp } from '../../../providers/transport/endpoint';
 import { registerCommands } from '../commands/register';
-import { showReport } from './connection-report';
-import type { Models } from './models';
+import { askKey } from './ask-key';
+import { runChecks, showReport } from './connection-report';
+import type { Models } from '../../../app/models';
 import { selectModel } from './select-model';
 
 /** Without a profile's name, a command acts on the one that `getShownProfile` names. */
@@ -30,7 +31,7 @@ async function setKey(models: Models, name?: string): Promise<boolean> {
   const written = models.find(name);
   if (!written || !usesHttp(written)) return chooseModel(models);
   const profile = models.profile(name);
-  if (!(await models.store.askKey(profile))) return false;
+  if (!(await askKey(models.store, profile))) return false;
   // The variable would win over the key that was just typed.
   if (profile.apiKeyEnv && process.env[profile.apiKeyEnv]) {
     await models.store.change(profile.name, { apiKeyEnv: undefined });
@@ -39,7 +40,7 @@ async function setKey(models: Models, name?: string): Promise<boolean> {
 }
 
 async function checkModel(models: Models, name?: string): Promise<void> {
-  const findings = await models.findings(name);
+  const findings = await runChecks(models, name);
   const { fix, contextWindow } = (findings && (await showReport(findings))) ?? {};
   const checked = models.find(name);
   if (contextWindow && checked) await models.store.change(checked.name, { contextWindow });

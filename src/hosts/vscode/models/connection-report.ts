@@ -1,19 +1,17 @@
 import * as l10n from '@vscode/l10n';
 import * as vscode from 'vscode';
-import type { Provider } from '../../../kernel/provider';
-import { checkConnection, type CheckResult } from '../../../providers/check-connection';
-import type { Endpoint } from '../../../providers/transport/endpoint';
+import type { Models } from '../../../app/models';
+import type { CheckResult } from '../../../providers/check-connection';
 import { cancellable } from './progress';
 
 const MARKS = { passed: '✓', warning: '⚠', failed: '✗', skipped: '–' };
 
-export function runChecks(
-  endpoint: Endpoint,
-  provider: Provider,
-): Promise<CheckResult[] | undefined> {
-  return cancellable(l10n.t('Checking {0}', endpoint.profile.name), async (signal, report) => {
+/** Nothing, if the user cancels. */
+export function runChecks(models: Models, name?: string): Promise<CheckResult[] | undefined> {
+  const title = l10n.t('Checking {0}', models.find(name)?.name ?? '');
+  return cancellable(title, async (signal, report) => {
     const findings: CheckResult[] = [];
-    for await (const finding of checkConnection(endpoint, provider, signal)) {
+    for await (const finding of models.check(signal, name)) {
       findings.push(finding);
       report(formatFinding(finding));
     }

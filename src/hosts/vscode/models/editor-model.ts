@@ -1,5 +1,6 @@
 import * as l10n from '@vscode/l10n';
 import * as vscode from 'vscode';
+import type { HostModels } from '../../../app/host';
 import { abortable } from '../../../common/within';
 import { getErrorMessage } from '../../../kernel/events';
 import type { Block, Message } from '../../../kernel/message';
@@ -29,7 +30,18 @@ const history = createHistoryConverter(({ role, blocks }): Message[] => {
   return [{ role, blocks }, ...(lifted.length > 0 ? [{ role, blocks: lifted }] : [])];
 });
 
-export function editorTakesImages(): boolean {
+export const editorModels: HostModels = {
+  takesImages: editorTakesImages,
+  async find(name) {
+    const model = await findEditorModel(name);
+    return {
+      contextWindow: model.maxInputTokens > 0 ? model.maxInputTokens : undefined,
+      open: (profile) => editorProvider(profile, model),
+    };
+  },
+};
+
+function editorTakesImages(): boolean {
   return vscode.version.localeCompare(FIRST_WITH_IMAGES, 'en', { numeric: true }) >= 0;
 }
 
@@ -38,7 +50,7 @@ export function editorModelId({ vendor, id }: vscode.LanguageModelChat): string 
   return `${vendor}/${id}`;
 }
 
-export async function findEditorModel(name: string): Promise<vscode.LanguageModelChat> {
+async function findEditorModel(name: string): Promise<vscode.LanguageModelChat> {
   const models = await vscode.lm.selectChatModels();
   const found = models.find((model) => [editorModelId(model), model.id].includes(name));
   if (found) return found;
@@ -50,7 +62,7 @@ export async function findEditorModel(name: string): Promise<vscode.LanguageMode
 }
 
 /** The editor's stable API has no system role, reasoning, token counts or stop reason. */
-export function editorProvider(profile: Profile, model: vscode.LanguageModelChat): Provider {
+function editorProvider(profile: Profile, model: vscode.LanguageModelChat): Provider {
   return {
     async reply({ system, tools, messages }, { signal, emit }) {
       signal.throwIfAborted();

@@ -10,8 +10,9 @@ import { getBaseUrl, isAzure } from '../../../providers/transport/endpoint';
 import { ProviderError } from '../../../providers/transport/errors';
 import { editorModelId } from './editor-model';
 import { askDeployment, pickModel } from './pick-model';
-import { getModelKey, type ProfileStore } from './profile-store';
+import { getModelKey, type ProfileStore } from '../../../app/profiles';
 import { cancellable } from './progress';
+import { askKey } from './ask-key';
 
 const PROBE_MS = 1000;
 
@@ -138,7 +139,7 @@ async function setUpServer(
   const { headers } = store.all().find((other) => other.headers && sharesServer(other)) ?? {};
   const profile = { ...draftProfile(preset), baseUrl, apiKeyEnv, headers };
   const keyless = (preset.deployments ?? needsKey(profile, presets)) && !(await store.key(profile));
-  if (keyless && !(await store.askKey(profile))) return undefined;
+  if (keyless && !(await askKey(store, profile))) return undefined;
 
   const model =
     (preset.deployments ?? isAzure(profile))
@@ -168,7 +169,7 @@ async function listIds(store: ProfileStore, profile: Profile): Promise<string[] 
       );
     } catch (error) {
       if (error instanceof ProviderError && error.fix === 'setKey') {
-        if (!(await store.askKey(profile, endpoint.key && error.message))) return undefined;
+        if (!(await askKey(store, profile, endpoint.key && error.message))) return undefined;
         delete profile.apiKeyEnv;
         // A key may be allowed to chat and not to list, which shows as the same key twice.
         if (endpoint.key === (await store.key(profile))) return [];

@@ -1,24 +1,23 @@
 import * as l10n from '@vscode/l10n';
 import * as vscode from 'vscode';
+import type { Project } from '../../../app/project';
 import { endedEarly } from '../../../protocol';
 import { withErrorsShown } from '../commands/register';
-import type { WindowServices } from '../window-services';
+import { listen } from '../listen';
 import type { ActiveConversation } from './active-conversation';
 import { View } from './view';
 
-type Services = Pick<WindowServices, 'conversations' | 'questions' | 'onDidChange'>;
-
 /** Shows runs and waiting decisions that the panel does not, so that neither goes unseen. */
 export function showActivity(
+  project: Project,
   active: ActiveConversation,
   view: View,
-  services: Services,
 ): vscode.Disposable {
   let item: vscode.StatusBarItem | undefined;
   const update = () => {
-    const waiting = services.questions.waiting.length;
+    const waiting = project.conversations.waiting.length;
     view.badge = { value: waiting, tooltip: l10n.t('Loupe is waiting for your decision') };
-    const unseen = services.conversations.running.some(
+    const unseen = project.conversations.running.some(
       (each) => !view.visible || each !== active.current,
     );
     if (!unseen) return item?.hide();
@@ -30,7 +29,7 @@ export function showActivity(
       item.command = `${View.id}.focus`;
     } else {
       item.text = `$(loading~spin) ${l10n.t('Loupe is working: Stop')}`;
-      item.tooltip = services.conversations.running.map(({ state }) => state.title).join('\n');
+      item.tooltip = project.conversations.running.map(({ state }) => state.title).join('\n');
       item.command = 'loupe.stop';
     }
     item.show();
@@ -38,7 +37,7 @@ export function showActivity(
   return vscode.Disposable.from(
     active.onDidChange(update),
     active.onDidSwitch(update),
-    services.onDidChange(update),
+    listen(project, 'change', update),
     view.onDidChangeVisibility(update),
     {
       dispose: () => item?.dispose(),
@@ -48,9 +47,9 @@ export function showActivity(
 
 /** Tells of a run that ends out of sight with its work undone. */
 export function reportUnseenEndings(
+  project: Project,
   active: ActiveConversation,
   view: View,
-  services: Services,
 ): void {
   const report = async (id: string) => {
     // Fixed words, since a notification would turn a server's text into links.
@@ -59,7 +58,7 @@ export function reportUnseenEndings(
     active.open(id);
     await view.reveal();
   };
-  services.conversations.on('opened', (conversation) => {
+  project.conversations.on('opened', (conversation) => {
     conversation.on('update', (update) => {
       if (!('entry' in update) || update.entry.type !== 'end' || update.entry.thread) return;
       // Another window, or the extension that started the run, reports its own.

@@ -1,5 +1,7 @@
 import * as l10n from '@vscode/l10n';
 import * as vscode from 'vscode';
+import type { Project } from '../../../app/project';
+import { implementPlan } from '../../../app/messages/send';
 import { clip } from '../../../common/clip';
 import type { Conversation } from '../../../conversation/conversation';
 import { MAX_TITLE_CHARS } from '../../../conversation/title';
@@ -8,12 +10,10 @@ import { attachUri } from '../attachments/attachments';
 import { findMentions } from '../attachments/mentions';
 import type { Citations } from '../citations/citations';
 import { exportChat, saveMarkdown } from '../commands/export';
-import { openFiles } from '../editor/open-files';
-import type { Review } from '../review/review';
-import type { WindowServices } from '../window-services';
+import type { EditorReview } from '../review/editor-review';
 import type { ActiveConversation } from './active-conversation';
 import type { Presenter } from './presenter';
-import type { Sender, Surroundings } from './sender';
+import { sendDraft, type Workbench } from './sender';
 import type { View } from './view';
 
 type CommandName = Extract<FromPanel, { type: 'command' }>['name'];
@@ -40,18 +40,18 @@ export interface Panel {
   active: ActiveConversation;
   view: View;
   presenter: Presenter;
-  sender: Sender;
-  review: Review;
+  review: EditorReview;
   citations: Citations;
-  surroundings: Surroundings;
-  services: WindowServices;
+  workbench: Workbench;
+  project: Project;
 }
 
 export async function handleMessage(panel: Panel, message: FromPanel): Promise<unknown> {
-  const { active, view, presenter, sender, review, services, surroundings } = panel;
-  const { conversations, questions, models } = services;
+  const { active, view, presenter, review, project, workbench } = panel;
+  const { conversations } = project;
+  const { models } = project.app;
   const { current } = active;
-  const reader = () => openFiles().reader;
+  const reader = () => project.files().reader;
   switch (message.type) {
     case 'ready':
       return presenter.showAll();
@@ -65,7 +65,7 @@ export async function handleMessage(panel: Panel, message: FromPanel): Promise<u
     case 'later':
       return presenter.showFrom(message.after + 1);
     case 'send':
-      return sender.sendDraft(message.draft);
+      return sendDraft(panel, current, message.draft);
     case 'stop':
       return current.stop();
     case 'retrySilent':
@@ -73,11 +73,12 @@ export async function handleMessage(panel: Panel, message: FromPanel): Promise<u
     case 'resume':
       return current.resume();
     case 'answer':
-      return questions.answer(message.id, message.answer);
+      // The question may be another conversation's.
+      return conversations.running.forEach((it) => it.questions.answer(message.id, message.answer));
     case 'previewEdit': {
-      const previews = questions.waiting.find(({ id }) => id === message.id)?.previews;
+      const previews = conversations.waiting.find(({ id }) => id === message.id)?.previews;
       const preview = previews?.find(({ path }) => path === message.path);
-      return preview && review.preview(preview);
+      return preview && review.diffs.showPreview(preview);
     }
     case 'editQueued':
       return current.editQueued(message.id, message.text);
@@ -86,13 +87,13 @@ export async function handleMessage(panel: Panel, message: FromPanel): Promise<u
     case 'editPlan':
       return current.state.plan && current.log.append({ type: 'plan', text: message.text });
     case 'implement':
-      return sender.implement();
+      return implementPlan(project, current);
     case 'removeEditorContext':
-      return surroundings.editor.remove(message.id);
+      return workbench.editor.remove(message.id);
     case 'attachTerminal':
-      return view.attach([await surroundings.terminals.attachOffer()]);
+      return view.attach([await workbench.terminals.attachOffer()]);
     case 'dismissTerminal':
-      return surroundings.terminals.dismiss();
+      return workbench.terminals.dismiss();
     case 'fork':
       return active.switchTo(conversations.fork(current, message.index));
     case 'choose':
@@ -132,7 +133,7 @@ export async function handleMessage(panel: Panel, message: FromPanel): Promise<u
     case 'redo':
       return review.handle(message);
     case 'stopJob':
-      return services.shell.stop(message.id);
+      return project.shell.stop(message.id);
     case 'searchHistory':
       return searchHistory(panel, message);
     case 'openChat':
@@ -150,14 +151,13 @@ export async function handleMessage(panel: Panel, message: FromPanel): Promise<u
   }
 }
 
-async function deleteChat({ active, services, view }: Panel, id: string): Promise<void> {
-  await services.conversations.remove(id);
-  // First, since a write to a deleted conversation would bring its folder back.
-  if (id === active.current.log.id) {
+function deleteChat({ active, project, view }: Panel, id: string): Promise<void> {
+  // At once, since a write to a deleted conversation would bring its folder back.
+  return project.remove(id, () => {
+    if (id !== active.current.log.id) return;
     active.open();
     view.post({ type: 'openHistory' });
-  }
-  await services.forget(id);
+  });
 }
 
 async function runCommand(current: Conversation, name: CommandName): Promise<void> {
@@ -183,15 +183,16 @@ async function changeHistory(panel: Panel, change: () => unknown): Promise<void>
 }
 
 async function searchHistory(
-  { services, view, review }: Panel,
+  { project, view }: Panel,
   { query, elsewhere }: Search,
 ): Promise<void> {
+  const { conversations, review } = project;
   searching?.controller.abort();
   searching = { query, elsewhere, controller: new AbortController() };
   const { signal } = searching.controller;
   try {
     const [found] = await Promise.all([
-      services.conversations.find(query, signal, elsewhere),
+      conversations.find(query, signal, elsewhere),
       review.refresh(),
     ]);
     const items = found.map((item) => ({ ...item, unreviewed: review.unreviewed.has(item.id) }));

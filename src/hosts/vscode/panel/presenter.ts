@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import * as vscode from 'vscode';
+import type { Project } from '../../../app/project';
 import { toUpdate } from '../../../conversation/to-update';
 import { findLastRun, type Page, type Update } from '../../../protocol';
-import type { Review } from '../review/review';
-import type { WindowServices } from '../window-services';
+import { listen } from '../listen';
 import type { ActiveConversation } from './active-conversation';
-import type { Surroundings } from './sender';
+import type { Workbench } from './sender';
 import { buildStatus } from './status';
 import type { View } from './view';
 
@@ -21,11 +21,10 @@ export class Presenter implements vscode.Disposable {
   private readonly resources: vscode.Disposable;
 
   constructor(
+    private readonly project: Project,
     private readonly active: ActiveConversation,
     private readonly view: View,
-    private readonly services: WindowServices,
-    private readonly review: Review,
-    private readonly surroundings: Surroundings,
+    private readonly workbench: Workbench,
   ) {
     const changed = () => this.scheduleStatus();
     this.resources = vscode.Disposable.from(
@@ -37,10 +36,10 @@ export class Presenter implements vscode.Disposable {
       // The run's end could not be stored, so nothing else would clear what was streaming.
       active.onDidEndRun(() => active.current.fault && this.showLatest()),
       active.onDidChange(changed),
-      review.onDidChange(changed),
-      services.onDidChange(changed),
-      surroundings.editor.onDidChange(() => this.scheduleOffers()),
-      surroundings.terminals.onDidChange(() => this.scheduleOffers()),
+      listen(project.review, 'change', changed),
+      listen(project, 'change', changed),
+      workbench.editor.onDidChange(() => this.scheduleOffers()),
+      workbench.terminals.onDidChange(() => this.scheduleOffers()),
       vscode.workspace.onDidChangeConfiguration(
         (e) => e.affectsConfiguration('loupe') && changed(),
       ),
@@ -58,14 +57,14 @@ export class Presenter implements vscode.Disposable {
     current.holdQueued();
     this.showLatest();
     this.postStatus();
-    const draft = this.services.conversations.getDraftFile(current).read();
+    const draft = this.project.conversations.getDraftFile(current).read();
     this.view.post({
       type: 'draft',
       draft: draft ?? { text: '', attachments: [] },
       writer: randomUUID(),
     });
-    void this.review.refresh();
-    void this.active.reloadProject();
+    void this.project.review.refresh();
+    void this.project.reloadCustomizations();
   }
 
   showLatest(): void {
@@ -113,8 +112,7 @@ export class Presenter implements vscode.Disposable {
 
   private postStatus(): void {
     if (!this.view.visible) return;
-    const { current, customizations } = this.active;
-    const status = buildStatus(current, this.services, customizations, this.review.summary);
+    const status = buildStatus(this.project, this.active.current);
     this.view.post({ type: 'status', status });
     this.scheduleOffers();
     clearTimeout(this.following);
@@ -124,7 +122,7 @@ export class Presenter implements vscode.Disposable {
   /** A drag across the text changes the selection many times a second. */
   private scheduleOffers(): void {
     if (this.offersDue || !this.view.visible) return;
-    const { editor, terminals } = this.surroundings;
+    const { editor, terminals } = this.workbench;
     const post = async () => {
       this.offersDue = undefined;
       const context = await editor.read(this.active.current);

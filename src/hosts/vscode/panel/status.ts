@@ -1,29 +1,24 @@
+import type { Project } from '../../../app/project';
 import { localizeDescription } from '../../../agents/agent';
-import type { Customizations } from '../../../agents/customizations';
 import type { Conversation } from '../../../conversation/conversation';
-import type { ReviewStatus, Status } from '../../../protocol';
-import { configuration } from '../settings';
-import type { WindowServices } from '../window-services';
+import type { Status } from '../../../protocol';
 import { slashCommands } from './sender';
 
-export function buildStatus(
-  conversation: Conversation,
-  services: WindowServices,
-  customizations: Customizations,
-  review: ReviewStatus,
-): Status {
+export function buildStatus(project: Project, conversation: Conversation): Status {
+  const { customizations } = project;
+  const { models, configuration } = project.app;
   const { state, log, running, compacting, queue, fault } = conversation;
   const { title, mode, agent, usage, tasks, plan, jobEnds } = state;
   const agentsOwn = customizations.agents.find(({ name }) => name === agent)?.profile;
-  const own = agentsOwn ? services.models.find(agentsOwn) : undefined;
-  const used = own ?? services.models.active();
-  const { contextWindow: window, vision } = services.models.abilities(agentsOwn);
+  const own = agentsOwn ? models.find(agentsOwn) : undefined;
+  const used = own ?? models.active();
+  const { contextWindow: window, vision } = models.abilities(agentsOwn);
   const agents = customizations.agents.map((each) => ({
     name: each.name,
     description: localizeDescription(each),
   }));
   return {
-    ...review,
+    ...project.review.summarize(conversation),
     title,
     mode,
     agent,
@@ -36,7 +31,7 @@ export function buildStatus(
     compacting,
     queue,
     elsewhere: log.elsewhere,
-    trusted: services.trusted(),
+    trusted: project.trusted(),
     slashes: [
       ...slashCommands().map(({ name, description }) => slash('command', { name, description })),
       ...agents.map((each) => slash('agent', each)),
@@ -44,7 +39,7 @@ export function buildStatus(
         slash('skill', { name, description }),
       ),
     ],
-    profiles: services.models.profiles().map(({ name }) => name),
+    profiles: models.profiles().map(({ name }) => name),
     model: used && {
       profile: used.name,
       id: used.model,
@@ -53,15 +48,15 @@ export function buildStatus(
       isAgents: Boolean(own),
     },
     context: state.context.setup && { used: state.context.measure().tokens, window },
-    questions: services.questions.waiting.map(({ id, question, callId }) => ({
+    questions: project.conversations.waiting.map(({ id, question, callId }) => ({
       id,
       question,
       callId,
     })),
-    runningChats: services.conversations.running.map((each) => each.log.id),
-    jobs: services.shell.jobs(),
-    warnings: [...(fault ? [fault] : []), ...customizations.warnings, ...services.warnings],
-    sendKey: configuration().get('sendKey') === 'ctrlEnter' ? 'ctrlEnter' : 'enter',
+    runningChats: project.conversations.running.map((each) => each.log.id),
+    jobs: project.shell.jobs(),
+    warnings: [...(fault ? [fault] : []), ...customizations.warnings, ...project.mcp.warnings],
+    sendKey: configuration.get('sendKey'),
   };
 }
 

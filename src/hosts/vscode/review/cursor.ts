@@ -1,6 +1,5 @@
 import * as vscode from 'vscode';
-import type { Hunk } from '../../../changes/line-diff';
-import type { Pending } from '../../../changes/review/pending';
+import type { Hunk, Pending } from '../../../changes/changes';
 
 /** The changes to a document, by default the active one. */
 export function findPending<File extends Pick<Pending, 'place'>>(

@@ -1,6 +1,6 @@
 import * as l10n from '@vscode/l10n';
 import * as vscode from 'vscode';
-import type { Pending } from '../../../changes/review/pending';
+import type { Pending } from '../../../changes/changes';
 import type { Preview } from '../../../common/question';
 import type { Place } from '../../../files/paths';
 

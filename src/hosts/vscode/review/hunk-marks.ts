@@ -1,14 +1,13 @@
 import * as l10n from '@vscode/l10n';
 import * as vscode from 'vscode';
-import type { Hunk } from '../../../changes/line-diff';
+import type { Hunk, Pending } from '../../../changes/changes';
 import { splitRows, textOfRows } from '../../../changes/merge';
-import type { Pending } from '../../../changes/review/pending';
 
 const TYPING_PAUSE_MS = 250;
 const MAX_MARKED_HUNKS = 500;
 const MAX_HOVER_LINES = 40;
 
-interface Source {
+interface Options {
   /** The first part of the commands' ids. */
   prefix: string;
   findPending(uri: vscode.Uri): Pending | undefined;
@@ -37,11 +36,11 @@ export class HunkMarks implements vscode.CodeLensProvider, vscode.Disposable {
   private readonly resources: vscode.Disposable;
   private pause: NodeJS.Timeout | undefined;
 
-  constructor(private readonly source: Source) {
+  constructor(private readonly options: Options) {
     const stale = (uri: vscode.Uri) => {
-      if (!source.isUnderReview(uri)) return;
+      if (!options.isUnderReview(uri)) return;
       clearTimeout(this.pause);
-      this.pause = setTimeout(() => source.onStale(), TYPING_PAUSE_MS);
+      this.pause = setTimeout(() => options.onStale(), TYPING_PAUSE_MS);
     };
     // For what happens outside the editor, such as `git mv` or `git stash`.
     const watcher = vscode.workspace.createFileSystemWatcher('**');
@@ -64,8 +63,8 @@ export class HunkMarks implements vscode.CodeLensProvider, vscode.Disposable {
   }
 
   provideCodeLenses({ uri }: vscode.TextDocument): vscode.CodeLens[] {
-    const { prefix } = this.source;
-    return marked(this.source.findPending(uri)).flatMap((hunk) => {
+    const { prefix } = this.options;
+    return marked(this.options.findPending(uri)).flatMap((hunk) => {
       const lens = (title: string, name: string) =>
         new vscode.CodeLens(getFirstLine(hunk), {
           title,
@@ -82,7 +81,7 @@ export class HunkMarks implements vscode.CodeLensProvider, vscode.Disposable {
 
   draw(): void {
     for (const editor of vscode.window.visibleTextEditors) {
-      const pending = this.source.findPending(editor.document.uri);
+      const pending = this.options.findPending(editor.document.uri);
       const olds = splitRows(pending?.baseline ?? '');
       const additions = marked(pending)
         .filter(({ newStart, newEnd }) => newEnd > newStart)
@@ -102,7 +101,7 @@ export class HunkMarks implements vscode.CodeLensProvider, vscode.Disposable {
       editor.setDecorations(this.removed, removals);
     }
     const active = vscode.window.activeTextEditor?.document.uri;
-    this.setContext(active !== undefined && this.source.findPending(active) !== undefined);
+    this.setContext(active !== undefined && this.options.findPending(active) !== undefined);
     this.changed.fire();
   }
 
@@ -113,7 +112,7 @@ export class HunkMarks implements vscode.CodeLensProvider, vscode.Disposable {
   }
 
   private setContext(value: boolean) {
-    const key = `${this.source.prefix}.fileHasChanges`;
+    const key = `${this.options.prefix}.fileHasChanges`;
     void vscode.commands.executeCommand('setContext', key, value);
   }
 }

@@ -1,0 +1,92 @@
+import * as l10n from '@vscode/l10n';
+import { diffFile } from '../../changes/file-diff';
+import type { Direction, FileReport, Rejection, Reversal } from '../../changes/changes';
+import { clip } from '../../common/clip';
+import type { Place } from '../../files/paths';
+
+const MAX_NEWS_CHARS = 4_000;
+const MAX_LABEL_CHARS = 200;
+const MAX_LINES = 30;
+
+type Outcome = Pick<Reversal, 'reports' | 'obstacles'>;
+
+/** `text` is for the model. `label` stands for it in the panel, where no notice does. */
+export interface News {
+  text: string;
+  label?: string;
+}
+
+/** For the user: a heading that claims no more than is true, then a line for each file. */
+export function describeOutcome(
+  action: Direction | 'reject',
+  { reports, obstacles }: Outcome,
+): string {
+  const headings = {
+    undo: [l10n.t('Undid the run.'), l10n.t('Some of the run was not undone.')],
+    redo: [l10n.t('Redid the run.'), l10n.t('Some of the run was not redone.')],
+    reject: [l10n.t('Rejected the changes.'), l10n.t('Some changes were not rejected.')],
+  };
+  const lines = [
+    ...obstacles.map(({ place, reason }) => l10n.t('{0}: left as it is. {1}', place.shown, reason)),
+    ...reports.map(describe),
+  ];
+  const more = lines.length > MAX_LINES ? [l10n.t('and {0} more', lines.length - MAX_LINES)] : [];
+  return [
+    headings[action][obstacles.length === 0 ? 0 : 1],
+    ...lines.slice(0, MAX_LINES),
+    ...more,
+  ].join('\n');
+}
+
+/** Undefined if no file changed. */
+export function tellOfReversal(
+  direction: Direction,
+  { reports, obstacles }: Outcome,
+): News | undefined {
+  const changed = reports.filter(({ outcome }) => outcome !== 'unchanged');
+  if (changed.length === 0) return undefined;
+  const gone = changed.filter(({ outcome }) => outcome === 'deleted');
+  const verb = direction === 'undo' ? 'undid' : 'restored';
+  const sentences = [
+    `The user ${verb} ${obstacles.length > 0 ? 'some of ' : ''}the changes of one of your runs.`,
+    list('Left as they were', obstacles),
+    list('No longer there', gone),
+    list(
+      'Read these files again before you rely on them',
+      changed.filter(({ outcome }) => outcome !== 'deleted'),
+    ),
+  ];
+  return { text: clip(sentences.filter(Boolean).join('\n'), MAX_NEWS_CHARS) };
+}
+
+export function tellOfRejection({ texts }: Rejection): News | undefined {
+  if (texts.length === 0) return undefined;
+  const details = texts
+    .slice(0, MAX_LINES)
+    .map(({ place: { shown }, before, after }) =>
+      after === undefined
+        ? `${shown} is deleted.`
+        : `${shown}\n${diffFile(shown, before, after).diff}`,
+    );
+  const paths = texts.map(({ place }) => place.shown).join(', ');
+  const news = `The user rejected changes of yours in ${paths}. Do not repeat them unless asked. They were taken back like this:`;
+  const text = clip([news, ...details].join('\n'), MAX_NEWS_CHARS);
+  return { text, label: l10n.t('You rejected changes in {0}.', clip(paths, MAX_LABEL_CHARS)) };
+}
+
+function list(title: string, files: { place: Place }[]): string {
+  return files.length > 0 ? `${title}: ${files.map(({ place }) => place.shown).join(', ')}` : '';
+}
+
+function describe({ place: { shown }, outcome }: FileReport): string {
+  switch (outcome) {
+    case 'restored':
+      return l10n.t('{0}: restored.', shown);
+    case 'unsaved':
+      return l10n.t('{0}: restored in the editor, and left unsaved.', shown);
+    case 'deleted':
+      return l10n.t('{0}: deleted.', shown);
+    case 'unchanged':
+      return l10n.t('{0}: was already that way.', shown);
+  }
+}
