@@ -2,19 +2,19 @@ import assert from 'node:assert/strict';
 import { readdirSync, readFileSync } from 'node:fs';
 import { posix } from 'node:path';
 
-const BELOW_TOOLS = ['kernel', 'files', 'changes', 'map'];
+const BELOW_TOOLS = ['kernel', 'git', 'files', 'changes', 'map'];
 const BELOW_CONVERSATION = [...BELOW_TOOLS, 'providers', 'tools', 'policy', 'memory', 'agents'];
-const BELOW_APP = [...BELOW_CONVERSATION, 'git', 'citations', 'conversation', 'protocol', 'api'];
+const BELOW_APP = [...BELOW_CONVERSATION, 'citations', 'conversation', 'protocol', 'api'];
 
 /** What each part of `src` may import from the others, besides `common`. */
 const MAY_IMPORT = {
   kernel: [],
   common: ['kernel'],
   providers: ['kernel'],
-  files: ['kernel'],
-  changes: ['kernel', 'files'],
+  files: ['kernel', 'git'],
+  changes: ['kernel', 'git', 'files'],
   map: ['kernel', 'files'],
-  git: ['files', 'changes'],
+  git: [],
   tools: BELOW_TOOLS,
   memory: ['kernel', 'tools'],
   agents: [...BELOW_TOOLS, 'tools', 'memory'],

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { chmodSync, existsSync, rmSync } from 'node:fs';
-import { readGitChanges } from '../src/git/diff';
+import { readGitChanges } from '../src/app/messages/git-diff';
 import { scratchWorkspace } from './support/fake-editor';
 
 describe("Git's changes", () => {

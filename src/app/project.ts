@@ -17,6 +17,7 @@ import type { Root } from '../files/paths';
 import { plainEditor } from '../files/plain-editor';
 import { createReader } from '../files/reader';
 import type { FileAccess } from '../files/types';
+import { Git } from '../git/git';
 import { getErrorMessage } from '../kernel/events';
 import type { Tool } from '../kernel/tool';
 import type { Strategy } from '../memory/compaction/strategy';
@@ -63,6 +64,7 @@ export class Project extends EventEmitter<Events> implements Services {
   readonly notes: Notes;
   readonly shell: Shell;
   readonly mcp: ProjectMcp;
+  private readonly git: Git;
   private readonly index: Recall;
 
   constructor(
@@ -71,6 +73,7 @@ export class Project extends EventEmitter<Events> implements Services {
   ) {
     super();
     const { host } = app;
+    this.git = new Git(host.env, () => this.trusted());
     const listFolders = () => this.listFolders();
     const onChange = () => void this.emit('change');
     const storedAs = options.storedAs ?? listFolders()[0] ?? '';
@@ -138,6 +141,7 @@ export class Project extends EventEmitter<Events> implements Services {
       roots,
       editor,
       language,
+      git: this.git,
       secretFiles: this.app.configuration.get('secretFiles'),
       mixesEncodings: this.options.mixesEncodings,
       ripgrep: () => this.app.findRipgrep(),

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { rm } from 'node:fs/promises';
 import { draftBeside } from '../common/replace-file';
-import { readBranch } from './journal/branch';
+import { readGitFolder } from '../git/git-folder';
 import type { ChangeSet, Entry } from './journal/entries';
 import { getIdentity, statExactly, type TrackedFolder } from './journal/tracked-folder';
 import { isFile, isFolder, isIdentical, type Change, type Version } from './journal/version';
@@ -65,7 +65,7 @@ async function createSet(folder: TrackedFolder, cause: Cause, changes: readonly 
     id: createSetId(),
     ...cause,
     at: Date.now(),
-    branch: await readBranch(folder.root.real),
+    branch: readGitFolder(folder.root.real)?.branch,
     changes: await addReview(folder, cause, changes),
   };
 }

@@ -1,7 +1,7 @@
 import * as l10n from '@vscode/l10n';
 import type { Place } from '../files/paths';
 import { commit } from './commit';
-import { readBranch } from './journal/branch';
+import { readGitFolder } from '../git/git-folder';
 import type { Run, RunFile } from './journal/entries';
 import type { TrackedFolder } from './journal/tracked-folder';
 import { isFile, isFolder, isIdentical, listParents, type Change } from './journal/version';
@@ -101,7 +101,7 @@ async function planReversal(folder: TrackedFolder, direction: Direction, run: Ru
     await plan.add(path, async () => carried.get(path) ?? planFile(folder, path, file));
   let changes = await plan.finish();
   const warnings = [];
-  const branch = await readBranch(folder.root.real);
+  const branch = readGitFolder(folder.root.real)?.branch;
   if (run.branch && branch && branch !== run.branch) {
     warnings.push(l10n.t('The changes were made on {0}, and you are on {1}.', run.branch, branch));
     // A file that needs nothing here still has the change on the other branch.

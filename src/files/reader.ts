@@ -1,5 +1,6 @@
 import { readFile, stat } from 'node:fs/promises';
 import { unlessMissing } from '../common/missing';
+import type { Git } from '../git/git';
 import { Confinement, FolderGone } from './confinement';
 import type { Editor } from './editor';
 import type { LanguageService } from './language-service';
@@ -17,6 +18,7 @@ export interface ReaderOptions {
   roots: readonly Root[];
   editor: Editor;
   language: LanguageService;
+  git?: Git;
   secretFiles: readonly string[];
   /** Where ripgrep is. Without it, a built-in search gives the same results more slowly. */
   ripgrep: () => Promise<string | undefined>;
@@ -38,6 +40,7 @@ export function createReader(options: ReaderOptions): Reader {
   const reader: Reader = {
     roots: confinement.roots,
     language,
+    git: options.git,
     resolve: (path, { exact } = {}) =>
       exact ? confinement.resolve(path) : readPath(confinement, path),
     async read(place) {

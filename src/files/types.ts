@@ -1,3 +1,4 @@
+import type { Git } from '../git/git';
 import type { Editor } from './editor';
 import type { LanguageService, Position } from './language-service';
 import type { Place, Root } from './paths';
@@ -71,6 +72,8 @@ export interface Reader {
   /** The standard name of `files.encoding`, for scans that cannot ask the editor about each file. */
   getScanEncoding(place: Place): string;
   readonly language: LanguageService;
+  /** Absent where repositories are not read. */
+  readonly git?: Git;
 }
 
 export interface FileAccess {

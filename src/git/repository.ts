@@ -5,7 +5,8 @@ import * as l10n from '@vscode/l10n';
 import which from 'which';
 
 const TIMEOUT_MS = 20_000;
-const MAX_OUTPUT_BYTES = 64 * 2 ** 20;
+const MAX_OUTPUT_BYTES = 256 * 2 ** 20;
+const BLOBS_AT_ONCE = 500;
 const BASE_BRANCHES = [
   'origin/HEAD',
   'origin/main',
@@ -15,6 +16,12 @@ const BASE_BRANCHES = [
   'develop',
   'trunk',
 ];
+
+/** The ids of a file's content on two sides. Each is absent where there is no such file. */
+export interface Difference {
+  before?: string;
+  after?: string;
+}
 
 /** Reads a git repository without letting its configuration start a program. */
 export class Repository {
@@ -55,7 +62,43 @@ export class Repository {
     return repository;
   }
 
-  run(...args: string[]): Promise<string> {
+  async run(...args: string[]): Promise<string> {
+    return (await this.execute(args)).toString();
+  }
+
+  /** The files below the folder that differ between two commits, or a commit and the index. */
+  async compare(from: string, to?: string): Promise<Map<string, Difference>> {
+    const command = to ? ['diff-tree', '-r'] : ['diff-index', '--cached'];
+    const options = ['-z', '--raw', '--no-renames', '--relative', '--ignore-submodules'];
+    const fields = await this.list(...command, ...options, from, ...(to ? [to] : []), '--');
+    const differences = new Map<string, Difference>();
+    for (let at = 0; at < fields.length; at += 2) {
+      // As in `:100644 100644 OLD NEW M`. An id of zeros stands for no file.
+      const ids = fields[at]!.split(' ').slice(2, 4);
+      const [before, after] = ids.map((id) => (/[^0]/.test(id) ? id : undefined));
+      differences.set(fields[at + 1]!, { before, after });
+    }
+    return differences;
+  }
+
+  /** The stored contents of these ids. One that git lacks is left out. */
+  async readBlobs(ids: readonly string[]): Promise<Map<string, Buffer>> {
+    const blobs = new Map<string, Buffer>();
+    for (let from = 0; from < ids.length; from += BLOBS_AT_ONCE) {
+      const input = `${ids.slice(from, from + BLOBS_AT_ONCE).join('\n')}\n`;
+      const output = await this.execute(['cat-file', '--batch'], input);
+      // Each is a line `ID blob SIZE` and then the content, or a line `ID missing`.
+      for (let at = 0; at < output.length; ) {
+        const end = output.indexOf('\n', at) + 1;
+        const [id = '', , size] = output.toString('latin1', at, end).split(' ');
+        if (size) blobs.set(id, output.subarray(end, end + Number(size)));
+        at = size ? end + Number(size) + 1 : end;
+      }
+    }
+    return blobs;
+  }
+
+  private execute(args: string[], input = ''): Promise<Buffer> {
     const overrides = [...this.overrides].flatMap(([key, value], at) => [
       [`GIT_CONFIG_KEY_${at}`, key] as const,
       [`GIT_CONFIG_VALUE_${at}`, value] as const,
@@ -74,13 +117,14 @@ export class Repository {
       timeout: TIMEOUT_MS,
       maxBuffer: MAX_OUTPUT_BYTES,
       windowsHide: true,
+      encoding: 'buffer' as const,
     };
     return new Promise((resolve, reject) => {
       execFile(this.program, args, options, (error, stdout, stderr) =>
         error
-          ? reject(new Error(l10n.t('Git failed: {0}', stderr.trim() || error.message)))
+          ? reject(new Error(l10n.t('Git failed: {0}', String(stderr).trim() || error.message)))
           : resolve(stdout),
-      ).stdin?.end();
+      ).stdin?.on('error', () => undefined).end(input);
     });
   }
 

@@ -15,7 +15,10 @@ export function createTestHost(user: Record<string, unknown> = {}) {
     storage,
     settings: {
       // As JSON, like a settings file.
-      read: (name) => JSON.parse(JSON.stringify({ user: user[name], local: local[name], workspace: workspace[name] })),
+      read: (name) =>
+        JSON.parse(
+          JSON.stringify({ user: user[name], local: local[name], workspace: workspace[name] }),
+        ),
       write: async (name, value) => void (user[name] = value),
     },
     secrets: {

@@ -1,7 +1,7 @@
 import { fileURLToPath } from 'node:url';
 import * as l10n from '@vscode/l10n';
 import type { ReadTracker } from '../../files/read-tracker';
-import { readGitChanges, type GitChanges } from '../../git/diff';
+import { readGitChanges, type GitChanges } from './git-diff';
 import type { Block } from '../../kernel/message';
 import type { ToolContext, ToolOutput } from '../../kernel/tool';
 import type { Attachment } from '../../conversation/store/draft';
@@ -44,7 +44,8 @@ export async function readChanges(
   if (!project.trusted())
     throw new Error(l10n.t('Trust this workspace to let Loupe run git in it.'));
   const { reader } = project.files();
-  const { text, base } = await readGitChanges(reader, { scope, maxChars: 2 * maxResultChars });
+  const options = { scope, maxChars: 2 * maxResultChars, env: project.app.host.env };
+  const { text, base } = await readGitChanges(reader, options);
   return { text: await project.shell.withholdSecrets(text), base };
 }
 

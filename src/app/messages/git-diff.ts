@@ -1,12 +1,12 @@
 import { lstat } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as l10n from '@vscode/l10n';
-import { diffFile } from '../changes/file-diff';
-import { clip } from '../common/clip';
-import type { Place } from '../files/paths';
-import { resolveAll } from '../files/reader';
-import type { Reader } from '../files/types';
-import { Repository } from './repository';
+import { diffFile } from '../../changes/file-diff';
+import { clip } from '../../common/clip';
+import type { Place } from '../../files/paths';
+import { resolveAll } from '../../files/reader';
+import type { Reader } from '../../files/types';
+import { Repository } from '../../git/repository';
 
 const DIFF = [
   'diff',
