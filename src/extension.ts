@@ -25,17 +25,20 @@ import { View } from './hosts/vscode/panel/view';
 import { EditorReview } from './hosts/vscode/review/editor-review';
 import { registerReview } from './hosts/vscode/review/register';
 import { registerSecretCommand } from './hosts/vscode/commands/set-secret';
+import { TerminalActivity } from './hosts/vscode/terminal-activity';
 import { stopWorker } from './map/worker-client';
 
 let opened: Project | undefined;
 
 export function activate(context: vscode.ExtensionContext): Loupe {
   if (vscode.l10n.bundle) l10n.config({ contents: vscode.l10n.bundle });
-  const project = (opened = openWindow(context));
+  const terminalActivity = new TerminalActivity();
+  const project = (opened = openWindow(context, terminalActivity.wasBusy));
   const view = new View(vscode.Uri.joinPath(context.extensionUri, 'dist'));
   const active = new ActiveConversation(project);
   const review = new EditorReview(project.review, {
     getShown: () => active.current,
+    switchTo: (conversation) => active.switchTo(conversation),
     reveal: () => void view.reveal(true),
   });
   const workbench = { editor: new EditorContext(project), terminals: new Terminals(project.shell) };
@@ -43,6 +46,7 @@ export function activate(context: vscode.ExtensionContext): Loupe {
   const citations = new Citations(project, active, view);
   const panel = { project, citations, active, view, presenter, review, workbench };
   context.subscriptions.push(
+    terminalActivity,
     active,
     presenter,
     citations,

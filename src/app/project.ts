@@ -45,6 +45,8 @@ export interface ProjectOptions {
   /** Unsaved text, encodings and what the user does. By default, only the disk. */
   editor?: Editor;
   language?: LanguageService;
+  /** Whether the user has had a command running in a terminal since that time. */
+  wasTerminalBusy?: (since: number) => boolean;
   mixesEncodings?: (path: string) => boolean;
 }
 
@@ -159,6 +161,10 @@ export class Project extends EventEmitter<Events> implements Services {
 
   trusted(): boolean {
     return this.options.isTrusted;
+  }
+
+  wasTerminalBusy(since: number): boolean {
+    return this.options.wasTerminalBusy?.(since) ?? false;
   }
 
   activeProfile(): string | undefined {

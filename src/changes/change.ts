@@ -58,6 +58,8 @@ export interface Observer {
   observe<T>(
     work: () => Promise<T>,
     named?: readonly string[],
+    /** Whether a process goes on after it. */
+    leavesJob?: (value: T) => boolean,
   ): Promise<{ value: T; changes: ObservedChanges }>;
   /** Sentences for an approval card on what Undo will not cover. Starts the first copy. */
   describeCoverage(named?: readonly string[]): Promise<string[]>;

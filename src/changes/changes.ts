@@ -1,28 +1,33 @@
 import { EventEmitter } from 'node:events';
-import { isDeepStrictEqual } from 'node:util';
 import type { Place } from '../files/paths';
 import type { FileAccess } from '../files/types';
-import type { Origin } from './journal/entries';
+import { readGitFolder } from '../git/git-folder';
+import { listImplied } from './describe';
+import { hasUncovered, type Origin } from './journal/entries';
 import type { TrackedFolder } from './journal/tracked-folder';
 import { listParents } from './journal/version';
 import type { Journals } from './journals';
 import { findMissing, followMoves, listMissing, type UserMove } from './review/moves';
-import { keep, listPending, reject } from './review/pending';
-import type { Pending, Rejection, Selection } from './review/pending';
+import { keep, listPending, type Pending, type Selection } from './review/pending';
+import { reject, type Rejection } from './review/reject';
 import { findUncoveredRun, getRunStatus, listRuns } from './review/run-status';
 import type { ReviewStatus, RunStatus } from './summary';
-import { reverse, type Direction, type Reversal } from './undo';
+import { listUnsettled } from './undo/returned';
+import type { Direction, Reversal } from './undo/reversal';
+import { reverse, type Agreement } from './undo/undo';
 
-export type { Direction, Origin, Pending, Rejection, Reversal, Selection };
-export type { FileReport } from './undo';
+export type { Agreement, Direction, Origin, Pending, Rejection, Reversal, Selection };
 export type { Hunk } from './line-diff';
 export type { Obstacle } from './revert';
+export type { FileReport } from './undo/reversal';
 
 /** Where review and undo stand at one moment. */
 export interface ChangesStatus extends Pick<ReviewStatus, 'rejected'> {
   pending: Pending[];
   /** Where a change on disk would alter this status. It includes the folders above each file. */
   watched: Place[];
+  /** A commit shows in these, and may end a review. */
+  gitFolders: string[];
   /** Undefined for a run that left no change. */
   getRun(id: string): RunStatus | undefined;
 }
@@ -58,6 +63,7 @@ export class Changes extends EventEmitter<Events> {
       return {
         pending: await listPending(folders),
         watched: folders.flatMap(listWatched),
+        gitFolders: folders.flatMap(({ root }) => readGitFolder(root.real)?.own ?? []),
         rejected: this.findRejection(folders),
         getRun(id) {
           if (!runs.has(id)) runs.set(id, getRunStatus(folders, id));
@@ -71,29 +77,40 @@ export class Changes extends EventEmitter<Events> {
     return this.open((folders) => keep(folders, selection));
   }
 
-  reject(selection: Selection): Promise<Rejection> {
-    return this.open((folders) => reject(folders, selection));
+  /** Of all files, it gives back those whose writer is not certain. Name them to reject them too. */
+  reject(selection: Selection, named?: ReadonlySet<string>): Promise<Rejection> {
+    return this.open((folders) => reject(folders, selection, named));
   }
 
   /** The runs that have something to undo, or to redo, the latest last. */
-  listRuns(direction: Direction): Promise<{ runs: Origin[]; uncovered?: Origin }> {
+  listRuns(
+    direction: Direction,
+  ): Promise<{ runs: (Origin & { group?: string })[]; uncovered?: Origin }> {
     return this.open((folders) => {
       const uncovered = direction === 'undo' ? findUncoveredRun(folders) : undefined;
       return Promise.resolve({ runs: listRuns(folders, direction), uncovered });
     });
   }
 
+  /** Those of the runs that have left something: files to undo, or effects that Undo must name. */
+  findUndoable(ids: readonly string[]): Promise<Origin[]> {
+    return this.open((folders) => {
+      const runs = folders.flatMap(({ state }) => ids.flatMap((id) => state.runs.get(id) ?? []));
+      const left = runs.filter(
+        (run) => hasUncovered(run) || [...run.files.values()].some(({ undo }) => !undo),
+      );
+      return Promise.resolve([...new Map(left.map((run) => [run.run, run])).values()]);
+    });
+  }
+
   /**
-   * Undoes or redoes a run. If the user must agree first, it writes nothing and gives a blocked
-   * result, which is the plan. Pass that as `agreed` to apply it, unless more stands in the way now.
+   * Undoes or redoes runs. If the user must agree first, it writes nothing and gives a blocked result,
+   * which is the plan. With their agreement it applies that, unless more stands in the way by then.
    */
-  reverse(direction: Direction, run: string, agreed?: Reversal): Promise<Reversal> {
+  reverse(direction: Direction, runs: readonly string[], agreement?: Agreement): Promise<Reversal> {
     return this.open(async (folders, { reader }) => {
-      for (const folder of folders) await findMissing(folder, reader, listMissing(folder, run));
-      const whole = await reverse(folders, direction, run);
-      const isAgreed =
-        whole.hasRest && agreed && isDeepStrictEqual(listConcerns(whole), listConcerns(agreed));
-      return isAgreed ? reverse(folders, direction, run, true) : whole;
+      for (const folder of folders) await findMissing(folder, reader, listMissing(folder, runs));
+      return reverse(folders, direction, runs, agreement);
     });
   }
 
@@ -125,17 +142,18 @@ export class Changes extends EventEmitter<Events> {
 
   private findRejection(folders: TrackedFolder[]): ReviewStatus['rejected'] {
     const last = listRuns(folders, 'redo').at(-1);
-    const changedAt = Math.max(this.openedAt, listRuns(folders, 'undo').at(-1)?.changedAt ?? 0);
-    if (!last?.isRejection || (last.undoneAt ?? 0) < changedAt) return undefined;
-    return { run: last.run, count: getRunStatus(folders, last.run)?.count ?? 0 };
+    const changedAt = Math.max(this.openedAt, listRuns(folders, 'undo').at(-1)?.at ?? 0);
+    const parts = folders.flatMap(({ state }) => state.rejections.get(last?.run ?? '') ?? []);
+    if (!last || last.at < changedAt || parts.length === 0) return undefined;
+    const counts = parts.map(({ files }) => {
+      const implied = listImplied([...files.values()]);
+      return [...files.keys()].filter((path) => !implied.has(path)).length;
+    });
+    return { run: last.run, count: counts.reduce((a, b) => a + b) };
   }
 }
 
 function listWatched(folder: TrackedFolder): Place[] {
-  const files = [...folder.state.review.keys()];
+  const files = [...folder.state.review.keys(), ...listUnsettled(folder).map(({ path }) => path)];
   return [...new Set([...files, ...files.flatMap(listParents)])].map((path) => folder.locate(path));
-}
-
-function listConcerns({ obstacles, warnings }: Reversal): string[] {
-  return [...obstacles.map(({ place }) => place.real), ...warnings];
 }

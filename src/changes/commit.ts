@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { rm } from 'node:fs/promises';
 import { draftBeside } from '../common/replace-file';
 import { readGitFolder } from '../git/git-folder';
-import type { ChangeSet, Entry } from './journal/entries';
+import { hasUncovered, type ChangeSet, type Entry, type RecordedChange } from './journal/entries';
 import { getIdentity, statExactly, type TrackedFolder } from './journal/tracked-folder';
 import { isFile, isFolder, isIdentical, type Change, type Version } from './journal/version';
 import { isWrittenInPlace, overwrite, writeChanges } from './journal/write';
@@ -22,7 +22,7 @@ export async function commit(
   changes: readonly Change[],
   write = writeChanges,
 ): Promise<Map<string, string>> {
-  if (changes.length === 0 && !cause.uncovered?.length) return new Map();
+  if (changes.length === 0 && !hasUncovered(cause)) return new Map();
   const set = await createSet(folder, cause, changes);
   await folder.append({ type: 'begin', set });
   const failures = await write(folder, changes, set.id);
@@ -35,7 +35,7 @@ export async function commit(
 /** For changes that something else has made already. */
 export async function record(
   folder: TrackedFolder,
-  cause: Cause & Partial<Pick<ChangeSet, 'id' | 'unknown'>>,
+  cause: Cause,
   changes: readonly Change[],
 ): Promise<void> {
   const set = await createSet(folder, cause, changes);
@@ -52,7 +52,7 @@ export async function settleWrites(folder: TrackedFolder): Promise<void> {
       await mend(folder, change);
       if (!(await wasMade(folder, set, change))) skipped.push(change.path);
     }
-    // A revert that wrote nothing must not count for the files that needed nothing.
+    // An Undo of `a`, and of `b` that was already as before, died before writing `a`: neither counts.
     const written = set.changes.filter(({ before, after }) => !isIdentical(before, after));
     const isUntouched = written.length === skipped.length;
     const paths = isUntouched ? set.changes.map(({ path }) => path) : skipped;
@@ -61,13 +61,31 @@ export async function settleWrites(folder: TrackedFolder): Promise<void> {
 }
 
 async function createSet(folder: TrackedFolder, cause: Cause, changes: readonly Change[]) {
+  const head = cause.head ?? (await folder.readGit())?.head;
+  const recorded = await addReview(folder, { ...cause, head }, changes);
   return {
-    id: createSetId(),
     ...cause,
+    id: cause.id ?? createSetId(),
     at: Date.now(),
     branch: readGitFolder(folder.root.real)?.branch,
-    changes: await addReview(folder, cause, changes),
+    head,
+    changes: recorded.map((change) => shorten(folder, change)),
   };
+}
+
+/** Otherwise the 300th edit of a file under review would list the 299 runs before it. */
+function shorten({ state }: TrackedFolder, change: RecordedChange): RecordedChange {
+  const { review } = change;
+  const earlier = state.review.get(change.path);
+  if (!review || !earlier) return change;
+  const countShared = <T>(list: T[], old: T[]) => {
+    const first = list.findIndex((item, at) => item !== old[at]);
+    return first < 0 ? list.length : first;
+  };
+  const origins = countShared(review.origins, earlier.origins);
+  const whole = countShared(review.whole, earlier.whole);
+  const rest = { origins: review.origins.slice(origins), whole: review.whole.slice(whole) };
+  return { ...change, review: { ...review, ...rest }, inherits: [origins, whole] };
 }
 
 function finish(folder: TrackedFolder, { id, changes }: ChangeSet, skipped: string[]): Entry {
@@ -78,7 +96,7 @@ function finish(folder: TrackedFolder, { id, changes }: ChangeSet, skipped: stri
   return { type: 'done', id, skipped, identities };
 }
 
-/** Where the file has changed since, it errs towards leaving Undo on offer. */
+/** If the file holds neither version, an edit counts as made and an Undo does not: Undo stays on offer. */
 async function wasMade(folder: TrackedFolder, { by }: ChangeSet, change: Change) {
   const { path, before, after } = change;
   if (isIdentical(before, after)) return true;
@@ -87,7 +105,7 @@ async function wasMade(folder: TrackedFolder, { by }: ChangeSet, change: Change)
   return by !== 'undo' && (now === undefined || !(await folder.isSame(path, now, before)));
 }
 
-/** Puts `before` back where a write of two steps stopped between them. It touches nothing else. */
+/** Puts `before` back after half a write: a file gone but its folder not made, or a torn hard link. */
 async function mend(folder: TrackedFolder, change: Change) {
   const { path, before, after } = change;
   try {

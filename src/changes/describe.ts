@@ -2,15 +2,7 @@ import * as l10n from '@vscode/l10n';
 import { linesThatFit } from '../common/clip';
 import { diffFile, type FileDiff } from './file-diff';
 import type { TrackedFolder } from './journal/tracked-folder';
-import {
-  findMoves,
-  getMode,
-  isFile,
-  isFolder,
-  isSameMode,
-  listParents,
-  type Change,
-} from './journal/version';
+import { getMode, isFile, isFolder, isSameMode, listParents, type Change } from './journal/version';
 import type { FileSummary } from './summary';
 
 /** Shared by the files of one result. */
@@ -36,6 +28,7 @@ export async function describeChange(
     ...(!change.after && { deleted: true }),
     ...(movedFrom && { movedFrom: folder.locate(movedFrom).shown }),
     ...(note && { note }),
+    ...(change.doubt && { doubt: change.doubt }),
   };
   return { summary, diff, before, after };
 }
@@ -46,18 +39,24 @@ export async function describeChanges(
   changes: readonly Change[],
   max: number,
 ): Promise<{ files: FileDiff[]; count: number }> {
-  const moves = findMoves(changes);
   const byPath = new Map(changes.map((change) => [change.path, change]));
-  const hidden = new Set([...moves.values(), ...changes.flatMap(({ path }) => listParents(path))]);
+  const hidden = listImplied(changes);
   const shown = [...byPath.values()].filter(({ path }) => !hidden.has(path));
   const files: FileDiff[] = [];
   for (const change of shown.slice(0, max)) {
-    const source = byPath.get(moves.get(change.path) ?? '');
+    const source = byPath.get(change.movedFrom ?? '');
     const whole = { ...change, before: (source ?? change).before };
     const { summary, diff } = await describeChange(folder, whole, source?.path);
     files.push({ ...summary, diff });
   }
   return { files, count: shown.length };
+}
+
+/** The paths that people do not count: the old name of a move, and a folder with a change in it. */
+export function listImplied(changes: readonly Pick<Change, 'path' | 'movedFrom'>[]): Set<string> {
+  return new Set(
+    changes.flatMap(({ path, movedFrom }) => listParents(path).concat(movedFrom ?? [])),
+  );
 }
 
 /** Small enough to be stored in a conversation. */

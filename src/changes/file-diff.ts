@@ -1,4 +1,5 @@
 import { linesWithEnds } from '../files/lines';
+import type { Doubt } from './journal/version';
 import { findHunks, type Hunk } from './line-diff';
 
 const CONTEXT_LINES = 3;
@@ -16,6 +17,8 @@ export interface FileDiff {
   movedFrom?: string;
   /** For people: what lines cannot show, such as binary data, a link or a new mode. */
   note?: string;
+  /** Set if it may be someone else's change. */
+  doubt?: Doubt;
 }
 
 /** The unified diff of a change. `before` is undefined for a new file. */

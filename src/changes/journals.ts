@@ -14,6 +14,8 @@ import { findOldJournals, migrate, type OldJournal } from './migrate';
 import { Snapshots } from './observe/snapshots';
 import { listAbandoned, settleCommand } from './observe/observe';
 import { LIMITS, type Limits } from './observe/scan';
+import { releaseCommitted } from './review/committed';
+import { noteReturned } from './undo/returned';
 
 const QUOTA_BYTES = 256 * 2 ** 20;
 
@@ -56,16 +58,23 @@ export class Journals extends EventEmitter<{ done: [ChangeSet]; warning: [string
     return this.lock(await this.track(files), work);
   }
 
-  /** Every folder, without its lock. */
+  /** Every folder, without its lock, once its journal knows of crashes and commits. */
   async track(files: FileAccess): Promise<TrackedFolder[]> {
     const old = await (this.old ??= findOldJournals(this.options.listOldFolders?.() ?? []));
     const folders = await this.list(files);
     for (const folder of folders) {
       await this.migrateAll(folder, old);
       if (!folder.journal.exists || !existsSync(folder.root.real)) continue;
-      const abandoned = await this.lock([folder], () => Promise.resolve(listAbandoned(folder)));
+      const catchUp = () =>
+        this.lock([folder], async () => {
+          await noteReturned(folder);
+          await releaseCommitted(folder);
+          return listAbandoned(folder);
+        });
+      const abandoned = await catchUp();
       for (const command of abandoned)
         await settleCommand(folder, this.getSnapshots(folder), files.reader, command);
+      if (abandoned.length > 0) await catchUp();
     }
     return folders;
   }
@@ -99,7 +108,7 @@ export class Journals extends EventEmitter<{ done: [ChangeSet]; warning: [string
         shown: reader.roots.length > 1 ? name : '.',
       };
       if (folders.some((other) => other.root.real === root.real)) continue;
-      folders.push(new TrackedFolder(this.getJournal(root.real), root, editor));
+      folders.push(new TrackedFolder(this.getJournal(root.real), root, editor, reader.git));
     }
     return folders;
   }

@@ -5,7 +5,7 @@ import * as l10n from '@vscode/l10n';
 import { tryParse } from '../common/json';
 import { nameInside } from '../files/paths';
 import type { Run, Summary, Unreviewed } from './journal/entries';
-import { addStep } from './journal/state';
+import { addStep } from './journal/runs';
 import type { TrackedFolder } from './journal/tracked-folder';
 import { listParents, type Version } from './journal/version';
 import { splitRows } from './merge';
@@ -87,7 +87,7 @@ export async function migrate(folder: TrackedFolder, old: OldJournal): Promise<v
     };
     runs.set(id, run);
     const before = await load(entry.before, encoding);
-    const change = { path, before, after: await load(entry.after, encoding) };
+    const change = { path, before, after: await load(entry.after, encoding), at: time };
     if (kind === 'edit') addStep(run.files, change);
     const file = run.files.get(path);
     if (!file) continue;
@@ -123,6 +123,7 @@ export async function migrate(folder: TrackedFolder, old: OldJournal): Promise<v
   }
   const summary: Summary = {
     runs: [...runs.values()].map((run) => ({ ...run, files: [...run.files] })),
+    rejections: [],
     review,
     expired: index.expired ?? [],
     migrated: [conversation],
@@ -131,11 +132,11 @@ export async function migrate(folder: TrackedFolder, old: OldJournal): Promise<v
 }
 
 /** Format 1 listed the folders made for new files, but not for which. */
-function addFolders({ files }: Run, made: ReadonlySet<string | undefined>): void {
+function addFolders({ files, changedAt: at }: Run, made: ReadonlySet<string | undefined>): void {
   for (const [file, { steps, undo }] of [...files]) {
     if (steps[0]?.before !== null || undo) continue;
     for (const path of listParents(file).filter((parent) => made.has(parent))) {
-      files.set(path, { steps: [{ path, before: null, after: { folder: true } }] });
+      files.set(path, { steps: [{ path, before: null, after: { folder: true }, at }] });
     }
   }
 }

@@ -1,5 +1,7 @@
 import { readdir } from 'node:fs/promises';
+import { posix } from 'node:path';
 import * as l10n from '@vscode/l10n';
+import { unlessMissing } from '../common/missing';
 import type { Place } from '../files/paths';
 import { getErrorMessage } from '../kernel/events';
 import { encodeExactly, isWritable } from './encoding';
@@ -137,7 +139,17 @@ export class RevertPlan {
   private readonly changes = new Map<string, Change>();
   private readonly moves: [string, string][] = [];
 
-  constructor(readonly folder: TrackedFolder) {}
+  /** `earlier` has what plans that will be written before this one leave at each path. */
+  constructor(
+    readonly folder: TrackedFolder,
+    private readonly earlier: ReadonlyMap<string, Version> = new Map(),
+  ) {}
+
+  /** What will be at the path when this plan is written. */
+  async read(path: string): Promise<Version> {
+    const planned = this.earlier.get(path);
+    return planned === undefined ? this.folder.read(path) : planned;
+  }
 
   async add(path: string, plan: () => Promise<Change>): Promise<void> {
     try {
@@ -180,7 +192,7 @@ export class RevertPlan {
   private async fitIntoTree(change: Change) {
     const { path, before, after } = change;
     if (isFolder(before) && !isFolder(after)) {
-      const names = await readdir(this.folder.locate(path).real);
+      const names = await this.list(path);
       if (names.every((name) => this.changes.get(`${path}/${name}`)?.after === null)) return;
       if (after) throw new Conflict();
       // It stays for what others have put in it, unless that is only blocked for now.
@@ -190,10 +202,17 @@ export class RevertPlan {
     } else if (!before && after) {
       for (const parent of listParents(path)) {
         const planned = this.changes.get(parent);
-        const version = planned ? planned.after : await this.folder.readDisk(parent);
+        const version = planned ? planned.after : await this.read(parent);
         if (version && !isFolder(version)) throw new Conflict();
       }
     }
+  }
+
+  private async list(folder: string): Promise<string[]> {
+    const onDisk = (await readdir(this.folder.locate(folder).real).catch(unlessMissing)) ?? [];
+    const planned = [...this.earlier.keys()].filter((path) => posix.dirname(path) === folder);
+    const names = new Set([...onDisk, ...planned.map((path) => posix.basename(path))]);
+    return [...names].filter((name) => this.earlier.get(`${folder}/${name}`) !== null);
   }
 
   private isBlocked(path: string): boolean {

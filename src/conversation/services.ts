@@ -28,6 +28,8 @@ export interface Services {
   /** Without a name, to the active profile. */
   connect(profile?: string): Promise<Connection>;
   files(): FileAccess;
+  /** Whether the user has had a command running in a terminal since that time. */
+  wasTerminalBusy?: (since: number) => boolean;
   journals: Journals;
   shell: Shell;
   notes: Notes;

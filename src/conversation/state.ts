@@ -3,7 +3,7 @@ import { isFromUser } from '../memory/news';
 import type { JobEnd } from '../tools/shell/details';
 import type { Task } from '../tools/update-tasks';
 import { Context } from './log/context';
-import type { Entry, Mode, Queued } from './log/entry';
+import type { Entry, Forked, Mode, Queued } from './log/entry';
 import type { Log } from './log/log';
 import { addUsage, getDetails, getUsage } from './log/totals';
 
@@ -22,6 +22,11 @@ export class ConversationState {
   /** Until the next run. */
   plan?: string;
   isProvisional = false;
+  /** The id of the conversation that this is a fork of, and the runs that it left out. */
+  forkOf?: string;
+  leftOut: string[] = [];
+  /** Set in a fork until its own first run. */
+  justForked?: Forked;
   /** What the run under way has cost, as far as prices are known. */
   runCost = 0;
 
@@ -53,11 +58,19 @@ export class ConversationState {
       case 'plan':
         this.plan = entry.text;
         break;
+      case 'header':
+        this.forkOf = entry.forkOf;
+        break;
+      case 'forked':
+        this.leftOut = entry.leftOut;
+        this.justForked = entry;
+        break;
       case 'provisional':
         this.isProvisional = true;
         break;
       case 'run':
-        [this.plan, this.isProvisional] = [undefined, false];
+        this.plan = this.justForked = undefined;
+        this.isProvisional = false;
         if (this.tasks.every(({ status }) => status === 'done')) this.tasks = [];
         break;
       case 'message': {
@@ -70,7 +83,6 @@ export class ConversationState {
       case 'end':
         this.runCost = 0;
         break;
-      case 'header':
       case 'setup':
       case 'compaction':
       case 'usage':

@@ -20,7 +20,10 @@ const read = (path: string) => attempt(() => readFileSync(path, 'utf8').trim());
 /** The repository around `folder`, if there is one. */
 export function readGitFolder(folder: string): GitFolder | undefined {
   // In a work tree or a submodule, `.git` is a file that names the real one.
-  const own = resolve(folder, /^gitdir: (.+)/.exec(read(join(folder, '.git')) ?? '')?.[1] ?? '.git');
+  const own = resolve(
+    folder,
+    /^gitdir: (.+)/.exec(read(join(folder, '.git')) ?? '')?.[1] ?? '.git',
+  );
   const head = read(join(own, 'HEAD'));
   if (!head) return dirname(folder) === folder ? undefined : readGitFolder(dirname(folder));
   const common = resolve(own, read(join(own, 'commondir')) ?? '.');
@@ -36,6 +39,10 @@ export function readGitFolder(folder: string): GitFolder | undefined {
     own,
     common,
     branch: ref?.replace(/^refs\/heads\//, '') ?? head.slice(0, 8),
-    stamp: [head, ref && read(join(common, ref)), ...stats.map((it) => [it?.ino, it?.ctimeMs])].join(),
+    stamp: [
+      head,
+      ref && read(join(common, ref)),
+      ...stats.map((it) => [it?.ino, it?.ctimeMs]),
+    ].join(),
   };
 }

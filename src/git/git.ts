@@ -15,7 +15,10 @@ const INDEX_ENTRY = /^\d+ (\w+) \d\t(.*)$/s;
 
 /** Reads repositories for one project. It runs git only when their files have changed. */
 export class Git {
-  private readonly known = new Map<string, { stamp: string; state: Promise<GitState | undefined> }>();
+  private readonly known = new Map<
+    string,
+    { stamp: string; state: Promise<GitState | undefined> }
+  >();
 
   constructor(
     private readonly env: NodeJS.ProcessEnv,

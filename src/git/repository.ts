@@ -81,6 +81,13 @@ export class Repository {
     return differences;
   }
 
+  /** Like `compare`. If `from` is not known, or no longer there, every file differs. */
+  async compareSince(from: string | undefined, to: string): Promise<Map<string, Difference>> {
+    if (from === to) return new Map();
+    const known = from && (await this.compare(from, to).catch(() => undefined));
+    return known || this.compare(await this.findEmptyTree(), to);
+  }
+
   /** The stored contents of these ids. One that git lacks is left out. */
   async readBlobs(ids: readonly string[]): Promise<Map<string, Buffer>> {
     const blobs = new Map<string, Buffer>();
@@ -88,7 +95,7 @@ export class Repository {
       const input = `${ids.slice(from, from + BLOBS_AT_ONCE).join('\n')}\n`;
       const output = await this.execute(['cat-file', '--batch'], input);
       // Each is a line `ID blob SIZE` and then the content, or a line `ID missing`.
-      for (let at = 0; at < output.length; ) {
+      for (let at = 0; at < output.length;) {
         const end = output.indexOf('\n', at) + 1;
         const [id = '', , size] = output.toString('latin1', at, end).split(' ');
         if (size) blobs.set(id, output.subarray(end, end + Number(size)));
@@ -124,7 +131,9 @@ export class Repository {
         error
           ? reject(new Error(l10n.t('Git failed: {0}', String(stderr).trim() || error.message)))
           : resolve(stdout),
-      ).stdin?.on('error', () => undefined).end(input);
+      )
+        .stdin?.on('error', () => undefined)
+        .end(input);
     });
   }
 
@@ -135,10 +144,12 @@ export class Repository {
 
   /** Before the first commit, the empty tree. */
   async findHead(): Promise<string> {
-    const head = await this.run('rev-parse', '--verify', 'HEAD').catch(() =>
-      this.run('hash-object', '-t', 'tree', '--stdin'),
-    );
+    const head = await this.run('rev-parse', '--verify', 'HEAD').catch(() => this.findEmptyTree());
     return head.trim();
+  }
+
+  private async findEmptyTree(): Promise<string> {
+    return (await this.run('hash-object', '-t', 'tree', '--stdin')).trim();
   }
 
   /** The main branch and the commit at which this one left it, if it has commits of its own. */

@@ -8,6 +8,7 @@ import { reduce, type Announcement, type PanelState } from './state';
 import { CurrentStatus, LiveCalls, LiveReplies } from './transcript/contexts';
 import { Transcript } from './transcript/transcript';
 import { Approval, describeQuestion } from './tray/approval';
+import { Blocked } from './tray/blocked';
 import { Plan } from './tray/plan';
 import { Tray } from './tray/tray';
 import { memo } from './ui/controls';
@@ -25,6 +26,7 @@ export function App({ start }: { start: PanelState }): VNode {
     return (
       <div class="dock">
         {asked && <Approval key={asked.id} {...asked} waiting={waiting.length} foreign={foreign} />}
+        {status?.blocked && <Blocked key={status.blocked.id} {...status.blocked} />}
         {status?.plan && !status.running && !status.elsewhere && (
           <Plan key={conversation} text={status.plan} />
         )}

@@ -126,9 +126,9 @@ import { toolContext } from '../support/fake-editor';
     await setTimeout(2000);
     await p.command('mv out/* .; mv c d; echo new >e');
     await p.command('mv a renamed');
-    const { isBlocked, obstacles } = await p.undo();
+    const { isBlocked, doubtful } = await p.undo();
     assert.deepEqual(
-      [isBlocked, obstacles.map(({ place }) => place.shown).sort()],
+      [isBlocked, doubtful.map(({ place }) => place.shown).sort()],
       [true, ['renamed', 'sub/b']],
     );
     await p.undo('run-1', true);

@@ -71,6 +71,55 @@ describe('Keep, Reject, Undo and Redo together', () => {
     assert.equal(p.text('f'), 'a\nb\nend\n');
   });
 
+  it('undo a kept hunk although the user has typed where another was rejected', async () => {
+    const p = project({ f: 'a\n-\nb\n' });
+    await p.edit('f', 'a\n-\nb', 'A\n-\nB');
+    for (const act of [p.keep, p.reject])
+      await act({ real: p.path('f'), hunk: (await pending(p))[0]!.hunks[0] });
+    p.put('f', 'A\n-\nb, mine\n');
+    assert.deepEqual([outcomes(await p.undo()), p.text('f')], [['restored'], 'a\n-\nb, mine\n']);
+  });
+
+  it('review again what Revert File brings back after an Undo or a Reject', async () => {
+    for (const act of ['undo', 'reject'] as const) {
+      const p = project({ f: 'a\n' });
+      await p.edit('f', 'a', 'b');
+      p.editor.buffers.set(p.path('f'), 'b\ntyped\n');
+      await p[act]();
+      assert.deepEqual(await pending(p), []);
+      p.editor.buffers.clear();
+      assert.deepEqual(
+        [(await pending(p))[0]?.baseline, (await p.status())?.state],
+        ['a\n', 'applied'],
+      );
+    }
+  });
+
+  it('are as before after Undo and Redo of a file that was renamed, formatted and partly kept', async () => {
+    const p = project({ f: 'a\n-\nb\n' });
+    await p.move('f', 'g');
+    await p.edit('g', 'a\n-\nb', 'A\n-\nB');
+    await p.keep({ real: p.path('g'), hunk: (await pending(p))[0]!.hunks[0] });
+    const before = (await pending(p)).map(({ summary }) => summary);
+    await p.undo();
+    await p.redo();
+    assert.deepEqual(
+      (await pending(p)).map(({ summary }) => summary),
+      before,
+    );
+    await rejectAll(p);
+    assert.deepEqual([Object.keys(p.tree()), p.text('f')], [['f'], 'A\n-\nb\n']);
+  });
+
+  it('leave a change pending beside the lines that come back from a kept run', async () => {
+    const p = project({ f: 'a\nb\nc\nend\n' });
+    await inRun(p, 'kept', 'a\nb\n', 'A\n');
+    await keepAll(p);
+    await inRun(p, 'pending', 'c\n', 'C\nD\n');
+    await p.undo('kept');
+    assert.equal((await pending(p))[0]?.baseline, 'a\nb\nc\nend\n');
+  });
+
   it('in any order, spare what the user wrote or kept, and double no line', async function () {
     this.timeout(180_000);
     const step = fc.record({

@@ -272,7 +272,7 @@ describe('Editing in the real editor', function () {
       conversation.log.append({ type: 'run', id: 'run-1' });
       inEditor = new EditorReview(
         review,
-        { getShown: () => conversation, reveal() {} },
+        { getShown: () => conversation, reveal() {}, switchTo() {} },
         'loupeTest',
       );
       put('f.txt', 'x\na\nb\nx\nc\nx\n');
@@ -331,7 +331,7 @@ describe('Editing in the real editor', function () {
       rename.renameFile(Uri.file(path('f.txt')), Uri.file(path('g.txt')));
       await workspace.applyEdit(rename);
       await until(() => summary().changes[0]?.path.endsWith('g.txt'));
-      await inEditor.reverse('undo', {});
+      await review.reverse('undo');
       assert.equal(text('g.txt'), 'x\na\nb\nx\nc\nx\n');
     });
 
@@ -351,7 +351,7 @@ describe('Editing in the real editor', function () {
 
     it('shows a conflict and overwrites nothing', async () => {
       put('f.txt', 'mine\na\nb\ny\nc\ny\n');
-      await inEditor.reverse('undo', {});
+      await review.reverse('undo');
       const [{ path: shown, reason }] = summary().blocked!.obstacles;
       assert.match(reason, /conflicts/);
       await inEditor.handle({ type: 'review', action: 'compare', path: shown });

@@ -9,8 +9,8 @@ import { buildSync } from 'esbuild';
 import fc from 'fast-check';
 import { forNode } from '../../scripts/build';
 import { listRuns } from '../../src/changes/review/run-status';
-import { reverse } from '../../src/changes/undo';
 import { openWindow, said } from '../support/conversations';
+import { reverseRun } from '../support/editing';
 import { FORMATS, startModelServer } from '../support/model-server';
 import { filesIn } from './files';
 
@@ -97,7 +97,9 @@ export async function soak(rounds: number, seed: number) {
     const holds = (name, versions) =>
       versions.some((n) => fs.readFileSync(join(folder, name), 'utf8') === contentOf(name, n));
     const intact = Object.keys(FILES).every((name) => holds(name, [0, 1, 2, 3, 4]));
-    for (const { run } of runs) await journals.open(files, (all) => reverse(all, 'undo', run));
+    // After a crash, Undo asks about what a command may have written.
+    for (const { run } of runs)
+      await journals.open(files, (all) => reverseRun(all, 'undo', run, true));
     if (!intact || !Object.keys(FILES).every((name) => holds(name, [0])))
       faults.filesDamaged.push(round);
     if (strays() > 0) faults.filesLeftBehind.push(round);

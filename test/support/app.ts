@@ -36,13 +36,20 @@ export async function startApp(settings: Record<string, unknown> = {}) {
     const { folder, path, put, editor } = scratch;
     const openProject = () => {
       const roots = [{ name: 'project', path: folder }];
-      const project = app.open({ roots, isTrusted: true, ...(withEditor && { editor }) });
+      const wasTerminalBusy = () => opened.isTerminalBusy;
+      const project = app.open({
+        roots,
+        isTrusted: true,
+        wasTerminalBusy,
+        ...(withEditor && { editor }),
+      });
       cleanups.unshift(() => project.dispose());
       return project;
     };
     cleanups.push(scratch.remove);
     const opened = {
       project: openProject(),
+      isTerminalBusy: false,
       folder,
       path,
       put,

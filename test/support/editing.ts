@@ -14,9 +14,11 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import type { TrackedFolder } from '../../src/changes/journal/tracked-folder';
 import { Journals, type JournalOptions } from '../../src/changes/journals';
-import { keep, listPending, reject, type Selection } from '../../src/changes/review/pending';
+import { keep, listPending, type Selection } from '../../src/changes/review/pending';
+import { reject } from '../../src/changes/review/reject';
 import { getRunStatus } from '../../src/changes/review/run-status';
-import { reverse, type Direction, type Reversal } from '../../src/changes/undo';
+import type { Direction, Reversal } from '../../src/changes/undo/reversal';
+import { reverse } from '../../src/changes/undo/undo';
 import { openWorkspace } from '../../src/changes/workspace/open';
 import type { Answer, Preview } from '../../src/common/question';
 import { ReadTracker } from '../../src/files/read-tracker';
@@ -125,7 +127,7 @@ export function agentOver(files: FileAccess, options: JournalOptions & { storage
     reopen: <T>(work: (folders: TrackedFolder[]) => Promise<T>) =>
       new Journals(storage, options).open(files, work),
     reverse: (direction: Direction, run: string, rest = false) =>
-      agent.reopen((folders) => reverse(folders, direction, run, rest)),
+      agent.reopen((folders) => reverseRun(folders, direction, run, rest)),
     undo: (run = 'run-1', rest = false) => agent.reverse('undo', run, rest),
     redo: (run = 'run-1', rest = false) => agent.reverse('redo', run, rest),
     status: (run = 'run-1') => agent.reopen(async (folders) => getRunStatus(folders, run)),
@@ -135,6 +137,17 @@ export function agentOver(files: FileAccess, options: JournalOptions & { storage
     remove: () => rmSync(storage, { recursive: true, force: true }),
   };
   return agent;
+}
+
+/** With `rest`, agrees to whatever is asked, with each box as the panel first shows it. */
+export async function reverseRun(folders, direction: Direction, run: string, rest = false) {
+  const plan = await reverse(folders, direction, [run]);
+  if (!plan.isBlocked || !rest) return plan;
+  const left = plan.doubtful.filter(({ doubt }) => doubt === 'movedIn');
+  return reverse(folders, direction, [run], {
+    plan,
+    except: new Set(left.map(({ place }) => place.real)),
+  });
 }
 
 /** Call inside `describe`. Gives a maker of scratch projects that are removed after each test. */

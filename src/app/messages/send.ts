@@ -47,8 +47,7 @@ export async function submit(
       ),
     );
   }
-  // The message may be about what the user has just rejected or undone.
-  await project.review.told;
+  await project.review.prepareToSend(conversation);
   return { ending: conversation.send({ role: 'user', blocks }) };
 }
 

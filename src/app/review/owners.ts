@@ -1,26 +1,29 @@
 import type { Origin } from '../../changes/changes';
 import type { Conversation } from '../../conversation/conversation';
+import { listRunIds } from '../../conversation/log/entry';
 import type { ConversationStore } from '../../conversation/store/store';
 
-export function listRunIds({ log }: Conversation): string[] {
-  return log.entries.flatMap((entry) => (entry.type === 'run' && !entry.thread ? entry.id : []));
+/** A fork goes on with the files as its original left them, even after runs that it left out. */
+export function isConcerned({ log, state }: Conversation, { run, conversation }: Origin): boolean {
+  return (
+    [log.id, state.forkOf].includes(conversation) ||
+    [...state.leftOut, ...listRunIds(log.entries)].includes(run)
+  );
 }
 
 /**
- * The conversation that hears what becomes of a run's changes: `current` if it has the run, as a
- * fork does, and else the run's own. Undefined if that was deleted.
+ * The conversations that hear what becomes of these runs' changes: first `from`, which the user acts
+ * from, if it is concerned, and then the runs' own, unless they were deleted.
  */
-export function findOwner(
+export function listOwners(
   conversations: ConversationStore,
-  origin: Origin,
-  current?: Conversation,
-): Conversation | undefined {
-  const own = origin.conversation ? conversations.open(origin.conversation) : undefined;
-  if (own?.running || own?.log.elsewhere) return own;
-  // A fork goes on with the files as the original left them, even after runs that it left out.
-  const header = current?.log.entries[0];
-  const isFork = header?.type === 'header' && header.forkOf === origin.conversation;
-  if (current && (isFork || listRunIds(current).includes(origin.run))) return current;
+  origins: readonly Origin[],
+  from?: Conversation,
+): Conversation[] {
+  const distinct = [...new Map(origins.map((origin) => [origin.run, origin])).values()];
+  const ids = new Set(distinct.map(({ conversation }) => conversation).filter(Boolean));
   // A deleted conversation opens empty.
-  return own?.state.hasBegun ? own : undefined;
+  const own = [...ids].map((id) => conversations.open(id)).filter(({ state }) => state.hasBegun);
+  if (!from || !distinct.some((origin) => isConcerned(from, origin))) return own;
+  return [from, ...own.filter(({ log }) => log.id !== from.log.id)];
 }

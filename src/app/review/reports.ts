@@ -8,7 +8,8 @@ const MAX_NEWS_CHARS = 4_000;
 const MAX_LABEL_CHARS = 200;
 const MAX_LINES = 30;
 
-type Outcome = Pick<Reversal, 'reports' | 'obstacles'>;
+type Outcome = Partial<Pick<Reversal, 'reports' | 'warnings' | 'origins'>> &
+  Pick<Reversal, 'obstacles'>;
 
 /** `text` is for the model. `label` stands for it in the panel, where no notice does. */
 export interface News {
@@ -19,20 +20,28 @@ export interface News {
 /** For the user: a heading that claims no more than is true, then a line for each file. */
 export function describeOutcome(
   action: Direction | 'reject',
-  { reports, obstacles }: Outcome,
+  { reports = [], obstacles, warnings = [], origins = [] }: Outcome,
 ): string {
+  const runs = origins.length;
   const headings = {
-    undo: [l10n.t('Undid the run.'), l10n.t('Some of the run was not undone.')],
-    redo: [l10n.t('Redid the run.'), l10n.t('Some of the run was not redone.')],
+    undo:
+      runs > 1
+        ? [l10n.t('Undid {0} runs.', runs), l10n.t('Some of the {0} runs was not undone.', runs)]
+        : [l10n.t('Undid the run.'), l10n.t('Some of the run was not undone.')],
+    redo:
+      runs > 1
+        ? [l10n.t('Redid {0} runs.', runs), l10n.t('Some of the {0} runs was not redone.', runs)]
+        : [l10n.t('Redid the run.'), l10n.t('Some of the run was not redone.')],
     reject: [l10n.t('Rejected the changes.'), l10n.t('Some changes were not rejected.')],
   };
   const lines = [
+    ...warnings,
     ...obstacles.map(({ place, reason }) => l10n.t('{0}: left as it is. {1}', place.shown, reason)),
     ...reports.map(describe),
   ];
   const more = lines.length > MAX_LINES ? [l10n.t('and {0} more', lines.length - MAX_LINES)] : [];
   return [
-    headings[action][obstacles.length === 0 ? 0 : 1],
+    headings[action][obstacles.length + warnings.length === 0 ? 0 : 1],
     ...lines.slice(0, MAX_LINES),
     ...more,
   ].join('\n');
@@ -41,14 +50,15 @@ export function describeOutcome(
 /** Undefined if no file changed. */
 export function tellOfReversal(
   direction: Direction,
-  { reports, obstacles }: Outcome,
+  { reports, obstacles, warnings, origins }: Reversal,
 ): News | undefined {
   const changed = reports.filter(({ outcome }) => outcome !== 'unchanged');
   if (changed.length === 0) return undefined;
   const gone = changed.filter(({ outcome }) => outcome === 'deleted');
   const verb = direction === 'undo' ? 'undid' : 'restored';
   const sentences = [
-    `The user ${verb} ${obstacles.length > 0 ? 'some of ' : ''}the changes of one of your runs.`,
+    `The user ${verb} ${obstacles.length > 0 ? 'some of ' : ''}the changes of ${origins.length > 1 ? 'several' : 'one'} of your runs.`,
+    ...warnings,
     list('Left as they were', obstacles),
     list('No longer there', gone),
     list(
@@ -69,9 +79,18 @@ export function tellOfRejection({ texts }: Rejection): News | undefined {
         : `${shown}\n${diffFile(shown, before, after).diff}`,
     );
   const paths = texts.map(({ place }) => place.shown).join(', ');
-  const news = `The user rejected changes of yours in ${paths}. Do not repeat them unless asked. They were taken back like this:`;
+  const news = `The user rejected the changes in ${paths}. Do not repeat them unless asked. They were taken back like this:`;
   const text = clip([news, ...details].join('\n'), MAX_NEWS_CHARS);
   return { text, label: l10n.t('You rejected changes in {0}.', clip(paths, MAX_LABEL_CHARS)) };
+}
+
+/** For a fork's model, whose history ends before these files were changed. */
+export function tellOfLeftOut(paths: string[]): News | undefined {
+  if (paths.length === 0) return undefined;
+  const all = paths.join(', ');
+  const text = `The user went back to this point. Later runs, which you cannot see, changed files, and that was not undone. Read these before you rely on them: ${all}`;
+  const label = l10n.t('The changes of the later runs stay in {0}.', clip(all, MAX_LABEL_CHARS));
+  return { text: clip(text, MAX_NEWS_CHARS), label };
 }
 
 function list(title: string, files: { place: Place }[]): string {

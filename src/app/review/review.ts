@@ -1,54 +1,70 @@
+import { randomUUID } from 'node:crypto';
 import { EventEmitter } from 'node:events';
 import * as l10n from '@vscode/l10n';
 import type {
+  Agreement,
   Changes,
   ChangesStatus,
   Direction,
   Origin,
-  Rejection,
   Reversal,
   Selection,
 } from '../../changes/changes';
-import type { ReviewStatus } from '../../changes/summary';
+import type { BlockedReversal, ReviewStatus } from '../../changes/summary';
 import type { Conversation } from '../../conversation/conversation';
+import { listRunIds } from '../../conversation/log/entry';
 import type { ConversationStore } from '../../conversation/store/store';
 import { getErrorMessage } from '../../kernel/events';
 import type { Host } from '../host';
-import { findOwner, listRunIds } from './owners';
-import { describeOutcome, tellOfRejection, tellOfReversal, type News } from './reports';
+import { Announcer } from './announcer';
+import { isConcerned, listOwners } from './owners';
+import { tellOfLeftOut, tellOfRejection, tellOfReversal } from './reports';
+import { listStaying, summarizeChanges, summarizePlan, type Plan } from './summary';
 
-const MAX_LISTED_OBSTACLES = 100;
-const NOTHING: ChangesStatus = { pending: [], watched: [], getRun: () => undefined };
+const NOTHING: ChangesStatus = {
+  pending: [],
+  watched: [],
+  gitFolders: [],
+  getRun: () => undefined,
+};
 
-interface ReversalRequest {
-  /** By default, the latest. */
-  run?: string;
-  /** Agrees to what `blocked` asks. */
-  rest?: boolean;
-  /** The conversation that the user acts from. */
+/** What the user asked for. */
+interface Intent {
+  action: BlockedReversal['action'];
+  runs: Origin[];
+  /** The conversation that they act from. */
   from?: Conversation;
+  /** For Go Back: the place of their message in its log. */
+  index?: number;
 }
 
-/** Keeps, rejects, undoes and redoes a project's changes, and tells the user and the model. */
+export interface Outcome extends Pick<Reversal, 'isBlocked' | 'reports' | 'obstacles'> {
+  /** The conversation to show now. */
+  next?: Conversation;
+}
+
+/**
+ * Keeps, rejects, undoes and redoes a project's changes, and tells the user and the model. An action
+ * that cannot be tried now gives no outcome, and the user is told why.
+ */
 export class Review extends EventEmitter<{ change: [] }> {
   /** As of the last `refresh`. */
   status = NOTHING;
-  /** An Undo or a Redo that waits for the user's word. */
-  blocked?: Reversal & { direction: Direction; run: string };
-  /** Settles once the model has the news of what is being taken back. */
-  told: Promise<unknown> = Promise.resolve();
+  /** What waits for the user to `agree`. */
+  blocked?: Intent & { id: string; plan: Plan };
+  private readonly announcer: Announcer;
   private lastBlockedRun?: string;
   private refreshing = Promise.resolve();
   private waiting?: Promise<void>;
-  private readonly warned = new Set<string>();
 
   constructor(
     readonly changes: Changes,
     private readonly conversations: ConversationStore,
-    private readonly host: Pick<Host, 'notify'>,
+    host: Pick<Host, 'notify'>,
   ) {
     super();
-    changes.on('warning', (text) => this.warnOnce(text));
+    this.announcer = new Announcer(conversations, host);
+    changes.on('warning', (text) => this.announcer.warnOnce(text));
     changes.on('written', () => {
       // What the user was asked may no longer be true.
       this.dismiss();
@@ -56,19 +72,11 @@ export class Review extends EventEmitter<{ change: [] }> {
     });
   }
 
-  /** What the panel shows, with the runs of one conversation. */
   summarize(conversation?: Conversation): ReviewStatus {
-    const { pending, rejected } = this.status;
-    const runs = (conversation ? listRunIds(conversation) : []).flatMap((id) => {
-      const run = this.status.getRun(id);
-      return run ? [[id, run] as const] : [];
-    });
-    return {
-      changes: pending.map(({ summary }) => summary),
-      runs: Object.fromEntries(runs),
-      ...(rejected && { rejected }),
-      ...(this.blocked && { blocked: summarizeBlocked(this.blocked) }),
-    };
+    const summary = summarizeChanges(this.status, conversation);
+    if (!this.blocked) return summary;
+    const { id, action, plan } = this.blocked;
+    return { ...summary, blocked: { id, action, ...summarizePlan(plan) } };
   }
 
   /** The ids of the conversations whose changes wait for review. */
@@ -82,12 +90,21 @@ export class Review extends EventEmitter<{ change: [] }> {
     this.waiting ??= this.refreshing = this.refreshing.then(async () => {
       this.waiting = undefined;
       this.status = await this.changes.status().catch((error: unknown) => {
-        this.warnOnce(getErrorMessage(error));
+        this.announcer.warnOnce(getErrorMessage(error));
         return NOTHING;
       });
       this.emit('change');
     });
     return this.waiting;
+  }
+
+  /** Before a message, which may be about what the user has just rejected, undone or left behind. */
+  async prepareToSend(conversation: Conversation): Promise<void> {
+    await this.announcer.told;
+    if (!conversation.state.justForked?.leftOut.length || conversation.running) return;
+    await this.refresh();
+    const news = tellOfLeftOut(listStaying(this.status, conversation));
+    if (news) conversation.tell(news.text, news.label);
   }
 
   /** Without a path, selects all. A path is as shown to the user. */
@@ -101,69 +118,95 @@ export class Review extends EventEmitter<{ change: [] }> {
 
   async keep(selection: Selection = {}): Promise<void> {
     await this.changes.keep(selection);
+    if (this.blocked?.action === 'reject') this.dismiss();
     await this.refresh();
   }
 
-  async reject(selection: Selection = {}, from?: Conversation): Promise<Rejection> {
-    const rejecting = this.changes.reject(selection);
-    const result = await this.tell(rejecting, from, (done) => [
-      done.origins,
-      tellOfRejection(done),
-    ]);
-    const { reports, obstacles } = result;
-    if (obstacles.length > 0) {
-      this.host.notify('warning', describeOutcome('reject', { reports: [], obstacles }));
-    } else if (reports.length === 0) {
-      const text = l10n.t('Nothing was rejected: those changes have been kept or altered since.');
-      this.host.notify('warning', text);
-    }
-    if (obstacles.length > 0 || reports.some(({ outcome }) => outcome === 'unsaved'))
-      for (const owner of this.listOwners(result.origins, from))
-        owner.notice(describeOutcome('reject', result));
+  /** Of all files, it rejects those that are certain at once, and asks about the others. */
+  async reject(
+    selection: Selection = {},
+    from?: Conversation,
+    named?: Set<string>,
+  ): Promise<Outcome> {
+    const rejecting = this.changes.reject(selection, named);
+    const result = await this.announcer.tell(rejecting, from, tellOfRejection);
+    const { doubtful } = result;
+    const plan = { doubtful, obstacles: [], warnings: [], hasRest: true };
+    if (doubtful.length > 0) this.block({ action: 'reject', runs: [], from }, plan);
+    this.announcer.reportRejection(result, from);
     await this.refresh();
-    return result;
+    return { ...result, isBlocked: doubtful.length > 0 };
   }
 
   /** The run that a bare Undo or Redo means: the latest, or with `among`, that conversation's. */
   async findLatest(direction: Direction, among?: Conversation): Promise<Origin | undefined> {
     const runs = await this.listRuns(direction);
-    const own = new Set(among && listRunIds(among));
-    const isOwn = ({ run, conversation }: Origin) => own.has(run) || conversation === among?.log.id;
-    return runs.findLast(isOwn) ?? runs.at(-1);
+    return (among && runs.findLast((run) => isConcerned(among, run))) ?? runs.at(-1);
   }
 
-  /** Undefined if it cannot be tried now. The user is then told why. */
+  /** Without a run, the latest. Runs that were undone together are redone together. */
   async reverse(
     direction: Direction,
-    { run: chosen, rest, from }: ReversalRequest = {},
-  ): Promise<Reversal | undefined> {
-    const origin = (await this.listRuns(direction)).findLast(({ run }) => (chosen ?? run) === run);
-    const owner = origin && findOwner(this.conversations, origin, from);
-    const refusal = origin ? this.findRefusal(origin, owner) : describeNothing(direction);
-    if (!origin || refusal) return void this.host.notify('info', refusal ?? '');
+    { run, from }: { run?: string; from?: Conversation } = {},
+  ): Promise<Outcome | undefined> {
+    const all = await this.listRuns(direction);
+    const chosen = all.findLast((each) => (run ?? each.run) === each.run);
+    if (!chosen) return this.refuse(describeNothing(direction));
+    const group = direction === 'redo' && chosen.group;
+    const runs = group ? all.filter((each) => each.group === group) : [chosen];
+    return this.carryOut({ action: direction, runs, from });
+  }
 
-    const agreed = rest && this.blocked?.run === origin.run ? this.blocked : undefined;
-    const reversing = this.changes.reverse(direction, origin.run, agreed);
-    const result = await this.tell(reversing, from, (done) => [
-      [origin],
-      tellOfReversal(direction, done),
-    ]);
-    this.setBlocked(result.isBlocked ? { ...result, direction, run: origin.run } : undefined);
-    if (!result.isBlocked) {
-      owner?.notice(describeOutcome(direction, result));
-      // The panel may be closed, and a failure must not go unseen.
-      const obstacles = result.obstacles.filter(
-        ({ place }) => !agreed?.obstacles.some((known) => known.place.real === place.real),
-      );
-      if (obstacles.length > 0)
-        this.host.notify('warning', describeOutcome(direction, { reports: [], obstacles }));
+  /** Takes back the run of that message and all later ones, and forks before the message. */
+  async goBack(from: Conversation, index: number): Promise<Outcome | undefined> {
+    if (from.running) return this.refuse(l10n.t('Stop the run first.'));
+    // From the end of the run before, since a queued message arrives in the middle of its run.
+    const { entries } = from.log;
+    const start = entries.findLastIndex((it, at) => at < index && it.type === 'end' && !it.thread);
+    const runs = await this.changes.findUndoable(listRunIds(entries.slice(start + 1)));
+    return this.carryOut({ action: 'goBack', runs, from, index });
+  }
+
+  /** In a fork, takes back the runs that it left out, or brings them back. */
+  async reverseLeftOut(direction: Direction, from: Conversation): Promise<Outcome | undefined> {
+    const { leftOut, justForked } = from.state;
+    if (direction === 'undo') {
+      return this.carryOut({
+        action: 'undo',
+        runs: await this.changes.findUndoable(leftOut),
+        from,
+      });
     }
-    await this.refresh();
-    return result;
+    const ids = justForked?.wentBack ? [justForked.wentBack.run] : leftOut;
+    const last = (await this.listRuns('redo')).findLast(({ run }) => ids.includes(run));
+    if (last) return this.reverse('redo', { run: last.run, from });
+    return { isBlocked: false, reports: [], obstacles: [], next: this.findOriginal(from) };
+  }
+
+  /** Answers `blocked`. `except` are the shown paths of the doubtful files to leave. */
+  async agree(
+    id: string,
+    { except = [], withNeeded = false }: { except?: string[]; withNeeded?: boolean } = {},
+  ): Promise<Outcome | undefined> {
+    if (this.blocked?.id !== id) return undefined;
+    const { plan, ...intent } = this.blocked;
+    this.dismiss();
+    if (withNeeded) {
+      return this.carryOut({ ...intent, runs: [...intent.runs, ...(plan.needed?.origins ?? [])] });
+    }
+    const left = new Set(except);
+    const select = (isLeft: boolean) => {
+      const some = plan.doubtful.filter(({ place }) => left.has(place.shown) === isLeft);
+      return new Set(some.map(({ place }) => place.real));
+    };
+    if (intent.action === 'reject') return this.reject({}, intent.from, select(false));
+    return this.carryOut(intent, { plan, except: select(true) });
   }
 
   dismiss(): void {
-    this.setBlocked(undefined);
+    if (!this.blocked) return;
+    this.blocked = undefined;
+    this.emit('change');
   }
 
   /** Waits for a reading that is under way. */
@@ -172,51 +215,70 @@ export class Review extends EventEmitter<{ change: [] }> {
     await this.refreshing;
   }
 
-  private async listRuns(direction: Direction): Promise<Origin[]> {
+  private async carryOut(intent: Intent, agreement?: Agreement): Promise<Outcome | undefined> {
+    const { action, runs, from } = intent;
+    const refusal = this.findRefusal(intent);
+    if (refusal) return this.refuse(refusal);
+    const direction = action === 'redo' ? 'redo' : 'undo';
+    const reversing = this.changes.reverse(
+      direction,
+      runs.map(({ run }) => run),
+      agreement,
+    );
+    const result = await this.announcer.tell(reversing, from, (done) =>
+      tellOfReversal(direction, done),
+    );
+    if (result.isBlocked) {
+      // The conversation can go back even if no file can.
+      this.block(intent, { ...result, hasRest: result.hasRest || action === 'goBack' });
+      await this.refresh();
+      return result;
+    }
+    this.dismiss();
+    const next = this.findNext(intent, result);
+    const fork = action === 'goBack' ? next : undefined;
+    this.announcer.reportReversal(direction, result, { from, fork, agreed: agreement?.plan });
+    await this.refresh();
+    return { ...result, next };
+  }
+
+  /** Go Back leads to a fork, and the Redo of it back to the original. */
+  private findNext({ action, runs, from, index }: Intent, { origins }: Reversal) {
+    if (!from) return undefined;
+    if (action === 'goBack') return this.conversations.fork(from, index, { run: origins[0]?.run });
+    const undone = from.state.justForked?.wentBack?.run;
+    const isReturn = action === 'redo' && runs.some(({ run }) => run === undone);
+    return isReturn ? this.findOriginal(from) : undefined;
+  }
+
+  private findOriginal({ state }: Conversation): Conversation | undefined {
+    const original = state.justForked?.wentBack && this.conversations.open(state.forkOf);
+    return original?.state.hasBegun ? original : undefined;
+  }
+
+  private async listRuns(direction: Direction): Promise<(Origin & { group?: string })[]> {
     const { runs, uncovered } = await this.changes.listRuns(direction);
     // Whoever means that run must hear why it cannot be, and not lose the one before it instead.
     return uncovered && uncovered.run !== this.lastBlockedRun ? [...runs, uncovered] : runs;
   }
 
-  private findRefusal({ run }: Origin, owner?: Conversation): string | undefined {
-    if (owner?.log.elsewhere)
+  private findRefusal({ runs, from }: Intent): string | undefined {
+    const owners = listOwners(this.conversations, runs, from);
+    if (owners.some(({ log }) => log.elsewhere))
       return l10n.t('Another window is running this conversation. Review its changes there.');
-    const isRejection = run === this.status.rejected?.run;
-    return owner?.running && !isRejection ? l10n.t('Stop the run first.') : undefined;
+    const isRejection = runs.every(({ run }) => run === this.status.rejected?.run);
+    const isBusy = !isRejection && owners.some(({ running }) => running);
+    return isBusy ? l10n.t('Stop the run first.') : undefined;
   }
 
-  private setBlocked(blocked: Review['blocked']) {
-    if (blocked === this.blocked) return;
-    this.blocked = blocked;
-    this.lastBlockedRun = blocked?.run ?? this.lastBlockedRun;
+  private refuse(reason: string): undefined {
+    this.announcer.inform(reason);
+  }
+
+  private block(intent: Intent, plan: Plan) {
+    this.blocked = { ...intent, id: randomUUID(), plan };
+    this.lastBlockedRun = intent.runs.at(-1)?.run ?? this.lastBlockedRun;
     this.emit('change');
-  }
-
-  private tell<T>(
-    work: Promise<T>,
-    from: Conversation | undefined,
-    describe: (done: T) => [Origin[], News | undefined],
-  ) {
-    const telling = work.then((done) => {
-      const [origins, news] = describe(done);
-      if (news)
-        for (const owner of this.listOwners(origins, from)) owner.tell(news.text, news.label);
-      return done;
-    });
-    this.told = telling.catch(() => undefined);
-    return telling;
-  }
-
-  /** Only the window that is running a conversation may write its log. */
-  private listOwners(origins: Origin[], from?: Conversation): Conversation[] {
-    const distinct = [...new Map(origins.map((origin) => [origin.run, origin])).values()];
-    const owners = new Set(distinct.map((origin) => findOwner(this.conversations, origin, from)));
-    return [...owners].flatMap((owner) => (owner && !owner.log.elsewhere ? owner : []));
-  }
-
-  private warnOnce(text: string) {
-    if (!this.warned.has(text)) this.host.notify('warning', text);
-    this.warned.add(text);
   }
 }
 
@@ -224,14 +286,4 @@ function describeNothing(direction: Direction): string {
   return direction === 'undo'
     ? l10n.t('There is nothing to undo.')
     : l10n.t('There is nothing to redo.');
-}
-
-function summarizeBlocked(blocked: NonNullable<Review['blocked']>): ReviewStatus['blocked'] {
-  const { direction, run, warnings, hasRest } = blocked;
-  const obstacles = blocked.obstacles.slice(0, MAX_LISTED_OBSTACLES).map((each) => ({
-    path: each.place.shown,
-    reason: each.reason,
-    canCompare: each.proposal !== undefined,
-  }));
-  return { direction, run, warnings, hasRest, obstacles };
 }

@@ -8,6 +8,7 @@ import { tryLock } from '../../common/lock';
 import { Archive, type Blobs } from './archive';
 import type { ChangeSet, Entry } from './entries';
 import { JournalState } from './state';
+import { upgrade } from './upgrade';
 import type { Hash } from './version';
 
 const LOCK_RETRY_MS = 30;
@@ -63,7 +64,8 @@ export class Journal extends EventEmitter<{ done: [ChangeSet] }> {
   }
 
   private async catchUp() {
-    const { entries, isFromStart } = await this.archive.catchUp();
+    const { entries: stored, isFromStart } = await this.archive.catchUp();
+    const entries = stored.map(upgrade);
     if (!isFromStart) return this.applyNew(entries);
     this.state = new JournalState();
     for (const entry of entries) this.state.apply(entry);

@@ -1,18 +1,23 @@
+import { hasUncovered } from './entries';
 import type {
   ChangeSet,
   Entry,
   Observation,
   RecordedChange,
+  RejectionRecord,
+  Reverted,
   Run,
-  RunFile,
   Summary,
   Unreviewed,
 } from './entries';
-import { isIdentical, type Change, type Hash } from './version';
+import { addToRun } from './runs';
+import { joinHistories, joinReviews, renameKeys } from './user-moves';
+import { identify, isIdentical, type Hash } from './version';
 
 /** What a journal's entries add up to. */
 export class JournalState {
   readonly runs = new Map<string, Run>();
+  readonly rejections = new Map<string, RejectionRecord>();
   readonly review = new Map<string, Unreviewed>();
   /** The runs that were dropped for room. */
   readonly expired = new Set<string>();
@@ -24,12 +29,15 @@ export class JournalState {
   /** The latest listing of the folder. */
   tree: Hash[] = [];
   trimmedSize = 0;
+  private lastAt = 0;
 
   /** Returns the set that the entry completes, with the changes that were made. */
   apply(entry: Entry): ChangeSet | undefined {
     switch (entry.type) {
-      case 'begin':
-        return void this.begun.set(entry.set.id, entry.set);
+      case 'begin': {
+        const changes = entry.set.changes.map((change) => this.expand(change));
+        return void this.begun.set(entry.set.id, { ...entry.set, changes });
+      }
       case 'observe':
         this.tree = entry.observation.tree;
         return void this.observations.set(entry.observation.id, entry.observation);
@@ -51,10 +59,10 @@ export class JournalState {
   }
 
   summarize(): Summary {
-    const runs = [...this.runs.values()].map((run) => ({ ...run, files: [...run.files] }));
     const paths = this.listPaths();
     return {
-      runs,
+      runs: [...this.runs.values()].map((run) => ({ ...run, files: [...run.files] })),
+      rejections: [...this.rejections.values()].map((it) => ({ ...it, files: [...it.files] })),
       review: [...this.review],
       expired: [...this.expired],
       migrated: [...this.migrated],
@@ -65,8 +73,18 @@ export class JournalState {
 
   /** Every path that review or undo may act on. */
   listPaths(): Set<string> {
-    const inRuns = [...this.runs.values()].flatMap(({ files }) => [...files.keys()]);
-    return new Set([...this.review.keys(), ...inRuns]);
+    const all = [...this.runs.values(), ...this.rejections.values()];
+    return new Set([...this.review.keys(), ...all.flatMap(({ files }) => [...files.keys()])]);
+  }
+
+  /** Puts back the start of the lists that the entry left out. */
+  private expand({ inherits, ...change }: RecordedChange): RecordedChange {
+    const { review } = change;
+    const earlier = this.review.get(change.path);
+    if (!inherits || !review || !earlier) return change;
+    const origins = [...earlier.origins.slice(0, inherits[0]), ...review.origins];
+    const whole = [...earlier.whole.slice(0, inherits[1]), ...review.whole];
+    return { ...change, review: { ...review, origins, whole } };
   }
 
   private complete(id: string, skipped: Set<string>): ChangeSet | undefined {
@@ -74,21 +92,61 @@ export class JournalState {
     this.begun.delete(id);
     this.observations.delete(id);
     if (!begun) return undefined;
-    const set = { ...begun, changes: begun.changes.filter(({ path }) => !skipped.has(path)) };
-    if (set.changes.length === 0 && !set.uncovered?.length && !set.unknown) return undefined;
-    const { run: key, conversation, at } = set;
-    const run: Run = this.runs.get(key) ?? {
-      run: key,
-      conversation,
-      changedAt: at,
-      files: new Map(),
-      uncovered: [],
-    };
-    this.runs.set(key, run);
-    for (const { path, review } of set.changes) this.setReview(path, review);
-    addToRun(run, set);
-    if (run.isRejection && run.files.size === 0) this.runs.delete(key);
+    const changes = begun.changes.filter(({ path }) => !skipped.has(path));
+    if (changes.length === 0 && !hasUncovered(begun)) return undefined;
+    // The clock may have been set back.
+    this.lastAt = Math.max(begun.at, this.lastAt + 1);
+    const set = { ...begun, changes, at: this.lastAt };
+    this.addToHistory(set);
+    for (const { path, review } of changes) this.setReview(path, review);
     return set;
+  }
+
+  private addToHistory(set: ChangeSet): void {
+    const { run: id, conversation, at, branch, head, changes } = set;
+    const run = this.runs.get(id);
+    const toReverted = ({ review, ...change }: RecordedChange): Reverted => ({
+      ...change,
+      at,
+      review: this.review.get(change.path),
+      left: identifyReview(review),
+    });
+    switch (set.by) {
+      case 'edit':
+      case 'command': {
+        const fresh = {
+          run: id,
+          conversation,
+          changedAt: at,
+          head,
+          files: new Map(),
+          uncovered: [],
+        };
+        this.runs.set(id, run ?? fresh);
+        return addToRun(run ?? fresh, set);
+      }
+      case 'reject': {
+        const written = changes.filter(({ before, after }) => !isIdentical(before, after));
+        const files = new Map(written.map((change) => [change.path, toReverted(change)]));
+        if (files.size > 0) this.rejections.set(id, { run: id, conversation, at, branch, files });
+        return;
+      }
+      case 'undo':
+        if (!run) return;
+        for (const change of changes) {
+          const file = run.files.get(change.path);
+          if (file) file.undo = toReverted(change);
+        }
+        return void Object.assign(run, { undoneAt: at, group: set.group, remains: set.remains });
+      case 'redo': {
+        const rejection = this.rejections.get(id);
+        for (const { path } of changes) {
+          rejection?.files.delete(path);
+          delete run?.files.get(path)?.undo;
+        }
+        if (rejection?.files.size === 0) this.rejections.delete(id);
+      }
+    }
   }
 
   private setReview(path: string, file: Unreviewed | null) {
@@ -101,6 +159,7 @@ export class JournalState {
     for (const path of overwritten) if (!this.review.get(path)?.base) this.review.delete(path);
     renameKeys(this.review, moves, joinReviews);
     renameKeys(this.identities, moves, (moved) => moved);
+    for (const { files } of this.rejections.values()) renameKeys(files, moves, (moved) => moved);
     for (const run of this.runs.values()) {
       for (const path of overwritten) {
         const file = run.files.get(path);
@@ -112,8 +171,16 @@ export class JournalState {
     }
   }
 
-  private adopt({ runs, review, expired, migrated, identities = [], tree }: Summary) {
-    for (const run of runs) this.runs.set(run.run, { ...run, files: new Map(run.files) });
+  private adopt(summary: Summary) {
+    const { runs, rejections, review, expired, migrated, identities = [], tree } = summary;
+    for (const run of runs) {
+      this.runs.set(run.run, { ...run, files: new Map(run.files) });
+      this.lastAt = Math.max(this.lastAt, run.changedAt, run.undoneAt ?? 0);
+    }
+    for (const each of rejections) {
+      this.rejections.set(each.run, { ...each, files: new Map(each.files) });
+      this.lastAt = Math.max(this.lastAt, each.at);
+    }
     for (const [path, file] of review) this.review.set(path, file);
     for (const [path, identity] of identities) this.identities.set(path, identity);
     for (const run of expired) this.expired.add(run);
@@ -122,106 +189,7 @@ export class JournalState {
   }
 }
 
-function addToRun(run: Run, set: ChangeSet): void {
-  const { files } = run;
-  switch (set.by) {
-    case 'edit':
-    case 'command': {
-      // Looked up first, as the step that empties a passing name also forgets it.
-      const sources = set.changes.map(({ movedFrom }) => traceMove(files, movedFrom));
-      const movedIn = set.changes.filter(
-        ({ isMovedIn, movedFrom = '' }) => isMovedIn ?? files.get(movedFrom)?.isMovedIn,
-      );
-      set.changes.forEach((change, at) => addStep(files, toChange(change), sources[at]));
-      for (const { path } of movedIn) {
-        const file = files.get(path);
-        if (file) file.isMovedIn = true;
-      }
-      run.uncovered = [...new Set([...run.uncovered, ...(set.uncovered ?? [])])];
-      return void Object.assign(run, {
-        changedAt: set.at,
-        branch: set.branch,
-        unknown: run.unknown ?? set.unknown,
-      });
-    }
-    case 'reject':
-      for (const change of set.changes) {
-        if (isIdentical(change.before, change.after)) continue;
-        files.set(change.path, { steps: [], undo: toChange(change), movedFrom: change.movedFrom });
-      }
-      return void Object.assign(run, { isRejection: true, undoneAt: set.at, branch: set.branch });
-    case 'undo':
-      for (const change of set.changes) {
-        const file = files.get(change.path);
-        if (file) file.undo = toChange(change);
-      }
-      run.undoneAt = set.at;
-      return;
-    case 'redo':
-      for (const { path } of set.changes) {
-        if (run.isRejection) files.delete(path);
-        else delete files.get(path)?.undo;
-      }
-      return;
-  }
-}
-
-function traceMove(files: Run['files'], from: string | undefined): string | undefined {
-  return from && (files.get(from)?.movedFrom ?? from);
-}
-
-/** A change that goes on from the last one joins it, so passing states are not stored for ever. */
-export function addStep(files: Run['files'], change: Change, movedFrom?: string): void {
-  const file: RunFile = files.get(change.path) ?? { steps: [], movedFrom };
-  const last = file.steps.at(-1);
-  const continues = last && isIdentical(last.after, change.before);
-  const step = continues ? { ...change, before: last.before } : change;
-  if (continues) file.steps.pop();
-  if (!isIdentical(step.before, step.after)) file.steps.push(step);
-  if (file.steps.length > 0) files.set(change.path, file);
-  else files.delete(change.path);
-}
-
-function toChange({ path, before, after }: RecordedChange): Change {
-  return { path, before, after };
-}
-
-function renameKeys<Value>(
-  map: Map<string, Value>,
-  moves: [string, string][],
-  join: (moved: Value | undefined, replaced: Value | undefined, path: string) => Value | undefined,
-): void {
-  const moved = moves.map(([from, to]) => [to, map.get(from)] as const);
-  for (const [from] of moves) map.delete(from);
-  for (const [to, value] of moved) {
-    const joined = join(value, map.get(to), to);
-    if (joined === undefined) map.delete(to);
-    else map.set(to, joined);
-  }
-}
-
-/** A file that the agent made or moved, and that takes a name which it emptied, changes what was there. */
-function joinReviews(
-  moved: Unreviewed | undefined,
-  replaced: Unreviewed | undefined,
-  path: string,
-) {
-  if (moved?.movedFrom === path) return { ...moved, movedFrom: undefined };
-  return moved && !moved.base && replaced?.seen === null
-    ? { ...moved, base: replaced.base }
-    : moved;
-}
-
-/** A file that the user overwrote is gone by their wish. One that the run deleted is not. */
-function joinHistories(run: Run, path: string, moved?: RunFile, replaced?: RunFile) {
-  const arrived: RunFile | undefined = moved && { ...moved, isMovedByUser: true };
-  if (!replaced || replaced.undo || replaced.steps.at(-1)?.after !== null) return arrived;
-  if (!arrived) return replaced;
-  if (arrived.undo || arrived.steps[0]?.before !== null) {
-    run.uncovered = [...new Set([...run.uncovered, path])];
-    return arrived;
-  }
-  const files = new Map([[path, { ...replaced, isMovedByUser: arrived.isMovedByUser }]]);
-  for (const step of arrived.steps) addStep(files, { ...step, path });
-  return files.get(path);
+/** Tells apart the states of a path's review that matter to a Redo. */
+export function identifyReview(file: Unreviewed | null | undefined): string {
+  return file ? [identify(file.base), identify(file.seen), file.origins.length].join() : 'none';
 }

@@ -6,6 +6,7 @@ import { unlessMissing } from '../../common/missing';
 import type { Editor } from '../../files/editor';
 import { placeBelow, type Place } from '../../files/paths';
 import { MAX_FILE_BYTES } from '../../files/types';
+import type { Git, GitState } from '../../git/git';
 import { listBlobs, type Entry } from './entries';
 import type { Journal } from './journal';
 import type { JournalState } from './state';
@@ -28,6 +29,7 @@ export class TrackedFolder {
     readonly journal: Journal,
     readonly root: Place,
     readonly editor: Editor,
+    private readonly git?: Git,
   ) {}
 
   get state(): JournalState {
@@ -36,6 +38,10 @@ export class TrackedFolder {
 
   locate(path: string): Place {
     return placeBelow(this.root, path);
+  }
+
+  async readGit(): Promise<GitState | undefined> {
+    return this.git?.read(this.root.real);
   }
 
   append(...entries: Entry[]): Promise<void> {

@@ -1,5 +1,5 @@
 import { loadTree } from '../observe/tree';
-import { listBlobs, listRunVersions, type Entry } from './entries';
+import { listBlobs, listRejectedVersions, listRunVersions, type Entry } from './entries';
 import type { Journal } from './journal';
 import { isFile, type Hash } from './version';
 
@@ -13,20 +13,31 @@ export async function trim(journal: Journal, quotaBytes: number): Promise<void> 
   const { archive, state } = journal;
   if (archive.size - state.trimmedSize < quotaBytes / 4) return;
   const summary = state.summarize();
-  const newestFirst = summary.runs.sort(
-    (a, b) => Math.max(b.changedAt, b.undoneAt ?? 0) - Math.max(a.changedAt, a.undoneAt ?? 0),
-  );
+  const newestFirst = [
+    ...summary.runs.map(({ run, files, changedAt, undoneAt = 0 }) => ({
+      run,
+      at: Math.max(changedAt, undoneAt),
+      versions: listRunVersions(files),
+    })),
+    ...summary.rejections.map(({ run, files, at }) => ({
+      run,
+      at,
+      versions: listRejectedVersions(files),
+    })),
+  ].sort((a, b) => b.at - a.at);
   const counted = new Set<Hash>();
   let bytes = 0;
-  const over = newestFirst.findIndex(({ files }, at) => {
-    for (const { blob } of listRunVersions(files).filter(isFile)) {
+  const over = newestFirst.findIndex(({ versions }, index) => {
+    for (const { blob } of versions.filter(isFile)) {
       if (!counted.has(blob)) bytes += archive.getSize(blob);
       counted.add(blob);
     }
-    return at > 0 && (bytes > quotaBytes || at >= MAX_RUNS);
+    return index > 0 && (bytes > quotaBytes || index >= MAX_RUNS);
   });
-  const dropped = over < 0 ? [] : newestFirst.splice(over);
-  summary.expired.push(...dropped.filter((run) => !run.isRejection).map(({ run }) => run));
+  const dropped = new Set((over < 0 ? [] : newestFirst.slice(over)).map(({ run }) => run));
+  summary.expired.push(...[...dropped].filter((run) => state.runs.has(run)));
+  summary.runs = summary.runs.filter(({ run }) => !dropped.has(run));
+  summary.rejections = summary.rejections.filter(({ run }) => !dropped.has(run));
 
   const observations = [...state.observations.values()];
   const entries: Entry[] = [

@@ -24,14 +24,18 @@ export interface FolderVersion {
 /** What is at a path. `null` is nothing. */
 export type Version = FileVersion | FolderVersion | { link: string } | null;
 
+/** Why it is not certain that a change which a command left is the agent's to take back. */
+export type Doubt = 'slow' | 'terminal' | 'job' | 'command' | 'crash' | 'untimely' | 'movedIn';
+
 /** A creation or a deletion has a `null`. A move is both, in one set. */
 export interface Change {
   /** From the workspace folder, with `/`. */
   path: string;
   before: Version;
   after: Version;
-  /** The new file is older than the command, which brought it from a place that has no copy. */
-  isMovedIn?: true;
+  /** On the creation that is half of a move: the path of the deletion. */
+  movedFrom?: string;
+  doubt?: Doubt;
 }
 
 export function hashBytes(bytes: Uint8Array): Hash {
@@ -59,7 +63,7 @@ export function isIdentical(a: Version, b: Version): boolean {
   return identify(a) === identify(b) && isSameMode(a, b);
 }
 
-function identify(version: Version): string {
+export function identify(version: Version): string {
   if (!version) return '';
   if ('link' in version) return `link ${version.link}`;
   return 'folder' in version ? 'folder' : `${version.isText ? 'text' : 'file'} ${version.blob}`;
@@ -69,25 +73,4 @@ function identify(version: Version): string {
 export function listParents(path: string): string[] {
   const parent = posix.dirname(path);
   return parent === '.' ? [] : [parent, ...listParents(parent)];
-}
-
-/** Pairs each created file with a deleted one of the same content or name. Keyed by the new path. */
-export function findMoves(changes: readonly Change[]): Map<string, string> {
-  const isMovable = (version: Version) => version !== null && !isFolder(version);
-  const gone = new Set(changes.filter(({ before, after }) => isMovable(before) && !after));
-  const come = changes.filter(({ before, after }) => !before && isMovable(after));
-  const moves = new Map<string, string>();
-  const likenesses = [
-    (path: string, version: Version) => `${identify(version)} ${posix.basename(path)}`,
-    (_: string, version: Version) => identify(version),
-    (path: string) => posix.basename(path),
-  ];
-  for (const liken of likenesses) {
-    const sources = new Map([...gone].map((change) => [liken(change.path, change.before), change]));
-    for (const { path, after } of come) {
-      const source = moves.has(path) ? undefined : sources.get(liken(path, after));
-      if (source && source.path !== path && gone.delete(source)) moves.set(path, source.path);
-    }
-  }
-  return moves;
 }

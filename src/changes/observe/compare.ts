@@ -1,7 +1,6 @@
-import { constants, type Stats } from 'node:fs';
+import { constants } from 'node:fs';
 import { posix } from 'node:path';
 import { isIdentical, listParents, type Change, type Version } from '../journal/version';
-import { getTickMs, type Scan } from './scan';
 import { diffTrees, type Tree, type TreeEntry } from './tree';
 
 /** A write by someone else while a command ran. `after` is unknown until a save has ended. */
@@ -53,36 +52,6 @@ export function compareTrees(before: Tree, after: Tree, others: Others): Differe
       uncovered.push(path);
   }
   return { changes, uncovered };
-}
-
-/** Marks the new files that may be the only copy of something from outside, or from an ignored folder. */
-export function markMovedIn(
-  changes: readonly Change[],
-  before: Tree,
-  { unread }: Scan,
-  elapsedMs: number,
-): Change[] {
-  let inodes: Set<number> | undefined;
-  const wasCovered = ({ ino }: Stats) =>
-    (inodes ??= new Set([...before.values()].flatMap((old) => (old.excluded ? [] : old.ino)))).has(
-      ino,
-    );
-  // A folder takes its files along without touching their times.
-  const findArrival = (path: string) =>
-    Math.max(...[path, ...listParents(path)].map((each) => unread.get(each)?.ctimeMs ?? 0));
-  return changes.map((change) => {
-    const stats = change.before ? undefined : unread.get(change.path);
-    if (!stats?.isFile() || stats.nlink > 1 || !hasBirthTime(stats)) return change;
-    // By the file system's clock alone, which may differ from this machine's.
-    const age = findArrival(change.path) - stats.birthtimeMs;
-    const isOlder = age > elapsedMs + getTickMs(stats);
-    return isOlder && !wasCovered(stats) ? { ...change, isMovedIn: true } : change;
-  });
-}
-
-/** On macOS, unpacking a file with its old time of change dates its birth back too. */
-function hasBirthTime({ birthtimeMs, mtimeMs }: Stats): boolean {
-  return birthtimeMs > 0 && (process.platform !== 'darwin' || birthtimeMs !== mtimeMs);
 }
 
 /** A move keeps all three. An inode alone may have been given to a new file. */

@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, rmSync, statSync } from 'node:fs';
+import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { isLocked, tryLock } from '../../common/lock';
@@ -10,20 +10,14 @@ import type { FileDiff } from '../file-diff';
 import type { ChangeSet, Observation, Origin } from '../journal/entries';
 import type { TrackedFolder } from '../journal/tracked-folder';
 import { isFile, isIdentical, listParents, type Version } from '../journal/version';
-import {
-  compareTrees,
-  markMovedIn,
-  type Differences,
-  type OtherWrite,
-  type Others,
-} from './compare';
+import { attribute, type Circumstances } from './attribute';
+import { compareTrees, type Differences, type OtherWrite, type Others } from './compare';
+import { accountForGit, readGitStart, type GitStart } from './git-effects';
 import type { Snapshots } from './snapshots';
 import { PastLimits, stamp, tryStat } from './scan';
 import { loadTree, type Tree } from './tree';
 
 const MAX_LISTED_FILES = 20;
-/** Longer than the heartbeat of a lock. */
-const LAST_SIGN_OF_LIFE_MS = 15_000;
 
 export interface Observed {
   files: FileDiff[];
@@ -40,7 +34,8 @@ export class FolderObserver {
   /** Undefined past the limits. */
   private before?: Tree;
   private named = new Map<string, unknown>();
-  private startedAt = 0;
+  private git: GitStart = {};
+  private startedBeside = false;
   private hasEnded = false;
 
   constructor(
@@ -55,6 +50,7 @@ export class FolderObserver {
     const { folder, snapshots, id } = this;
     const { journal } = folder;
     this.listenToOthers();
+    this.git = await readGitStart(folder);
     const found = await snapshots.update(folder.root, this.reader).catch(unlessPastLimits);
     if (!found) return;
     this.before = found.tree;
@@ -67,30 +63,33 @@ export class FolderObserver {
       const marker = getMarker(folder, id);
       mkdirSync(marker, { recursive: true });
       this.releases.push(tryLock(marker)!, () => rmSync(marker, { recursive: true, force: true }));
-      const observation = { id, ...this.origin, tree: await snapshots.store(found.tree) };
+      const tree = await snapshots.store(found.tree);
+      const observation = { id, ...this.origin, tree, git: this.git.position };
+      this.startedBeside = this.isBesideAnother();
       await folder.append({ type: 'observe', observation });
     });
-    this.startedAt = Date.now();
   }
 
-  async finish(): Promise<Observed> {
+  async finish(circumstances: Circumstances & { hasJob?: true }): Promise<Observed> {
     const { folder, before, id } = this;
     this.hasEnded = true;
     const after =
       before &&
       (await this.snapshots.update(folder.root, this.reader, before).catch(unlessPastLimits));
-    const elapsedMs = Date.now() - this.startedAt;
     return folder.journal.lock(async () => {
-      const { changes, uncovered }: Differences =
+      const { uncovered, ...found }: Differences =
         before && after
           ? compareTrees(before, after.tree, this.others)
           : { changes: [], uncovered: [] };
       for (const [path, old] of this.named)
         if (!isDeepStrictEqual(old, this.stampFile(path))) uncovered.push(path);
-      const cause = { ...this.origin, id, by: 'command' as const, uncovered };
-      if (before && after)
-        await record(folder, cause, markMovedIn(changes, before, after, elapsedMs));
-      else await record(folder, { ...cause, unknown: true }, []);
+      const { git, changes: own } = await accountForGit(folder, this.git, found.changes);
+      const { hasJob, doubt = this.isBesideAnother() ? 'command' : undefined } = circumstances;
+      const changes =
+        before && after ? attribute(own, before, after, { ...circumstances, doubt }) : [];
+      const { head } = this.git.position ?? {};
+      const cause = { ...this.origin, id, by: 'command' as const, head, uncovered, hasJob, git };
+      await record(folder, { ...cause, ...(!after && { unknown: true }) }, changes);
       return {
         ...(await describeChanges(folder, changes, MAX_LISTED_FILES)),
         uncovered: uncovered.map((path) => folder.locate(path).shown),
@@ -101,6 +100,13 @@ export class FolderObserver {
 
   dispose(): void {
     for (const release of this.releases.splice(0)) release();
+  }
+
+  /** One of the two did not wait for its turn, or is in a window with an earlier Loupe. */
+  private isBesideAnother(): boolean {
+    return (
+      this.startedBeside || [...this.folder.state.observations.keys()].some((id) => id !== this.id)
+    );
   }
 
   private stampFile(path: string) {
@@ -143,50 +149,36 @@ export function listAbandoned(folder: TrackedFolder): Observation[] {
   return all.filter(({ id }) => !isLocked(getMarker(folder, id)));
 }
 
-/** Records what such a command did. What changed well after the window's death was someone else. */
+/** Records what has changed since such a command began. Anyone may have written in that time. */
 export async function settleCommand(
   folder: TrackedFolder,
   snapshots: Snapshots,
   reader: Reader,
-  { tree, ...origin }: Observation,
+  { tree, git: position, ...origin }: Observation,
 ): Promise<void> {
   const { journal } = folder;
-  const marker = getMarker(folder, origin.id);
   const before = await journal.lock(() => loadTree(journal.archive, tree)).catch(() => undefined);
   const after =
     before && (await snapshots.update(folder.root, reader, before).catch(unlessPastLimits));
   await journal.lock(async () => {
     // Another window may have been quicker.
     if (!folder.state.observations.has(origin.id)) return;
-    const diedAt = readHeartbeat(marker) + LAST_SIGN_OF_LIFE_MS;
-    const { changes, uncovered }: Differences =
+    const { uncovered, ...found }: Differences =
       before && after
         ? compareTrees(before, after.tree, { writes: new Map(), paths: new Set() })
         : { changes: [], uncovered: [] };
-    const isLater = (path: string) => {
-      const stats = after?.unread.get(path);
-      return stats !== undefined && !stats.isDirectory() && stats.ctimeMs > diedAt;
-    };
-    const paths = changes.map(({ path }) => path);
-    const cause = {
-      ...origin,
-      by: 'command' as const,
-      uncovered: uncovered.concat(paths.filter(isLater)),
-    };
-    const own = changes.filter(({ path }) => !isLater(path));
-    await record(folder, { ...cause, ...(!after && { unknown: true }) }, own);
-    rmSync(marker, { recursive: true, force: true });
+    const { git, changes: own } = await accountForGit(folder, { position }, found.changes);
+    const circumstances = { startedAt: 0, endedAt: Date.now(), doubt: 'crash' as const };
+    const changes = before && after ? attribute(own, before, after, circumstances) : [];
+    const cause = { ...origin, by: 'command' as const, head: position?.head, uncovered, git };
+    await record(folder, { ...cause, ...(!after && { unknown: true }) }, changes);
+    rmSync(getMarker(folder, origin.id), { recursive: true, force: true });
   });
 }
 
 /** Holds the lock that shows that the command's window lives. */
 function getMarker({ journal }: TrackedFolder, id: string): string {
   return join(journal.folder, 'commands', id);
-}
-
-function readHeartbeat(marker: string): number {
-  const names = tryStat(marker) ? readdirSync(marker) : [];
-  return Math.max(0, ...names.map((name) => statSync(join(marker, name)).mtimeMs));
 }
 
 function unlessPastLimits(error: unknown): undefined {

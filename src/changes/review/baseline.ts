@@ -1,21 +1,21 @@
 import { createPacer } from '../../common/pace';
 import { toLf } from '../../files/lines';
 import type { ChangeSet, RecordedChange, Typing, Unreviewed } from '../journal/entries';
+import { identifyReview } from '../journal/state';
 import type { TrackedFolder } from '../journal/tracked-folder';
 import {
-  findMoves,
   isFile,
   isIdentical,
   isSameMode,
   type Change,
+  type Doubt,
   type Version,
 } from '../journal/version';
 import { merge } from '../merge';
+import { revertSteps } from '../revert';
 import { followTyping, isTypedIn } from './typing';
 
-export type Cause = Pick<ChangeSet, 'by' | 'run' | 'conversation' | 'uncovered'>;
-
-type Lookup = (path: string) => Unreviewed | null | undefined;
+export type Cause = Omit<ChangeSet, 'id' | 'at' | 'branch' | 'changes'> & { id?: string };
 
 /** The review of a path that holds `now`. What happened since it was last seen was not the agent. */
 export async function rebase(
@@ -23,12 +23,12 @@ export async function rebase(
   path: string,
   stored: Unreviewed | null | undefined,
   now: Version,
-  lookUp: Lookup = (other) => folder.state.review.get(other),
 ): Promise<Unreviewed> {
   const settled: Unreviewed = { seen: now, base: now, typing: [], origins: [], whole: [] };
   if (!stored) return settled;
   // Once something else has the old name, this is simply a new file.
-  const isStillMoved = !stored.movedFrom || lookUp(stored.movedFrom)?.seen === null;
+  const isStillMoved =
+    !stored.movedFrom || folder.state.review.get(stored.movedFrom)?.seen === null;
   const file = isStillMoved ? { ...stored } : { ...stored, base: null, movedFrom: undefined };
   if (isFile(file.base) && isFile(now) && !isSameMode(file.seen, now))
     file.base = { ...file.base, mode: now.mode };
@@ -75,42 +75,58 @@ export async function addReview(
   cause: Cause,
   changes: readonly Change[],
 ): Promise<RecordedChange[]> {
-  const moves = findMoves(changes);
   const updated = new Map<string, Unreviewed | null>();
-  const lookUp: Lookup = (path) =>
-    updated.has(path) ? updated.get(path) : folder.state.review.get(path);
   const byPath = new Map(changes.map((change) => [change.path, change]));
   const recorded: RecordedChange[] = [];
   const pace = createPacer();
   for (const change of changes) {
     await pace();
-    const { path, before } = change;
-    const source = byPath.get(moves.get(path) ?? '');
-    let file = await rebase(folder, path, lookUp(path), before);
-    if (source && !lookUp(path) && cause.by !== 'undo' && cause.by !== 'reject') {
-      const moved = await rebase(
-        folder,
-        source.path,
-        folder.state.review.get(source.path),
-        source.before,
-      );
-      if (moved.base) file = { ...moved, movedFrom: moved.movedFrom ?? source.path };
-    }
-    const next = await advance(folder, cause, file, change);
-    // An undo that finds the changes away, as in a stash, must not end their review.
-    const isIdle = cause.by !== 'reject' && isIdentical(before, change.after);
-    const review = isIdle ? (lookUp(path) ?? null) : await unlessSettled(folder, path, next);
+    const { path, movedFrom = '' } = change;
+    const stored = updated.has(path) ? updated.get(path) : folder.state.review.get(path);
+    const review = await findReview(folder, cause, change, stored, byPath.get(movedFrom));
     updated.set(path, review);
-    recorded.push({ ...change, movedFrom: source?.path, review });
+    recorded.push({ ...change, review });
   }
   return recorded;
 }
 
+/** `source` is the other half, if the change is a move. */
+async function findReview(
+  folder: TrackedFolder,
+  cause: Cause,
+  change: Change,
+  stored: Unreviewed | null | undefined,
+  source?: Change,
+): Promise<Unreviewed | null> {
+  const { state } = folder;
+  const { by, run } = cause;
+  const { path, before, after } = change;
+  if (by === 'redo') {
+    const undo = state.runs.get(run)?.files.get(path)?.undo;
+    const reverted = undo ?? state.rejections.get(run)?.files.get(path);
+    if (reverted?.left === identifyReview(stored)) return reverted.review ?? null;
+  }
+  // An undo that finds the changes away, as in a stash, must not end their review.
+  if (by !== 'reject' && isIdentical(before, after)) return stored ?? null;
+  let file = await rebase(folder, path, stored, before);
+  let { doubt } = change;
+  if (source && by !== 'undo' && by !== 'reject') {
+    const moved = await rebase(folder, source.path, state.review.get(source.path), source.before);
+    if (moved.base && !stored) file = { ...moved, movedFrom: moved.movedFrom ?? source.path };
+    doubt ??= findDoubt(moved);
+  }
+  return unlessSettled(folder, path, await advance(folder, cause, file, { ...change, doubt }));
+}
+
+export function findDoubt({ origins }: Unreviewed): Doubt | undefined {
+  return origins.find(({ doubt }) => doubt)?.doubt;
+}
+
 async function advance(
   folder: TrackedFolder,
-  { by, run, conversation }: Cause,
+  { by, run, conversation, head }: Cause,
   file: Unreviewed,
-  { path, after }: Change,
+  { path, after, doubt }: Change,
 ): Promise<Unreviewed> {
   const loadBoth = () =>
     Promise.all([folder.loadText(path, file.seen), folder.loadText(path, after)]);
@@ -119,14 +135,13 @@ async function advance(
   if (by === 'reject') return next;
   if (by === 'undo') return withoutRun(folder, path, next, file.seen, run);
   const isFresh = !(await unlessSettled(folder, path, file));
-  const { origins, whole } = isFresh ? { origins: [], whole: [] } : file;
-  if (origins.some((origin) => origin.run === run)) return next;
+  const origins = isFresh ? [] : file.origins;
+  const whole = isFresh ? [] : file.whole;
+  const origin = { run, conversation, doubt };
+  const at = origins.findIndex((each) => each.run === run);
+  if (at >= 0) return { ...next, head, origins: doubt ? origins.with(at, origin) : origins };
   const wasKept = by !== 'redo' && folder.state.runs.get(run)?.files.has(path);
-  return {
-    ...next,
-    origins: [...origins, { run, conversation }],
-    whole: wasKept ? whole : [...whole, run],
-  };
+  return { ...next, head, origins: [...origins, origin], whole: wasKept ? whole : [...whole, run] };
 }
 
 /** An undo leaves nothing new to review, even when it takes back changes that had been kept. */
@@ -143,6 +158,10 @@ async function withoutRun(
   if (origins.length === 0) return settled;
   // None of it was kept. The lines that come back may be another run's, and so for review.
   if (file.whole.includes(run)) return next;
+  // What was kept is part of the base, and leaves it just as it leaves the file.
+  const steps = folder.state.runs.get(run)?.files.get(path)?.steps ?? [];
+  const without = await revertSteps(folder, path, steps, file.base).catch(() => undefined);
+  if (without !== undefined && steps.length > 0) return { ...next, base: without };
   const [from, to, base] = await Promise.all(
     [before, file.seen, file.base].map((version) => folder.loadText(path, version)),
   );

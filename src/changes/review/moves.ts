@@ -45,13 +45,19 @@ export async function followMoves(
     await folder.append({ type: 'move', moves, overwritten });
 }
 
-/** The paths under review, and those of `run`, at which Loupe left a file that is gone. */
-export function listMissing(folder: TrackedFolder, run?: string): Map<string, FileVersion> {
-  const { review, runs } = folder.state;
+/** The paths under review, and those of these runs or rejections, at which Loupe left a file that is gone. */
+export function listMissing(
+  folder: TrackedFolder,
+  ids: readonly string[] = [],
+): Map<string, FileVersion> {
+  const { review, runs, rejections } = folder.state;
   const left = [
-    ...[...(runs.get(run ?? '')?.files ?? [])].map(
-      ([path, { steps, undo }]) => [path, (undo ?? steps.at(-1))?.after] as const,
-    ),
+    ...ids
+      .flatMap((id) => [...(runs.get(id)?.files ?? [])])
+      .map(([path, { steps, undo }]) => [path, (undo ?? steps.at(-1))?.after] as const),
+    ...ids
+      .flatMap((id) => [...(rejections.get(id)?.files ?? [])])
+      .map(([path, { after }]) => [path, after] as const),
     ...[...review].map(([path, { seen }]) => [path, seen] as const),
   ];
   return new Map(

@@ -1,18 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Place } from '../../files/paths';
-import { commit, createSetId } from '../commit';
 import { describeChange } from '../describe';
 import type { Origin, Unreviewed } from '../journal/entries';
 import { statExactly, type TrackedFolder } from '../journal/tracked-folder';
-import { isFolder, listParents, type Change } from '../journal/version';
-import { checkRoot } from '../journal/write';
+import { isFolder, listParents } from '../journal/version';
 import { spliced, type Hunk } from '../line-diff';
 import { hunksOfRows, splitRows, textOfRows } from '../merge';
-import { Conflict, RevertPlan, planWrite } from '../revert';
 import type { FileSummary } from '../summary';
-import { reportChanges, type Reversal } from '../undo';
-import { rebase, unlessSettled } from './baseline';
-import { isTypedIn } from './typing';
+import { findDoubt, rebase, unlessSettled } from './baseline';
 
 /** The agent's changes at a path, which the user has neither kept nor rejected. */
 export interface Pending {
@@ -30,12 +25,6 @@ export interface Pending {
 export interface Selection {
   real?: string;
   hunk?: Hunk;
-}
-
-export interface Rejection extends Pick<Reversal, 'reports' | 'obstacles'> {
-  /** What was taken back, for the model. `after` is undefined if the file is gone. */
-  texts: { place: Place; before: string; after: string | undefined }[];
-  origins: Origin[];
 }
 
 /** So that typing in one file compares no other. */
@@ -80,88 +69,19 @@ export async function keep(folders: readonly TrackedFolder[], selection: Selecti
       review.set(path, rest ?? null);
       if (file.movedFrom && !rest) review.set(file.movedFrom, null);
     }
-    const settled = [...review].flatMap(([path, file]) => (file ? [] : path));
-    for (const path of listEmptiedFolders(folder, settled)) review.set(path, null);
-    if (review.size > 0) await folder.append({ type: 'keep', review: [...review] });
+    await updateReview(folder, review);
   }
 }
 
-/** A hunk in which the user has typed is left as it is, and reported. Redo brings the rest back. */
-export async function reject(
-  folders: readonly TrackedFolder[],
-  selection: Selection,
-): Promise<Rejection> {
-  const run = createSetId();
-  const parts: Rejection[] = [];
-  for (const folder of folders) parts.push(await rejectInFolder(folder, selection, run));
-  return {
-    reports: parts.flatMap(({ reports }) => reports),
-    obstacles: parts.flatMap(({ obstacles }) => obstacles),
-    texts: parts.flatMap(({ texts }) => texts),
-    origins: parts.flatMap(({ origins }) => origins),
-  };
-}
-
-type Selected = Awaited<ReturnType<typeof select>>[number];
-
-async function rejectInFolder(folder: TrackedFolder, selection: Selection, run: string) {
-  const selected = await select(folder, selection);
-  if (selected.length > 0) checkRoot(folder.root);
-  const plan = new RevertPlan(folder);
-  const whole: string[] = [];
-  for (const each of selected) whole.push(...(await planRejection(plan, each, selection)));
-  for (const path of listEmptiedFolders(folder, whole)) {
-    const { base } = folder.state.review.get(path)!;
-    await plan.add(path, async () => planWrite(folder, path, await folder.read(path), base));
-  }
-  const changes = await plan.finish();
-  const origins = selected.flatMap(({ file }) => file.origins);
-  const cause = { by: 'reject' as const, run, conversation: origins.at(-1)?.conversation ?? '' };
-  const failures = await commit(folder, cause, changes);
-  // A folder that has to stay for other files is no longer the agent's.
-  const staying = changes.filter(({ before, after }) => isFolder(before) && after === before);
-  if (staying.length > 0)
-    await folder.append({ type: 'keep', review: staying.map(({ path }) => [path, null]) });
-  const { reports, obstacles } = reportChanges(folder, changes, failures);
-  const made = changes.filter(({ path, before }) => !failures.has(path) && !isFolder(before));
-  const texts: Rejection['texts'] = [];
-  // One by one, since each opens the archive.
-  for (const change of made) texts.push(await loadTexts(folder, change));
-  return { reports, obstacles: [...plan.obstacles.values(), ...obstacles], texts, origins };
-}
-
-/** Returns the paths that it takes back whole. */
-async function planRejection(plan: RevertPlan, selected: Selected, { hunk }: Selection) {
-  const { folder } = plan;
-  const { path, file, pending, hunks } = selected;
-  const { seen, base, movedFrom } = file;
-  const left = folder.state.review.get(path)?.seen;
-  const free = hunks.filter((each) => !isTypedIn(each, file.typing));
-  if (free.length < hunks.length) plan.block(path, new Conflict(removeHunks(pending, hunks)));
-  const isWhole = !hunk || (pending.hunks.length === 1 && !movedFrom);
-  if (!isWhole || free.length < hunks.length) {
-    const wanted = folder.stageText(removeHunks(pending, free), seen);
-    if (free.length > 0) await plan.add(path, () => planWrite(folder, path, seen, wanted, left));
-    return [];
-  }
-  await plan.add(path, () => planWrite(folder, path, seen, movedFrom ? null : base, left));
-  if (!movedFrom) return [path];
-  plan.tie(movedFrom, path);
-  await plan.add(movedFrom, async () => {
-    if (await folder.read(movedFrom)) throw new Conflict();
-    // Worked out where the file is, whose bytes tell its encoding.
-    const { after } = await planWrite(folder, path, seen, base, seen);
-    return { path: movedFrom, before: null, after };
-  });
-  return [path, movedFrom];
-}
-
-async function loadTexts(folder: TrackedFolder, { path, before, after }: Change) {
-  return {
-    place: folder.locate(path),
-    before: (await folder.loadText(path, before)) ?? '',
-    after: after ? ((await folder.loadText(path, after)) ?? '') : undefined,
-  };
+/** Sets the review of these paths. Folders that were under review for their sake go with them. */
+export async function updateReview(
+  folder: TrackedFolder,
+  review: Map<string, Unreviewed | null>,
+): Promise<void> {
+  if (review.size === 0) return;
+  const settled = [...review].flatMap(([path, file]) => (file ? [] : path));
+  for (const path of listEmptiedFolders(folder, settled)) review.set(path, null);
+  await folder.append({ type: 'keep', review: [...review] });
 }
 
 /** Leaves out the old name of a moved file, and a folder that has changes inside. */
@@ -178,7 +98,10 @@ function isOnlyFolder({ base, seen }: Unreviewed): boolean {
 }
 
 /** The folders above `settled` that are under review only for the sake of those paths. */
-function listEmptiedFolders({ state: { review } }: TrackedFolder, settled: string[]): string[] {
+export function listEmptiedFolders(
+  { state: { review } }: TrackedFolder,
+  settled: string[],
+): string[] {
   const above = new Set(settled.flatMap(listParents));
   const going = new Set([...settled, ...above]);
   const needed = new Set(
@@ -190,7 +113,7 @@ function listEmptiedFolders({ state: { review } }: TrackedFolder, settled: strin
   });
 }
 
-async function select(folder: TrackedFolder, { real, hunk }: Selection) {
+export async function select(folder: TrackedFolder, { real, hunk }: Selection) {
   const selected = [];
   for (const path of listShown(folder)) {
     const found = (!real || folder.locate(path).real === real) && (await compare(folder, path));
@@ -208,7 +131,7 @@ async function compare(folder: TrackedFolder, path: string) {
   const rebased = await rebase(folder, path, folder.state.review.get(path), now);
   const file = await unlessSettled(folder, path, rebased);
   if (!file) return undefined;
-  const change = { path, before: file.base, after: now };
+  const change = { path, before: file.base, after: now, doubt: findDoubt(file) };
   const { summary, before, after } = await describeChange(folder, change, file.movedFrom);
   const hunks = hunksOfRows(splitRows(before), splitRows(after));
   const place = folder.locate(path);
@@ -221,12 +144,4 @@ async function compare(folder: TrackedFolder, path: string) {
     origins: file.origins,
   };
   return { file, pending };
-}
-
-function removeHunks({ baseline, text }: Pending, hunks: Hunk[]): string {
-  const olds = splitRows(baseline);
-  const ranges = hunks.map((hunk) => ({ start: hunk.newStart, end: hunk.newEnd, hunk }));
-  return textOfRows(
-    spliced(splitRows(text), ranges, ({ hunk }) => olds.slice(hunk.start, hunk.end)),
-  );
 }

@@ -1,8 +1,10 @@
-import type { Run, RunFile } from '../journal/entries';
+import * as l10n from '@vscode/l10n';
+import { hasUncovered, type Origin, type Run, type RunFile } from '../journal/entries';
 import type { TrackedFolder } from '../journal/tracked-folder';
 import { listParents } from '../journal/version';
 import type { RunStatus } from '../summary';
-import { listReversible, type Direction } from '../undo';
+import { describeUnseen } from '../undo/remains';
+import type { Direction } from '../undo/reversal';
 
 const MAX_LISTED = 50;
 
@@ -17,17 +19,19 @@ export function getRunStatus(folders: readonly TrackedFolder[], id: string): Run
       path: folder.locate(path).shown,
       kind: getKind(run, file),
       isUndone: Boolean(file.undo),
+      ...(file.doubt && { doubt: file.doubt }),
     })),
   );
   const uncovered = parts.flatMap(({ folder, run }) =>
     run.uncovered.map((path) => folder.locate(path).shown),
   );
-  const unknown = parts.some(({ run }) => run.unknown);
   const isExpired = folders.some(({ state }) => state.expired.has(id));
   const count = files.length + uncovered.length;
-  if (count === 0 && !unknown && !isExpired) return undefined;
+  if (count === 0 && !parts.some(({ run }) => hasUncovered(run)) && !isExpired) return undefined;
   const undoneCount = files.filter(({ isUndone }) => isUndone).length;
-  const state = undoneCount === 0 ? 'applied' : undoneCount < count ? 'partly undone' : 'undone';
+  const remains = [...new Set(parts.flatMap(({ run }) => listRemains(run, undoneCount > 0)))];
+  const isWhole = undoneCount === count && remains.length === 0;
+  const state = undoneCount === 0 ? 'applied' : isWhole ? 'undone' : 'partly undone';
   return {
     state: isExpired ? 'expired' : state,
     files: files.slice(0, MAX_LISTED),
@@ -36,31 +40,41 @@ export function getRunStatus(folders: readonly TrackedFolder[], id: string): Run
     canUndo: !isExpired && undoneCount < files.length,
     canRedo: !isExpired && undoneCount > 0,
     uncovered: uncovered.slice(0, MAX_LISTED),
-    ...(unknown && { unknown }),
+    remains,
+    ...(parts.some(({ run }) => run.unknown) && { unknown: true }),
   };
 }
 
-/** The runs that have something to undo, or to redo. The last is the natural next one. */
-export function listRuns(folders: readonly TrackedFolder[], direction: Direction): Run[] {
-  const time = (run: Run) => (direction === 'undo' ? run.changedAt : (run.undoneAt ?? 0));
-  return folders
-    .flatMap(({ state }) => [...state.runs.values()])
-    .filter((run) => listReversible(direction, run).length > 0)
-    .sort((a, b) => time(a) - time(b));
+function listRemains(run: Run, isUndone: boolean): string[] {
+  if (isUndone) return run.remains ?? describeUnseen(run);
+  const git = run.git ? [l10n.t('Undo does not cover what it did in git.')] : [];
+  return [...describeUnseen(run), ...git];
+}
+
+/** The runs that have something to undo, or the runs and rejections to redo. The last is next. */
+export function listRuns(
+  folders: readonly TrackedFolder[],
+  direction: Direction,
+): (Origin & { at: number; group?: string })[] {
+  const runs = folders.flatMap(({ state }) => [...state.runs.values()]);
+  const rejections = folders.flatMap(({ state }) => [...state.rejections.values()]);
+  const having = (isUndone: boolean) =>
+    runs.filter(({ files }) => [...files.values()].some(({ undo }) => Boolean(undo) === isUndone));
+  const all =
+    direction === 'undo'
+      ? having(false).map((run) => ({ ...run, at: run.changedAt }))
+      : [...having(true).map((run) => ({ ...run, at: run.undoneAt ?? 0 })), ...rejections];
+  return all.sort((a, b) => a.at - b.at);
 }
 
 /** The latest run, if all that it changed is beyond Undo. */
 export function findUncoveredRun(folders: readonly TrackedFolder[]): Run | undefined {
   const runs = folders.flatMap(({ state }) => [...state.runs.values()]);
-  const latest = runs
-    .filter((run) => !run.isRejection)
-    .sort((a, b) => a.changedAt - b.changedAt)
-    .at(-1);
-  const isUncovered =
-    latest &&
-    (latest.unknown ?? latest.uncovered.length > 0) &&
-    runs.every(({ run, files }) => run !== latest.run || files.size === 0);
-  return isUncovered ? latest : undefined;
+  const latest = runs.sort((a, b) => a.changedAt - b.changedAt).at(-1);
+  const parts = runs.filter(({ run }) => run === latest?.run);
+  return parts.some(hasUncovered) && parts.every(({ files }) => files.size === 0)
+    ? latest
+    : undefined;
 }
 
 /** As people count: a move is one file, and a folder counts only if nothing in it does. */

@@ -103,7 +103,10 @@ async function move(options: WorkspaceOptions, folders: TrackedFolder[], request
   const come: Change[] = [];
   for (const [name, version] of kept) {
     gone.push({ path: joinShown(source.path, name), before: version, after: null });
-    come.push({ path: joinShown(target.path, name), before: null, after: version });
+    // Each workspace folder has its own journal, so between two it is a deletion and a creation.
+    const isMove = source.folder === target.folder && !isFolder(version);
+    const movedFrom = isMove ? joinShown(source.path, name) : undefined;
+    come.push({ path: joinShown(target.path, name), before: null, after: version, movedFrom });
     if (isFile(version) && source.folder !== target.folder)
       target.folder.stage(await source.folder.load(version));
   }

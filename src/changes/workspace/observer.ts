@@ -6,38 +6,66 @@ import type { ObservedChanges, Observer } from '../change';
 import { shortenDiffs } from '../describe';
 import type { TrackedFolder } from '../journal/tracked-folder';
 import { listOutermost } from '../journals';
+import { ALONE_MS } from '../observe/attribute';
 import { FolderObserver, type Observed } from '../observe/observe';
 import { excludeByKind, tryStat } from '../observe/scan';
+import { takeTurn } from '../observe/turn';
 import type { WorkspaceOptions } from './options';
 
 const MAX_NAMED = 200;
 const MAX_SENTENCES = 5;
 const MAX_UNCOVERED = 50;
+const UNKNOWN: Observed = { files: [], count: 0, uncovered: [], unknown: true };
 
 export function createObserver(options: WorkspaceOptions): Observer {
-  const { journals, reader, origin } = options;
+  const { journals, reader, origin, call } = options;
   // A folder that has been deleted has nothing to cover.
   const track = async () =>
     listOutermost(await journals.track(options)).filter(({ root }) => tryStat(root.real));
   return {
-    async observe(work, named = []) {
-      const folders = await track();
-      const observers = folders.map(
-        (folder) => new FolderObserver(folder, journals.getSnapshots(folder), reader, origin),
-      );
-      const unknown: Observed = { files: [], count: 0, uncovered: [], unknown: true };
-      // A failure here must not hide the command's result. The next opening settles the record.
-      const finish = () => Promise.all(observers.map((each) => each.finish().catch(() => unknown)));
+    async observe(work, named = [], leavesJob) {
+      const releases: (() => void)[] = [];
+      const observers: FolderObserver[] = [];
       try {
-        for (const [at, observer] of observers.entries())
-          await observer.start(await listNamed(folders[at]!, named));
+        // Always in one order, or two windows could wait for each other.
+        const sorted = (await track()).toSorted((a, b) => (a.root.real < b.root.real ? -1 : 1));
+        let hasTurn = true;
+        for (const folder of sorted) {
+          const release = await call.untimed(takeTurn(folder, call));
+          if (release) releases.push(release);
+          else hasTurn = false;
+        }
+        const since = Date.now();
+        // Again, since the command whose turn it was may have died or made a commit.
+        for (const folder of await track()) {
+          const observer = new FolderObserver(
+            folder,
+            journals.getSnapshots(folder),
+            reader,
+            origin,
+          );
+          observers.push(observer);
+          await observer.start(await listNamed(folder, named));
+        }
+        const startedAt = Date.now();
+        const finish = (hasJob?: boolean) => {
+          const endedAt = Date.now();
+          const other = hasTurn ? options.findOtherWriter?.(since) : 'command';
+          const doubt = other ?? (endedAt - startedAt > ALONE_MS ? 'slow' : undefined);
+          const circumstances = { startedAt, endedAt, doubt, ...(hasJob && { hasJob }) } as const;
+          // A failure here must not hide the command's result. The next opening settles the record.
+          return Promise.all(
+            observers.map((each) => each.finish(circumstances).catch(() => UNKNOWN)),
+          );
+        };
         const value = await work().catch(async (error: unknown) => {
           await finish();
           throw error;
         });
-        return { value, changes: summarize(await finish()) };
+        return { value, changes: summarize(await finish(leavesJob?.(value))) };
       } finally {
         for (const observer of observers) observer.dispose();
+        for (const release of releases) release();
         await journals.trim(options);
       }
     },

@@ -9,5 +9,7 @@ export interface WorkspaceOptions extends FileAccess {
   journals: Journals;
   origin: Origin;
   call: ToolContext;
+  /** What else is known to have been at work in the folders since that time. */
+  findOtherWriter?: (since: number) => 'terminal' | 'job' | undefined;
   policy: Permissions<EditRequest>;
 }

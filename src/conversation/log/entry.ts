@@ -36,6 +36,14 @@ export interface Setup {
   instructions: string;
 }
 
+/** Follows what a fork copied from its original. */
+export interface Forked {
+  /** The runs that it did not copy, whose changes may still be in the files. */
+  leftOut: string[];
+  /** Go Back to Here made it. `run` is one of those that it undid. */
+  wentBack?: { run?: string };
+}
+
 export type EntryBody =
   | { type: 'header'; format: number; forkOf?: string }
   | { type: 'title'; title: string }
@@ -69,6 +77,7 @@ export type EntryBody =
     }
   /** What "Implement" would start on: the answer of a run in Plan mode, or the user's edit of it. */
   | { type: 'plan'; text: string }
+  | ({ type: 'forked' } & Forked)
   /** Ends a fork that was made to edit a message. It is deleted unless something is sent in it. */
   | { type: 'provisional' }
   /** A background job has ended, perhaps long after its run. */
@@ -96,4 +105,8 @@ export type Entry = EntryBody & { at: number; thread?: string };
 
 export function getBlocks(entry: Entry | undefined): Block[] {
   return entry?.type === 'message' ? entry.message.blocks : [];
+}
+
+export function listRunIds(entries: readonly Entry[]): string[] {
+  return entries.flatMap((entry) => (entry.type === 'run' && !entry.thread ? entry.id : []));
 }

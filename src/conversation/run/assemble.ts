@@ -159,9 +159,13 @@ function createTools(run: RunContext, worker: Worker, delegates: Delegate[]): To
     ask,
     save: (setting, items) => services.allow(setting, items),
   });
+  const findOtherWriter = (since: number) => {
+    if (services.wasTerminalBusy?.(since)) return 'terminal';
+    return services.shell.hadWritingJob(since) ? 'job' : undefined;
+  };
   const origin = { run: run.id, conversation: conversation.log.id };
   const workspace = (call: ToolContext) =>
-    openWorkspace({ ...files, journals: services.journals, call, origin, policy });
+    openWorkspace({ ...files, journals: services.journals, call, origin, policy, findOtherWriter });
   const builtIn = createBuiltInTools({
     ...files,
     maxResultChars,

@@ -115,7 +115,9 @@ export class Subagents {
 
 function describeChanges(entries: Entry[]): string {
   const { edited = [], changedByCommands = [] } = sumTotals(entries).effects ?? {};
-  const changed = [...new Set([...edited, ...changedByCommands])].join(', ');
-  const files = changed && `It changed ${clip(changed, MAX_LISTED_CHARS)}. `;
+  const list = (lead: string, paths: string[]) =>
+    paths.length > 0 ? `${lead} ${clip(paths.join(', '), MAX_LISTED_CHARS)}. ` : '';
+  const files =
+    list('It changed', edited) + list('While its commands ran, these changed:', changedByCommands);
   return `${files}It may have done part of the task: check before repeating it. `;
 }

@@ -8,7 +8,7 @@ import { isLocked } from '../../common/lock';
 import { isFromUser } from '../../memory/news';
 import type { Grants } from '../../policy/decide';
 import { Conversation } from '../conversation';
-import { LOG_FORMAT, type Entry } from '../log/entry';
+import { listRunIds, LOG_FORMAT, type Entry, type Forked } from '../log/entry';
 import { Log } from '../log/log';
 import { LOG_FILE } from '../log/log-format';
 import { recover } from '../log/recovery';
@@ -118,7 +118,11 @@ export class ConversationStore extends EventEmitter<{ opened: [Conversation] }> 
   }
 
   /** From a user's message, the fork ends before it and it becomes the draft. */
-  fork({ log, state }: Conversation, index = log.entries.length - 1): Conversation {
+  fork(
+    { log, state }: Conversation,
+    index = log.entries.length - 1,
+    wentBack?: Forked['wentBack'],
+  ): Conversation {
     const from = log.entries[index];
     const edited = from?.type === 'message' && isUsers(from) ? from.message : undefined;
     const next = log.entries.findIndex((entry, at) => at > index && startsStep(entry));
@@ -128,11 +132,13 @@ export class ConversationStore extends EventEmitter<{ opened: [Conversation] }> 
     try {
       copy.append({ type: 'header', format: LOG_FORMAT, forkOf: log.id });
       for (const entry of kept.some(isUsers) ? kept : []) {
-        if (!['header', 'queue', 'provisional'].includes(entry.type)) copy.append(entry);
+        if (!['header', 'queue', 'forked', 'provisional'].includes(entry.type)) copy.append(entry);
       }
       recover(copy, 'stopped');
       if (state.hasBegun) copy.append({ type: 'title', title: createForkTitle(state.title) });
       copy.append({ type: 'choices', mode: state.mode, agent: state.agent });
+      const leftOut = [...state.leftOut, ...listRunIds(log.entries.slice(kept.length))];
+      copy.append({ type: 'forked', leftOut, wentBack });
       if (edited) copy.append({ type: 'provisional' });
     } finally {
       release();
@@ -160,10 +166,7 @@ export class ConversationStore extends EventEmitter<{ opened: [Conversation] }> 
     if (!fork.state.isProvisional || log.elsewhere) return;
     const draft = this.getDraftFile(fork).read();
     if (draft?.revision && draft.text.trim()) {
-      const [header] = log.entries;
-      const original = this.getDraftFile(
-        this.open(header?.type === 'header' ? header.forkOf : undefined),
-      );
+      const original = this.getDraftFile(this.open(fork.state.forkOf));
       const { text = '', attachments = [] } = original.read() ?? {};
       if (text || attachments.length > 0) return;
       original.write(draft);

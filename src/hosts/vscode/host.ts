@@ -12,7 +12,10 @@ import { getShell, getVariables } from './terminal-settings';
 type Context = Pick<vscode.ExtensionContext, 'globalStorageUri' | 'globalState' | 'secrets'>;
 
 /** A window is one project, whose folders and trust may change while it is open. */
-export function openWindow(context: Context): Project {
+export function openWindow(
+  context: Context,
+  wasTerminalBusy?: (since: number) => boolean,
+): Project {
   const { workspace } = vscode;
   const saved =
     workspace.workspaceFile?.scheme === 'untitled' ? undefined : workspace.workspaceFile;
@@ -27,6 +30,7 @@ export function openWindow(context: Context): Project {
     },
     storedAs: (saved ?? workspace.workspaceFolders?.[0]?.uri)?.fsPath,
     editor,
+    wasTerminalBusy,
     language: createLanguageService(editor),
     mixesEncodings,
   });

@@ -1,4 +1,3 @@
-import type { ObservedChanges } from '../../changes/change';
 import { clip } from '../../common/clip';
 import { LAST_LINES_CHARS, type Job } from './job';
 import type { Shell } from './shell';
@@ -88,10 +87,6 @@ export function listRunning(shell: Shell, conversation: string): string {
     .jobs(conversation)
     .map(({ id, command }) => `\nRunning: ${id} (${clip(command, 60)})`)
     .join('');
-}
-
-export function listChanged(changes: ObservedChanges | undefined): string[] {
-  return changes ? [...changes.files.map(({ path }) => path), ...changes.uncovered] : [];
 }
 
 export function listPaths(label: string, paths: string[]): string {

@@ -8,6 +8,7 @@ import type { Reader } from '../../files/types';
 import { getErrorMessage } from '../../kernel/events';
 import type { ToolContext, ToolOutput } from '../../kernel/tool';
 import type { FileToolContext } from '../context';
+import { describeObserved } from '../edit/observe-tool';
 import { defineTool, type ToolDefinition } from '../define-tool';
 import type { CommandDetails, CommandRequest, JobEnd, SandboxAccess } from './details';
 import { execute, follow } from './execute';
@@ -17,7 +18,6 @@ import {
   blameSandbox,
   describeEnd,
   describeState,
-  listChanged,
   listPaths,
   listRunning,
   readPage,
@@ -137,7 +137,7 @@ async function start(
   const remark = await approve(options, { kind: 'command', ...proposal, dialect, cautions }, call);
   const places = await (workspace ? offerToSave(options, call) : listUnsaved(options));
   const { value, changes } = workspace
-    ? await workspace.observe(run, named)
+    ? await workspace.observe(run, named, ({ job }) => job.tree.running)
     : { value: await run(), changes: undefined };
 
   const { job, durationMs, timedOut, setAside } = value;
@@ -155,7 +155,7 @@ async function start(
     sandbox && timedOut && 'In the sandbox, builds start with an empty cache.',
     blameSandbox(job, printed, folder),
     setAside,
-    listPaths('Files changed', listChanged(changes)),
+    ...(changes ? describeObserved(changes) : []),
     listPaths('It did not see the unsaved changes in', unsaved),
   ];
   // It may have copied a secret into a file that is not one.

@@ -57,7 +57,14 @@ function UserMessage({ message, index }: { message: Message; index?: number }): 
             {chips.length > 0 && <div class="chips">{chips}</div>}
           </div>
           {index !== undefined && (
-            <Button label={l10n.t('Edit in a Fork')} icon="edit" does={{ type: 'fork', index }} />
+            <div class="actions">
+              <Button
+                label={l10n.t('Go Back to Here')}
+                icon="discard"
+                does={{ type: 'goBack', index }}
+              />
+              <Button label={l10n.t('Edit in a Fork')} icon="edit" does={{ type: 'fork', index }} />
+            </div>
           )}
         </div>
       )}

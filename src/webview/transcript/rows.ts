@@ -158,6 +158,7 @@ function isShown(entry: Entry): entry is ShownEntry {
     case 'queue':
     case 'learned':
     case 'plan':
+    case 'forked':
     case 'provisional':
     case 'delegation':
     case 'end':

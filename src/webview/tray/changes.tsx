@@ -1,20 +1,21 @@
 import * as l10n from '@vscode/l10n';
 import type { VNode } from 'preact';
-import type { FileSummary, BlockedReversal, Status } from '../../protocol';
+import type { FileSummary, LeftOut, Status } from '../../protocol';
 import { post } from '../host';
 import { LineCounts } from '../transcript/cards/diff';
-import { Button, Fold, Line, Revealed } from '../ui/controls';
+import { Button, Fold, Line } from '../ui/controls';
 import { formatFileCount } from '../ui/labels';
+import { DoubtMark } from '../ui/doubt';
 import './changes.css';
 
 const MAX_LISTED = 500;
 
 /** What waits for the user in the workspace, whichever conversation is shown. */
 export function Changes({ status }: { status: Status }): VNode {
-  const { changes, blocked, rejected } = status;
+  const { changes, leftOut, rejected } = status;
   return (
     <>
-      {blocked && <Blocked {...blocked} />}
+      {leftOut && <LeftOutRuns {...leftOut} />}
       {rejected && (
         <div class="item">
           <Line icon="discard">
@@ -32,45 +33,22 @@ export function Changes({ status }: { status: Status }): VNode {
   );
 }
 
-function Blocked({ direction, run, obstacles, warnings, hasRest }: BlockedReversal): VNode {
-  const [title, rest] =
-    direction === 'undo'
-      ? [l10n.t('Not all of this can be undone. Nothing was changed.'), l10n.t('Undo the Rest')]
-      : [l10n.t('Not all of this can be redone. Nothing was changed.'), l10n.t('Redo the Rest')];
+/** In a fork, what the runs that it left out have done to the files. */
+function LeftOutRuns({ staying, undone, canReturn }: LeftOut): VNode {
+  const text = canReturn
+    ? l10n.t('You went back to this message.')
+    : staying > 0
+      ? l10n.t('The files still hold the changes of the later runs.')
+      : l10n.t('The later runs are undone.');
   return (
-    <div class="blocked" role="alert">
-      <Line icon="warning">
-        <strong>{title}</strong>
-      </Line>
-      <ul>
-        {warnings.map((warning) => (
-          <li>{warning}</li>
-        ))}
-        {obstacles.map(({ path, reason, canCompare }) => (
-          <li key={path}>
-            <code>
-              <Revealed text={path} />
-            </code>{' '}
-            {reason}{' '}
-            {canCompare && (
-              <Button
-                label={l10n.t('Compare')}
-                does={{ type: 'review', action: 'compare', path }}
-              />
-            )}
-          </li>
-        ))}
-      </ul>
-      <div class="buttons">
-        {hasRest && (
-          <Button label={rest} look="primary" does={{ type: direction, run, rest: true }} />
-        )}
-        <Button
-          label={l10n.t('Cancel')}
-          look="secondary"
-          does={{ type: 'review', action: 'dismiss' }}
-        />
-      </div>
+    <div class="item">
+      <Line icon={canReturn || staying === 0 ? 'discard' : 'info'}>{text}</Line>
+      {staying > 0 && !canReturn && (
+        <Button label={l10n.t('Undo Them')} look="secondary" does={{ type: 'undoLeftOut' }} />
+      )}
+      {(canReturn || (undone > 0 && staying === 0)) && (
+        <Button label={l10n.t('Redo')} look="secondary" does={{ type: 'redoLeftOut' }} />
+      )}
     </div>
   );
 }
@@ -84,6 +62,7 @@ function Unreviewed({ changes }: Pick<Status, 'changes'>): VNode {
   const summary = (
     <>
       <span class="subject">{l10n.t('{0} changed', formatFileCount(changes.length))}</span>
+      <DoubtMark doubt={changes.find(({ doubt }) => doubt)?.doubt} />
       <LineCounts files={changes} />
     </>
   );
@@ -113,6 +92,7 @@ function Unreviewed({ changes }: Pick<Status, 'changes'>): VNode {
             >
               <bdi>{path}</bdi>
             </button>
+            <DoubtMark doubt={counts.doubt} />
             <span class="aside" title={counts.movedFrom}>
               {describeKind({ path, ...counts })}
             </span>

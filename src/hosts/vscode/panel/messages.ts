@@ -131,6 +131,10 @@ export async function handleMessage(panel: Panel, message: FromPanel): Promise<u
     case 'review':
     case 'undo':
     case 'redo':
+    case 'agree':
+    case 'goBack':
+    case 'undoLeftOut':
+    case 'redoLeftOut':
       return review.handle(message);
     case 'stopJob':
       return project.shell.stop(message.id);

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import * as l10n from '@vscode/l10n';
 import * as vscode from 'vscode';
-import type { Review } from '../../../app/review/review';
-import type { Direction, Hunk, Obstacle, Selection } from '../../../changes/changes';
+import type { Outcome, Review } from '../../../app/review/review';
+import type { Hunk, Obstacle, Selection } from '../../../changes/changes';
 import type { Conversation } from '../../../conversation/conversation';
 import type { ReviewRequest } from '../../../protocol';
 import { withErrorsShown } from '../commands/register';
@@ -15,7 +15,8 @@ import { HunkMarks } from './hunk-marks';
 const MAX_CONFLICT_TABS = 5;
 
 interface Panel {
-  getShown(): Conversation | undefined;
+  getShown(): Conversation;
+  switchTo(conversation: Conversation): void;
   /** Brings it into view, where a question waits. */
   reveal(): void;
 }
@@ -55,7 +56,31 @@ export class EditorReview implements vscode.Disposable {
   }
 
   async handle(request: ReviewRequest): Promise<void> {
-    if (request.type !== 'review') return this.reverse(request.type, request);
+    const { review } = this;
+    const from = this.panel.getShown();
+    switch (request.type) {
+      case 'undo':
+      case 'redo':
+        return this.show(await review.reverse(request.type, { run: request.run, from }));
+      case 'agree':
+        return this.show(await review.agree(request.id, request));
+      case 'goBack':
+        return this.show(await review.goBack(from, request.index));
+      case 'undoLeftOut':
+        return this.show(await review.reverseLeftOut('undo', from));
+      case 'redoLeftOut':
+        return this.show(await review.reverseLeftOut('redo', from));
+      case 'review':
+        return this.act(request);
+    }
+  }
+
+  show(outcome: Outcome | undefined): void {
+    if (outcome?.isBlocked) this.panel.reveal();
+    if (outcome?.next) this.panel.switchTo(outcome.next);
+  }
+
+  private async act(request: ReviewRequest & { type: 'review' }): Promise<void> {
     const { review } = this;
     const { action, path } = request;
     switch (action) {
@@ -65,7 +90,9 @@ export class EditorReview implements vscode.Disposable {
       case 'reject':
         return this[action](await review.select(path));
       case 'compare':
-        return this.compare(review.blocked?.obstacles.filter(({ place }) => place.shown === path));
+        return this.compare(
+          review.blocked?.plan.obstacles.filter(({ place }) => place.shown === path),
+        );
       case 'dismiss':
         return review.dismiss();
     }
@@ -78,14 +105,6 @@ export class EditorReview implements vscode.Disposable {
     const files = pending.filter(({ place }) => (path ?? place.shown) === place.shown);
     if (files.length > 0) return this.diffs.showPending(files);
     void vscode.window.showInformationMessage(l10n.t('There are no changes to review.'));
-  }
-
-  async reverse(direction: Direction, request: { run?: string; rest?: boolean }): Promise<void> {
-    const result = await this.review.reverse(direction, {
-      ...request,
-      from: this.panel.getShown(),
-    });
-    if (result?.isBlocked) this.panel.reveal();
   }
 
   dispose(): void {
@@ -103,7 +122,9 @@ export class EditorReview implements vscode.Disposable {
 
   private async reject(selection?: Selection) {
     if (!selection) return;
-    await this.compare((await this.review.reject(selection, this.panel.getShown())).obstacles);
+    const outcome = await this.review.reject(selection, this.panel.getShown());
+    this.show(outcome);
+    await this.compare(outcome.obstacles);
   }
 
   private draw() {
@@ -119,6 +140,7 @@ export class EditorReview implements vscode.Disposable {
     }
     this.marks ??= new HunkMarks({
       prefix,
+      gitFolders: review.status.gitFolders,
       findPending: (uri) => findPending(review.status.pending, uri),
       isUnderReview: ({ scheme, fsPath }) => scheme === 'file' && this.watched.has(fsPath),
       onStale: () => void review.refresh(),

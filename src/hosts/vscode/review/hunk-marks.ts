@@ -10,6 +10,8 @@ const MAX_HOVER_LINES = 40;
 interface Options {
   /** The first part of the commands' ids. */
   prefix: string;
+  /** Watched for a commit, which changes no file under review. */
+  gitFolders: string[];
   findPending(uri: vscode.Uri): Pending | undefined;
   /** Also true of a folder above one, and of a file whose changes are away, as in a stash. */
   isUnderReview(uri: vscode.Uri): boolean;
@@ -37,11 +39,17 @@ export class HunkMarks implements vscode.CodeLensProvider, vscode.Disposable {
   private pause: NodeJS.Timeout | undefined;
 
   constructor(private readonly options: Options) {
-    const stale = (uri: vscode.Uri) => {
-      if (!options.isUnderReview(uri)) return;
+    const soon = () => {
       clearTimeout(this.pause);
       this.pause = setTimeout(() => options.onStale(), TYPING_PAUSE_MS);
     };
+    const stale = (uri: vscode.Uri) => options.isUnderReview(uri) && soon();
+    const gitWatchers = options.gitFolders.flatMap((folder) => {
+      const watcher = vscode.workspace.createFileSystemWatcher(
+        new vscode.RelativePattern(folder, '{HEAD,index}'),
+      );
+      return [watcher, watcher.onDidCreate(soon), watcher.onDidChange(soon)];
+    });
     // For what happens outside the editor, such as `git mv` or `git stash`.
     const watcher = vscode.workspace.createFileSystemWatcher('**');
     this.resources = vscode.Disposable.from(
@@ -55,6 +63,7 @@ export class HunkMarks implements vscode.CodeLensProvider, vscode.Disposable {
         for (const { document } of editors) stale(document.uri);
       }),
       vscode.workspace.onDidChangeTextDocument(({ document }) => stale(document.uri)),
+      ...gitWatchers,
       watcher,
       watcher.onDidCreate(stale),
       watcher.onDidChange(stale),

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { Project } from '../../../app/project';
-import { findOwner } from '../../../app/review/owners';
+import { listOwners } from '../../../app/review/owners';
 import type { Direction } from '../../../changes/changes';
 import { registerCommands } from '../commands/register';
 import { listen } from '../listen';
@@ -19,9 +19,9 @@ export function registerReview(
   /** The latest changes may be from before New Chat, or from another extension's run. */
   const reverseLatest = async (direction: Direction) => {
     const latest = await review.findLatest(direction, prefersShown ? active.current : undefined);
-    const owner = latest && findOwner(conversations, latest, active.current);
+    const [owner] = listOwners(conversations, latest ? [latest] : [], active.current);
     if (owner && owner !== active.current) active.switchTo(owner);
-    return editorReview.reverse(direction, { run: latest?.run });
+    editorReview.show(await review.reverse(direction, { run: latest?.run, from: active.current }));
   };
   void review.refresh();
   return vscode.Disposable.from(
@@ -38,6 +38,7 @@ export function registerReview(
       if (conversations.waiting.length === 0) editorReview.diffs.closePreviews();
     }),
     vscode.workspace.onDidChangeWorkspaceFolders(() => review.refresh()),
+    vscode.window.onDidEndTerminalShellExecution(() => review.refresh()),
     // Another window may have kept or rejected changes.
     vscode.window.onDidChangeWindowState(({ focused }) => focused && review.refresh()),
   );

@@ -4,6 +4,7 @@ import { useContext } from 'preact/hooks';
 import type { Effects, RunStatus } from '../../../protocol';
 import { post } from '../../host';
 import { Button, Icon, Line, Revealed } from '../../ui/controls';
+import { DoubtMark } from '../../ui/doubt';
 import { formatFileCount } from '../../ui/labels';
 import { CurrentStatus } from '../contexts';
 
@@ -54,16 +55,16 @@ export function RunChanges({ run, effects }: { run?: string; effects?: Effects }
           <Revealed text={l10n.t('Changed, but not covered by Undo: {0}', uncovered.join(', '))} />
         </Line>
       )}
-      {changes.unknown && (
+      {changes.remains.map((text) => (
         <Line icon="warning">
-          {l10n.t('The workspace is too large for Undo to cover commands.')}
+          <Revealed text={text} />
         </Line>
-      )}
+      ))}
     </div>
   );
 }
 
-function ChangedFile({ path, kind, isUndone }: RunStatus['files'][number]): VNode {
+function ChangedFile({ path, kind, isUndone, doubt }: RunStatus['files'][number]): VNode {
   const labels = { added: l10n.t('new'), deleted: l10n.t('deleted'), moved: l10n.t('moved') };
   const exists = kind === 'changed' || (kind === 'deleted') === isUndone;
   return (
@@ -76,6 +77,7 @@ function ChangedFile({ path, kind, isUndone }: RunStatus['files'][number]): VNod
       >
         <Revealed text={path} />
       </button>
+      <DoubtMark doubt={doubt} />
       {kind !== 'changed' && <span class="aside">{labels[kind]}</span>}
     </div>
   );

@@ -1,0 +1,73 @@
+import type { Stats } from 'node:fs';
+import { posix } from 'node:path';
+import { identify, isFile, isFolder, listParents } from '../journal/version';
+import type { Change, Doubt, Version } from '../journal/version';
+import { getTickMs, type Scan } from './scan';
+import type { Tree } from './tree';
+
+/** In a longer time, someone else may well have written too. */
+export const ALONE_MS = 3_000;
+
+export interface Circumstances {
+  /** When the command itself started and ended. The scans take time before and after. */
+  startedAt: number;
+  endedAt: number;
+  /** Why it was not alone in the folder. */
+  doubt?: Doubt;
+}
+
+/** Says of each change that was found after a command whether it is a move, and how sure its writer is. */
+export function attribute(
+  changes: readonly Change[],
+  before: Tree,
+  { unread }: Scan,
+  { startedAt, endedAt, doubt }: Circumstances,
+): Change[] {
+  const moves = findMoves(changes);
+  let copied: Set<string | false> | undefined;
+  const hadCopy = (version: Version) => {
+    copied ??= new Set([...before.values()].map((old) => isFile(old.version) && old.version.blob));
+    return isFile(version) && copied.has(version.blob);
+  };
+  const findDoubt = (change: Change, stats: Stats): Doubt | undefined => {
+    const tick = getTickMs(stats);
+    // A folder takes its files along without touching their times.
+    const times = [change.path, ...listParents(change.path)].map((it) => unread.get(it)?.ctimeMs);
+    const arrivedAt = Math.max(...times.map((time) => time ?? 0));
+    // A move keeps the time of birth, and from another disk that of the last write.
+    const age = arrivedAt - Math.min(stats.mtimeMs, stats.birthtimeMs || Infinity);
+    const isOlder = age > endedAt - startedAt + tick && !change.before && stats.nlink === 1;
+    if (isOlder && !moves.has(change.path) && !hadCopy(change.after)) return 'movedIn';
+    const isInTime = arrivedAt >= startedAt - tick && stats.ctimeMs <= endedAt + tick;
+    return doubt ?? (isInTime ? undefined : 'untimely');
+  };
+  return changes.map((change) => {
+    const stats = unread.get(change.path);
+    return {
+      ...change,
+      movedFrom: change.before ? undefined : moves.get(change.path),
+      doubt: stats?.isFile() ? findDoubt(change, stats) : doubt,
+    };
+  });
+}
+
+/** Pairs each created file with a deleted one of the same content or name. Keyed by the new path. */
+function findMoves(changes: readonly Change[]): Map<string, string> {
+  const isMovable = (version: Version) => version !== null && !isFolder(version);
+  const gone = new Set(changes.filter(({ before, after }) => isMovable(before) && !after));
+  const come = changes.filter(({ before, after }) => !before && isMovable(after));
+  const moves = new Map<string, string>();
+  const likenesses = [
+    (path: string, version: Version) => `${identify(version)} ${posix.basename(path)}`,
+    (_: string, version: Version) => identify(version),
+    (path: string) => posix.basename(path),
+  ];
+  for (const liken of likenesses) {
+    const sources = new Map([...gone].map((change) => [liken(change.path, change.before), change]));
+    for (const { path, after } of come) {
+      const source = moves.has(path) ? undefined : sources.get(liken(path, after));
+      if (source && source.path !== path && gone.delete(source)) moves.set(path, source.path);
+    }
+  }
+  return moves;
+}

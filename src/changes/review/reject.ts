@@ -1,0 +1,140 @@
+import type { Place } from '../../files/paths';
+import { commit, createSetId } from '../commit';
+import type { Origin } from '../journal/entries';
+import type { TrackedFolder } from '../journal/tracked-folder';
+import { isFolder, type Change } from '../journal/version';
+import { checkRoot } from '../journal/write';
+import { spliced, type Hunk } from '../line-diff';
+import { splitRows, textOfRows } from '../merge';
+import { Conflict, RevertPlan, planWrite } from '../revert';
+import { describeStaged } from '../undo/remains';
+import { reportChanges, type Doubtful, type Reversal } from '../undo/reversal';
+import { listEmptiedFolders, select, type Pending, type Selection } from './pending';
+import { isTypedIn } from './typing';
+
+export interface Rejection extends Pick<
+  Reversal,
+  'reports' | 'obstacles' | 'warnings' | 'doubtful'
+> {
+  /** What was taken back, for the model. `after` is undefined if the file is gone. */
+  texts: { place: Place; before: string; after: string | undefined }[];
+  origins: Origin[];
+}
+
+type Selected = Awaited<ReturnType<typeof select>>[number];
+
+/**
+ * A hunk in which the user has typed is left as it is, and reported. Of all files, so is each whose
+ * writer is not certain, until it is among the real paths `named`. Redo brings the rest back.
+ */
+export async function reject(
+  folders: readonly TrackedFolder[],
+  selection: Selection,
+  named?: ReadonlySet<string>,
+): Promise<Rejection> {
+  const id = createSetId();
+  const parts: Rejection[] = [];
+  for (const folder of folders) {
+    const found = await select(folder, selection);
+    const isNamed = ({ pending: { place, summary } }: Selected) =>
+      named ? named.has(place.real) : Boolean(selection.real) || !summary.doubt;
+    const doubtful = (named ? [] : found.filter((each) => !isNamed(each))).map(
+      ({ pending: { place, summary } }): Doubtful => ({ place, doubt: summary.doubt! }),
+    );
+    parts.push({
+      ...(await rejectInFolder(folder, found.filter(isNamed), selection, id)),
+      doubtful,
+    });
+  }
+  return {
+    reports: parts.flatMap(({ reports }) => reports),
+    obstacles: parts.flatMap(({ obstacles }) => obstacles),
+    warnings: parts.flatMap(({ warnings }) => warnings),
+    doubtful: parts.flatMap(({ doubtful }) => doubtful),
+    texts: parts.flatMap(({ texts }) => texts),
+    origins: parts.flatMap(({ origins }) => origins),
+  };
+}
+
+async function rejectInFolder(
+  folder: TrackedFolder,
+  selected: Selected[],
+  selection: Selection,
+  run: string,
+) {
+  if (selected.length > 0) checkRoot(folder.root);
+  const plan = new RevertPlan(folder);
+  const whole: string[] = [];
+  for (const each of selected) whole.push(...(await planRejection(plan, each, selection)));
+  for (const path of listEmptiedFolders(folder, whole)) {
+    const { base } = folder.state.review.get(path)!;
+    await plan.add(path, async () => planWrite(folder, path, await folder.read(path), base));
+  }
+  const changes = await plan.finish();
+  const origins = selected.flatMap(({ file }) => file.origins);
+  const cause = { by: 'reject' as const, run, conversation: origins.at(-1)?.conversation ?? '' };
+  const failures = await commit(folder, cause, changes);
+  // A folder that has to stay for other files is no longer the agent's.
+  const staying = changes.filter(({ before, after }) => isFolder(before) && after === before);
+  if (staying.length > 0)
+    await folder.append({ type: 'keep', review: staying.map(({ path }) => [path, null]) });
+  const { reports, obstacles } = reportChanges(folder, changes, failures);
+  const made = changes.filter(({ path, before }) => !failures.has(path) && !isFolder(before));
+  const texts: Rejection['texts'] = [];
+  // One by one, since each opens the archive.
+  for (const change of made) texts.push(await loadTexts(folder, change));
+  const taken = made.map((it): [string, Change[]] => [
+    it.path,
+    [{ ...it, before: it.after, after: it.before }],
+  ]);
+  const warnings = await describeStaged(folder, new Map(taken));
+  return {
+    reports,
+    warnings,
+    obstacles: [...plan.obstacles.values(), ...obstacles],
+    texts,
+    origins,
+  };
+}
+
+/** Returns the paths that it takes back whole. */
+async function planRejection(plan: RevertPlan, selected: Selected, { hunk }: Selection) {
+  const { folder } = plan;
+  const { path, file, pending, hunks } = selected;
+  const { seen, base, movedFrom } = file;
+  const left = folder.state.review.get(path)?.seen;
+  const free = hunks.filter((each) => !isTypedIn(each, file.typing));
+  if (free.length < hunks.length) plan.block(path, new Conflict(removeHunks(pending, hunks)));
+  const isWhole = !hunk || (pending.hunks.length === 1 && !movedFrom);
+  if (!isWhole || free.length < hunks.length) {
+    const wanted = folder.stageText(removeHunks(pending, free), seen);
+    if (free.length > 0) await plan.add(path, () => planWrite(folder, path, seen, wanted, left));
+    return [];
+  }
+  await plan.add(path, () => planWrite(folder, path, seen, movedFrom ? null : base, left));
+  if (!movedFrom) return [path];
+  plan.tie(movedFrom, path);
+  await plan.add(movedFrom, async () => {
+    if (await folder.read(movedFrom)) throw new Conflict();
+    // Worked out where the file is, whose bytes tell its encoding.
+    const { after } = await planWrite(folder, path, seen, base, seen);
+    return { path: movedFrom, before: null, after, movedFrom: path };
+  });
+  return [path, movedFrom];
+}
+
+async function loadTexts(folder: TrackedFolder, { path, before, after }: Change) {
+  return {
+    place: folder.locate(path),
+    before: (await folder.loadText(path, before)) ?? '',
+    after: after ? ((await folder.loadText(path, after)) ?? '') : undefined,
+  };
+}
+
+function removeHunks({ baseline, text }: Pending, hunks: Hunk[]): string {
+  const olds = splitRows(baseline);
+  const ranges = hunks.map((hunk) => ({ start: hunk.newStart, end: hunk.newEnd, hunk }));
+  return textOfRows(
+    spliced(splitRows(text), ranges, ({ hunk }) => olds.slice(hunk.start, hunk.end)),
+  );
+}

@@ -1,0 +1,118 @@
+import * as l10n from '@vscode/l10n';
+import { clip } from '../../common/clip';
+import type { GitState } from '../../git/git';
+import { readGitFolder } from '../../git/git-folder';
+import type { Difference } from '../../git/repository';
+import { readFromGit } from '../git-content';
+import type { GitEffects, Run } from '../journal/entries';
+import type { TrackedFolder } from '../journal/tracked-folder';
+import type { Change } from '../journal/version';
+import { revertSteps } from '../revert';
+
+const MAX_PATHS_CHARS = 400;
+
+/** The steps at each path. */
+type Steps = ReadonlyMap<string, readonly Change[]>;
+
+/** What a run did that is in no file that Undo knows. Asks git nothing. */
+export function describeUnseen({ unknown, hasJob }: Pick<Run, 'unknown' | 'hasJob'>): string[] {
+  const sentences = [
+    unknown && l10n.t('Commands may have changed files that are not listed.'),
+    hasJob && l10n.t('Undo does not cover what its background job writes.'),
+  ];
+  return sentences.filter((sentence) => sentence !== undefined);
+}
+
+/** What will be left of a run once its files are taken back, a sentence each. */
+export async function describeRemains(folder: TrackedFolder, run: Run): Promise<string[]> {
+  const steps = new Map([...run.files].map(([path, file]) => [path, file.steps]));
+  const git = await folder.readGit();
+  const committed = git && run.head && (await git.repository.compareSince(run.head, git.head));
+  const held = committed ? await listHeld(folder, git, steps, committed) : [];
+  const sentences = [
+    ...describeUnseen(run),
+    ...(run.git ? await describeEffects(folder, run.git, git, steps) : []),
+    ...(await describeStaged(folder, steps)),
+  ];
+  if (held.length === 0) return sentences;
+  const text = l10n.t('Changes to {0} are committed, and the commit stays.', join(folder, held));
+  return [...sentences, text];
+}
+
+export async function describeStaged(folder: TrackedFolder, steps: Steps): Promise<string[]> {
+  const git = steps.size > 0 ? await folder.readGit() : undefined;
+  const held = git
+    ? await listHeld(folder, git, steps, await git.repository.compare(git.head))
+    : [];
+  if (held.length === 0) return [];
+  const paths = join(folder, held);
+  return [l10n.t('Changes to {0} stay staged. “git restore --staged” unstages them.', paths)];
+}
+
+/** The paths at which git's content has, or may have, something of the steps in it. */
+async function listHeld(
+  folder: TrackedFolder,
+  git: GitState,
+  steps: Steps,
+  differences: ReadonlyMap<string, Difference>,
+): Promise<string[]> {
+  const paths = [...steps.keys()].filter((path) => differences.has(path));
+  const getId = (path: string) => differences.get(path)?.after;
+  const read = await readFromGit(folder, git, paths.map(getId));
+  const held: string[] = [];
+  for (const path of paths) {
+    const stored = read(getId(path));
+    const lacksThem = await revertSteps(folder, path, steps.get(path)!, stored).then(
+      (without) => folder.hasSameContent(path, stored, without),
+      () => false,
+    );
+    if (!lacksThem) held.push(path);
+  }
+  return held;
+}
+
+/** Those of a run's effects on the repository that still stand. */
+async function describeEffects(
+  folder: TrackedFolder,
+  { branch, head, staged = [], unread }: GitEffects,
+  git: GitState | undefined,
+  steps: Steps,
+): Promise<string[]> {
+  const sentences: string[] = [];
+  if (branch && readGitFolder(folder.root.real)?.branch !== branch[0]) {
+    sentences.push(
+      l10n.t(
+        'Git switched from {0} to {1} during the run, and that stays. “git switch {0}” goes back.',
+        ...branch,
+      ),
+    );
+  }
+  if (head && head !== git?.head) {
+    sentences.push(
+      l10n.t(
+        'HEAD moved on from {0} during the run, and that stays. “git reset” to that commit goes back.',
+        head.slice(0, 8),
+      ),
+    );
+  }
+  // What was staged and then committed is part of the commit. The run's own files are named apart.
+  const differing = head && git ? await git.repository.compare(git.head) : undefined;
+  const paths = staged
+    .filter(([path, id]) => id !== (git?.index.get(path) ?? '') && !steps.has(path))
+    .flatMap(([path]) => (differing?.has(path) === false ? [] : path));
+  if (paths.length > 0) {
+    sentences.push(
+      l10n.t(
+        'What is staged for {0} changed during the run, and that stays. See “git status”.',
+        join(folder, paths),
+      ),
+    );
+  }
+  if (unread)
+    sentences.push(l10n.t('The repository changed during the run, and git could not say how.'));
+  return sentences;
+}
+
+function join(folder: TrackedFolder, paths: string[]): string {
+  return clip(paths.map((path) => folder.locate(path).shown).join(', '), MAX_PATHS_CHARS);
+}
