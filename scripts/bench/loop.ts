@@ -16,14 +16,8 @@ const PEERS = {
   ai: ['ai@7.1.5', '@ai-sdk/openai-compatible@3.0.103'],
 };
 
-export async function loop(): Promise<Row[]> {
-  const [step, argument, memory, start] = await againstBareLoop('probes/loupe-loop');
-  return [
-    { ...step, target: 1.25 },
-    { ...argument, target: 1.25 },
-    { ...memory, target: 1.15 },
-    start,
-  ];
+export function loop(): Promise<Row[]> {
+  return compareWith('probes/bare-loop');
 }
 
 export async function peers(): Promise<Row[]> {
@@ -38,13 +32,14 @@ export async function peers(): Promise<Row[]> {
       folder,
       ...packages,
     ]);
-    const own = await againstBareLoop(`peers/${name}.mjs`, folder);
-    rows.push(...own.map((row) => ({ ...row, measure: `${name}: ${row.measure}` })));
+    const [step, ...others] = await compareWith(`peers/${name}.mjs`, folder);
+    const own = [{ ...step, target: 1 }, ...others];
+    rows.push(...own.map((row) => ({ ...row, measure: `Against ${name}: ${row.measure}` })));
   }
   return rows;
 }
 
-async function againstBareLoop(file: string, installedIn?: string) {
+async function compareWith(file: string, installedIn?: string): Promise<[Row, ...Row[]]> {
   const { origin, lastBody } = await startEchoServer();
   const loupe = await inFreshProcess<typeof Loop>('probes/loupe-loop');
   const bare = await inFreshProcess<typeof Loop>('probes/bare-loop');
@@ -60,17 +55,17 @@ async function againstBareLoop(file: string, installedIn?: string) {
   await bare({ ...trial, ...same });
   assert.deepEqual(lastBody(), sent, 'The bare loop must send what Loupe sends.');
 
-  const { many, bareMany, large, bareLarge } = await sideBySide({
-    many: () => other({ ...same, ...MANY_STEPS }),
-    bareMany: () => bare({ ...same, ...MANY_STEPS }),
-    large: () => other({ ...same, ...LARGE_ARGUMENT }),
-    bareLarge: () => bare({ ...same, ...LARGE_ARGUMENT }),
+  const { many, otherMany, large, otherLarge } = await sideBySide({
+    many: () => loupe({ ...same, ...MANY_STEPS }),
+    otherMany: () => other({ ...same, ...MANY_STEPS }),
+    large: () => loupe({ ...same, ...LARGE_ARGUMENT }),
+    otherLarge: () => other({ ...same, ...LARGE_ARGUMENT }),
   });
   const { steps } = MANY_STEPS;
   return [
-    { measure: 'CPU per step, ms', value: many.cpu / steps, against: bareMany.cpu / steps },
-    { measure: 'CPU for a 200 KB argument, ms', value: large.cpu, against: bareLarge.cpu },
-    { measure: 'Peak memory over 200 steps, MiB', value: many.peak, against: bareMany.peak },
-    { measure: 'CPU to start and run one step, ms', value: many.start, against: bareMany.start },
-  ] as const;
+    { measure: 'CPU per step, ms', value: many.cpu / steps, against: otherMany.cpu / steps },
+    { measure: 'CPU for a 200 KB argument, ms', value: large.cpu, against: otherLarge.cpu },
+    { measure: 'Peak memory over 200 steps, MiB', value: many.peak, against: otherMany.peak },
+    { measure: 'CPU to start and run one step, ms', value: many.start, against: otherMany.start },
+  ];
 }

@@ -22,15 +22,15 @@ export function connect(
 ): Provider {
   const source = getSourceTag(profile);
   const provider: Provider = {
-    async reply(whole, { signal, emit }) {
+    async reply(whole, { signal: stop, emit }) {
       const request = withoutRefusedTools(whole, profile);
       const adapter = await loadAdapter(profile);
       const body = adapter.body(profile, request);
       return exchange(
         { ...extra, profile, key, request },
-        signal,
-        (send) => adapter.read(body, { send, emit, source }),
-        // Nothing else is reported while a long call streams.
+        stop,
+        (options, signal) => adapter.read(body, { options, signal, emit, source }),
+        // A tool call's arguments emit no events, so a long call would look like silence.
         () => emit({ type: 'silence', ms: 0 }),
       );
     },

@@ -57,7 +57,7 @@ export function withLessons(
       connection.learn(lesson);
       record(lesson, message);
       if (lesson.facts.contextWindow) throw new Overflow(message, { cause: error });
-      // To answer a question about a picture without it is for the user to decide.
+      // The user has just asked about an image, so it is not dropped without asking.
       if (lesson.facts.vision === false && !lesson.onlyThisRun && isAboutImage(request)) {
         const text = l10n.t(
           '{0} cannot see images. Retry to go on without them, or select another model.',

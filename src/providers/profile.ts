@@ -44,7 +44,7 @@ export interface Profile extends Facts {
   stallSeconds?: number;
 }
 
-/** Servers count the output limit against the window and the credit, so the most is too much. */
+/** Below most models' maximum, as servers reserve the limit from the window and the credit. */
 const OUTPUT_TOKENS = 32_000;
 const DEEP_OUTPUT_TOKENS = 64_000;
 

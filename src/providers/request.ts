@@ -29,7 +29,7 @@ export function withoutRefusedTools(request: Request, { refusedTools }: Facts): 
   return { ...request, tools: request.tools.filter(({ name }) => !refusedTools.includes(name)) };
 }
 
-/** Signatures on calls and text are thinking too, in a sealed form. */
+/** Also drops the signatures on calls and text, which hold encrypted thinking. */
 export function withoutThinking(message: Message): Message {
   if (!message.blocks.some((block) => block.type === 'thinking' || block.opaque)) return message;
   const blocks = message.blocks.filter((block) => block.type !== 'thinking');

@@ -153,6 +153,24 @@ for (const format of FORMATS) {
       assert.equal(server.requests.length, 1);
     });
 
+    it('shows all of an error that is plain text, or has its cause beside `error`', async () => {
+      const server = await start();
+      const provider = connect(server.profile(format), undefined);
+      server.script(
+        { fault: { status: 404, body: '404 page not found' } },
+        { fault: { status: 400, body: { error: 'Bad Request', message: 'No such route.' } } },
+      );
+      await assert.rejects(ask(provider), /\(404 page not found\)$/);
+      await assert.rejects(ask(provider), /\(Bad Request: No such route\.\)$/);
+    });
+
+    it('retries a stream that is not JSON', async () => {
+      const server = await start();
+      server.script({ frames: ['event: message_start\ndata: {"cut\n\n'] });
+      const expected = { transient: true, message: /broke/ };
+      await assert.rejects(ask(connect(server.profile(format), undefined)), expected);
+    });
+
     it('follows no redirect', async () => {
       const [server, other] = [await start(), await start()];
       server.script({ fault: { status: 307, headers: { location: `${other.url}/v1/messages` } } });

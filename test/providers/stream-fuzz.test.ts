@@ -89,7 +89,12 @@ for (const [adapter, wire] of [
         const reply = await adapter
           .read(body, {
             source: 'test',
-            send: async () => new Response(text.join(''), { headers }),
+            options: {
+              baseURL: profile.baseUrl,
+              apiKey: 'key',
+              fetch: async () => new Response(text.join(''), { headers }),
+            } as Json,
+            signal: new AbortController().signal,
             emit: (event: Json) => streamed.push(event.text),
           })
           .catch((error) => {

@@ -59,7 +59,7 @@ export async function startModelServer(options: ServerOptions = {}) {
     const wire = WIRES[path];
     const send = (status: number, body: unknown, extra?: object) => {
       response.writeHead(status, { 'content-type': 'application/json', ...extra });
-      response.end(JSON.stringify(body));
+      response.end(typeof body === 'string' ? body : JSON.stringify(body));
     };
     const fail = (fault: HttpFault) => {
       const body = fault.body ?? (wire ?? chat).errorBody({ message: 'Failed.', ...fault });

@@ -23,7 +23,7 @@ export class Catalog {
     const { reported = {}, learned } = this.find(written);
     const profile = { ...reported, ...written, ...learned };
     if (!reported.truncates) return profile;
-    // A profile cannot make such a server keep more than it has loaded.
+    // Ollama keeps only the window that it loaded, whatever the profile says.
     const wanted = profile.contextWindow ?? OLLAMA_DEFAULT_WINDOW;
     return { ...profile, contextWindow: Math.min(wanted, reported.contextWindow ?? wanted) };
   }
@@ -54,7 +54,7 @@ export class Catalog {
     this.known.clear();
   }
 
-  /** To edit what a profile says of its model is to start afresh with it. */
+  /** Editing any of these fields in a profile discards what was learned about its model. */
   private find({ provider, baseUrl, model, contextWindow, vision, thinking }: Profile): Known {
     const key = JSON.stringify([provider, baseUrl, model, contextWindow, vision, thinking]);
     const known = this.known.get(key) ?? {};

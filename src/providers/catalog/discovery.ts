@@ -64,7 +64,7 @@ export async function describeModel(endpoint: Endpoint, signal: AbortSignal): Pr
   const { id, ...listed } = found ?? { id: '' };
   // Any other address may be an Ollama behind a proxy.
   const hosted = isVendor(profile) || isAzure(profile) || getHost(profile) === 'ollama.com';
-  // Only llama.cpp has more to say than a list that tells the window.
+  // If the list gave the window, only llama.cpp (`resultImages`) has more to tell.
   if (hosted || ('contextWindow' in listed && !('resultImages' in listed))) return listed;
 
   const root = getBaseUrl(profile).replace(/\/v1$/, '');
@@ -134,7 +134,7 @@ function readFacts(model: Listed): Facts {
     contextWindow: [...windows, model.max_model_len, model.meta?.n_ctx].find(isCount),
     outputLimit: [model.max_tokens, model.top_provider?.max_completion_tokens].find(isCount),
     efforts: effort && EFFORTS.filter((level) => effort[level]?.supported),
-    // llama.cpp, which alone has `meta`, refuses or drops them.
+    // Only llama.cpp lists `meta`, and it refuses or drops images in tool results.
     resultImages: model.meta && false,
     thinkingOff: THINKING_OFF.find((type) => types?.[type]?.supported),
     vision:
@@ -155,14 +155,16 @@ export function omitUnknown<T extends object>(facts: T): T {
   return Object.fromEntries(Object.entries(facts).filter(([, fact]) => fact != null)) as T;
 }
 
-function ask<T>(endpoint: Endpoint, url: string, signal: AbortSignal, body?: object) {
-  const headers = {
-    'content-type': 'application/json',
-    ...(endpoint.profile.provider === 'anthropic' && { 'anthropic-version': ANTHROPIC_VERSION }),
-  };
+/** Without an SDK, which knows none of the servers' own APIs and is slow to load. */
+function ask<T>(endpoint: Endpoint, url: string, stop: AbortSignal, body?: object) {
   const post = body && { method: 'POST', body: JSON.stringify(body) };
-  return exchange(endpoint, signal, async (send) => {
-    const response = await send(url, { headers, ...post });
+  return exchange(endpoint, stop, async ({ fetch, defaultHeaders }, signal) => {
+    const headers = {
+      'content-type': 'application/json',
+      ...(endpoint.profile.provider === 'anthropic' && { 'anthropic-version': ANTHROPIC_VERSION }),
+      ...Object.fromEntries(defaultHeaders),
+    };
+    const response = await fetch(url, { headers, signal, ...post });
     return tryParse(await response.text()) as T | undefined;
   });
 }

@@ -70,7 +70,7 @@ const BY_WORDING: Rules = [
   ['model', /not a valid model|model not exist|invalid model/i],
 ];
 
-/** A filter, a region or a plan. To compact over these would lose context for nothing. */
+/** Refusals by a content filter, or for a region or a plan. Compacting would not cure them. */
 const NOT_ABOUT_SIZE =
   /content.filter|policy|exists risk|^(invalid_prompt|data_inspection_failed|failed_precondition)$/i;
 
@@ -83,7 +83,7 @@ export function classify(fault: Fault, profile: Profile, request?: Request): Fau
   const { status, codes, param } = fault;
   const [coded] = BY_CODE.find(([, pattern]) => codes.some((code) => pattern.test(code))) ?? [];
   if (coded) return coded;
-  // One request that is over a minute's allowance can never pass.
+  // A request larger than the limit of tokens per minute never passes, however long the wait.
   if (status === 429 && /request too large/i.test(fault.message)) return 'overflow';
   // llama.cpp and Ollama answer a request that they cannot take with a plain 500.
   const known = BY_STATUS[status] ?? (status > 500 ? 'outage' : classifyField(fault));

@@ -6,7 +6,7 @@ export const VENDOR_URLS = {
 };
 
 const PRIVATE_ADDRESS = /^((127|10|0)\.\d+|192\.168|172\.(1[6-9]|2\d|3[01]))\.\d+\.\d+$/;
-/** Tailscale's, by which many reach their own machines. */
+/** Tailscale's addresses and names, such as 100.64.0.1 and gpu.example.ts.net. */
 const VPN_ADDRESS = /^100\.(6[4-9]|[7-9]\d|1[01]\d|12[0-7])\.\d+\.\d+$|\.ts\.net$/;
 const LOCAL_NAME = /^[\w-]+$|\.(local|localhost|internal|lan|home\.arpa)$|^\[(::1\]|f[cd])/;
 
@@ -32,24 +32,15 @@ export function getBaseUrl({ provider, baseUrl }: Address): string {
   return (baseUrl ?? vendor).replace(/\/+$/, '');
 }
 
-/** A step asks for its parts a dozen times. */
-const parsed = new Map<string, URL>();
-
-function parse(address: Address): URL {
-  const url = getBaseUrl(address);
-  if (!parsed.has(url)) parsed.set(url, new URL(url));
-  return parsed.get(url)!;
-}
-
 export function getOrigin(address: Address): string {
-  return parse(address).origin;
+  return new URL(getBaseUrl(address)).origin;
 }
 
 export function getHost(address: Address): string {
-  return parse(address).hostname;
+  return new URL(getBaseUrl(address)).hostname;
 }
 
-/** There `model` names a deployment, which says nothing of the model behind it. */
+/** On Azure, `model` names a deployment, which says nothing of the model behind it. */
 export function isAzure(address: Address): boolean {
   return /\.(openai|cognitiveservices|services\.ai)\.azure\.(com|us|cn)$/.test(getHost(address));
 }
@@ -60,9 +51,9 @@ export function isLocal(address: Address): boolean {
   return [PRIVATE_ADDRESS, VPN_ADDRESS, LOCAL_NAME].some((pattern) => pattern.test(hostname));
 }
 
-/** A model whose weights nobody can have is hosted elsewhere, even behind a local gateway. */
+/** A closed model, such as Claude behind a gateway on localhost, is not self-hosted. */
 export function isSelfHosted(profile: Profile): boolean {
-  // Only Ollama truncates, wherever it runs.
+  // Only Ollama truncates prompts, so this is an Ollama even at a public address.
   if (profile.truncates) return true;
   return isLocal(profile) && !CLOSED_MODEL.test(profile.model);
 }

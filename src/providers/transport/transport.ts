@@ -1,43 +1,22 @@
 import * as l10n from '@vscode/l10n';
 import { isRecord, tryParse } from '../../common/json';
-import { getBaseUrl, getOrigin, isLocal } from './endpoint';
+import { getBaseUrl, getOrigin, isLocal, type Endpoint } from './endpoint';
 import { ProviderError } from './errors';
 import { explainFault, explainSilence, explainThrown, type Attempt } from './explain';
 
 const STALL_SECONDS = 240;
-/** The SDKs add headers from the environment, which may hold another vendor's credentials. */
-const ALLOWED_HEADERS = ['accept', 'content-type', 'anthropic-version'];
-/** Keep-alive lines on which the OpenAI SDK throws. */
-const EMPTY_EVENT = /^(event: ?ping|data: *)\r?\n/gm;
-const LAST_LINE = /^(?=data: ?\[DONE\])/m;
+const MAX_TIMER_MS = 2 ** 31 - 1;
+const PROTOCOL_HEADERS = ['accept', 'content-type', 'anthropic-version'];
 
-/** The type of an event that stands for `[DONE]`, which the OpenAI SDK keeps to itself. */
-export const DONE = 'loupe.done';
-
-/** Stands for the profile's address until the request is sent. */
-const ANY_SERVER = 'https://server.invalid';
-
-/** Sends one request for `exchange`. */
-export type Send = (url: string, init: RequestInit) => Promise<Response>;
-
-/**
- * Options for either SDK that leave it nothing to take from the environment, and no way out but a
- * request's own `send`. So one client, which is costly to make, serves every profile.
- */
-export const CLIENT_OPTIONS = {
-  baseURL: ANY_SERVER,
-  apiKey: '-',
-  maxRetries: 0,
-  logLevel: 'off',
-  fetch(url: unknown, init?: RequestInit): Promise<Response> {
-    const { send, ...rest } = init as RequestInit & { send: Send };
-    return send(url as string, rest);
-  },
-} as const;
-
-/** The request options that carry `send` through an SDK. */
-export function through(send: Send): { fetchOptions: object } {
-  return { fetchOptions: { send } };
+/** What the constructor of either SDK takes. */
+export interface ClientOptions {
+  baseURL: string;
+  apiKey: string;
+  defaultHeaders: Headers;
+  fetch: typeof fetch;
+  maxRetries: number;
+  timeout: number;
+  logLevel: 'off';
 }
 
 /**
@@ -47,60 +26,77 @@ export function through(send: Send): { fetchOptions: object } {
 export async function exchange<T>(
   attempt: Attempt,
   stop: AbortSignal,
-  work: (send: Send) => Promise<T>,
+  work: (options: ClientOptions, signal: AbortSignal) => Promise<T>,
   onBytes?: () => void,
 ): Promise<T> {
   stop.throwIfAborted();
   const { profile } = attempt;
-  // The SDKs wrap, replace or swallow what `fetch` throws, so failures travel as the abort reason.
+  // The first failure is kept as the abort reason: Anthropic's SDK drops the cause of a time-out.
   const failure = new AbortController();
-  const { signal } = failure;
-  const onStop = () => failure.abort();
-  stop.addEventListener('abort', onStop);
 
+  // Keep-alive lines are signs of life, and the SDKs pass over them, so bytes are watched.
   const seconds = profile.stallSeconds ?? (isLocal(profile) ? 0 : STALL_SECONDS);
   const stall = () => failure.abort(explainSilence(profile, seconds));
   const watchdog = seconds ? setTimeout(stall, seconds * 1000) : undefined;
-  const hear = () => {
-    watchdog?.refresh();
-    onBytes?.();
-  };
-
-  const send: Send = async (url, init) => {
-    try {
-      const address = url.replace(ANY_SERVER, () => getBaseUrl(profile));
-      const response = await checkedFetch(attempt, address, { ...init, signal });
-      return new Response(response.body && mendEvents(response.body, hear), response);
-    } catch (error) {
-      failure.abort(error);
-      throw error;
+  async function* watch(body: AsyncIterable<Uint8Array>) {
+    for await (const bytes of body) {
+      watchdog?.refresh();
+      onBytes?.();
+      yield bytes;
     }
-  };
+  }
+
   try {
-    return await work(send);
+    const defaultHeaders = buildHeaders(attempt);
+    const options: ClientOptions = {
+      baseURL: getBaseUrl(profile),
+      // Given no key, the SDKs look for one in the environment. The stand-in is never sent.
+      apiKey: attempt.key || 'none',
+      defaultHeaders,
+      // `withRetry` and the watchdog do these two where the user can see them.
+      maxRetries: 0,
+      timeout: MAX_TIMER_MS,
+      logLevel: 'off',
+      async fetch(url, init) {
+        // No option stops the SDKs from adding OPENAI_CUSTOM_HEADERS or ANTHROPIC_CUSTOM_HEADERS.
+        const headers = [...new Headers(init?.headers)].filter(
+          ([name]) => defaultHeaders.has(name) || PROTOCOL_HEADERS.includes(name),
+        );
+        try {
+          const response = await checkedFetch(attempt, url, { ...init, headers });
+          return new Response(response.body && watch(response.body), response);
+        } catch (error) {
+          failure.abort(error);
+          throw error;
+        }
+      },
+    };
+    return await work(options, AbortSignal.any([stop, failure.signal]));
   } catch (error) {
     stop.throwIfAborted();
     failure.abort(error);
-    throw explainThrown(attempt, signal.reason);
+    throw explainThrown(attempt, failure.signal.reason);
   } finally {
     clearTimeout(watchdog);
-    stop.removeEventListener('abort', onStop);
   }
 }
 
-async function checkedFetch(attempt: Attempt, url: string, init: RequestInit) {
-  const { profile, key } = attempt;
+function buildHeaders({ key, headers: extra = {} }: Endpoint): Headers {
   if (key && /[^ -~]/.test(key)) {
     const message = l10n.t('The API key holds a character that no key has. Set it again.');
     throw new ProviderError(message, { fix: 'setKey' });
   }
-  const allowed = [...new Headers(init.headers)].filter(([name]) => ALLOWED_HEADERS.includes(name));
-  const headers = new Headers([...allowed, ['user-agent', 'Loupe']]);
+  const headers = new Headers({ 'user-agent': 'Loupe' });
+  // An Authorization header in the environment would outrank `apiKey`, but not this.
   if (key) headers.set('authorization', `Bearer ${key}`);
-  for (const [name, value] of Object.entries(attempt.headers ?? {})) headers.set(name, value);
+  for (const [name, value] of Object.entries(extra)) headers.set(name, value);
+  return headers;
+}
 
+async function checkedFetch(attempt: Attempt, url: string | URL | Request, init: RequestInit) {
+  const { profile } = attempt;
   // The global `fetch` is the one to which the editor applies its proxy and certificate settings.
-  const response = await fetch(url, { ...init, headers, redirect: 'manual' });
+  const response = await fetch(url, { ...init, redirect: 'manual' });
   const location = response.headers.get('location');
   if (location && response.status >= 300 && response.status < 400) {
     const message = l10n.t(
@@ -110,6 +106,7 @@ async function checkedFetch(attempt: Attempt, url: string, init: RequestInit) {
     );
     throw new ProviderError(message, { fix: 'openSettings' });
   }
+  // The SDKs' errors have no body unless it is JSON, and Ollama's "404 page not found" is not.
   if (!response.ok) {
     const text = await response.text();
     throw explainFault(attempt, tryParse(text) ?? text, response);
@@ -128,25 +125,4 @@ async function checkedFetch(attempt: Attempt, url: string, init: RequestInit) {
     throw new ProviderError(message, { fix: 'checkConnection' });
   }
   return response;
-}
-
-/** Works on whole lines, in Latin-1, which maps any bytes to characters and back. */
-async function* mendEvents(body: AsyncIterable<Uint8Array>, onBytes: () => void) {
-  const mend = (lines: string) =>
-    Buffer.from(
-      lines.replace(EMPTY_EVENT, '').replace(LAST_LINE, `data: {"type":"${DONE}"}\n\n`),
-      'latin1',
-    );
-  let partialLine = '';
-  for await (const { buffer, byteOffset, byteLength } of body) {
-    onBytes();
-    const text = Buffer.from(buffer, byteOffset, byteLength).toString('latin1');
-    const end = text.lastIndexOf('\n') + 1;
-    if (end > 0) {
-      yield mend(partialLine + text.slice(0, end));
-      partialLine = '';
-    }
-    partialLine += text.slice(end);
-  }
-  if (partialLine) yield mend(partialLine);
 }

@@ -1,9 +1,10 @@
 import type { Reply, ReplyOptions, Request } from '../../kernel/provider';
 import type { Profile } from '../profile';
-import type { Send } from '../transport/transport';
+import type { ClientOptions } from '../transport/transport';
 
 export interface ReadOptions {
-  send: Send;
+  options: ClientOptions;
+  signal: AbortSignal;
   emit: ReplyOptions['emit'];
   /** The tag for opaque data in the reply. */
   source: string;

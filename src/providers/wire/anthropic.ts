@@ -3,9 +3,7 @@ import type { Block, ImageBlock, Usage } from '../../kernel/message';
 import type { Reply, ToolSpec } from '../../kernel/provider';
 import { chooseEffort, chooseOutputTokens, getUsualOutputTokens, type Profile } from '../profile';
 import { createEarlyEndError } from '../transport/errors';
-import { CLIENT_OPTIONS, through } from '../transport/transport';
 import type { Adapter } from './adapter';
-import { encodeBody } from './encode';
 import { checkCallsArrived, readStop } from './ending';
 import { createHistoryConverter, parseCallInput } from './history';
 import { asAmount, asArguments, asRecord, asText } from './loose';
@@ -22,8 +20,6 @@ const history = createHistoryConverter<Anthropic.MessageParam>(({ role, blocks }
   { role, content: blocks.map(toContent) },
 ]);
 
-const sdk = new Anthropic({ ...CLIENT_OPTIONS, openTelemetry: false, streamIdleTimeout: null });
-
 export const adapter: Adapter<Body> = {
   body(profile, { system, tools, messages }) {
     const maxTokens = chooseOutputTokens(profile) ?? getUsualOutputTokens(profile);
@@ -32,7 +28,7 @@ export const adapter: Adapter<Body> = {
       max_tokens: maxTokens,
       stream: true,
       ...reasoning(profile, maxTokens),
-      // One breakpoint follows the end of the conversation. The other outlives a compaction.
+      // Caches the whole conversation, and the system prompt apart, as that outlives a compaction.
       ...CACHED,
       ...(system.trim() && { system: [{ type: 'text', text: system.toWellFormed(), ...CACHED }] }),
       ...(tools.length > 0 && { tools: toWellFormed(tools.map(toTool)) }),
@@ -40,17 +36,15 @@ export const adapter: Adapter<Body> = {
     };
   },
 
-  async read(body, { send, emit, source }) {
+  async read(body, { options, signal, emit, source }) {
     const drafts = new Map<unknown, Draft>();
     let counts: Fields = {};
     let ending: Fields = {};
     let complete = false;
 
+    const client = new Anthropic({ ...options, openTelemetry: false, streamIdleTimeout: null });
     // Raw events, because the SDK's helper repairs a call that was cut into one that looks whole.
-    const events: AsyncIterable<unknown> = await sdk.messages.create(body, {
-      ...encodeBody(body, 'messages'),
-      ...through(send),
-    });
+    const events: AsyncIterable<unknown> = await client.messages.create(body, { signal });
     for await (const given of events) {
       const event = asRecord(given);
       if (event.type === 'content_block_delta') {

@@ -1,12 +1,11 @@
+import OpenAI from 'openai';
+import { _iterSSEMessages as readEvents } from 'openai/core/streaming';
 import { isRecord, tryParse } from '../../common/json';
 import type { Block, ToolCall, Usage } from '../../kernel/message';
 import type { Reply } from '../../kernel/provider';
 import { createEarlyEndError, StreamFault } from '../transport/errors';
-import { openai } from '../transport/openai-client';
-import { DONE, through } from '../transport/transport';
 import type { Adapter } from './adapter';
 import { buildChatBody, type ChatBody, type Reasoning } from './chat-body';
-import { encodeBody } from './encode';
 import { checkCallsArrived, readStop, readUsage } from './ending';
 import { asArguments, asRecord, asRecords, asText } from './loose';
 
@@ -15,7 +14,7 @@ type Fields = Record<string, unknown>;
 export const adapter: Adapter<ChatBody> = {
   body: buildChatBody,
 
-  async read(body, { send, emit, source }) {
+  async read(body, { options, signal, emit, source }) {
     const calls = new Calls(source);
     const reasoning: Reasoning & { details?: Fields[] } = {};
     const written = { thinking: '', text: '' };
@@ -28,15 +27,15 @@ export const adapter: Adapter<ChatBody> = {
     let done = false;
     let usage: Usage | undefined;
 
-    // Raw chunks, because the SDK's own methods throw on a missing index or a null choice.
-    const chunks = await openai.post<AsyncIterable<unknown>>('/chat/completions', {
-      stream: true,
-      ...encodeBody(body, 'messages'),
-      ...through(send),
-    });
-    for await (const given of chunks) {
-      const chunk = asRecord(given);
-      done ||= chunk.type === DONE;
+    // The SDK's parsed stream throws on a gateway's empty keep-alive events. It also hides
+    // `[DONE]`, the only sign of a whole reply from a server that gives no `finish_reason`.
+    const client = new OpenAI(options);
+    const response = await client.chat.completions.create(body, { signal }).asResponse();
+    for await (const { event, data } of readEvents(response, new AbortController())) {
+      done = data === '[DONE]';
+      if (done) break;
+      if (!data.trim()) continue;
+      const chunk = parseChunk(event, data);
       if (isRecord(chunk.usage)) usage = readUsage(chunk.usage);
       const [choice = {}] = asRecords(chunk.choices);
       if (choice.error) throw new StreamFault(choice.error);
@@ -54,7 +53,7 @@ export const adapter: Adapter<ChatBody> = {
       for (const call of asRecords(delta.tool_calls)) calls.add(call);
 
       const reason = asText(delta.refusal) ? 'refusal' : asText(choice.finish_reason);
-      // Some servers finish twice, and bad news must not be lost to good.
+      // Some servers finish twice. A later `stop` must not replace an earlier `length`.
       if (reason && (stop ?? 'end') === 'end') stop = readStop(reason);
       lastReason = reason || lastReason;
     }
@@ -71,6 +70,15 @@ export const adapter: Adapter<ChatBody> = {
     return { blocks: [...thought, ...said], stop: stop ?? 'end', usage };
   },
 };
+
+function parseChunk(event: string | null, data: string): Fields {
+  const chunk = tryParse(data);
+  // The error of `JSON.parse` would quote the text, which may hold part of a key.
+  if (chunk === undefined) throw new SyntaxError('An event in the stream is not JSON.');
+  const { error } = asRecord(chunk);
+  if (error || event === 'error') throw new StreamFault(error ?? chunk);
+  return asRecord(chunk);
+}
 
 function joinParts(content: unknown): string {
   return asText(content) || asRecords(content).reduce((all, { text }) => all + asText(text), '');

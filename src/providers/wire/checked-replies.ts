@@ -19,7 +19,7 @@ export function withCheckedReplies(provider: Provider, name: string): Provider {
     async reply(request, options) {
       const given = await provider.reply(request, options);
       const [fault] = reply.safeParse(given).error?.issues ?? [];
-      // Bad figures are not worth an answer.
+      // Invalid usage is dropped, and the reply is kept.
       if (!fault) return { ...given, usage: usage.safeParse(given.usage).data };
       throw new Error(
         l10n.t(

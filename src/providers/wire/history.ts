@@ -31,7 +31,7 @@ export function createHistoryConverter<Item>(
       return items;
     };
 
-    // No API takes a reply that follows nothing, and most refuse to extend one.
+    // The APIs want a user message before each reply, and most want one at the end.
     const history: Item[] = [];
     let userSpoke = false;
     for (const message of messages) {
@@ -56,7 +56,7 @@ function sendable(blocks: Block[], source: string, vision = true): Block[] {
     .map((block) => (vision ? block : withoutImages(block)))
     .filter((block) => block.type !== 'text' || block.text.trim())
     .filter((block) => block.type !== 'thinking' || block.opaque);
-  // Thinking that leads to nothing is refused.
+  // The APIs refuse a reply that ends in thinking.
   return kept.slice(0, kept.findLastIndex((block) => block.type !== 'thinking') + 1);
 }
 

@@ -1,13 +1,10 @@
-import type OpenAI from 'openai';
+import OpenAI from 'openai';
 import { isRecord } from '../../common/json';
 import type { Block, ImageBlock, Message } from '../../kernel/message';
 import type { Reply } from '../../kernel/provider';
 import { chooseEffort, chooseOutputTokens } from '../profile';
 import { createEarlyEndError, StreamFault } from '../transport/errors';
-import { openai } from '../transport/openai-client';
-import { through } from '../transport/transport';
 import type { Adapter } from './adapter';
-import { encodeBody } from './encode';
 import { readStop, readUsage } from './ending';
 import { createHistoryConverter, formatArguments, formatResult, toDataUrl } from './history';
 import { asArguments, asRecord, asRecords, asText } from './loose';
@@ -52,17 +49,15 @@ export const adapter: Adapter<Body> = {
     };
   },
 
-  async read(body, { send, emit, source }) {
+  async read(body, { options, signal, emit, source }) {
     // Only an item's `done` copy is whole. The token limit may leave text or a call without one.
     const items: Fields[] = [];
     const openCalls = new Map<unknown, Fields>();
     let openText = '';
     let response: Fields | undefined;
 
-    const events: AsyncIterable<unknown> = await openai.responses.create(body, {
-      ...encodeBody(body, 'input'),
-      ...through(send),
-    });
+    const client = new OpenAI(options);
+    const events: AsyncIterable<unknown> = await client.responses.create(body, { signal });
     for await (const given of events) {
       const event = asRecord(given);
       const item = asRecord(event.item);

@@ -16,7 +16,7 @@ const XML_CALL =
 const TAGGED = new RegExp(`${JSON_CALL.source}|${XML_CALL.source}`, 'gs');
 const PARAMETER = /\s*<parameter=([^>\s]+)>\n?(.*?)\n?<\/parameter>\s*(?=<parameter=|$)/gsy;
 
-/** The start of a reply, in the spelling of `BARE_CALL`. */
+/** Makes the start of a reply comparable with `BARE_CALL`: ` { "name"` gives `{"name"`. */
 export function trimOpening(text: string): string {
   return text.trimStart().replace(/^\{\s+/, '{');
 }
