@@ -21,7 +21,7 @@ export function joinReviews(
   moved: Unreviewed | undefined,
   replaced: Unreviewed | undefined,
   path: string,
-) {
+): Unreviewed | undefined {
   if (moved?.movedFrom === path) return { ...moved, movedFrom: undefined };
   return moved && !moved.base && replaced?.seen === null
     ? { ...moved, base: replaced.base }
@@ -29,7 +29,7 @@ export function joinReviews(
 }
 
 /** The user moves `b` onto `a`. The run's steps at `a` count on only if they deleted it. */
-export function joinHistories(run: Run, path: string, moved?: RunFile, replaced?: RunFile) {
+export function joinHistories(run: Run, path: string, moved?: RunFile, replaced?: RunFile): RunFile | undefined {
   const arrived: RunFile | undefined = moved && { ...moved, isMovedByUser: true };
   if (!replaced || replaced.undo || replaced.steps.at(-1)?.after !== null) return arrived;
   if (!arrived) return replaced;

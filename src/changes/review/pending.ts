@@ -27,6 +27,14 @@ export interface Selection {
   hunk?: Hunk;
 }
 
+export interface Selected {
+  path: string;
+  file: Unreviewed;
+  pending: Pending;
+  /** Those of its hunks that the selection names. */
+  hunks: Hunk[];
+}
+
 /** So that typing in one file compares no other. */
 const compared = new WeakMap<Unreviewed, { key: unknown[]; pending: Pending | undefined }>();
 
@@ -113,8 +121,8 @@ export function listEmptiedFolders(
   });
 }
 
-export async function select(folder: TrackedFolder, { real, hunk }: Selection) {
-  const selected = [];
+export async function select(folder: TrackedFolder, { real, hunk }: Selection): Promise<Selected[]> {
+  const selected: Selected[] = [];
   for (const path of listShown(folder)) {
     const found = (!real || folder.locate(path).real === real) && (await compare(folder, path));
     if (!found) continue;

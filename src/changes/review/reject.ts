@@ -9,7 +9,7 @@ import { splitRows, textOfRows } from '../merge';
 import { Conflict, RevertPlan, planWrite } from '../revert';
 import { describeStaged } from '../undo/remains';
 import { reportChanges, type Doubtful, type Reversal } from '../undo/reversal';
-import { listEmptiedFolders, select, type Pending, type Selection } from './pending';
+import { listEmptiedFolders, select, type Pending, type Selected, type Selection } from './pending';
 import { isTypedIn } from './typing';
 
 export interface Rejection extends Pick<
@@ -20,8 +20,6 @@ export interface Rejection extends Pick<
   texts: { place: Place; before: string; after: string | undefined }[];
   origins: Origin[];
 }
-
-type Selected = Awaited<ReturnType<typeof select>>[number];
 
 /**
  * A hunk in which the user has typed is left as it is, and reported. Of all files, so is each whose
