@@ -29,7 +29,12 @@ export function joinReviews(
 }
 
 /** The user moves `b` onto `a`. The run's steps at `a` count on only if they deleted it. */
-export function joinHistories(run: Run, path: string, moved?: RunFile, replaced?: RunFile): RunFile | undefined {
+export function joinHistories(
+  run: Run,
+  path: string,
+  moved?: RunFile,
+  replaced?: RunFile,
+): RunFile | undefined {
   const arrived: RunFile | undefined = moved && { ...moved, isMovedByUser: true };
   if (!replaced || replaced.undo || replaced.steps.at(-1)?.after !== null) return arrived;
   if (!arrived) return replaced;

@@ -121,7 +121,10 @@ export function listEmptiedFolders(
   });
 }
 
-export async function select(folder: TrackedFolder, { real, hunk }: Selection): Promise<Selected[]> {
+export async function select(
+  folder: TrackedFolder,
+  { real, hunk }: Selection,
+): Promise<Selected[]> {
   const selected: Selected[] = [];
   for (const path of listShown(folder)) {
     const found = (!real || folder.locate(path).real === real) && (await compare(folder, path));
