@@ -118,10 +118,10 @@ describe('The journal', () => {
     assert.equal(p.text('a.txt'), 'old\nmine\n');
     fs.writeFileSync(
       fileOf(p),
-      fs.readFileSync(fileOf(p), 'latin1').replace('"format":2', '"format":3'),
+      fs.readFileSync(fileOf(p), 'latin1').replace('"format":3', '"format":4'),
       'latin1',
     );
-    await assert.rejects(p.undo(), /format 3, from a newer Loupe/);
+    await assert.rejects(p.undo(), /format 4, from a newer Loupe/);
   });
 
   it('takes over format 1 once, with its review, typing, undo and redo', async () => {

@@ -1,21 +1,26 @@
 import { randomUUID } from 'node:crypto';
 import * as fs from 'node:fs';
-import { open, rm } from 'node:fs/promises';
+import { open, rm, writeFile } from 'node:fs/promises';
 import { promisify } from 'node:util';
-import { deflateRaw, inflateRaw } from 'node:zlib';
+import { deflateRaw, inflateRaw, inflateRawSync } from 'node:zlib';
 import * as l10n from '@vscode/l10n';
+import { attempt } from '../../common/attempt';
 import { tryParse } from '../../common/json';
 import { createPacer } from '../../common/pace';
 import { renameWhenFree, replaceFile } from '../../common/replace-file';
 import { refuseNewer } from '../../common/stored-format';
 import { hashBytes, type Hash } from './version';
 
-const FORMAT = 2;
+const FORMAT = 3;
 /** Two lengths: of the head, and of the data. */
 const PREFIX_BYTES = 8;
+/** Below the longest string. It matters only where a length is wrong. */
+const MAX_HEAD_BYTES = 500 * 2 ** 20;
+const HEAD_STARTS = ['{"blobs":', '{"entries":'];
 /** Small files are deflated together, which costs less and saves more than one by one. */
 const BLOCK_BYTES = 256 * 1024;
 const CACHED_BLOCKS = 4;
+const PAGE_BYTES = 4096;
 
 export type Blobs = ReadonlyMap<Hash, Uint8Array>;
 
@@ -34,6 +39,13 @@ interface Block {
   length: number;
 }
 
+interface OpenFile {
+  fd: number;
+  size: number;
+  /** The size without the zeros that a crash may leave at the end. */
+  written: number;
+}
+
 /**
  * One append-only file that holds entries and deduplicated contents. A frame counts whole or not at
  * all, so a crash loses at most the last append. The caller holds the lock.
@@ -43,6 +55,7 @@ export class Archive<Entry> {
   size = 0;
   /** New each time the file is rewritten. */
   id?: string;
+  private format?: number;
   private readonly blobs = new Map<Hash, { block: Block; offset: number; size: number }>();
   private readonly inflated = new Map<Block, Buffer>();
 
@@ -54,17 +67,18 @@ export class Archive<Entry> {
       this.reset(undefined);
       return { entries: [], isFromStart: true };
     }
-    const file = fs.openSync(this.path, 'r');
+    const fd = fs.openSync(this.path, 'r');
     try {
-      const { size } = fs.fstatSync(file);
-      const first = this.readFrame(file, 0, size)?.head;
+      const file = measureFile(fd);
+      const first = this.readFrame(file, 0)?.head;
       refuseNewer(this.path, first?.format, FORMAT);
       if (!first?.id) throw this.describeDamage();
+      this.format = first.format;
       const isFromStart = first.id !== this.id;
       if (isFromStart) this.reset(first.id);
       const entries: Entry[][] = [];
       const pace = createPacer();
-      for (let frame; (frame = this.readFrame(file, this.size, size)); await pace()) {
+      for (let frame; (frame = this.readFrame(file, this.size)); await pace()) {
         this.index(frame.head, frame.block);
         entries.push(frame.head.entries ?? []);
       }
@@ -73,7 +87,7 @@ export class Archive<Entry> {
       this.reset(undefined);
       throw error;
     } finally {
-      fs.closeSync(file);
+      fs.closeSync(fd);
     }
   }
 
@@ -100,6 +114,7 @@ export class Archive<Entry> {
     const frames = await Promise.all(groupIntoBlocks(unknown).map(packBlock<Entry>));
     if (entries.length > 0) frames.push({ head: { entries }, data: Buffer.of() });
     if (frames.length === 0) return;
+    if (this.format !== FORMAT) await this.markFormat();
     const encoded = frames.map(({ head, data }) => encodeFrame(head, data));
     const file = await open(this.path, 'a');
     try {
@@ -144,6 +159,7 @@ export class Archive<Entry> {
     await replaceFile(this.path, first, { mode: 0o600 });
     this.reset(id);
     this.size = first.length;
+    this.format = FORMAT;
   }
 
   private reset(id: string | undefined) {
@@ -161,17 +177,32 @@ export class Archive<Entry> {
     this.size = block.start + block.length;
   }
 
-  /** Undefined at the end, and for a last frame that was cut short. */
-  private readFrame(file: number, at: number, fileSize: number) {
-    if (at + PREFIX_BYTES > fileSize) return undefined;
-    const prefix = readRange(file, { start: at, length: PREFIX_BYTES });
-    const json = { start: at + PREFIX_BYTES, length: prefix.readUInt32BE(0) };
-    const block = { start: json.start + json.length, length: prefix.readUInt32BE(4) };
-    const end = block.start + block.length;
-    if (json.length === 0 || end > fileSize) return undefined;
-    const head = tryParse(readRange(file, json).toString()) as Head<Entry> | undefined;
-    if (!head && end < fileSize) throw this.describeDamage();
-    return head && { head, block };
+  /** Undefined at the end, and for a last frame that was cut short. Throws for any other. */
+  private readFrame(file: OpenFile, at: number) {
+    const start = at + PREFIX_BYTES;
+    if (start >= file.written) return undefined;
+    const prefix = readRange(file.fd, { start: at, length: PREFIX_BYTES });
+    const block = { start: start + prefix.readUInt32BE(0), length: prefix.readUInt32BE(4) };
+    const length = Math.min(block.start, file.written) - start;
+    const json = readRange(file.fd, { start, length: Math.min(length, MAX_HEAD_BYTES) }).toString();
+    const head = json.endsWith('}') ? (tryParse(json) as Head<Entry> | undefined) : undefined;
+    const isHeadCut = block.start > file.written;
+    if (isHeadCut && !head && isStartOfHead(json)) return undefined;
+    if (isHeadCut || !head || (!head.blobs && block.length > 0)) throw this.describeDamage();
+    if (!head.blobs || hasSureEnd(file, block)) return { head, block };
+    const trueLength = measureData(file, block.start, head.blobs);
+    if (trueLength === block.length) return { head, block };
+    if (trueLength !== undefined) throw this.describeDamage();
+    // Damaged data in a whole frame costs only its copies, which `load` refuses.
+    return block.start + block.length > file.written ? undefined : { head, block };
+  }
+
+  /** An older release would misread what is appended from now on, so it must refuse the file. */
+  private async markFormat() {
+    const first = encodeFrame({ format: FORMAT, id: this.id }, Buffer.of());
+    // It differs from the frame that is there in one digit, so the write cannot be torn.
+    await writeFile(this.path, first, { flag: 'r+', flush: true });
+    this.format = FORMAT;
   }
 
   private async inflate(block: Block): Promise<Buffer> {
@@ -199,6 +230,51 @@ function readRange(file: number, { start, length }: Block): Buffer {
   const bytes = Buffer.alloc(length);
   fs.readSync(file, bytes, 0, length, start);
   return bytes;
+}
+
+function measureFile(fd: number): OpenFile {
+  const { size } = fs.fstatSync(fd);
+  for (let end = size; end > 0; end -= PAGE_BYTES) {
+    const start = Math.max(0, end - PAGE_BYTES);
+    const last = readRange(fd, { start, length: end - start }).findLastIndex((byte) => byte !== 0);
+    if (last >= 0) return { fd, size, written: start + last + 1 };
+  }
+  return { fd, size, written: 0 };
+}
+
+/** A later frame would bring a NUL, and a list of blobs has no brace before its end. */
+function isStartOfHead(text: string): boolean {
+  const isOurs = HEAD_STARTS.some((start) => start.startsWith(text) || text.startsWith(start));
+  return isOurs && !text.includes('\0') && !/^{"blobs":[^}]*}/.test(text);
+}
+
+/** A frame follows the data, and none would if one bit of its length were cleared. */
+function hasSureEnd({ fd }: OpenFile, { start, length }: Block): boolean {
+  const isFrameAt = (offset: number) => {
+    const text = readRange(fd, { start: start + offset + PREFIX_BYTES, length: 16 }).toString();
+    return HEAD_STARTS.some((each) => text.startsWith(each));
+  };
+  for (let bit = 16; bit <= length; bit *= 2)
+    if (length & bit && isFrameAt(length - bit)) return false;
+  return isFrameAt(length);
+}
+
+/** How long the data is by its own account. Undefined if it does not inflate whole. */
+function measureData(file: OpenFile, start: number, blobs: [Hash, number][]): number | undefined {
+  const total = blobs.reduce((sum, [, size]) => sum + size, 0);
+  // What cannot be deflated grows a little.
+  const length = Math.min(file.size - start, 2 * total + PAGE_BYTES);
+  const data = readRange(file.fd, { start, length });
+  // Node's types lack the result of `info`.
+  const found = attempt(() => inflateRawSync(data, { info: true }) as unknown) as
+    { buffer: Buffer; engine: { bytesWritten: number } } | undefined;
+  if (found?.buffer.length !== total) return undefined;
+  // Zeros in place of its end may inflate too, to something else.
+  let at = 0;
+  const isWhole = blobs.every(
+    ([hash, size]) => hashBytes(found.buffer.subarray(at, (at += size))) === hash,
+  );
+  return isWhole ? found.engine.bytesWritten : undefined;
 }
 
 function groupIntoBlocks(blobs: [Hash, Uint8Array][]): [Hash, Uint8Array][][] {
