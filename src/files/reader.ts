@@ -36,7 +36,7 @@ export function createReader(options: ReaderOptions): Reader {
     const isStandIn = usual === 'utf-8' && !editor.defaultEncoding(place.path).startsWith('utf8');
     return { usual, varies: isStandIn || (options.mixesEncodings?.(place.path) ?? false) };
   };
-  const scanner = new Scanner(confinement, editor, options.ripgrep, getDecoding);
+  const scanner = new Scanner(confinement, editor, options.ripgrep, getDecoding, options.git);
   const reader: Reader = {
     roots: confinement.roots,
     language,

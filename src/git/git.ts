@@ -1,3 +1,6 @@
+import { statSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { attempt } from '../common/attempt';
 import { readGitFolder } from './git-folder';
 import { Repository } from './repository';
 
@@ -19,6 +22,7 @@ export class Git {
     string,
     { stamp: string; state: Promise<GitState | undefined> }
   >();
+  private readonly excludes = new Map<string, { stamp: string; path: Promise<string> }>();
 
   constructor(
     private readonly env: NodeJS.ProcessEnv,
@@ -34,6 +38,25 @@ export class Git {
     const state = this.load(folder, found.branch, known?.state).catch(() => undefined);
     this.known.set(folder, { stamp: found.stamp, state });
     return state;
+  }
+
+  /** The user's own ignore file, which need not exist. Undefined where `read` is. */
+  async findExcludesFile(folder: string): Promise<string | undefined> {
+    const [found, state] = [readGitFolder(folder), await this.read(folder)];
+    if (!found || !state) return undefined;
+    const home = this.env.HOME ?? this.env.USERPROFILE ?? '';
+    const own = join(this.env.XDG_CONFIG_HOME || join(home, '.config'), 'git');
+    const settings = [join(home, '.gitconfig'), join(own, 'config'), join(found.common, 'config')];
+    const times = settings.map((path) => attempt(() => statSync(path).ctimeMs));
+    const stamp = [found.stamp, ...times].join();
+    const known = this.excludes.get(folder);
+    if (known?.stamp === stamp) return known.path;
+    const path = state.repository.run('config', '--path', 'core.excludesFile').then(
+      (value) => resolve(found.top, value.trim()),
+      () => join(own, 'ignore'),
+    );
+    this.excludes.set(folder, { stamp, path });
+    return path;
   }
 
   private async load(folder: string, branch: string, last?: Promise<GitState | undefined>) {

@@ -1,9 +1,10 @@
 import { lstatSync, readdirSync, type Stats } from 'node:fs';
-import { sep } from 'node:path';
+import { join, sep } from 'node:path';
 import { attempt } from '../../common/attempt';
 import { createPacer } from '../../common/pace';
 import type { Place } from '../../files/paths';
 import { Folder, IGNORE_FILES } from '../../files/search/folder';
+import { Tracked } from '../../files/search/tracked';
 import { MAX_FILE_BYTES, type Reader } from '../../files/types';
 import type { Exclusion, Tree, TreeEntry } from './tree';
 
@@ -29,6 +30,8 @@ export interface Scan {
   unread: Map<string, Stats>;
 }
 
+type IsTracked = (path: string) => boolean;
+
 interface Options {
   known: Tree;
   /** After a command, what was covered before it still is, whatever it did to the ignore files. */
@@ -45,11 +48,19 @@ export async function scan(root: Place, reader: Reader, options: Options): Promi
   const startedAt = Date.now();
   let bytes = 0;
 
-  async function visit(parent: Folder, names: string[], hadNewRules: boolean) {
+  async function visit(parent: Folder, names: string[], hadNewRules: boolean, outer: IsTracked) {
     const prefix = parent.name && `${parent.name}/`;
     const base = root.real + sep + prefix;
     const ruleFiles = IGNORE_FILES.filter((file) => names.includes(file.split('/')[0]!));
     const folder = ruleFiles.length > 0 ? await parent.withOwnRules(ruleFiles) : parent;
+    const state =
+      prefix && names.includes('.git')
+        ? await reader.git?.read(join(root.real, parent.name))
+        : undefined;
+    const nested = state && Tracked.of(state);
+    const isTracked: IsTracked = nested
+      ? (path) => outer(path) || nested.has(path.slice(prefix.length))
+      : outer;
     const hasNewRules =
       hadNewRules ||
       IGNORE_FILES.some((file) => {
@@ -73,8 +84,9 @@ export async function scan(root: Place, reader: Reader, options: Options): Promi
       let excluded = old?.excluded;
       let inside: string[] | undefined;
       let isOverruled = false;
-      if (!isSame || hasNewRules || isDirectory) {
-        const byRules = name === '.git' || folder.ignores(name, isDirectory);
+      // What is ignored may have become tracked, or a rule from outside the root may have gone.
+      if (!isSame || hasNewRules || isDirectory || excluded) {
+        const byRules = name === '.git' || (folder.matches(name, isDirectory) && !isTracked(path));
         const isIgnored = keepsExclusions && old ? old.excluded === 'ignored' : byRules;
         isOverruled = isIgnored !== byRules;
         excluded = isSecret(path) ? 'secret' : isIgnored ? 'ignored' : excludeByKind(stats);
@@ -90,11 +102,12 @@ export async function scan(root: Place, reader: Reader, options: Options): Promi
       }
       if (!excluded && !isDirectory) bytes += stats.size;
       if (tree.size > limits.files || bytes > limits.bytes) throw new PastLimits();
-      if (inside?.length) await visit(folder.child(name), inside, hasNewRules);
+      if (inside?.length) await visit(folder.child(name), inside, hasNewRules, isTracked);
     }
   }
 
-  await visit(await Folder.at(root.real, ''), readdirSync(root.real), false);
+  const top = await Folder.at(root.real, '', reader.git);
+  await visit(top, readdirSync(root.real), false, (path) => top.base.tracked?.has(path) ?? false);
   return { tree, unread };
 }
 

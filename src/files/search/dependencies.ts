@@ -1,5 +1,5 @@
 import { access } from 'node:fs/promises';
-import { join } from 'node:path';
+import { join, posix } from 'node:path';
 
 /** Names that mean installed packages or their caches, wherever they are. */
 export const DEPENDENCY_FOLDERS = [
@@ -23,6 +23,9 @@ const MARKERS = [
   'env/pyvenv.cfg',
   'target/CACHEDIR.TAG',
 ];
+
+/** Every name that may be taken for a dependency folder. */
+export const DEPENDENCY_NAMES = [...DEPENDENCY_FOLDERS, ...MARKERS.map(posix.dirname)];
 
 /** Ignore rules that a root starts with, so that its own ignore files can overrule them. */
 export async function findDependencyRules(root: string): Promise<string[]> {

@@ -1,14 +1,18 @@
 import type { Dirent } from 'node:fs';
 import { readdir, readFile } from 'node:fs/promises';
-import { join, posix } from 'node:path';
+import { join, posix, relative, sep } from 'node:path';
 import ignore, { type Ignore } from 'ignore';
+import type { Git } from '../../git/git';
+import { readGitFolder } from '../../git/git-folder';
 import { splitLines } from '../lines';
 import { joinShown } from '../paths';
 import type { FolderEntry } from '../types';
 import { DEPENDENCY_FOLDERS, findDependencyRules } from './dependencies';
+import { Tracked } from './tracked';
 
+const SEARCH_FILES = ['.ignore', '.rgignore'];
 /** Weakest first, as in ripgrep. */
-export const IGNORE_FILES = ['.git/info/exclude', '.gitignore', '.ignore', '.rgignore'];
+export const IGNORE_FILES = ['.git/info/exclude', '.gitignore', ...SEARCH_FILES];
 
 const FOLDERS_AT_ONCE = 128;
 /** A name that only a rule for all of a folder's contents, such as `tools/*`, would match. */
@@ -16,35 +20,72 @@ const ANY_NAME = '\uFFFC\uFFFC\uFFFC';
 
 type Entry = Omit<FolderEntry, 'secret'>;
 
-/** A folder, with the ignore rules that it inherits from its root down. */
+/** What all folders below one root share. */
+interface Base {
+  /** A real path. */
+  root: string;
+  /** Where the rules count from: the root, or the top of the repository around it. */
+  top: string;
+  /** The way from there to the root. It is empty or ends with `/`. */
+  prefix: string;
+  /** The repository's ignore files that are not in the root or below it. */
+  outerFiles: string[];
+  tracked?: Tracked;
+}
+
+interface Rules {
+  /** In gitignore syntax, relative to the top. */
+  lines: readonly string[];
+  matcher?: Ignore;
+  /** Only those of `SEARCH_FILES`, which also hide what git tracks. */
+  searchMatcher?: Ignore;
+  obeysIgnoreFiles: boolean;
+}
+
+const NO_RULES: Rules = { lines: [], obeysIgnoreFiles: true };
+
+/** A folder, with the ignore rules that it inherits. */
 export class Folder {
   private constructor(
-    /** A real path. */
-    readonly root: string,
+    readonly base: Base,
     /** The way down from the root, with `/`. Empty for the root itself. */
     readonly name: string,
-    /** In gitignore syntax, relative to the root. */
-    readonly rules: readonly string[] = [],
-    private readonly matcher?: Ignore,
-    readonly obeysIgnoreFiles = true,
+    readonly rules = NO_RULES,
   ) {}
 
   /** Whoever asks for a folder by name wants to see it, so rules that hide all of it are dropped. */
-  static async at(root: string, name: string): Promise<Folder> {
-    const top = new Folder(root, '').withRules(await findDependencyRules(root));
-    if (name === '') return top;
-    const reached = await top.descend(name);
+  static async at(root: string, name: string, git?: Git): Promise<Folder> {
+    const start = await Folder.atRoot(root, git);
+    if (name === '') return start;
+    const reached = await start.descend(name);
     const folder =
       reached && !reached.ignores(ANY_NAME, false)
         ? reached
-        : new Folder(root, name).withoutFolders(DEPENDENCY_FOLDERS);
+        : new Folder(start.base, name).withoutFolders(DEPENDENCY_FOLDERS);
     const hidesItself = (await folder.withOwnRules(IGNORE_FILES)).ignores(ANY_NAME, false);
     return hidesItself ? folder.unfiltered(DEPENDENCY_FOLDERS) : folder;
   }
 
+  private static async atRoot(root: string, git?: Git): Promise<Folder> {
+    const [state, dependencies] = await Promise.all([git?.read(root), findDependencyRules(root)]);
+    const { top, prefix, files } = findOuterIgnoreFiles(root, await git?.findExcludesFile(root));
+    const read = files.map(async ({ path, folder }) =>
+      (await readRules(path)).map((rule) => fromTop(folder, rule)),
+    );
+    const outer = (await Promise.all(read)).flat();
+    const outerFiles = files.map(({ path }) => path);
+    const base = { root, top, prefix, outerFiles, tracked: state && Tracked.of(state) };
+    // A repository that ignores the whole root, as one in the home folder may, has no say in it.
+    if (prefix && createMatcher(outer).ignores(`${prefix}${ANY_NAME}/`))
+      return new Folder({ ...base, top: root, prefix: '' }, '').withRules(dependencies);
+    const lines = [...dependencies.map((rule) => fromTop(prefix, rule)), ...outer];
+    return new Folder(base, '', { ...NO_RULES, lines, matcher: createMatcher(lines) });
+  }
+
   /** The same folder with no ignore file obeyed. Only folders of these names are left out. */
   unfiltered(except: readonly string[]): Folder {
-    return new Folder(this.root, this.name, [], undefined, false).withoutFolders(except);
+    const rules = { ...NO_RULES, obeysIgnoreFiles: false };
+    return new Folder(this.base, this.name, rules).withoutFolders(except);
   }
 
   /** Whether a walk would come to this file, which is named from the root. */
@@ -65,7 +106,11 @@ export class Folder {
   }
 
   /** Batches of the files, or of the links, below it that are not ignored, named from the root. */
-  async *walk(kind: 'file' | 'link', signal: AbortSignal): AsyncGenerator<string[]> {
+  async *walk(
+    kind: 'file' | 'link',
+    signal: AbortSignal,
+    only?: Set<string>,
+  ): AsyncGenerator<string[]> {
     for (const waiting: Folder[] = [this]; waiting.length > 0;) {
       signal.throwIfAborted();
       const names: string[] = [];
@@ -74,6 +119,7 @@ export class Folder {
         .map((folder) => folder.read(kind === 'file').catch(() => ({ found: [], self: folder })));
       for (const { found, self } of await Promise.all(reads)) {
         for (const entry of found) {
+          if (only && !only.has(joinShown(self.name, entry.name))) continue;
           const isFolder = getKind(entry) === 'folder';
           // Ignore rules are slow, so they are tried only on what is wanted.
           if ((!isFolder && getKind(entry) !== kind) || self.ignores(entry.name, isFolder))
@@ -86,9 +132,18 @@ export class Folder {
     }
   }
 
+  /** The part of `walk` that an engine may miss if it knows the rules, but not what git tracks. */
+  async listTrackedIgnored(signal: AbortSignal): Promise<string[]> {
+    const { root, outerFiles, tracked } = this.base;
+    const only = await tracked?.listIgnored(root, outerFiles);
+    const batches: string[][] = [];
+    if (only?.size) for await (const names of this.walk('file', signal, only)) batches.push(names);
+    return batches.flat();
+  }
+
   private async read(withPlainFiles: boolean) {
     // Not `join`, whose normalising is a measurable part of a walk.
-    const all = await readdir(`${this.root}/${this.name}`, { withFileTypes: true });
+    const all = await readdir(`${this.base.root}/${this.name}`, { withFileTypes: true });
     const found = withPlainFiles ? all : all.filter(isSpecial);
     const hidden = found.filter(({ name }) => name[0] === '.').map(({ name }) => name);
     if (hidden.length === 0) return { found, self: this };
@@ -105,37 +160,73 @@ export class Folder {
   }
 
   async withOwnRules(files: string[]): Promise<Folder> {
-    if (!this.obeysIgnoreFiles) return this;
-    const texts = await Promise.all(
-      files.map((file) => readFile(join(this.root, this.name, file), 'utf8').catch(() => '')),
+    if (!this.rules.obeysIgnoreFiles) return this;
+    const all = await Promise.all(
+      files.map((file) => readRules(join(this.base.root, this.name, file))),
     );
-    const own = texts
-      .flatMap((text) => splitLines(text.replace(/^\uFEFF/, '')))
-      .filter((rule) => rule.trim() !== '' && !rule.startsWith('#'));
-    return this.withRules(own);
+    const forSearch = all.filter((_, at) => SEARCH_FILES.includes(files[at]!));
+    return this.withRules(all.flat(), forSearch.flat());
   }
 
   private withoutFolders(names: readonly string[]): Folder {
     return this.withRules(names.map((name) => `${name}/`));
   }
 
-  private withRules(rules: string[]): Folder {
-    if (rules.length === 0) return this;
-    const own = rules.map((rule) => fromRoot(this.name, rule));
-    const matcher = ignore({ ignorecase: false, allowRelativePaths: true });
-    matcher.add(this.matcher ?? []).add(own);
-    const all = [...this.rules, ...own];
-    return new Folder(this.root, this.name, all, matcher, this.obeysIgnoreFiles);
+  private withRules(all: string[], forSearch: string[] = []): Folder {
+    if (all.length === 0) return this;
+    const { base, name, rules } = this;
+    const anchor = (rule: string) => fromTop(base.prefix + (name && `${name}/`), rule);
+    const own = all.map(anchor);
+    return new Folder(base, name, {
+      ...rules,
+      lines: [...rules.lines, ...own],
+      matcher: createMatcher(own, rules.matcher),
+      searchMatcher: createMatcher(forSearch.map(anchor), rules.searchMatcher),
+    });
   }
 
   child(name: string): Folder {
-    const { root, rules, matcher, obeysIgnoreFiles } = this;
-    return new Folder(root, joinShown(this.name, name), rules, matcher, obeysIgnoreFiles);
+    return new Folder(this.base, joinShown(this.name, name), this.rules);
   }
 
+  /** Whether a search leaves it out. */
   ignores(name: string, isFolder: boolean): boolean {
-    return this.matcher?.ignores(joinShown(this.name, isFolder ? `${name}/` : name)) ?? false;
+    if (!this.matches(name, isFolder)) return false;
+    const isTracked = this.base.tracked?.has(joinShown(this.name, name));
+    return !isTracked || this.matches(name, isFolder, 'searchMatcher');
   }
+
+  /** Whether a rule names it, tracked or not. */
+  matches(name: string, isFolder: boolean, by: 'matcher' | 'searchMatcher' = 'matcher'): boolean {
+    const path = this.base.prefix + joinShown(this.name, isFolder ? `${name}/` : name);
+    return this.rules[by]?.ignores(path) ?? false;
+  }
+}
+
+function createMatcher(rules: string[], inherited?: Ignore): Ignore {
+  return ignore({ ignorecase: false, allowRelativePaths: true })
+    .add(inherited ?? [])
+    .add(rules);
+}
+
+async function readRules(path: string): Promise<string[]> {
+  const text = await readFile(path, 'utf8').catch(() => '');
+  const lines = splitLines(text.replace(/^\uFEFF/, ''));
+  return lines.filter((rule) => rule.trim() !== '' && !rule.startsWith('#'));
+}
+
+/** Weakest first, each with the folder that its rules count from. */
+function findOuterIgnoreFiles(root: string, excludesFile?: string) {
+  const { top = root, common } = readGitFolder(root) ?? {};
+  const files = [excludesFile, common && join(common, 'info', 'exclude')].flatMap((path) =>
+    path ? { path, folder: '' } : [],
+  );
+  let prefix = '';
+  for (const name of relative(top, root).split(sep).filter(Boolean)) {
+    files.push({ path: join(top, prefix, '.gitignore'), folder: prefix });
+    prefix += `${name}/`;
+  }
+  return { top, prefix, files };
 }
 
 /** Anything but a plain file. A hidden one may hold ignore rules. */
@@ -150,10 +241,10 @@ function getKind(entry: Dirent): Entry['kind'] | undefined {
   return entry.isSymbolicLink() ? 'link' : entry.isDirectory() ? 'folder' : undefined;
 }
 
-/** Rewrites a rule from the ignore file of `folder` so that it means the same in the root's. */
-function fromRoot(folder: string, rule: string): string {
+/** Rewrites a rule from the ignore file of `folder/` so that it means the same in the top's. */
+function fromTop(folder: string, rule: string): string {
   if (folder === '') return rule;
   const pattern = rule.replace(/^!/, '');
   const below = /\/\s*\S/.test(pattern) ? pattern.replace(/^\//, '') : `**/${pattern}`;
-  return `${pattern === rule ? '' : '!'}/${folder.replace(/[\\*?[\]{}]/g, '\\$&')}/${below}`;
+  return `${pattern === rule ? '' : '!'}/${folder.replace(/[\\*?[\]{}]/g, '\\$&')}${below}`;
 }

@@ -11,6 +11,7 @@ import type { Folder } from './folder';
 const COMMON = ['--no-config', '--no-messages', '--no-ignore-messages', '--null'];
 const WALK = [
   '--hidden',
+  '--with-filename',
   '--glob=!.git',
   '--path-separator=/',
   '--no-require-git',
@@ -33,6 +34,8 @@ const MATCH = [
 const BINARY_NOTICE = /^(.*): binary file matches \(found "\\0" byte around offset (\d+)\)\r?$/s;
 /** A NUL within so many bytes makes a file binary. A later one does not. */
 const TEXT_TEST_BYTES = 512;
+/** Windows allows 32,767 for a whole command line. */
+const MAX_PATH_CHARS = 20_000;
 /** ASCII words, which are found in the bytes whatever the encoding. */
 const PLAIN_PATTERN = /^(\(\?i\))?([\w |()'"=:,;<>/-]|\\[!-/:-@[-^{-~])*$/;
 
@@ -66,14 +69,19 @@ export function ripgrepEngine(program: string): Engine {
     }
   }
 
-  /** Left alone, ripgrep would obey ignore files above the root, so it is handed those below. */
-  async function* runIn(folder: Folder, args: string[], signal: AbortSignal) {
+  /**
+   * Left alone, ripgrep would obey ignore files above the repository, so it is handed the rules.
+   * It searches the `files` that it is given whatever those say.
+   */
+  async function* runIn(folder: Folder, args: string[], signal: AbortSignal, files: string[] = []) {
+    const { top, prefix } = folder.base;
     const scratch = await mkdtemp(join(tmpdir(), 'loupe-'));
     try {
-      await writeFile(join(scratch, 'ignore'), folder.rules.join('\n'));
+      await writeFile(join(scratch, 'ignore'), folder.rules.lines.join('\n'));
       const rules = [`--ignore-file=${join(scratch, 'ignore')}`];
-      if (!folder.obeysIgnoreFiles) rules.push('--no-ignore');
-      yield* run([...WALK, ...rules, ...args, '--', `./${folder.name}`], signal, folder.root);
+      if (!folder.rules.obeysIgnoreFiles) rules.push('--no-ignore');
+      const paths = (files.length > 0 ? files : [folder.name]).map((name) => `./${prefix}${name}`);
+      yield* run([...WALK, ...rules, ...args, '--', ...paths], signal, top);
     } finally {
       await rm(scratch, { recursive: true, force: true });
     }
@@ -81,17 +89,23 @@ export function ripgrepEngine(program: string): Engine {
 
   return {
     async *files(folder, signal) {
-      for await (const names of records(runIn(folder, ['--files'], signal), '\0')) {
-        yield names.map((name) => name.slice('./'.length));
+      const tracked = new Set(await folder.listTrackedIgnored(signal));
+      for await (const paths of records(runIn(folder, ['--files'], signal), '\0')) {
+        yield nameFromRoot(folder, paths).filter((name) => !tracked.has(name));
       }
+      yield [...tracked];
     },
     async *candidates(folder, prefilter, signal) {
       const seen = new Set<string>();
-      for (const encoding of listEncodings(prefilter)) {
-        const args = [...listPrefilterArguments(prefilter), `--encoding=${encoding}`];
-        for await (const names of parseNames(runIn(folder, args, signal))) {
-          yield names.filter((name) => !seen.has(name));
-          for (const name of names) seen.add(name);
+      const tracked = splitForCommandLine(folder, await folder.listTrackedIgnored(signal));
+      for (const files of [[], ...tracked]) {
+        for (const encoding of listEncodings(prefilter)) {
+          const args = [...listPrefilterArguments(prefilter), `--encoding=${encoding}`];
+          for await (const paths of parsePaths(runIn(folder, args, signal, files))) {
+            const names = nameFromRoot(folder, paths);
+            yield names.filter((name) => !seen.has(name));
+            for (const name of names) seen.add(name);
+          }
         }
       }
     },
@@ -108,6 +122,24 @@ export function ripgrepEngine(program: string): Engine {
       }
     },
   };
+}
+
+function nameFromRoot({ base }: Folder, paths: string[]): string[] {
+  return paths.map((path) => path.slice('./'.length + base.prefix.length));
+}
+
+function splitForCommandLine({ base }: Folder, names: string[]): string[][] {
+  const batches: string[][] = [];
+  let chars = Infinity;
+  for (const name of names) {
+    if (chars > MAX_PATH_CHARS) {
+      batches.push([]);
+      chars = 0;
+    }
+    batches.at(-1)!.push(name);
+    chars += ` "./${base.prefix}${name}"`.length;
+  }
+  return batches;
 }
 
 /** Told of another encoding, ripgrep uses it even after a UTF-8 BOM, so UTF-8 has its own pass. */
@@ -134,7 +166,7 @@ function listPrefilterArguments({ pattern, decoding: { varies }, ending }: Prefi
 }
 
 /** Parses `./name NUL text`, or the notice of a NUL. A name may hold line feeds. */
-async function* parseNames(output: AsyncIterable<string>): AsyncGenerator<string[]> {
+async function* parsePaths(output: AsyncIterable<string>): AsyncGenerator<string[]> {
   let unfinished = '';
   for await (const batch of records(output, '\n')) {
     const names: string[] = [];
@@ -142,7 +174,7 @@ async function* parseNames(output: AsyncIterable<string>): AsyncGenerator<string
       const record = unfinished + line;
       const [, name, nul = Infinity] = /^(.*?)\0/s.exec(record) ?? BINARY_NOTICE.exec(record) ?? [];
       unfinished = name === undefined ? `${record}\n` : '';
-      if (name && Number(nul) >= TEXT_TEST_BYTES) names.push(name.slice('./'.length));
+      if (name && Number(nul) >= TEXT_TEST_BYTES) names.push(name);
     }
     yield names;
   }

@@ -1,6 +1,7 @@
 import { stat } from 'node:fs/promises';
 import { join, posix, sep } from 'node:path';
 import { createPacer } from '../../common/pace';
+import type { Git } from '../../git/git';
 import type { Confinement } from '../confinement';
 import type { Editor } from '../editor';
 import type { Selection } from '../naming/glob';
@@ -23,6 +24,7 @@ export class Scanner {
     private readonly editor: Editor,
     private readonly ripgrep: () => Promise<string | undefined>,
     private readonly getDecoding: (place: Place) => Decoding,
+    private readonly git?: Git,
   ) {}
 
   async list(place: Place): Promise<FolderEntry[]> {
@@ -98,7 +100,7 @@ export class Scanner {
     const unsaved = this.editor
       .unsavedFiles()
       .filter((real) => nameInside(place.real, real))
-      .map((real) => nameInside(folder.root, real)!);
+      .map((real) => nameInside(folder.base.root, real)!);
     async function* findCandidates(top: Folder) {
       for (const name of unsaved) {
         if (isWanted(name) && (await top.reaches(name))) yield placeBelow(place, below(name));
@@ -145,7 +147,7 @@ export class Scanner {
   private async enter(place: Place) {
     const { root, name } = await this.confinement.locate(place);
     return {
-      folder: await Folder.at(root, name),
+      folder: await Folder.at(root, name, this.git),
       isSecret: await this.confinement.createSecretTest(place),
       /** Turns a name from the root into a name from `place`. */
       below: (fromRoot: string) => (name ? fromRoot.slice(name.length + 1) : fromRoot),
