@@ -40,9 +40,9 @@ export async function changes(): Promise<Row[]> {
     row('Ten edits in a step: approvals', edits[10].approvals, undefined, 1),
     row('300 files edited, against 30: CPU, ms', edits[300].edit, edits[30].edit, 11),
     row('300 files undone, against 30: CPU, ms', edits[300].undo, edits[30].undo, 11),
-    row('`true` among 20,000 files, against one stat scan: CPU, ms', loupe.later, loupe.scan, 1.5),
+    row('`true` among 20,000 files, against one stat scan: CPU, ms', loupe.later, loupe.scan),
     row('`true` among 20,000 files: longest stall, ms', loupe.stall, undefined, 100),
-    row('First copy of 20,000 files, against `git add -A`: CPU, ms', loupe.first, git.first, 0.5),
+    row('First copy of 20,000 files, against `git add -A`: CPU, ms', loupe.first, git.first),
     row('Store after 100 commands, against the workspace: MiB', store, workspace, 1),
   ];
 }

@@ -57,6 +57,7 @@ export class Changes extends EventEmitter<Events> {
 
   /** Reads the journals and the files again. Without a journal, it touches no file. */
   status(): Promise<ChangesStatus> {
+    void this.journals.expire();
     return this.open(async (folders) => {
       await this.followSilentMoves(folders);
       const runs = new Map<string, RunStatus | undefined>();
@@ -119,6 +120,11 @@ export class Changes extends EventEmitter<Events> {
     return this.open(async (folders, { reader }) => {
       for (const folder of folders) await followMoves(folder, reader, moves);
     });
+  }
+
+  /** Forgets every run, the review and the copy of the workspace. It changes no file of the user's. */
+  clear(): Promise<void> {
+    return this.journals.clear(this.openFiles());
   }
 
   private async open<T>(work: (folders: TrackedFolder[], files: FileAccess) => Promise<T>) {

@@ -2,11 +2,13 @@ import { hash } from 'node:crypto';
 import { EventEmitter } from 'node:events';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import * as l10n from '@vscode/l10n';
 import { holds, nameInside, realPath, type Place } from '../files/paths';
 import type { FileAccess } from '../files/types';
 import { getErrorMessage } from '../kernel/events';
 import { settleWrites } from './commit';
 import type { ChangeSet } from './journal/entries';
+import { clear, expireCopies } from './journal/expire';
 import { Journal } from './journal/journal';
 import { TrackedFolder } from './journal/tracked-folder';
 import { trim } from './journal/trim';
@@ -30,6 +32,7 @@ export interface JournalOptions {
 export class Journals extends EventEmitter<{ done: [ChangeSet]; warning: [string] }> {
   private readonly byRoot = new Map<string, Journal>();
   private readonly snapshotsByJournal = new Map<Journal, Snapshots>();
+  private expiring?: Promise<void>;
   private old?: Promise<OldJournal[]>;
   /** Old journals that cannot be read, and are not tried again until the next start. */
   private readonly unreadable = new Set<OldJournal>();
@@ -97,6 +100,24 @@ export class Journals extends EventEmitter<{ done: [ChangeSet]; warning: [string
       });
       await trimming.catch((error) => this.emit('warning', getErrorMessage(error)));
     }
+  }
+
+  /** Forgets the runs, the review and the copies of these folders, for all windows. */
+  clear(files: FileAccess): Promise<void> {
+    return this.open(files, async (folders) => {
+      const isBusy = (folder: TrackedFolder) =>
+        folder.state.observations.size > 0 || this.getSnapshots(folder).isCopying;
+      if (folders.some(isBusy))
+        throw new Error(
+          l10n.t('A command is running in this workspace. Try again when it has ended.'),
+        );
+      for (const { journal } of folders) await clear(journal);
+    });
+  }
+
+  /** Looks through the journals of all workspaces, once. It never rejects. */
+  expire(): Promise<void> {
+    return (this.expiring ??= expireCopies(this.storage));
   }
 
   private async list({ reader, editor }: FileAccess): Promise<TrackedFolder[]> {

@@ -82,7 +82,7 @@ import { toolContext } from '../support/fake-editor';
       'mv .env plain; rm dist/a big; echo 2 | tee x.log new.log >f',
       named,
     );
-    assert.deepEqual(uncovered, ['.env', 'big', 'plain', 'x.log', 'dist/a']);
+    assert.deepEqual(uncovered, ['.env', 'big', 'dist', 'plain', 'x.log', 'dist/a']);
     assert.deepEqual([(await p.undo()).isBlocked, p.text('f')], [true, '2\n']);
     await p.undo('run-1', true);
     assert.deepEqual(
@@ -198,7 +198,7 @@ import { toolContext } from '../support/fake-editor';
   it('covers the files of a nested repository, and never `.git`', async () => {
     const p = project({ 'sub/.git/HEAD': 'ref', 'sub/f': '1' });
     await p.command('echo 2 | tee sub/f >sub/.git/index');
-    await p.undo();
+    await p.undo('run-1', true);
     assert.deepEqual(['sub/f', 'sub/.git/index'].map(p.text), ['1', '2\n']);
   });
 

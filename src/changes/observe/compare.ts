@@ -1,6 +1,7 @@
 import { constants } from 'node:fs';
 import { posix } from 'node:path';
 import { isIdentical, listParents, type Change, type Version } from '../journal/version';
+import { classify, isAltered } from './excluded';
 import { diffTrees, type Tree, type TreeEntry } from './tree';
 
 /** A write by someone else while a command ran. `after` is unknown until a save has ended. */
@@ -23,6 +24,12 @@ export interface Differences {
   uncovered: string[];
 }
 
+interface Pair {
+  path: string;
+  old?: TreeEntry;
+  now?: TreeEntry;
+}
+
 /** What a command did, from the trees before and after it. */
 export function compareTrees(before: Tree, after: Tree, others: Others): Differences {
   const paths = new Set([
@@ -37,6 +44,7 @@ export function compareTrees(before: Tree, after: Tree, others: Others): Differe
   const uncopied = new Set(
     pairs.flatMap(({ old, now }) => (old?.excluded && !now ? key(old) : [])),
   );
+  const refilled = new Set(pairs.flatMap(({ path, old }) => (old ? [] : posix.dirname(path))));
   const lost = new Set<string>();
   const { changes, uncovered }: Differences = { changes: [], uncovered: [] };
   for (const { path, old, now } of pairs) {
@@ -48,7 +56,7 @@ export function compareTrees(before: Tree, after: Tree, others: Others): Differe
       continue;
     }
     lost.add(path);
-    if (!others.writes.has(path) && (isMovedIn || isWorthNaming(path, old, now)))
+    if (!others.writes.has(path) && (isMovedIn || isWorthNaming({ path, old, now }, refilled)))
       uncovered.push(path);
   }
   return { changes, uncovered };
@@ -60,11 +68,15 @@ function key({ ino, size, mtime }: TreeEntry): string {
 }
 
 /** Builds and tests fill ignored folders all the time, and a new ignored file destroys nothing. */
-function isWorthNaming(path: string, old?: TreeEntry, now?: TreeEntry): boolean {
-  if (!old) return now?.excluded !== 'ignored' && now?.excluded !== 'special';
-  if (!now) return true;
-  if (isDirectory(old) && isDirectory(now)) return old.excluded !== now.excluded;
-  return posix.basename(path) !== '.git' && (key(old) !== key(now) || old.mode !== now.mode);
+function isWorthNaming({ path, old, now }: Pair, refilled: ReadonlySet<string>): boolean {
+  const kind = (old ?? now)?.excluded === 'ignored' ? classify(path) : undefined;
+  if (kind === 'cache') return false;
+  if (!old)
+    return kind ? kind === 'repository' || kind === 'dependency' : now?.excluded !== 'special';
+  if (!now) return kind !== 'output' || !refilled.has(posix.dirname(path));
+  if (kind === 'repository' || (isDirectory(old) && isDirectory(now)))
+    return old.excluded !== now.excluded || isAltered(path, old.outline, now.outline);
+  return kind !== 'output' && (key(old) !== key(now) || old.mode !== now.mode);
 }
 
 function isDirectory({ mode }: TreeEntry): boolean {

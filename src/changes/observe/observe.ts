@@ -14,8 +14,8 @@ import { attribute, type Circumstances } from './attribute';
 import { compareTrees, type Differences, type OtherWrite, type Others } from './compare';
 import { accountForGit, readGitStart, type GitStart } from './git-effects';
 import type { Snapshots } from './snapshots';
-import { PastLimits, stamp, tryStat } from './scan';
-import { loadTree, type Tree } from './tree';
+import { stamp, tryStat } from './scan';
+import { isPartial, loadTree, type Tree } from './tree';
 
 const MAX_LISTED_FILES = 20;
 
@@ -31,7 +31,6 @@ export class FolderObserver {
   private readonly id = createSetId();
   private readonly others: Others = { writes: new Map(), paths: new Set() };
   private readonly releases: (() => void)[] = [];
-  /** Undefined past the limits. */
   private before?: Tree;
   private named = new Map<string, unknown>();
   private git: GitStart = {};
@@ -51,8 +50,7 @@ export class FolderObserver {
     const { journal } = folder;
     this.listenToOthers();
     this.git = await readGitStart(folder);
-    const found = await snapshots.update(folder.root, this.reader).catch(unlessPastLimits);
-    if (!found) return;
+    const found = await snapshots.takeBefore(folder.root, this.reader, named);
     this.before = found.tree;
     // The scan does not enter an excluded folder, so what the command names there is looked at alone.
     const hidden = named.filter((path) =>
@@ -73,9 +71,8 @@ export class FolderObserver {
   async finish(circumstances: Circumstances & { hasJob?: true }): Promise<Observed> {
     const { folder, before, id } = this;
     this.hasEnded = true;
-    const after =
-      before &&
-      (await this.snapshots.update(folder.root, this.reader, before).catch(unlessPastLimits));
+    const after = before && (await this.snapshots.takeAfter(folder.root, this.reader, before));
+    const unknown = !before || isPartial(before);
     return folder.journal.lock(async () => {
       const { uncovered, ...found }: Differences =
         before && after
@@ -89,11 +86,11 @@ export class FolderObserver {
         before && after ? attribute(own, before, after, { ...circumstances, doubt }) : [];
       const { head } = this.git.position ?? {};
       const cause = { ...this.origin, id, by: 'command' as const, head, uncovered, hasJob, git };
-      await record(folder, { ...cause, ...(!after && { unknown: true }) }, changes);
+      await record(folder, { ...cause, ...(unknown && { unknown }) }, changes);
       return {
         ...(await describeChanges(folder, changes, MAX_LISTED_FILES)),
         uncovered: uncovered.map((path) => folder.locate(path).shown),
-        unknown: !after,
+        unknown,
       };
     });
   }
@@ -158,8 +155,7 @@ export async function settleCommand(
 ): Promise<void> {
   const { journal } = folder;
   const before = await journal.lock(() => loadTree(journal.archive, tree)).catch(() => undefined);
-  const after =
-    before && (await snapshots.update(folder.root, reader, before).catch(unlessPastLimits));
+  const after = before && (await snapshots.takeAfter(folder.root, reader, before));
   await journal.lock(async () => {
     // Another window may have been quicker.
     if (!folder.state.observations.has(origin.id)) return;
@@ -171,7 +167,8 @@ export async function settleCommand(
     const circumstances = { startedAt: 0, endedAt: Date.now(), doubt: 'crash' as const };
     const changes = before && after ? attribute(own, before, after, circumstances) : [];
     const cause = { ...origin, by: 'command' as const, head: position?.head, uncovered, git };
-    await record(folder, { ...cause, ...(!after && { unknown: true }) }, changes);
+    const unknown = !before || isPartial(before);
+    await record(folder, { ...cause, ...(unknown && { unknown }) }, changes);
     rmSync(getMarker(folder, origin.id), { recursive: true, force: true });
   });
 }
@@ -179,8 +176,4 @@ export async function settleCommand(
 /** Holds the lock that shows that the command's window lives. */
 function getMarker({ journal }: TrackedFolder, id: string): string {
   return join(journal.folder, 'commands', id);
-}
-
-function unlessPastLimits(error: unknown): undefined {
-  if (!(error instanceof PastLimits)) throw error;
 }

@@ -1,20 +1,22 @@
 import { readFileSync, readlinkSync, type Stats } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { sep } from 'node:path';
+import * as l10n from '@vscode/l10n';
 import pLimit from 'p-limit';
 import { createPacer } from '../../common/pace';
 import type { Place } from '../../files/paths';
 import type { Reader } from '../../files/types';
 import type { Journal } from '../journal/journal';
 import { describeFile, getPermissions } from '../journal/tracked-folder';
-import { hashBytes, isFile, type Hash, type Version } from '../journal/version';
-import { PastLimits, scan, type Limits, type Scan } from './scan';
+import { hashBytes, isFile, listParents, type Hash, type Version } from '../journal/version';
+import { PastLimits, scan, type Limits, type Scan, type ScanOptions } from './scan';
 import { diffTrees, loadTree, type Tree } from './tree';
 
 const BATCH_BYTES = 4 * 2 ** 20;
 const MAX_SYNC_READ_BYTES = 2 ** 20;
 const MAX_LAYERS = 100;
 const MAX_LAYER_ENTRIES = 4_000;
+const NO_LIMITS: Limits = { files: Infinity, bytes: Infinity };
 
 /** Keeps a copy of a folder's files in its journal's archive. Only what changed is read again. */
 export class Snapshots {
@@ -34,24 +36,51 @@ export class Snapshots {
     return this.inTurn.activeCount > 0;
   }
 
-  /** Starts the first copy, and tells whether the folder is within the limits. */
+  /** Tells whether the folder is within the limits, and starts the first copy if so. */
   prepare(root: Place, reader: Reader): Promise<boolean> {
-    if (this.tree) return Promise.resolve(true);
+    const { tree, limits } = this;
     return new Promise((resolve) => {
-      this.update(root, reader, undefined, () => resolve(true)).catch((error) =>
-        resolve(!(error instanceof PastLimits)),
+      const work = tree
+        ? scan(root, reader, { known: tree, limits, isEstimate: true })
+        : this.update(root, async (known) => {
+            const found = await scan(root, reader, { known, limits });
+            resolve(true);
+            return found;
+          });
+      work.then(
+        () => resolve(true),
+        (error) => resolve(!(error instanceof PastLimits)),
       );
     });
   }
 
-  /** The folder as it is now. With `before`, as a command that started from there has left it. */
-  update(root: Place, reader: Reader, before?: Tree, onListed?: () => void): Promise<Scan> {
+  /** The folder as it is before a command. Past the limits, only the paths that the command names. */
+  takeBefore(root: Place, reader: Reader, named: readonly string[]): Promise<Scan> {
+    const ways = new Set([...named, ...named.flatMap(listParents)]);
+    const isAside = (path: string) => !ways.has(path);
+    const isOutside = (path: string) =>
+      isAside(path) && !named.some((folder) => path.startsWith(`${folder}/`));
+    return this.update(root, (known) => {
+      const options = { known, limits: this.limits };
+      return scan(root, reader, options)
+        .catch(scanLess(root, reader, { ...options, skips: isOutside }))
+        .catch(scanLess(root, reader, { known, limits: NO_LIMITS, skips: isAside }));
+    });
+  }
+
+  /** As a command has left it. If that is past the limits, without what the command added. */
+  takeAfter(root: Place, reader: Reader, before: Tree): Promise<Scan> {
+    const options = { known: before, keepsExclusions: true, limits: this.limits };
+    const rest = { ...options, limits: NO_LIMITS, skips: (path: string) => !before.has(path) };
+    const list = () => scan(root, reader, options).catch(scanLess(root, reader, rest));
+    return this.update(root, list, before);
+  }
+
+  private update(root: Place, list: (known: Tree) => Promise<Scan>, known?: Tree): Promise<Scan> {
     return this.inTurn(async () => {
-      const known = before ?? (await this.journal.lock(() => this.recall()));
+      known ??= await this.journal.lock(() => this.recall());
       this.tree = undefined;
-      const options = { known, keepsExclusions: Boolean(before), limits: this.limits };
-      const found = await scan(root, reader, options);
-      onListed?.();
+      const found = await list(known);
       await this.copy(root, found);
       this.tree = found.tree;
       return found;
@@ -64,6 +93,8 @@ export class Snapshots {
     const { layers } = this.stored;
     const canExtend = layers.length < MAX_LAYERS && layers.every((hash) => archive.has(hash));
     const differences = diffTrees(canExtend ? this.stored.tree : new Map(), tree);
+    if (differences.some(([, now]) => now && isFile(now.version) && !archive.has(now.version.blob)))
+      throw new Error(l10n.t('The copy for Undo was cleared just now. Try again.'));
     const blobs = new Map<Hash, Uint8Array>();
     const pace = createPacer();
     for (let at = 0; at < differences.length; at += MAX_LAYER_ENTRIES) {
@@ -79,7 +110,7 @@ export class Snapshots {
   /** The last listing, less what a rewrite of the archive has dropped. */
   private async recall(): Promise<Tree> {
     const { archive, state } = this.journal;
-    if (this.tree && this.archiveId === archive.id) return this.tree;
+    if (this.tree && archive.id && this.archiveId === archive.id) return this.tree;
     this.archiveId = archive.id;
     if (!this.tree) {
       const tree = await loadTree(archive, state.tree).catch(() => undefined);
@@ -122,4 +153,11 @@ export class Snapshots {
     }
     await flush();
   }
+}
+
+function scanLess(root: Place, reader: Reader, options: ScanOptions) {
+  return (error: unknown): Promise<Scan> => {
+    if (!(error instanceof PastLimits)) throw error;
+    return scan(root, reader, options);
+  };
 }

@@ -1,8 +1,11 @@
 import type { Archive } from '../journal/archive';
 import type { Hash, Version } from '../journal/version';
 
-/** Why a path is not copied. */
-export type Exclusion = 'ignored' | 'secret' | 'large' | 'special';
+/** Why a path is not copied. `skipped` is for a workspace folder that is past the limits. */
+export type Exclusion = 'ignored' | 'secret' | 'large' | 'special' | 'skipped';
+
+/** The names in some of the folders inside an ignored one. */
+export type Outline = [folder: string, names: string[]][];
 
 /** What was at a path, with the figures by which a later scan knows that it still is. */
 export interface TreeEntry {
@@ -15,6 +18,7 @@ export interface TreeEntry {
   isFresh?: true;
   version?: Version;
   excluded?: Exclusion;
+  outline?: Outline;
 }
 
 /** By path from the workspace folder. An excluded folder is listed, but nothing in it. */
@@ -41,4 +45,10 @@ export function diffTrees(before: Tree, after: Tree): Layer {
   for (const [path, entry] of after) if (before.get(path) !== entry) layer.push([path, entry]);
   for (const path of before.keys()) if (!after.has(path)) layer.push([path, null]);
   return layer;
+}
+
+/** Whether the limits kept some of the folder out. */
+export function isPartial(tree: Tree): boolean {
+  for (const { excluded } of tree.values()) if (excluded === 'skipped') return true;
+  return false;
 }

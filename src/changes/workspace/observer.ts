@@ -1,7 +1,9 @@
+import { dirname } from 'node:path';
 import * as l10n from '@vscode/l10n';
 import { nameInside, realPath } from '../../files/paths';
 import { Folder } from '../../files/search/folder';
-import { MAX_FILE_BYTES } from '../../files/types';
+import { MAX_FILE_BYTES, type Reader } from '../../files/types';
+import { readGitFolder } from '../../git/git-folder';
 import type { ObservedChanges, Observer } from '../change';
 import { shortenDiffs } from '../describe';
 import type { TrackedFolder } from '../journal/tracked-folder';
@@ -76,18 +78,17 @@ export function createObserver(options: WorkspaceOptions): Observer {
       const paths = [...reader.roots.map(({ path }) => path), ...named];
       for (const folder of await track()) {
         const snapshots = journals.getSnapshots(folder);
-        if (await snapshots.prepare(folder.root, reader)) {
-          sentences.push(...(await describeNamed(options, folder, await listNamed(folder, paths))));
-          continue;
+        if (!(await snapshots.prepare(folder.root, reader))) {
+          sentences.push(
+            l10n.t(
+              'Undo will cover only the files that this names: {0} has over {1} files or {2} MB that are not ignored.',
+              folder.root.path,
+              snapshots.limits.files.toLocaleString(),
+              snapshots.limits.bytes / 2 ** 20,
+            ),
+          );
         }
-        sentences.push(
-          l10n.t(
-            'Undo will not cover this: {0} has over {1} files or {2} MB that are not ignored.',
-            folder.root.path,
-            snapshots.limits.files.toLocaleString(),
-            snapshots.limits.bytes / 2 ** 20,
-          ),
-        );
+        sentences.push(...(await describeNamed(options, folder, await listNamed(folder, paths))));
       }
       return sentences.slice(0, MAX_SENTENCES);
     },
@@ -117,7 +118,7 @@ async function listNamed({ root }: TrackedFolder, named: readonly string[]): Pro
 async function describeNamed({ reader }: WorkspaceOptions, folder: TrackedFolder, paths: string[]) {
   if (paths.length === 0) return [];
   const isSecret = await reader.createSecretTest(folder.root);
-  const top = await Folder.at(folder.root.real, '');
+  const top = await Folder.at(folder.root.real, '', reader.git);
   const sentences: string[] = [];
   for (const path of paths) {
     const { real, shown } = folder.locate(path);
@@ -127,7 +128,10 @@ async function describeNamed({ reader }: WorkspaceOptions, folder: TrackedFolder
     const probe = stats?.isDirectory() ? `${path}/\uFFFC` : path;
     if (isSecret(path))
       sentences.push(l10n.t('Undo does not cover {0}: it is a secret file.', shown));
-    else if (path.split('/').includes('.git') || !(await top.reaches(probe)))
+    else if (
+      path.split('/').includes('.git') ||
+      !((await top.reaches(probe)) || (await isTracked(reader, folder.root.real, real)))
+    )
       sentences.push(l10n.t('Undo does not cover {0}: it is ignored.', shown));
     else if (stats && excludeByKind(stats) === 'large')
       sentences.push(
@@ -135,4 +139,11 @@ async function describeNamed({ reader }: WorkspaceOptions, folder: TrackedFolder
       );
   }
   return sentences;
+}
+
+/** By the repository around the root, or by one inside it. */
+async function isTracked({ git }: Reader, root: string, real: string): Promise<boolean> {
+  const top = readGitFolder(dirname(real))?.top ?? root;
+  const folder = nameInside(root, top) ? top : root;
+  return (await git?.read(folder))?.index.has(nameInside(folder, real) ?? '') ?? false;
 }

@@ -25,7 +25,10 @@ const MARKERS = [
 ];
 
 /** Every name that may be taken for a dependency folder. */
-export const DEPENDENCY_NAMES = [...DEPENDENCY_FOLDERS, ...MARKERS.map(posix.dirname)];
+export const DEPENDENCY_NAMES = [
+  ...DEPENDENCY_FOLDERS,
+  ...MARKERS.map((path) => posix.dirname(path)),
+];
 
 /** Ignore rules that a root starts with, so that its own ignore files can overrule them. */
 export async function findDependencyRules(root: string): Promise<string[]> {

@@ -5,6 +5,7 @@ import type { Direction } from '../../../changes/changes';
 import { registerCommands } from '../commands/register';
 import { listen } from '../listen';
 import type { ActiveConversation } from '../panel/active-conversation';
+import { clearUndoHistory } from './clear-history';
 import type { EditorReview } from './editor-review';
 
 /** Adds the review's commands, and keeps it up to date. */
@@ -30,6 +31,7 @@ export function registerReview(
       reviewChanges: () => editorReview.open(),
       undoRun: () => reverseLatest('undo'),
       redoRun: () => reverseLatest('redo'),
+      clearUndoHistory: () => clearUndoHistory(review),
     }),
     listen(review.changes, 'written', (by) => by === 'run' && (prefersShown = false)),
     active.onDidSwitch(() => (prefersShown = true)),
