@@ -3,7 +3,7 @@ import { join, posix } from 'node:path';
 import { build, type BuildOptions, type Plugin } from 'esbuild';
 import { build as split, type InputOptions, type RolldownOutput } from 'rolldown';
 import { optimize } from 'svgo';
-import { bundleMap } from './grammars';
+import { bundleMap, ICONV } from './grammars';
 import { ROOT, runScript } from './programs';
 
 /** The icons come with five decimals, and are drawn inline at the size that the styles give. */
@@ -90,10 +90,19 @@ export async function bundlePanel(
   });
 }
 
+const sharedIconv = {
+  name: 'shared-iconv',
+  resolveId: (id: string) => (id === 'iconv-lite' ? { id: ICONV, external: true } : null),
+};
+
 export async function bundle(outdir: string): Promise<void> {
   rmSync(outdir, { recursive: true, force: true });
   await Promise.all([
-    bundleHost(outdir, { input: 'src/extension.ts' }),
+    bundleHost(outdir, {
+      input: 'src/extension.ts',
+      plugins: [sharedIconv],
+      makeAbsoluteExternalsRelative: false,
+    }),
     bundleHost(outdir, { input: { 'image-worker': 'src/files/image/worker.ts' } }),
     bundleMap(outdir),
     bundlePanel(join(outdir, 'webview')),

@@ -1,7 +1,9 @@
 import { readdir } from 'node:fs/promises';
 import { posix } from 'node:path';
 import * as l10n from '@vscode/l10n';
+import { attempt } from '../common/attempt';
 import { unlessMissing } from '../common/missing';
+import { resolveEncoding } from '../files/encoding';
 import type { Place } from '../files/paths';
 import { getErrorMessage } from '../kernel/events';
 import { encodeExactly, isWritable } from './encoding';
@@ -119,14 +121,15 @@ async function encodeText(folder: TrackedFolder, path: string, now: Version, wan
   ]);
   const undecoded = (some: string) => some.split('\uFFFD').length;
   const isLossy = isFile(now) && undecoded(text) > undecoded(current);
+  const old = isFile(now) ? { text: current, bytes: await folder.load(now) } : undefined;
+  const ofHost = await editor.getEncoding(place.path);
   const guesses = [
     wanted.encoding,
-    await editor.getEncoding(place.path),
+    old ? resolveEncoding(old.bytes, ofHost) : ofHost,
     editor.defaultEncoding(place.path),
   ];
   for (const encoding of isLossy ? [] : guesses.flatMap((guess) => guess ?? [])) {
-    const old = isFile(now) ? { text: current, bytes: await folder.load(now) } : undefined;
-    const bytes = await encodeExactly(editor, place, old, text, encoding).catch(() => undefined);
+    const bytes = attempt(() => encodeExactly(place, old, text, encoding));
     if (bytes)
       return { ...(isFile(now) && now), ...folder.stage(bytes), mode: wanted.mode, encoding };
   }

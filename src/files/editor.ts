@@ -1,14 +1,12 @@
 /** What only the editor knows about text. Paths are absolute. */
 export interface Editor {
-  /** Follows BOMs and the user's encoding settings. Throws on binary data. */
-  decode(bytes: Uint8Array, path: string): Promise<string>;
-  /** The encoding in which the editor reads the file on disk. */
+  /**
+   * A file's encoding by VS Code's name, such as `utf8` or `gbk`: its open document's, else what
+   * the settings give for it. The file may be missing. The caller looks for a BOM.
+   */
   getEncoding(path: string): Promise<string>;
-  /** The `files.encoding` setting there, for scans that cannot ask about each file. */
+  /** The `files.encoding` setting there, for new files and scans that cannot ask about each file. */
   defaultEncoding(path: string): string;
-  /** May turn characters that the encoding lacks into `?`, so check by decoding. */
-  encode(text: string, encoding: string): Promise<Uint8Array>;
-  decodeAs(bytes: Uint8Array, encoding: string): Promise<string>;
   /** The real paths of the files that have unsaved changes. */
   unsavedFiles(): string[];
   /** The open document's text, if it has unsaved changes. */

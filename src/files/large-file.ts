@@ -1,17 +1,10 @@
 import { open, type FileHandle } from 'node:fs/promises';
 import type { Editor } from './editor';
+import { decodeStream, resolveEncoding } from './encoding';
 import type { Position } from './language-service';
 import { splitLines } from './lines';
 import type { Place } from './paths';
-import {
-  BinaryFile,
-  decoded,
-  detectEncoding,
-  isBinary,
-  readHead,
-  standardEncoding,
-  streamBytes,
-} from './text-stream';
+import { BinaryFile, isBinary, readHead, streamBytes } from './text-stream';
 
 const SEEK_BYTES = 1024 * 1024;
 
@@ -31,13 +24,13 @@ export async function excerpt(
   }
   const file = await open(place.real);
   try {
-    const usual = standardEncoding(editor.defaultEncoding(place.path));
+    const usual = editor.defaultEncoding(place.path);
     const head = await readHead(file);
     if (isBinary(head, usual)) throw new BinaryFile(place, (await file.stat()).size);
-    const encoding = detectEncoding(head, usual);
+    const encoding = resolveEncoding(head, usual);
     const { start, lines } = await seek(file, line, encoding, signal);
     if (start === undefined) throw pastTheEnd(place, lines);
-    return await take(decoded(streamBytes(file, start, signal), encoding), column, length);
+    return await take(decodeStream(streamBytes(file, start, signal), encoding), column, length);
   } finally {
     await file.close();
   }
@@ -50,7 +43,7 @@ export function pastTheEnd({ shown }: Place, lines: number): Error {
 /** The byte at which `line` starts or, if there is no such line, how many there are. */
 async function seek(file: FileHandle, line: number, encoding: string, signal: AbortSignal) {
   const encode = (code: number) =>
-    ({ 'utf-16le': Buffer.of(code, 0), 'utf-16be': Buffer.of(0, code) })[encoding] ?? code;
+    ({ utf16le: Buffer.of(code, 0), utf16be: Buffer.of(0, code) })[encoding] ?? code;
   const [lineFeed, carriageReturn] = [encode(10), encode(13)];
   const width = typeof lineFeed === 'number' ? 1 : 2;
   let [lines, position, atLineStart, afterCr] = [0, 0, true, false];

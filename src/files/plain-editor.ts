@@ -1,17 +1,9 @@
-import { readFile, rename } from 'node:fs/promises';
-import iconv from 'iconv-lite';
+import { rename } from 'node:fs/promises';
 import type { Editor } from './editor';
 
 /** For a host without an editor: nothing is unsaved, and nobody is seen at work. */
 export const plainEditor: Editor = {
-  decode: (bytes) => plainEditor.decodeAs(bytes, 'utf8'),
-  decodeAs: (bytes, encoding) => Promise.resolve(iconv.decode(Buffer.from(bytes), encoding)),
-  encode: (text, encoding) => Promise.resolve(iconv.encode(text, encoding)),
-  getEncoding: (path) =>
-    readFile(path).then(
-      () => 'utf8',
-      () => 'utf8',
-    ),
+  getEncoding: () => Promise.resolve('utf8'),
   defaultEncoding: () => 'utf8',
   unsavedFiles: () => [],
   unsavedText: () => undefined,

@@ -3,15 +3,16 @@ import { unlessMissing } from '../common/missing';
 import type { Git } from '../git/git';
 import { Confinement, FolderGone } from './confinement';
 import type { Editor } from './editor';
+import { resolveEncoding } from './encoding';
 import type { LanguageService } from './language-service';
 import { excerpt } from './large-file';
 import { readGlob } from './naming/glob';
 import { readPath } from './naming/path-reader';
 import type { Place, Root } from './paths';
-import { toLineAnchors } from './search/engine';
+import { toLineAnchors, type Decoding } from './search/engine';
 import { Scanner } from './search/scanner';
-import { openShownText, peek, type Decoding } from './text-file';
-import { records, standardEncoding } from './text-stream';
+import { openShownText, peek } from './text-file';
+import { records } from './text-stream';
 import type { Reader } from './types';
 
 export interface ReaderOptions {
@@ -30,12 +31,11 @@ export interface ReaderOptions {
 export function createReader(options: ReaderOptions): Reader {
   const { editor, language } = options;
   const confinement = new Confinement(options.roots, options.secretFiles);
-  const getScanEncoding = ({ path }: Place) => standardEncoding(editor.defaultEncoding(path));
-  const getDecoding = (place: Place): Decoding => {
-    const usual = getScanEncoding(place);
-    const isStandIn = usual === 'utf-8' && !editor.defaultEncoding(place.path).startsWith('utf8');
-    return { usual, varies: isStandIn || (options.mixesEncodings?.(place.path) ?? false) };
-  };
+  const getScanEncoding = ({ path }: Place) => editor.defaultEncoding(path);
+  const getDecoding = (place: Place): Decoding => ({
+    usual: getScanEncoding(place),
+    varies: options.mixesEncodings?.(place.path) ?? false,
+  });
   const scanner = new Scanner(confinement, editor, options.ripgrep, getDecoding, options.git);
   const reader: Reader = {
     roots: confinement.roots,
@@ -45,13 +45,15 @@ export function createReader(options: ReaderOptions): Reader {
       exact ? confinement.resolve(path) : readPath(confinement, path),
     async read(place) {
       const file = await reader.peek(place);
-      return file && { ...file, encoding: await editor.getEncoding(place.path) };
+      if (!file) return undefined;
+      const encoding = resolveEncoding(file.bytes, await editor.getEncoding(place.path));
+      return { ...file, encoding };
     },
-    peek: (place) => peek(editor, place, getScanEncoding(place)),
+    peek: (place) => peek(editor, place),
     bytes: ({ real }) => readFile(real),
     excerpt: (...request) => excerpt(editor, ...request),
     async *lines(place, signal) {
-      yield* records(await openShownText(editor, place, getDecoding(place), signal), '\n');
+      yield* records(await openShownText(editor, place, signal), '\n');
     },
     async stat({ real }) {
       const stats = await stat(real).catch(unlessMissing);

@@ -1,34 +1,14 @@
-import { isAscii, isUtf8 } from 'node:buffer';
 import { open, readFile, stat } from 'node:fs/promises';
 import { unlessMissing } from '../common/missing';
 import type { Editor } from './editor';
+import { decodeFile, decodeStream, resolveEncoding } from './encoding';
 import { toLf } from './lines';
 import { describeCells, isNotebook, parseCells } from './notebook';
 import type { Place } from './paths';
-import {
-  BinaryFile,
-  decodeBytes,
-  decoded,
-  detectEncoding,
-  isBinary,
-  readHead,
-  streamBytes,
-} from './text-stream';
+import { BinaryFile, isBinary, readHead, streamBytes } from './text-stream';
 import { MAX_FILE_BYTES, type Reader } from './types';
 
-/** How the files of a folder are decoded. */
-export interface Decoding {
-  /** The standard name of `files.encoding`. */
-  usual: string;
-  /** Whether the editor may decode a file that has no BOM in another way. */
-  varies: boolean;
-}
-
-export async function peek(
-  editor: Editor,
-  place: Place,
-  usual: string,
-): ReturnType<Reader['peek']> {
+export async function peek(editor: Editor, place: Place): ReturnType<Reader['peek']> {
   const { real, path, shown } = place;
   const stats = await stat(real).catch(unlessMissing);
   if (!stats && editor.unsavedText(real) === undefined) return undefined;
@@ -41,8 +21,8 @@ export async function peek(
   const bytes = stats ? await readFile(real) : new Uint8Array();
   const unsaved = editor.unsavedText(real);
   if (unsaved !== undefined) return { text: unsaved, unsaved: true, bytes };
-  const saved = isBinary(bytes, usual) ? undefined : await decode(editor, bytes, path);
-  if (saved === undefined) throw new BinaryFile(place, bytes.length);
+  if (isBinary(bytes, editor.defaultEncoding(path))) throw new BinaryFile(place, bytes.length);
+  const saved = await decodeFile(editor, path, bytes);
   const typed = editor.unsavedText(real);
   return { text: typed ?? saved, unsaved: typed !== undefined, bytes };
 }
@@ -57,7 +37,6 @@ export function toShownText({ shown }: Place, text: string): string {
 export async function openShownText(
   editor: Editor,
   place: Place,
-  { usual, varies }: Decoding,
   signal: AbortSignal,
 ): Promise<Iterable<string> | AsyncIterable<string>> {
   const toPieces = (text?: string) => (text ? [toLf(toShownText(place, text))] : []);
@@ -65,17 +44,11 @@ export async function openShownText(
   if (unsaved !== undefined) return toPieces(unsaved);
   const stats = await stat(place.real);
   if (!stats.isFile()) return [];
+  const usual = editor.defaultEncoding(place.path);
   if (stats.size > MAX_FILE_BYTES) return streamText(place, usual, signal);
   const bytes = await readFile(place.real);
   if (isBinary(bytes, usual)) return [];
-  // Asking the editor is a round trip to the window, so it is spared where the answer is certain.
-  const isCertain = usual === 'utf-8' && (varies ? isAscii(bytes) : isUtf8(bytes));
-  return toPieces(isCertain ? decodeBytes(bytes, usual) : await decode(editor, bytes, place.path));
-}
-
-/** Undefined for what the editor will not open as text. */
-function decode(editor: Editor, bytes: Uint8Array, path: string): Promise<string | undefined> {
-  return editor.decode(bytes, path).catch(() => undefined);
+  return toPieces(await decodeFile(editor, place.path, bytes));
 }
 
 async function* streamText(place: Place, usual: string, signal: AbortSignal) {
@@ -83,8 +56,9 @@ async function* streamText(place: Place, usual: string, signal: AbortSignal) {
   try {
     const head = await readHead(file);
     if (isBinary(head, usual)) return;
+    const pieces = decodeStream(streamBytes(file, 0, signal), resolveEncoding(head, usual));
     let endedInCr = false;
-    for await (const piece of decoded(streamBytes(file, 0, signal), detectEncoding(head, usual))) {
+    for await (const piece of pieces) {
       yield toLf(endedInCr ? piece.replace(/^\n/, '') : piece);
       endedInCr = piece.endsWith('\r');
     }

@@ -1,6 +1,6 @@
 import type { FileHandle } from 'node:fs/promises';
-import { TextDecoder } from 'node:util';
 import { isBinaryFileSync } from 'isbinaryfile';
+import { decode } from './encoding';
 import type { Place } from './paths';
 import { MAX_FILE_BYTES } from './types';
 
@@ -8,31 +8,6 @@ const CHUNK_BYTES = 64 * 1024;
 const HEAD_BYTES = 8192;
 /** Text uses a few of the 32 control characters, if any. Packed data uses them all. */
 const MAX_CONTROL_KINDS = 16;
-const BOMS = { 'utf-8': 'efbbbf', 'utf-16le': 'fffe', 'utf-16be': 'feff' };
-
-/** The standard name for one of the editor's encodings, or UTF-8 if it has none. */
-export function standardEncoding(id: string): string {
-  const label = id
-    .replace(/^(windows|euc|koi8|utf|iso8859)/, '$1-')
-    .replace('shiftjis', 'sjis')
-    .replace(/cp950|big5hkscs/, 'big5');
-  try {
-    return new TextDecoder(label).encoding;
-  } catch {
-    return 'utf-8';
-  }
-}
-
-/** The encoding that the BOM names, else `usual`. */
-export function detectEncoding(bytes: Uint8Array, usual: string): string {
-  const start = Buffer.from(bytes.subarray(0, 3)).toString('hex');
-  return Object.entries(BOMS).find(([, bom]) => start.startsWith(bom))?.[0] ?? usual;
-}
-
-/** For scans that cannot ask the editor. A BOM wins over `usual`, and is dropped. */
-export function decodeBytes(bytes: Uint8Array, usual: string): string {
-  return new TextDecoder(detectEncoding(bytes, usual)).decode(bytes);
-}
 
 /**
  * The one test for text, which needs only a file's head. The library knows no encoding but UTF-8
@@ -40,13 +15,18 @@ export function decodeBytes(bytes: Uint8Array, usual: string): string {
  * It looks only at 512 bytes, which the text header of a binary format can outlast.
  */
 export function isBinary(bytes: Uint8Array, usual: string): boolean {
-  const head = decodeBytes(bytes.subarray(0, HEAD_BYTES), usual);
+  const head = decode(bytes.subarray(0, HEAD_BYTES), usual);
   const start = head
     .replace(/^\uFEFF+/, '')
     .slice(0, 512)
     .replaceAll('\x1b', ' ');
   const controls = new Set(head.match(/[^\t\n\r -\uffff]/g));
   return controls.size > MAX_CONTROL_KINDS || isBinaryFileSync(Buffer.from(start));
+}
+
+/** VS Code's own test for binary data, which lets more pass than `isBinary`. */
+export function hasEarlyNul(text: string): boolean {
+  return text.slice(0, 512).includes('\0');
 }
 
 export class BinaryFile extends Error {
@@ -77,15 +57,6 @@ export async function* streamBytes(
     position += bytesRead;
     yield buffer.subarray(0, bytesRead);
   }
-}
-
-export async function* decoded(
-  chunks: AsyncIterable<Uint8Array>,
-  encoding: string,
-): AsyncGenerator<string> {
-  const decoder = new TextDecoder(encoding);
-  for await (const chunk of chunks) yield decoder.decode(chunk, { stream: true });
-  yield decoder.decode();
 }
 
 /** Splits a stream into batches of records. The middle of an enormous record is dropped. */

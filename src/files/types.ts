@@ -10,7 +10,7 @@ export interface TextFile {
   /** The editor's text if `unsaved`, else the decoded bytes. It has no BOM and keeps its line ends. */
   text: string;
   unsaved: boolean;
-  /** The editor's id for the encoding, such as `utf8`, `utf8bom`, `utf16le` or `gbk`. */
+  /** VS Code's name for the encoding, such as `utf8`, `utf8bom`, `utf16le` or `gbk`. */
   encoding: string;
   /** What is on disk. */
   bytes: Uint8Array;
@@ -49,7 +49,7 @@ export interface Reader {
   resolve(path: string, options?: { exact?: boolean }): Promise<Place>;
   /** Undefined if there is no such file. Throws for a folder, binary data or too large a file. */
   read(place: Place): Promise<TextFile | undefined>;
-  /** `read` without the encoding, to learn which the editor has to open the file. */
+  /** `read` without the encoding, for which the editor may have to open the file. */
   peek(place: Place): Promise<Omit<TextFile, 'encoding'> | undefined>;
   /** What is on disk. The caller has checked its size. */
   bytes(place: Place): Promise<Uint8Array>;
@@ -69,7 +69,7 @@ export interface Reader {
   createSecretTest(folder: Place): Promise<(name: string) => boolean>;
   /** The text of each file that has unsaved changes, by real path. */
   unsavedTexts(): Map<string, string>;
-  /** The standard name of `files.encoding`, for scans that cannot ask the editor about each file. */
+  /** The `files.encoding` setting, for scans that cannot ask the editor about each file. */
   getScanEncoding(place: Place): string;
   readonly language: LanguageService;
   /** Absent where repositories are not read. */

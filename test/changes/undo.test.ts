@@ -3,6 +3,7 @@ import * as fs from 'node:fs';
 import fc from 'fast-check';
 import { merge } from '../../src/changes/merge';
 import { listRuns } from '../../src/changes/review/run-status';
+import { decode, encode } from '../../src/files/encoding';
 import { linesWithEnds, toLf } from '../../src/files/lines';
 import { hex, outcomes, useProjects } from '../support/editing';
 
@@ -241,10 +242,10 @@ describe('Undo', () => {
           { length: 12 },
           (_, n) => named(`o${n}`) + (n < 11 || ended ? eols[n % eols.length] : ''),
         );
-        const original = await p.editor.encode(rows.join(''), encoding);
+        const original = encode(rows.join(''), encoding);
         p.put('f', original);
         const buffer = () => p.editor.unsavedText(p.path('f'));
-        const text = async () => buffer() ?? (await p.editor.decode(p.bytes('f')));
+        const text = async () => buffer() ?? decode(p.bytes('f'), encoding);
         const names = async (): Promise<string[]> => (await text()).match(/<.*?>/g) ?? [];
         const deletedByUser = new Set<string>();
 
@@ -262,8 +263,7 @@ describe('Undo', () => {
           }
           if (does !== 'insert') deletedByUser.add(old);
           const edited = lines.with(at % lines.length, next).join('');
-          if (by === 'user' && buffer() === undefined)
-            p.put('f', await p.editor.encode(edited, encoding));
+          if (by === 'user' && buffer() === undefined) p.put('f', encode(edited, encoding));
           else p.editor.buffers.set(p.path('f'), toLf(edited).replaceAll('\n', eols[0]));
         }
 

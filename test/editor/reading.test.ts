@@ -3,6 +3,7 @@ import { mkdirSync, readFileSync, realpathSync, rmSync, symlinkSync, writeFileSy
 import { join } from 'node:path';
 import iconv from 'iconv-lite';
 import * as vscode from 'vscode';
+import { encode } from '../../src/files/encoding';
 import { ReadTracker } from '../../src/files/read-tracker';
 import { analyzeCodeTool } from '../../src/tools/code/analyze-code';
 import type { FileToolContext } from '../../src/tools/context';
@@ -56,7 +57,7 @@ describe('reading in a real editor', function () {
       it(`reads ${encoding} without its BOM and encodes it back to the same bytes`, async () => {
         const file = await reader.read(await put(`${encoding}.txt`, Buffer.from(hex, 'hex')));
         assert.deepEqual([file?.text, file?.encoding], ['hé\n', encoding]);
-        assert.equal(Buffer.from(await editor.encode('hé\n', encoding)).toString('hex'), hex);
+        assert.equal(Buffer.from(encode('hé\n', encoding)).toString('hex'), hex);
       });
     }
 

@@ -3,18 +3,16 @@ import { readFile, rename, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { rgPath } from '@vscode/ripgrep';
-import iconv from 'iconv-lite';
 import { contributes } from '../../package.json';
 import type { Workspace } from '../../src/changes/change';
 import type { Editor, FollowUpWatch, UserListener } from '../../src/files/editor';
+import { encode, resolveEncoding } from '../../src/files/encoding';
 import { noLanguageServers } from '../../src/files/language-service';
 import { nameInside } from '../../src/files/paths';
 import { ReadTracker } from '../../src/files/read-tracker';
 import { createReader, type ReaderOptions } from '../../src/files/reader';
 import type { ToolContext } from '../../src/kernel/tool';
 import type { FileToolContext } from '../../src/tools/context';
-
-const BOMS = { utf8bom: 'efbbbf', utf16le: 'fffe', utf16be: 'feff' };
 
 /** Treats text as VS Code does. */
 export class FakeEditor implements Editor {
@@ -27,28 +25,10 @@ export class FakeEditor implements Editor {
   readonly readOnlyFiles = new Set<string>();
   private readonly listeners = new Set<UserListener>();
 
-  async decode(bytes: Uint8Array): Promise<string> {
-    return this.decodeAs(bytes, this.encoding);
-  }
-
-  async decodeAs(bytes: Uint8Array, preferred: string): Promise<string> {
-    const encoding = encodingByBom(bytes) ?? preferred;
-    if (!encoding.startsWith('utf16') && bytes.subarray(0, 512).includes(0)) {
-      throw new Error('Stream is binary but only text is accepted for decoding');
-    }
-    return iconv.decode(Buffer.from(bytes), encoding.replace('bom', ''));
-  }
-
-  async getEncoding(path: string): Promise<string> {
-    return encodingByBom(await readFile(path).catch(() => Buffer.of())) ?? this.encoding;
-  }
+  getEncoding: Editor['getEncoding'] = async () => this.encoding;
 
   defaultEncoding(): string {
     return this.encoding;
-  }
-
-  async encode(text: string, encoding: string): Promise<Uint8Array> {
-    return iconv.encode(text, encoding.replace('bom', ''), { addBOM: encoding in BOMS });
   }
 
   unsavedFiles(): string[] {
@@ -99,18 +79,13 @@ export class FakeEditor implements Editor {
     const text = this.buffers.get(real);
     if (text === undefined) return true;
     const before = await readFile(real).catch(() => undefined);
-    const after = await this.encode(text, await this.getEncoding(real));
+    const after = encode(text, resolveEncoding(before ?? Buffer.of(), this.encoding));
     const ends = [...this.listeners].map((listener) => listener.onSave(real, before));
     await writeFile(real, after);
     for (const end of ends) end(after);
     this.buffers.delete(real);
     return true;
   }
-}
-
-function encodingByBom(bytes: Uint8Array): string | undefined {
-  const start = Buffer.from(bytes.subarray(0, 3)).toString('hex');
-  return Object.entries(BOMS).find(([, bom]) => start.startsWith(bom))?.[0];
 }
 
 export { noLanguageServers };

@@ -4,7 +4,9 @@ import { dirname } from 'node:path';
 import * as l10n from '@vscode/l10n';
 import { unlessMissing } from '../../common/missing';
 import type { Editor } from '../../files/editor';
+import { decode, decodeFile } from '../../files/encoding';
 import { placeBelow, type Place } from '../../files/paths';
+import { hasEarlyNul } from '../../files/text-stream';
 import { MAX_FILE_BYTES } from '../../files/types';
 import type { Git, GitState } from '../../git/git';
 import { listBlobs, type Entry } from './entries';
@@ -89,10 +91,10 @@ export class TrackedFolder {
     if (!isFile(version)) return undefined;
     const bytes = await this.load(version);
     if (version.isText) return Buffer.from(bytes).toString();
-    const decoding = version.encoding
-      ? this.editor.decodeAs(bytes, version.encoding)
-      : this.editor.decode(bytes, this.locate(path).path);
-    return decoding.catch(() => undefined);
+    const text = version.encoding
+      ? decode(bytes, version.encoding)
+      : await decodeFile(this.editor, this.locate(path).path, bytes);
+    return hasEarlyNul(text) ? undefined : text;
   }
 
   async isSame(path: string, a: Version, b: Version): Promise<boolean> {

@@ -6,7 +6,7 @@ import type { FileAccess } from '../../files/types';
 import { getErrorMessage } from '../../kernel/events';
 import type { Edit } from '../change';
 import { commit } from '../commit';
-import { chooseEncoding, encodeExactly, isWritable } from '../encoding';
+import { encodeExactly, isWritable } from '../encoding';
 import { diffFile } from '../file-diff';
 import { describeFile, statExactly, type TrackedFolder } from '../journal/tracked-folder';
 import { listParents, type Change } from '../journal/version';
@@ -40,9 +40,9 @@ export async function checkEdit(
         : l10n.t('{0} would not be a valid notebook.', place.shown),
     );
   }
-  const encoding = await chooseEncoding(editor, place, before);
+  const encoding = before?.encoding ?? editor.defaultEncoding(place.path);
   const old = before?.unsaved ? undefined : before;
-  return { encoding, bytes: await encodeExactly(editor, place, old, after, encoding) };
+  return { encoding, bytes: encodeExactly(place, old, after, encoding) };
 }
 
 export async function checkWritable({ editor }: FileAccess, place: Place): Promise<void> {

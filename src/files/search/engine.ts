@@ -1,9 +1,16 @@
 import type { Position } from '../language-service';
-import type { Decoding } from '../text-file';
 import type { Folder } from './folder';
 
 export interface Hit extends Position {
   text: string;
+}
+
+/** How the files of a folder are decoded. */
+export interface Decoding {
+  /** The `files.encoding` setting. */
+  usual: string;
+  /** Whether some file that has no BOM may be in another encoding. */
+  varies: boolean;
 }
 
 export interface Prefilter {

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { records } from '../text-stream';
 import { MAX_FILE_BYTES } from '../types';
-import { badPattern, type Engine, type Prefilter } from './engine';
+import { badPattern, type Decoding, type Engine, type Prefilter } from './engine';
 import type { Folder } from './folder';
 
 const COMMON = ['--no-config', '--no-messages', '--no-ignore-messages', '--null'];
@@ -142,20 +142,26 @@ function splitForCommandLine({ base }: Folder, names: string[]): string[][] {
   return batches;
 }
 
-/** Told of another encoding, ripgrep uses it even after a UTF-8 BOM, so UTF-8 has its own pass. */
-function listEncodings({ pattern, decoding: { usual } }: Prefilter): string[] {
-  const isSameAsUtf8 = usual === 'utf-8' || (PLAIN_PATTERN.test(pattern) && !/^utf-16/.test(usual));
-  return isSameAsUtf8 ? ['utf-8'] : [usual, 'utf-8'];
+/** Told of UTF-16, ripgrep uses it even after a UTF-8 BOM, so UTF-8 has its own pass. */
+function listEncodings({ decoding: { usual } }: Prefilter): string[] {
+  return usual.startsWith('utf16') ? [usual.replace('utf', 'utf-'), 'utf-8'] : ['utf-8'];
+}
+
+/** Matches in a file that `read_file` may decode otherwise than ripgrep, which reads UTF-8. */
+function getEncodingSign({ usual, varies }: Decoding): string | undefined {
+  if (!usual.startsWith('utf8')) return '[^\\x00-\\x7F]';
+  return varies ? '\uFFFD' : undefined;
 }
 
 /** Besides the pattern, it looks for signs that a file's shown text is not what ripgrep sees. */
-function listPrefilterArguments({ pattern, decoding: { varies }, ending }: Prefilter): string[] {
+function listPrefilterArguments({ pattern, decoding, ending }: Prefilter): string[] {
+  const otherEncoding = !PLAIN_PATTERN.test(pattern) && getEncodingSign(decoding);
   const signs = {
     notebook: '"cell_type"',
     secondBom: '\uFEFF',
     // Only so that a binary file ends early: text may hold a NUL, so that does not end it.
     binary: '\\x01',
-    ...(varies && !PLAIN_PATTERN.test(pattern) && { otherEncoding: '\uFFFD' }),
+    ...(otherEncoding && { otherEncoding }),
   };
   return [
     ...SIFT,

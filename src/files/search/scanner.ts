@@ -6,11 +6,11 @@ import type { Confinement } from '../confinement';
 import type { Editor } from '../editor';
 import type { Selection } from '../naming/glob';
 import { holds, joinShown, nameInside, placeBelow, type Place } from '../paths';
-import { openShownText, type Decoding } from '../text-file';
+import { openShownText } from '../text-file';
 import type { FolderEntry, Match, Query } from '../types';
 import { builtInEngine } from './built-in';
 import { DEPENDENCY_FOLDERS } from './dependencies';
-import type { Engine } from './engine';
+import type { Decoding, Engine } from './engine';
 import { Folder } from './folder';
 import { matchFiles } from './match-files';
 import { ripgrepEngine } from './ripgrep';
@@ -88,7 +88,7 @@ export class Scanner {
     const { folder, isSecret, below } = await this.enter(place);
     const engine = await this.engine();
     const decoding = this.getDecoding(place);
-    const open = (file: Place) => openShownText(this.editor, file, decoding, signal);
+    const open = (file: Place) => openShownText(this.editor, file, signal);
     if ((await stat(place.real).catch(() => undefined))?.isFile()) {
       const named = includes(place.shown) ? [place] : [];
       yield* matchFiles(engine, named, open, query, signal);

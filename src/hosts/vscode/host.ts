@@ -31,7 +31,7 @@ export function openWindow(
     storedAs: (saved ?? workspace.workspaceFolders?.[0]?.uri)?.fsPath,
     editor,
     wasTerminalBusy,
-    language: createLanguageService(editor),
+    language: createLanguageService(),
     mixesEncodings,
   });
 }

@@ -3,7 +3,7 @@ import { posix, sep } from 'node:path';
 import { parse as parseJson } from 'jsonc-parser';
 import { parse as parseToml } from 'smol-toml';
 import { attempt } from '../../common/attempt';
-import { decodeBytes } from '../../files/text-stream';
+import { decode } from '../../files/encoding';
 import { MAX_SOURCE_BYTES } from '../grammars';
 import type { FolderRequest } from '../messages';
 import type { ParsedFile } from './language';
@@ -66,7 +66,7 @@ export class Codebase {
       : undefined;
     try {
       if (lstatSync(path).size > MAX_SOURCE_BYTES) return '';
-      return unsaved ?? decodeBytes(readFileSync(path), this.request.encoding);
+      return unsaved ?? decode(readFileSync(path), this.request.encoding);
     } catch {
       return '';
     }

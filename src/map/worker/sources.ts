@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { lstatSync, readFileSync } from 'node:fs';
 import { createPacer } from '../../common/pace';
-import { decodeBytes } from '../../files/text-stream';
+import { decode } from '../../files/encoding';
 import { getGrammar, MAX_SOURCE_BYTES } from '../grammars';
 import type { Facts } from '../languages/language';
 import { Codebase } from '../languages/codebase';
@@ -73,7 +73,7 @@ export class SourceCache {
           stamp = `${stats.mtimeMs} ${stats.ctimeMs} ${stats.size} ${encoding}`;
           if (known?.stamp === stamp) return known.parsed;
         }
-        text = decodeBytes(readFileSync(path), encoding);
+        text = decode(readFileSync(path), encoding);
       } catch {
         // Deleted since it was listed, or not ours to read.
         return 'broken';

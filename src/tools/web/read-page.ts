@@ -4,7 +4,7 @@ import { attempt } from '../../common/attempt';
 import { clip } from '../../common/clip';
 import type { Approval, Permissions } from '../../common/permission';
 import { abortable } from '../../common/within';
-import { decodeBytes } from '../../files/text-stream';
+import { decode, readBom } from '../../files/encoding';
 import type { ToolContext } from '../../kernel/tool';
 import { checkAccess, wasApproved, type Resolve } from './access';
 import { readBody, resolveName, sendRequest } from './download';
@@ -120,7 +120,7 @@ function toPage(body: Buffer, contentType: string, url: URL): Page {
   const isHtml = type === 'text/html' || type === 'application/xhtml+xml';
   const meta = isHtml ? body.toString('latin1', 0, 1024).match(/<meta[^>]+>/gi) : [];
   const charset = /charset=["']?([\w-]+)/i.exec(`${contentType} ${meta?.join('')}`)?.[1];
-  const text = decode(body, charset);
+  const text = decodePage(body, charset);
   if (BINARY_TYPE.test(type) || text.includes('\0')) {
     throw new Error(`This is not text (${type || 'no type'}, ${body.length} bytes).`);
   }
@@ -128,8 +128,10 @@ function toPage(body: Buffer, contentType: string, url: URL): Page {
 }
 
 /** As in a browser, a byte order mark outweighs the declared encoding, and an unknown one is ignored. */
-function decode(body: Buffer, charset = 'utf-8'): string {
-  return attempt(() => decodeBytes(body, charset)) ?? decodeBytes(body, 'utf-8');
+function decodePage(body: Buffer, charset = 'utf-8'): string {
+  // The web has names of its own: `latin1` means Windows-1252 there.
+  const declared = readBom(body) ? undefined : attempt(() => new TextDecoder(charset));
+  return declared ? declared.decode(body) : decode(body, 'utf8');
 }
 
 /** Some markup takes a parser minutes, during which no extension could run. */

@@ -67,8 +67,7 @@ for (const [engine, program] of Object.entries({ ripgrep: rgPath, 'no ripgrep': 
         );
         const guesses = new Map<string, string>();
         editor.encoding = isGuessed ? 'utf8' : setting;
-        editor.decode = (bytes, at?: string) =>
-          editor.decodeAs(bytes, (isGuessed && guesses.get(at!)) || editor.encoding);
+        editor.getEncoding = async (at) => (isGuessed && guesses.get(at)) || editor.encoding;
 
         const shown: string[][] = [];
         for (const [index, { texts, isNotebook, isUnsaved, encoding, addBOM }] of files.entries()) {

@@ -53,13 +53,13 @@ describe('read_file', () => {
   });
 
   it('reads at most eight files at once, and stops the clock of those that wait', async () => {
-    const { context, call, editor } = open({ a: 'x' });
+    const { context, call, editor } = open({ a: 'é' });
     let [running, most, waits] = [0, 0, 0];
-    editor.decode = async () => {
+    editor.getEncoding = async () => {
       most = Math.max(most, ++running);
       await setTimeout(20);
       running--;
-      return 'x';
+      return 'utf8';
     };
     const untimed = <T>(waiting: Promise<T>) => waiting.finally(() => waits++);
     const read = () => readFileTool(context).run({ path: 'a' }, call({ untimed }));

@@ -3,30 +3,15 @@ import * as vscode from 'vscode';
 import type { Editor } from '../../../files/editor';
 import { watchFollowUps } from '../review/follow-ups';
 import { guardTyping } from '../review/guard-typing';
-import { findOpenDocument, findTabs, getRealPath, replaceText } from './documents';
+import { getRealPath, replaceText } from './documents';
+import { defaultEncoding, getEncoding } from './file-settings';
 import { move, watchUser } from './moves';
 
 export function createEditor(): Editor {
   const { workspace, Uri } = vscode;
-  const defaultEncoding = (path: string) =>
-    workspace.getConfiguration('files', Uri.file(path)).get('encoding', 'utf8');
   return {
-    async decode(bytes, path) {
-      // In a tab, the user may have chosen an encoding that no setting tells of.
-      const uri = Uri.file(path);
-      const shown = findTabs(uri).length > 0 ? findOpenDocument(path) : undefined;
-      return shown
-        ? workspace.decode(bytes, { encoding: shown.encoding })
-        : workspace.decode(bytes, { uri });
-    },
-    getEncoding: async (path) =>
-      workspace.openTextDocument(Uri.file(path)).then(
-        ({ encoding }) => encoding,
-        () => defaultEncoding(path),
-      ),
+    getEncoding,
     defaultEncoding,
-    encode: async (text, encoding) => workspace.encode(text, { encoding }),
-    decodeAs: async (bytes, encoding) => workspace.decode(bytes, { encoding }),
     unsavedFiles: () => [...listUnsaved().keys()],
     unsavedText(real) {
       const document = listUnsaved().get(real);

@@ -1,7 +1,6 @@
 import { existsSync } from 'node:fs';
 import * as vscode from 'vscode';
 import { within } from '../../../../common/within';
-import type { Editor } from '../../../../files/editor';
 import type {
   CodeSymbol,
   LanguageService,
@@ -24,9 +23,9 @@ import { isTypeScript, typeScriptProblems } from './typescript';
 const PROBLEMS_MS = 5000;
 const RENAME_ATTEMPTS = 4;
 
-export function createLanguageService(editor: Editor): LanguageService {
+export function createLanguageService(): LanguageService {
   async function askAt<T>(command: string, place: Place, at: Position, ...rest: string[]) {
-    const document = await currentDocument(editor, place.path);
+    const document = await currentDocument(place.path);
     if (!document) return undefined;
     await hasServer(document);
     const position = new vscode.Position(at.line - 1, at.column - 1);
@@ -60,7 +59,7 @@ export function createLanguageService(editor: Editor): LanguageService {
    * counts only if every file in it was current before the question and has not changed since.
    */
   async function renameEdit(place: Place, at: Position, newName: string) {
-    await catchUp(editor, place.path);
+    await catchUp(place.path);
     let before: string | undefined;
     for (let attempt = 0; attempt < RENAME_ATTEMPTS; attempt++) {
       const command = 'vscode.executeDocumentRenameProvider';
@@ -72,7 +71,7 @@ export function createLanguageService(editor: Editor): LanguageService {
       if (!edit) return undefined;
       const files = edit.entries().filter(([uri]) => isThere(uri));
       const paths = files.map(([uri]) => uri.fsPath).sort();
-      const documents = await Promise.all(paths.map((path) => currentDocument(editor, path)));
+      const documents = await Promise.all(paths.map((path) => currentDocument(path)));
       if (documents.includes(undefined)) break;
       const now = JSON.stringify([paths, documents.map((document) => document?.version)]);
       if (now === before) return files;
@@ -83,7 +82,7 @@ export function createLanguageService(editor: Editor): LanguageService {
 
   return {
     async outline(place) {
-      const document = await currentDocument(editor, place.path);
+      const document = await currentDocument(place.path);
       if (!document || !(await hasServer(document))) return undefined;
       const symbols = await awaitAnswer(document, requestSymbols(document));
       return symbols?.map((symbol) => toCodeSymbol(document, symbol));
@@ -101,7 +100,7 @@ export function createLanguageService(editor: Editor): LanguageService {
     },
     definitions: (place, at) => locations('vscode.executeDefinitionProvider', place, at),
     async references(place, at) {
-      await catchUp(editor, place.path);
+      await catchUp(place.path);
       return locations('vscode.executeReferenceProvider', place, at);
     },
     async rename(place, at, newName) {
@@ -117,8 +116,8 @@ export function createLanguageService(editor: Editor): LanguageService {
     async problems(place) {
       const watch = new DiagnosticsWatch(vscode.Uri.file(place.path));
       try {
-        await catchUp(editor, place.path);
-        const document = await currentDocument(editor, place.path);
+        await catchUp(place.path);
+        const document = await currentDocument(place.path);
         if (!document || !(await hasServer(document))) return undefined;
         if (!isTypeScript(document)) return await watch.problems(document);
         return await within(PROBLEMS_MS, typeScriptProblems(document));

@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import * as vscode from 'vscode';
 import { within } from '../../../../common/within';
-import type { Editor } from '../../../../files/editor';
+import { decode } from '../../../../files/encoding';
 import { getLanguage } from '../../../../files/file-kinds';
 import { ServerStarting } from '../../../../files/language-service';
 import { matchLineEnds } from '../documents';
@@ -26,30 +26,27 @@ interface Server {
 const servers = new Map<string, Server>();
 
 /** Opens a document without showing it. Undefined if it is not text, or is behind the disk. */
-export async function currentDocument(
-  editor: Editor,
-  path: string,
-): Promise<vscode.TextDocument | undefined> {
+export async function currentDocument(path: string): Promise<vscode.TextDocument | undefined> {
   try {
     const document = await vscode.workspace.openTextDocument(vscode.Uri.file(path));
-    return await poll(RELOAD_MS, async () => (await isCurrent(editor, document)) && document);
+    return await poll(RELOAD_MS, async () => (await isCurrent(document)) && document);
   } catch {
     return undefined;
   }
 }
 
 /** Waits for the open documents of a file's kind, which a server reads in place of the disk. */
-export async function catchUp(editor: Editor, path: string): Promise<void> {
+export async function catchUp(path: string): Promise<void> {
   const others = vscode.workspace.textDocuments
     .map(({ uri }) => uri)
     .filter(({ scheme, fsPath }) => scheme === 'file' && getLanguage(fsPath) === getLanguage(path));
-  await Promise.all(others.map(({ fsPath }) => currentDocument(editor, fsPath)));
+  await Promise.all(others.map(({ fsPath }) => currentDocument(fsPath)));
 }
 
 /** An open document follows a write to its file only once the editor's watcher has noticed. */
-async function isCurrent(editor: Editor, document: vscode.TextDocument): Promise<boolean> {
+async function isCurrent(document: vscode.TextDocument): Promise<boolean> {
   if (document.isDirty) return true;
-  const text = await editor.decodeAs(await readFile(document.uri.fsPath), document.encoding);
+  const text = decode(await readFile(document.uri.fsPath), document.encoding);
   return document.getText() === matchLineEnds(document, text);
 }
 
