@@ -17,10 +17,11 @@ export type RunEvent =
   | { type: 'tool_end'; result: ToolResult }
   | { type: 'error'; message: string };
 
+export type Emit = (event: RunEvent) => void;
 export type Listener = (event: RunEvent) => unknown;
 
 /** The listener is never waited for, and its failures are its own. */
-export function isolate(listener: Listener | undefined): (event: RunEvent) => void {
+export function isolate(listener: Listener | undefined): Emit {
   return (event) => {
     try {
       const returned = listener?.(event);
@@ -33,4 +34,8 @@ export function isolate(listener: Listener | undefined): (event: RunEvent) => vo
 
 export function getErrorMessage(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
+}
+
+export function toError(cause: unknown): Error {
+  return cause instanceof Error ? cause : new Error(getErrorMessage(cause));
 }

@@ -1,17 +1,21 @@
-import { getErrorMessage, type RunEvent } from './events';
+import { deadline } from './deadline';
+import { getErrorMessage, type Emit } from './events';
 import { unknownOutcome } from './memory';
 import { createResult, type ToolCall, type ToolResult } from './message';
-import { Denied, onlyReads, type Join, type Tool } from './tool';
+import { Denied, onlyReads, type Tool, type ToolContext, type ToolOutput } from './tool';
 
 const TIMEOUT_MS = 30_000;
 const GRACE_MS = 2_000;
 
-/** A call that has been looked up and parsed. `run` never rejects. */
+/** A call that has been looked up and parsed. */
 export interface Prepared {
-  /** Consecutive calls of one group run side by side. Without one, it runs alone. */
-  group?: string;
-  run(stop: AbortSignal, emit: (event: RunEvent) => void, join?: Join): Promise<ToolResult>;
+  call: ToolCall;
+  tool: Pick<Tool, 'run' | 'runMany' | 'batch' | 'timeoutMs'>;
+  input?: unknown;
+  readOnly: boolean;
 }
+
+export type Group = [Prepared, ...Prepared[]];
 
 export class Registry {
   private readonly tools: Map<string, Tool>;
@@ -24,10 +28,9 @@ export class Registry {
   }
 
   prepare(call: ToolCall): Prepared {
-    const refuse = (text: string): Prepared => ({
-      group: 'read',
-      run: () => Promise.resolve(createResult(call, 'error', text)),
-    });
+    const refuse = (text: string): Prepared => {
+      return { call, tool: { run: () => Promise.reject(new Error(text)) }, readOnly: true };
+    };
     if (call.cut) return refuse('Not run: the token limit cut this call off. Use smaller pieces.');
     const tool = this.tools.get(call.name);
     if (!tool) {
@@ -35,88 +38,60 @@ export class Registry {
     }
     try {
       const input: unknown = JSON.parse(call.input || '{}');
-      return {
-        group: onlyReads(tool, input) ? 'read' : tool.batch,
-        run: (stop, emit, join) => this.execute(tool, call, input, stop, emit, join),
-      };
+      return { call, tool, input, readOnly: onlyReads(tool, input) };
     } catch (error) {
-      const schema = JSON.stringify(tool.schema);
-      return refuse(
-        `Bad input (${getErrorMessage(error)}). Send one JSON object that fits ${schema}`,
-      );
+      const advice = `Send one JSON object that fits ${JSON.stringify(tool.schema)}`;
+      return refuse(`Bad input (${getErrorMessage(error)}). ${advice}`);
     }
   }
 
-  private async execute(
-    tool: Tool,
-    call: ToolCall,
-    input: unknown,
-    stop: AbortSignal,
-    emit: (event: RunEvent) => void,
-    join?: Join,
-  ): Promise<ToolResult> {
+  /** Runs one call, or the calls of one batch. Gives a result for each, and never rejects. */
+  async run(batch: Group, stop: AbortSignal, emit: Emit): Promise<ToolResult[]> {
+    const [{ call: first, tool, input }] = batch;
+    const calls = batch.map(({ call }) => call);
     const controller = new AbortController();
     const { signal } = controller;
     const limitMs = tool.timeoutMs ?? TIMEOUT_MS;
     let grace: ReturnType<typeof setTimeout> | undefined;
-    let giveUp: (result: ToolResult) => void;
-    const abandoned = new Promise<ToolResult>((resolve) => (giveUp = resolve));
+    let giveUp: (results: ToolResult[]) => void;
+    const abandoned = new Promise<ToolResult[]>((resolve) => (giveUp = resolve));
     const abort = (): void => {
-      grace ??= setTimeout(() => giveUp(unknownOutcome(call)), this.graceMs);
+      grace ??= setTimeout(() => giveUp(calls.map(unknownOutcome)), this.graceMs);
       controller.abort();
     };
     const clock = deadline(limitMs, abort);
-    // Not on `stop` itself, where Node would take a listener for each of many reads for a leak.
+    // A copy, since Node warns of a leak when many reads listen to `stop` itself.
     const ownStop = AbortSignal.any([stop]);
     ownStop.addEventListener('abort', abort);
 
-    const attempt = async (): Promise<ToolResult> => {
-      const output = (text: string): void => {
-        if (!signal.aborted) emit({ type: 'tool_output', callId: call.id, text });
-      };
+    const output = (text: string): void => {
+      if (!signal.aborted) emit({ type: 'tool_output', callId: first.id, text });
+    };
+    const context: ToolContext = { callId: first.id, signal, output, untimed: clock.untimed };
+    const fail = (call: ToolCall, error: unknown): ToolResult => {
+      if (stop.aborted) return createResult(call, 'stopped', 'The run was stopped.');
+      if (signal.aborted) return createResult(call, 'error', `Timed out after ${limitMs / 1e3} s.`);
+      if (!(error instanceof Denied)) return createResult(call, 'error', getErrorMessage(error));
+      return createResult(call, 'denied', error.message);
+    };
+    const settle = (call: ToolCall, done: ToolOutput | Error = new Error('No result.')) =>
+      done instanceof Error ? fail(call, done) : { ...createResult(call, 'ok', ''), ...done };
+    const attempt = async (): Promise<ToolResult[]> => {
       try {
         stop.throwIfAborted();
-        const done = await tool.run(input, { callId: call.id, signal, output, join, ...clock });
-        return { type: 'tool_result', callId: call.id, status: 'ok', ...done };
+        if (!tool.runMany) return [settle(first, await tool.run(input, context))];
+        const parsed = batch.map(({ call, input }) => ({ id: call.id, name: call.name, input }));
+        const outputs = await tool.runMany(parsed, context);
+        return calls.map((call, at) => settle(call, outputs[at]));
       } catch (error) {
-        if (stop.aborted) return createResult(call, 'stopped', 'The run was stopped.');
-        if (signal.aborted)
-          return createResult(call, 'error', `Timed out after ${limitMs / 1000} s.`);
-        return createResult(
-          call,
-          error instanceof Denied ? 'denied' : 'error',
-          getErrorMessage(error),
-        );
+        return calls.map((call) => fail(call, error));
       }
     };
-    const result = await Promise.race([attempt(), abandoned]);
+    const results = await Promise.race([attempt(), abandoned]);
     ownStop.removeEventListener('abort', abort);
     clock.cancel();
     clearTimeout(grace);
     controller.abort('finished');
-    return result;
+    return results;
   }
-}
-
-/** A timer that stands still while any `untimed` wait is pending. */
-function deadline(limitMs: number, expire: () => void) {
-  let timer: ReturnType<typeof setTimeout> | undefined;
-  let leftMs = limitMs;
-  let since = 0;
-  let waits = 1;
-  const resume = (): void => {
-    if (--waits > 0 || leftMs === Infinity) return;
-    since = Date.now();
-    timer = setTimeout(expire, leftMs);
-  };
-  const pause = (): void => {
-    if (waits++ === 0) leftMs -= Date.now() - since;
-    clearTimeout(timer);
-  };
-  resume();
-  const untimed = <T>(waiting: Promise<T>): Promise<T> => {
-    pause();
-    return waiting.finally(resume);
-  };
-  return { untimed, cancel: pause };
 }

@@ -1,9 +1,8 @@
-import { getErrorMessage, isolate, type Listener, type RunEvent } from './events';
+import { getErrorMessage, isolate, type Emit, type Listener } from './events';
 import { pairResults, type Memory } from './memory';
 import { createResult, getCalls, getText, type Message, type ToolCall } from './message';
 import { Overflow, type Provider, type Reply } from './provider';
-import type { Prepared, Registry } from './registry';
-import type { Join } from './tool';
+import type { Group, Prepared, Registry } from './registry';
 
 export type Outcome =
   'done' | 'stopped' | 'max_steps' | 'paused' | 'truncated' | 'refused' | 'error';
@@ -27,8 +26,6 @@ export interface RunOptions {
   maxSteps: number;
   listener?: Listener;
 }
-
-type Emit = (event: RunEvent) => void;
 
 /** Continues from what memory holds, so that sending, retrying and recovering are one path. */
 export async function run(options: RunOptions): Promise<Ending> {
@@ -87,42 +84,32 @@ async function nextReply(options: RunOptions, emit: Emit, overflow = false): Pro
 
 async function runCalls(calls: ToolCall[], refused: boolean, options: RunOptions, emit: Emit) {
   const { registry, memory, signal } = options;
-  const groups: [ToolCall, Prepared][][] = [];
-  for (const call of calls) {
-    const [prepared, last] = [registry.prepare(call), groups.at(-1)];
-    if (prepared.group && prepared.group === last?.[0]?.[1].group) last.push([call, prepared]);
-    else groups.push([[call, prepared]]);
-  }
-  for (const group of groups) {
-    const batch = openBatch(group.length);
-    const settling = group.map(async ([call, prepared], at) => {
-      let result = createResult(call, 'stopped', `Not run: ${refused ? 'refused' : 'stopped'}.`);
-      if (!refused && !signal.aborted) {
-        emit({ type: 'tool_start', call });
-        result = await prepared.run(signal, emit, batch.join(at));
-      }
-      batch.leave(at);
+  const runBatch = async (batch: Group): Promise<void> => {
+    const notRun = `Not run: ${refused ? 'refused' : 'stopped'}.`;
+    let results = batch.map(({ call }) => createResult(call, 'stopped', notRun));
+    if (!refused && !signal.aborted) {
+      for (const { call } of batch) emit({ type: 'tool_start', call });
+      results = await registry.run(batch, signal, emit);
+    }
+    for (const result of results) {
       await memory.append({ role: 'user', blocks: [result] });
       emit({ type: 'tool_end', result });
-    });
-    for (const one of await Promise.allSettled(settling)) if ('reason' in one) throw one.reason;
+    }
+  };
+  for (const group of groupCalls(calls.map((call) => registry.prepare(call)))) {
+    const running = group[0].readOnly ? group.map((read) => runBatch([read])) : [runBatch(group)];
+    for (const one of await Promise.allSettled(running)) if ('reason' in one) throw one.reason;
   }
 }
 
-function openBatch(size: number) {
-  const [parts, arrived] = [new Map<number, unknown>(), new Set<number>()];
-  let [start, results]: [(() => void)?, Promise<unknown[]>?] = [];
-  const full = new Promise<void>((resolve) => (start = resolve));
-  const leave = (at: number) => arrived.add(at).size === size && start?.();
-  const join =
-    (at: number): Join =>
-    async <P, R>(part: P, work: (parts: P[]) => Promise<R[]>) => {
-      parts.set(at, part);
-      leave(at);
-      await full;
-      const order = [...parts.keys()].sort((a, b) => a - b);
-      results ??= work(order.map((each) => parts.get(each) as P));
-      return (await results)[order.indexOf(at)] as R;
-    };
-  return { join, leave };
+/** For example, read read edit edit command become [read read] [edit edit] [command]. */
+function groupCalls(calls: Prepared[]): Group[] {
+  const getKey = ({ readOnly, tool }: Prepared) => readOnly || (tool.runMany && tool.batch);
+  const groups: Group[] = [];
+  for (const call of calls) {
+    const last = groups.at(-1);
+    if (last && getKey(call) && getKey(call) === getKey(last[0])) last.push(call);
+    else groups.push([call]);
+  }
+  return groups;
 }

@@ -152,6 +152,34 @@ describe('The scheduler', () => {
     assert.deepEqual(warnings, []);
   });
 
+  it('gives the consecutive calls of a batch to runMany, and each call its own result', async () => {
+    const batches = [];
+    const runMany = async (calls) => {
+      batches.push(calls.map(({ id, name }) => `${id} ${name}`));
+      return calls.map(({ input }) => (input.no ? new Denied('No.') : { text: 'made' }));
+    };
+    const tools = ['x', 'y'].map((name) => tool(name, false, assert.fail, { batch: 'b', runMany }));
+    const blocks = [call('1', 'x'), call('2', 'y', '{"no":1}'), call('3', 'read'), call('4', 'y')];
+    const { start, statuses } = setUp([{ blocks }], [read, ...tools]);
+    await start();
+    assert.deepEqual(batches, [['1 x', '2 y'], ['4 y']]);
+    assert.deepEqual(statuses(), ['1 ok', '2 denied', '3 ok', '4 ok']);
+  });
+
+  it('answers every call of a batch that throws, gives too few results or hangs', async () => {
+    const cases = [
+      [() => Promise.reject(new Error('It broke.')), ['1 error', '2 error']],
+      [async () => [{ text: 'made' }], ['1 ok', '2 error']],
+      [() => new Promise(() => {}), ['1 unknown', '2 unknown']],
+    ];
+    for (const [runMany, wanted] of cases) {
+      const tools = [tool('x', false, assert.fail, { batch: 'b', runMany, timeoutMs: 10 })];
+      const { start, statuses } = setUp([{ blocks: [call('1', 'x'), call('2', 'x')] }], tools);
+      await start();
+      assert.deepEqual(statuses(), wanted);
+    }
+  });
+
   it('times a tool out after 30 seconds unless it says otherwise', async () => {
     const { mock } = await import('node:test');
     mock.timers.enable({ apis: ['setTimeout', 'Date'] });
@@ -160,10 +188,11 @@ describe('The scheduler', () => {
         tool('a', true, untilAborted),
         tool('b', true, untilAborted, { timeoutMs: 9e4 }),
       ];
+      const registry = new Registry(tools);
       const [a, b] = ['a', 'b'].map((name) =>
-        new Registry(tools).prepare(call(name, name)).run(new AbortController().signal, () => {}),
+        registry.run([registry.prepare(call(name, name))], new AbortController().signal, () => {}),
       );
-      const state = (result) => Promise.race([result.then(({ text }) => text), tick('waiting')]);
+      const state = (result) => Promise.race([result.then(([{ text }]) => text), tick('waiting')]);
       mock.timers.tick(29_999);
       assert.equal(await state(a), 'waiting');
       mock.timers.tick(1);

@@ -29,9 +29,8 @@ import { run as runLoop } from '../../src/kernel/scheduler';
 import type { FileToolContext } from '../../src/tools/context';
 import type { Question } from '../../src/tools/details';
 import { deleteFileTool } from '../../src/tools/edit/delete-file';
-import { editFileTool } from '../../src/tools/edit/edit-file';
+import { editFileTool, writeFileTool } from '../../src/tools/edit/edit-tools';
 import { moveFileTool } from '../../src/tools/edit/move-file';
-import { writeFileTool } from '../../src/tools/edit/write-file';
 import { scratchWorkspace, toolContext } from './fake-editor';
 import { policyOver } from './policy';
 

@@ -36,7 +36,8 @@ export async function measure(work: Work) {
   const callAtOnce = (name: string, input: object) =>
     Array.from({ length: CALLS }, async (_, id) => {
       const call = { type: 'tool_call', id: `${id}`, name, input: JSON.stringify(input) } as const;
-      const { text } = await registry.prepare(call).run(new AbortController().signal, () => {});
+      const { signal } = new AbortController();
+      const [{ text }] = await registry.run([registry.prepare(call)], signal, () => {});
       assert.ok(text.includes(work.expect), text);
     });
   /** One query for each letter, as they are typed. */

@@ -2,6 +2,7 @@ import { rm } from 'node:fs/promises';
 import { isDeepStrictEqual } from 'node:util';
 import * as l10n from '@vscode/l10n';
 import { joinShown, nameInside, placeBelow, type Place } from '../../files/paths';
+import { toError } from '../../kernel/events';
 import { commit } from '../commit';
 import { describeChange } from '../describe';
 import type { FileDiff } from '../file-diff';
@@ -12,7 +13,6 @@ import { findFolder } from '../journals';
 import { approve, refuseIfDenied } from './approve';
 import { readContents, resolveEntry, warnOfUncovered, type Contents } from './entries';
 import type { WorkspaceOptions } from './options';
-import { toError } from './write-edits';
 
 interface Removal {
   place: Place;

@@ -3,7 +3,7 @@ import { toLf } from '../../files/lines';
 import { isNotebook, parseCells } from '../../files/notebook';
 import type { Place } from '../../files/paths';
 import type { FileAccess } from '../../files/types';
-import { getErrorMessage } from '../../kernel/events';
+import { getErrorMessage, toError } from '../../kernel/events';
 import type { Edit } from '../change';
 import { commit } from '../commit';
 import { encodeExactly, isWritable } from '../encoding';
@@ -194,8 +194,4 @@ async function takeBack(
   );
   const notes = [...stuck.keys()].map(({ edit }) => ` ${edit.place.shown} keeps its edit.`);
   return new Error(cause.message + notes.join(''), { cause });
-}
-
-export function toError(cause: unknown): Error {
-  return cause instanceof Error ? cause : new Error(getErrorMessage(cause));
 }

@@ -2,22 +2,20 @@ import type { Workspace } from '../../changes/change';
 import { Denied, onlyReads, type Tool, type ToolContext } from '../../kernel/tool';
 import type { Policy } from '../../policy/policy';
 import { listNamedPaths, observeTool } from '../../tools/edit/observe-tool';
+import { wrapTool } from '../../tools/wrap-tool';
 
 /** The user may switch to Ask in the middle of a run, even while a call waits for approval. */
 export function withReadOnly(tool: Tool, readOnly: () => boolean): Tool {
-  return {
-    ...tool,
-    run(input, call) {
-      // Decided once, since what a command defaults to depends on the mode in which it began.
-      const reads = onlyReads(tool, input);
-      const check = (): void => {
-        if (reads || !readOnly()) return;
-        throw new Denied('You can only read here. Describe the change instead of making it.');
-      };
-      check();
-      return tool.run(input, { ...call, untimed: (wait) => call.untimed(wait).finally(check) });
-    },
-  };
+  return wrapTool(tool, (calls, context, next) => {
+    // Decided once, since what a command defaults to depends on the mode in which it began.
+    const reads = calls.every(({ input }) => onlyReads(tool, input));
+    const check = (): void => {
+      if (reads || !readOnly()) return;
+      throw new Denied('You can only read here. Describe the change instead of making it.');
+    };
+    check();
+    return next(calls, { ...context, untimed: (wait) => context.untimed(wait).finally(check) });
+  });
 }
 
 /** For a tool from outside. It asks first, and what it does to the files can be undone. */
@@ -30,6 +28,8 @@ export function withConsent(
   const { name } = tool;
   return {
     ...tool,
+    // Each call is asked about and observed by itself.
+    runMany: undefined,
     async run(input, call) {
       const workspace = openWorkspace(call);
       const cautions = await call.untimed(

@@ -15,6 +15,7 @@ import type { Provider, Reply } from '../../kernel/provider';
 import type { Outcome } from '../../kernel/scheduler';
 import { Denied, type Tool } from '../../kernel/tool';
 import type { Profile } from '../../providers/profile';
+import { wrapTool } from '../../tools/wrap-tool';
 import { TraceExporter } from './trace-exporter';
 
 export interface TraceOptions {
@@ -86,7 +87,7 @@ function traceAgent(tracer: Tracer, parent: Context, options: TraceOptions): Tra
         const news = request.messages.findLastIndex(({ role }) => role === 'assistant') + 1;
         disclose(span, 'gen_ai.system_instructions', [{ type: 'text', content: request.system }]);
         disclose(span, 'gen_ai.input.messages', request.messages.slice(news).map(chatMessage));
-        return during(span, replyOptions.signal, async () => {
+        return during([span], replyOptions.signal, async () => {
           const reply = await provider.reply(request, replyOptions);
           const { blocks, usage } = reply;
           const reason = finishReason(reply);
@@ -105,22 +106,30 @@ function traceAgent(tracer: Tracer, parent: Context, options: TraceOptions): Tra
       },
     }),
 
-    tool: (tool) => ({
-      ...tool,
-      run(input, call) {
-        const span = start('execute_tool', tool.name, inRun, {
-          'gen_ai.tool.name': tool.name,
-          'gen_ai.tool.call.id': call.callId,
+    tool: (tool) =>
+      wrapTool(tool, (calls, context, next) => {
+        const spans = calls.map(({ id, name, input }) => {
+          const span = start('execute_tool', name, inRun, {
+            'gen_ai.tool.name': name,
+            'gen_ai.tool.call.id': id,
+          });
+          disclose(span, 'gen_ai.tool.call.arguments', input);
+          return span;
         });
-        disclose(span, 'gen_ai.tool.call.arguments', input);
-        return during(span, call.signal, async () => {
-          const output = await tool.run(input, call);
-          if (output.status && output.status !== 'ok') fail(span, output.status);
-          disclose(span, 'gen_ai.tool.call.result', output.text);
-          return output;
+        return during(spans, context.signal, async () => {
+          const results = await next(calls, context);
+          for (const [at, span] of spans.entries()) {
+            const result = results[at];
+            if (!result || result instanceof Error) {
+              fail(span, nameFailure(result, context.signal));
+              continue;
+            }
+            if (result.status && result.status !== 'ok') fail(span, result.status);
+            disclose(span, 'gen_ai.tool.call.result', result.text);
+          }
+          return results;
         });
-      },
-    }),
+      }),
 
     child: (agent) => traceAgent(tracer, inRun, { ...options, agent }),
 
@@ -133,15 +142,20 @@ function traceAgent(tracer: Tracer, parent: Context, options: TraceOptions): Tra
 }
 
 /** An error's message may quote content, so a span says only how the work ended. */
-async function during<T>(span: Span, signal: AbortSignal, work: () => Promise<T>): Promise<T> {
+async function during<T>(spans: Span[], signal: AbortSignal, work: () => Promise<T>): Promise<T> {
   try {
     return await work();
   } catch (error) {
-    fail(span, signal.aborted ? 'stopped' : error instanceof Denied ? 'denied' : 'error');
+    for (const span of spans) fail(span, nameFailure(error, signal));
     throw error;
   } finally {
-    span.end();
+    for (const span of spans) span.end();
   }
+}
+
+function nameFailure(error: unknown, signal: AbortSignal): string {
+  if (signal.aborted) return 'stopped';
+  return error instanceof Denied ? 'denied' : 'error';
 }
 
 function fail(span: Span, type: string): void {

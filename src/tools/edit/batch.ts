@@ -1,9 +1,10 @@
 import type { Edit, Workspace } from '../../changes/change';
-import { toError } from '../../changes/workspace/write-edits';
 import type { FileDiff } from '../../changes/file-diff';
 import type { Place } from '../../files/paths';
 import type { TextFile } from '../../files/types';
-import type { ToolContext, ToolOutput } from '../../kernel/tool';
+import { toError } from '../../kernel/events';
+import type { ToolSpec } from '../../kernel/provider';
+import type { ToolOutput } from '../../kernel/tool';
 import type { FileToolContext } from '../context';
 import {
   checkPlaceholder,
@@ -12,9 +13,6 @@ import {
   diffEdit,
   writeAndCheck,
 } from './apply-changes';
-
-/** A call waits for the others of its batch, however many they are. Each wait has its own limit. */
-export const BATCHED = { batch: 'edit', timeoutMs: Infinity };
 
 /**
  * Works out one call's edit, or a result that needs none. `read` gives a file as the earlier calls
@@ -28,27 +26,13 @@ export type EditPlanner = (
 
 type Result = ToolOutput | Error;
 
-/** Hands one call's part to its batch, or does the work alone where there is none. */
-export async function joinBatch<Part>(
-  call: ToolContext,
-  part: Part,
-  work: (parts: Part[]) => Promise<Result[]>,
-): Promise<ToolOutput> {
-  const result = call.join ? await call.join(part, work) : (await work([part]))[0]!;
-  if (result instanceof Error) throw result;
-  return result;
+/** A tool whose calls are planned one by one, and written together. */
+export interface EditDefinition extends Omit<ToolSpec, 'name'> {
+  parse(input: unknown): EditPlanner;
 }
 
 /** The consecutive edits of a step are decided, written and checked together. */
-export function editInBatch(
-  context: FileToolContext,
-  call: ToolContext,
-  plan: EditPlanner,
-): Promise<ToolOutput> {
-  return joinBatch(call, plan, (plans) => runBatch(context, context.workspace(call), plans));
-}
-
-async function runBatch(
+export async function runEdits(
   context: FileToolContext,
   workspace: Workspace,
   plans: EditPlanner[],

@@ -2,41 +2,39 @@ import * as z from 'zod/mini';
 import type { Workspace } from '../../changes/change';
 import type { Place } from '../../files/paths';
 import type { FileToolContext } from '../context';
-import { defineTool, type ToolDefinition } from '../define-tool';
+import { defineBatchTool, defineInput, type ToolDefinition } from '../define-tool';
 import { createOutput } from './apply-changes';
-import { BATCHED, joinBatch } from './batch';
 import { ErrorCheck } from './error-check';
 
 const MAX_SOUGHT_FILES = 500;
 
 export function deleteFileTool(context: FileToolContext): ToolDefinition {
-  return defineTool({
-    description: 'Delete a file or folder.',
+  const { schema, parse } = defineInput({
     input: { path: z.string() },
     example: { path: 'src/old.ts' },
-    ...BATCHED,
+  });
+  return defineBatchTool({
+    name: 'delete_file',
     batch: 'delete',
-    run: ({ path }, call) =>
-      joinBatch(call, path, async (paths) => {
-        const workspace = context.workspace(call);
-        const files = await Promise.all(paths.map((each) => listFiles(workspace, each)));
-        const errors = await ErrorCheck.start(workspace, files.flat());
-        const results = await workspace.remove(paths);
-        const last = results.findLastIndex((result) => !(result instanceof Error));
-        const spared = files.filter((_, at) => results[at] instanceof Error).flat();
-        const mayBreak = last >= 0 && spared.length + (errors.users?.length ?? 0) > 0;
-        const check = mayBreak ? await errors.finish({ spared }) : undefined;
-        return results.map((result, at) =>
-          result instanceof Error
-            ? result
-            : createOutput(
-                context,
-                `Deleted ${result.path}.`,
-                [result],
-                at === last ? check : undefined,
-              ),
-        );
-      }),
+    description: 'Delete a file or folder.',
+    schema,
+    parse: ({ input }) => parse(input).path,
+    run: (paths, call) => deleteAll(context, context.workspace(call), paths),
+  });
+}
+
+async function deleteAll(context: FileToolContext, workspace: Workspace, paths: string[]) {
+  const files = await Promise.all(paths.map((each) => listFiles(workspace, each)));
+  const errors = await ErrorCheck.start(workspace, files.flat());
+  const results = await workspace.remove(paths);
+  const last = results.findLastIndex((result) => !(result instanceof Error));
+  const spared = files.filter((_, at) => results[at] instanceof Error).flat();
+  const mayBreak = last >= 0 && spared.length + (errors.users?.length ?? 0) > 0;
+  const check = mayBreak ? await errors.finish({ spared }) : undefined;
+  return results.map((result, at) => {
+    if (result instanceof Error) return result;
+    const text = `Deleted ${result.path}.`;
+    return createOutput(context, text, [result], at === last ? check : undefined);
   });
 }
 

@@ -7,10 +7,10 @@ import { describeCells, isNotebook, parseCells } from '../../files/notebook';
 import type { Place } from '../../files/paths';
 import type { Reader } from '../../files/types';
 import type { FileToolContext } from '../context';
-import { defineTool, type ToolDefinition } from '../define-tool';
+import { defineInput } from '../define-tool';
 import { missingFile } from '../read/missing-file';
 import { sampleMatches } from '../read/search';
-import { BATCHED, editInBatch } from './batch';
+import type { EditDefinition, EditPlanner } from './batch';
 import { replaceCellSources } from './cell-source';
 import { hasCellHeader, replaceCells } from './cells';
 import {
@@ -42,9 +42,8 @@ interface Part {
   label: string;
 }
 
-export function editFileTool(context: FileToolContext): ToolDefinition {
-  return defineTool({
-    description: 'Replace text in a file. old_text must match once, unless replace_all.',
+export function defineEditFile(context: FileToolContext): EditDefinition {
+  const { schema, parse } = defineInput({
     input: {
       path: z.string(),
       old_text: z.string(),
@@ -52,23 +51,31 @@ export function editFileTool(context: FileToolContext): ToolDefinition {
       replace_all: z.optional(z.boolean()),
     },
     example: { path: 'src/app.ts', old_text: 'const limit = 1;', new_text: 'const limit = 2;' },
-    ...BATCHED,
-    run: ({ path, ...edit }, call) =>
-      editInBatch(context, call, async (workspace, read) => {
-        const place = await workspace.resolve(path);
-        const before = await read(place);
-        if (!before) {
-          const { message } = await missingFile(workspace, place, workspace.signal);
-          throw new Error(message + (await whereElse(workspace, edit, workspace.signal)));
-        }
-        const eol = detectEol(before.text) ? undefined : workspace.getDefaultEol(place);
-        const text = editText(place, before.text, edit, context);
-        const after = eol ? toLf(text).replaceAll('\n', eol) : text;
-        if (after === before.text)
-          throw new Error('Nothing to do: the file already reads that way.');
-        return { place, before, after };
-      }),
   });
+  return {
+    description: 'Replace text in a file. old_text must match once, unless replace_all.',
+    schema,
+    parse: (input) => planEdit(context, parse(input)),
+  };
+}
+
+function planEdit(
+  context: FileToolContext,
+  { path, ...edit }: Replacement & { path: string },
+): EditPlanner {
+  return async (workspace, read) => {
+    const place = await workspace.resolve(path);
+    const before = await read(place);
+    if (!before) {
+      const { message } = await missingFile(workspace, place, workspace.signal);
+      throw new Error(message + (await whereElse(workspace, edit, workspace.signal)));
+    }
+    const eol = detectEol(before.text) ? undefined : workspace.getDefaultEol(place);
+    const text = editText(place, before.text, edit, context);
+    const after = eol ? toLf(text).replaceAll('\n', eol) : text;
+    if (after === before.text) throw new Error('Nothing to do: the file already reads that way.');
+    return { place, before, after };
+  };
 }
 
 function editText(place: Place, text: string, edit: Replacement, context: FileToolContext): string {

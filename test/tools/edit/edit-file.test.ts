@@ -4,7 +4,7 @@ import type { LanguageService, Problem } from '../../../src/files/language-servi
 import { Registry } from '../../../src/kernel/registry';
 import { renameSymbol } from '../../../src/tools/code/rename-symbol';
 import type { ToolDetails } from '../../../src/tools/details';
-import { writeFileTool } from '../../../src/tools/edit/write-file';
+import { writeFileTool } from '../../../src/tools/edit/edit-tools';
 import { toTool } from '../../../src/tools/table';
 import { hex, outcomes, useProjects } from '../../support/editing';
 import { noLanguageServers, toolContext } from '../../support/fake-editor';
@@ -273,9 +273,15 @@ describe('write_file', () => {
   it('is not run for a call that the token limit cut', async () => {
     const p = project();
     const input = '{"path": "f", "content": "half';
-    const result = await new Registry([toTool('write_file', writeFileTool(p.context))])
-      .prepare({ type: 'tool_call', id: '1', name: 'write_file', input, cut: true })
-      .run(new AbortController().signal, () => undefined);
+    const registry = new Registry([toTool('write_file', writeFileTool(p.context))]);
+    const call = registry.prepare({
+      type: 'tool_call',
+      id: '1',
+      name: 'write_file',
+      input,
+      cut: true,
+    });
+    const [result] = await registry.run([call], new AbortController().signal, () => undefined);
     assert.match(result.text, /smaller pieces/);
     assert.equal(existsSync(p.path('f')), false);
   });

@@ -4,7 +4,7 @@ import type { EditQuestion } from '../../../src/changes/change';
 import { diffFile } from '../../../src/changes/file-diff';
 import type { LanguageService } from '../../../src/files/language-service';
 import { findDependents } from '../../../src/map/code-map';
-import { writeFileTool } from '../../../src/tools/edit/write-file';
+import { writeFileTool } from '../../../src/tools/edit/edit-tools';
 import { outcomes, useProjects } from '../../support/editing';
 import { noLanguageServers, toolContext } from '../../support/fake-editor';
 

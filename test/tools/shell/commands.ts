@@ -88,7 +88,8 @@ export function useCommands() {
       });
     const run = async (input: object, { signal } = new AbortController()) => {
       if ('access' in input || state.readOnly) await shell.prepare(state.sandbox);
-      const result = await prepare(input).run(
+      const [result] = await registry.run(
+        [prepare(input)],
         signal,
         (event) => (seen.live += event.type === 'tool_output' ? event.text : ''),
       );
