@@ -38,6 +38,7 @@ export type { FolderMap } from '../map/folder-map';
 export type { Compaction } from '../memory/compaction/strategy';
 export type { ToolDetails, ToolQuestion } from '../tools/details';
 export type * from '../tools/shell/details';
+export * from '../conversation/verdict';
 export { getTypedText } from '../memory/news';
 export type { QueuedMessage, Task, UserAnswer };
 export type { AnswerDetails, UserQuestion } from '../tools/ask-user';

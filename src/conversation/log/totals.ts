@@ -1,6 +1,7 @@
 import type { Usage } from '../../kernel/message';
 import type { ToolDetails } from '../../tools/details';
 import type { Check, Checks, CommandDetails } from '../../tools/shell/details';
+import { hasFailed } from '../verdict';
 import type { Effects, Entry } from './entry';
 
 export function getUsage(entry: Entry): Usage | undefined {
@@ -77,7 +78,7 @@ function listChecks(entries: readonly Entry[]): Checks | undefined {
       const { durationMs, ...end } = entry.end;
       const started = commands.find(({ job }) => job === end.job);
       if (started) Object.assign(started, end);
-      else if ((end.exitCode && !end.foundNothing) || end.failedPart) commands.push(end);
+      else if (hasFailed(end)) commands.push(end);
     }
     const details = getDetails(entry);
     if (!details) continue;

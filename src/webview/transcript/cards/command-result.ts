@@ -1,24 +1,6 @@
 import * as l10n from '@vscode/l10n';
 import { clip } from '../../../common/clip';
-import type { CommandResult, JobStatus, SandboxAccess, Status } from '../../../protocol';
-
-export interface JobState {
-  /** Set while it runs. */
-  live?: JobStatus;
-  /** It runs in another window, or its window was killed. */
-  isOutOfSight?: boolean;
-}
-
-/** A command as it is now, if it outlived its call. */
-export function withJobState<T extends CommandResult & { job?: string }>(
-  started: T,
-  status: Status | undefined,
-): T & JobState {
-  if (!started.job) return started;
-  const end = status?.jobEnds[started.job];
-  const live = status?.jobs.find(({ id }) => id === started.job);
-  return { ...started, ...end, live, isOutOfSight: !end && !live };
-}
+import type { CommandResult, JobState, SandboxAccess } from '../../../protocol';
 
 export function describeAccess(sandbox: SandboxAccess | undefined): string {
   switch (sandbox) {
@@ -31,15 +13,6 @@ export function describeAccess(sandbox: SandboxAccess | undefined): string {
     case undefined:
       return l10n.t('Outside the sandbox: it runs as you, with your files and your network.');
   }
-}
-
-export function hasFailed({
-  exitCode,
-  failedPart,
-  foundNothing,
-  timedOut,
-}: CommandResult): boolean {
-  return Boolean((exitCode && !foundNothing) || failedPart || timedOut);
 }
 
 /** A word or two, for the end of a row. */

@@ -1,7 +1,7 @@
 import * as l10n from '@vscode/l10n';
 import type { VNode } from 'preact';
 import { useContext } from 'preact/hooks';
-import type { CommandDetails, JobEnd } from '../../../protocol';
+import { hasFailed, withJobState, type CommandDetails, type JobEnd } from '../../../protocol';
 import { Fold, Icon, Line, Output } from '../../ui/controls';
 import { formatDuration } from '../../ui/labels';
 import { CurrentStatus } from '../contexts';
@@ -11,8 +11,6 @@ import {
   describeExit,
   describeFailedPart,
   describeUnsaved,
-  hasFailed,
-  withJobState,
 } from './command-result';
 import { Diff } from './diff';
 import './command.css';
