@@ -2,6 +2,7 @@ import * as l10n from '@vscode/l10n';
 import { clip } from '../common/clip';
 import type { Message } from '../kernel/message';
 import { getTypedText } from '../memory/news';
+import type { Title } from './log/entry';
 
 export const MAX_TITLE_CHARS = 80;
 
@@ -21,7 +22,12 @@ export function listAttached({ blocks }: Message): string[] {
 }
 
 /** The mark goes first, where a narrow list cannot cut it off, and only once. */
-export function createForkTitle(title: string): string {
-  const mark = l10n.t('Fork: {0}', '');
-  return title.startsWith(mark) ? title : clip(mark + title, MAX_TITLE_CHARS);
+export function createForkTitle({ title, hasForkMark }: Title): Title {
+  const marked = hasForkMark ? title : clip(l10n.t('Fork: {0}', title), MAX_TITLE_CHARS);
+  return { title: marked, hasForkMark: true };
+}
+
+/** For a title of which only the text is known: one that the user typed, or an old log's. */
+export function toTitle(title: string): Title {
+  return title.startsWith(l10n.t('Fork: {0}', '')) ? { title, hasForkMark: true } : { title };
 }

@@ -72,7 +72,8 @@ export class Registry {
       if (stop.aborted) return createResult(call, 'stopped', 'The run was stopped.');
       if (signal.aborted) return createResult(call, 'error', `Timed out after ${limitMs / 1e3} s.`);
       if (!(error instanceof Denied)) return createResult(call, 'error', getErrorMessage(error));
-      return createResult(call, 'denied', error.message);
+      const { message, details } = error;
+      return { ...createResult(call, 'denied', message), ...(details ? { details } : {}) };
     };
     const settle = (call: ToolCall, done: ToolOutput | Error = new Error('No result.')) =>
       done instanceof Error ? fail(call, done) : { ...createResult(call, 'ok', ''), ...done };

@@ -34,7 +34,14 @@ export interface Tool extends ToolSpec {
 }
 
 /** Thrown inside a tool when a person or a rule says no. */
-export class Denied extends Error {}
+export class Denied extends Error {
+  constructor(
+    message: string,
+    readonly details?: ToolResult['details'],
+  ) {
+    super(message);
+  }
+}
 
 export function onlyReads(tool: Tool, input: unknown): boolean {
   return typeof tool.readOnly === 'function' ? tool.readOnly(input) : tool.readOnly;

@@ -1,8 +1,17 @@
-import type { Block, Message } from '../kernel/message';
+import type { Block, Message, TextBlock } from '../kernel/message';
 
 /** Something the model should know that the user did not type. */
-export function news(text: string, label?: string): Message {
-  return { role: 'user', blocks: [{ type: 'text', text, origin: 'news', label }] };
+export function news(text: string, label?: string, topic?: TextBlock['topic']): Message {
+  const block: TextBlock = { type: 'text', text, origin: 'news', label, ...(topic && { topic }) };
+  return { role: 'user', blocks: [block] };
+}
+
+/** What the model was last told on a topic. */
+export function findLatest(messages: Message[], topic: TextBlock['topic']): string | undefined {
+  const isOnTopic = (block: Block): block is TextBlock =>
+    block.type === 'text' && block.topic === topic;
+  return messages.findLast(({ blocks }) => blocks.some(isOnTopic))?.blocks.findLast(isOnTopic)
+    ?.text;
 }
 
 export function isTyped(block: Block): boolean {

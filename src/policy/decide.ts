@@ -33,7 +33,7 @@ export type Always = { grant: keyof Grants } | { setting: ListSetting; items: st
 export type Decision =
   | { action: 'allow' }
   /** `message` is for the model. */
-  | { action: 'deny'; message: string }
+  | { action: 'deny'; message: string; rule?: string }
   /** The question is made only when it is put, since an edit's diffs take time. */
   | { action: 'ask'; pose(): { question: Question; previews?: Preview[] }; always?: Always };
 
@@ -83,7 +83,7 @@ function decideCommand(request: CommandRequest, guards: Guards, grants: Grants):
   if (verdict.action === 'run') return ALLOW;
   if (verdict.action === 'deny') {
     const message = `The user's rules deny "${verdict.rule}". Do not try it in another form.`;
-    return { action: 'deny', message };
+    return { action: 'deny', message, rule: verdict.rule };
   }
   if (sandbox && judgeIn('allowed sandbox').action === 'run') {
     const card = { reasons: cautions, rules: [], offersSandbox: true as const };

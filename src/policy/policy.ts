@@ -1,7 +1,7 @@
 import type { Approval, Permissions } from '../common/permission';
 import type { Ask } from '../common/question';
 import { Denied, type ToolContext } from '../kernel/tool';
-import type { Question } from '../tools/details';
+import type { DenialDetails, Question } from '../tools/details';
 import {
   decide,
   type Always,
@@ -38,8 +38,9 @@ export class Policy implements Permissions<Request> {
     }
     const { question, previews } = decision.pose();
     const answer = await this.options.ask(question, call, previews);
-    const next = answer.reason ? `Their reason: ${answer.reason}` : 'Do not try it another way.';
-    const denial = new Denied(`The user denied this ${NOUNS[request.kind]}. ${next}`);
+    const { reason } = answer;
+    const next = reason ? `Their reason: ${reason}` : 'Do not try it another way.';
+    const denial = deny(`The user denied this ${NOUNS[request.kind]}. ${next}`, { reason });
     if (!answer.allow) throw denial;
     // The user may have switched to Ask, or denied the command, while the question waited.
     this.decideOrThrow(request);
@@ -52,7 +53,7 @@ export class Policy implements Permissions<Request> {
 
   private decideOrThrow(request: Request): Exclude<Decision, { action: 'deny' }> {
     const decision = decide(request, this.options.guards(), this.options.grants);
-    if (decision.action === 'deny') throw new Denied(decision.message);
+    if (decision.action === 'deny') throw deny(decision.message, { rule: decision.rule });
     return decision;
   }
 
@@ -61,4 +62,8 @@ export class Policy implements Permissions<Request> {
     if ('grant' in always) this.options.grants[always.grant] = true;
     else await this.options.save(always.setting, always.items);
   }
+}
+
+function deny(message: string, why: Omit<DenialDetails, 'kind'>): Denied {
+  return new Denied(message, why.reason || why.rule ? { kind: 'denial', ...why } : undefined);
 }

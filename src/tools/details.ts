@@ -6,9 +6,22 @@ import type { CommandDetails, CommandQuestion, SaveQuestion } from './shell/deta
 import type { TasksDetails } from './update-tasks';
 import type { FetchQuestion } from './web/question';
 
+/** Why a call was denied: the user's words, or the rule that forbids it. */
+export interface DenialDetails {
+  kind: 'denial';
+  reason?: string;
+  rule?: string;
+}
+
 /** What a result holds for its card in the panel. It is stored, so keep it small. */
 export type ToolDetails =
-  EditDetails | CommandDetails | NoteDetails | TasksDetails | AnswerDetails | SearchDetails;
+  | EditDetails
+  | CommandDetails
+  | NoteDetails
+  | TasksDetails
+  | AnswerDetails
+  | SearchDetails
+  | DenialDetails;
 
 /** A call of an MCP tool or of another extension's. "Always" adds it to `loupe.allowedTools`. */
 export interface ToolQuestion {
@@ -45,5 +58,9 @@ export interface CallTitle {
   icon: ToolIcon;
   label: string;
   subject: string;
+  /** So its end matters more than its start. */
+  subjectIsPath?: boolean;
+  /** It is an MCP server's tool, or another extension's. */
+  isOutside?: boolean;
   looksAt?: 'file' | 'folder' | 'search' | 'code' | 'page';
 }

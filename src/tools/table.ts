@@ -44,6 +44,7 @@ interface Row {
   /** What it may do. Only `read` is for read-only agents, unless the tool decides for each call. */
   access: 'read' | 'edit' | 'run' | 'delegate' | 'remember';
   subject: (input: Input) => string;
+  subjectIsPath?: true;
   /** What a call looks at. The panel folds a stretch of such calls into one line. */
   looksAt?: (input: Input) => CallTitle['looksAt'];
   /** How much of the file at `path` a call and its result hold. Compaction keeps the latest. */
@@ -60,6 +61,7 @@ const TOOLS = {
     icon: 'file',
     access: 'read',
     subject: ({ path, offset }) => join(':', path, Number(offset) > 1 && String(offset)),
+    subjectIsPath: true,
     looksAt: () => 'file',
     holds: 'file',
     create: readFileTool,
@@ -69,6 +71,7 @@ const TOOLS = {
     icon: 'folder',
     access: 'read',
     subject: ({ path }) => pickText(path) || '.',
+    subjectIsPath: true,
     looksAt: () => 'folder',
     create: listDirectoryTool,
   },
@@ -94,6 +97,7 @@ const TOOLS = {
     icon: 'edit',
     access: 'edit',
     subject: ({ path }) => pickText(path),
+    subjectIsPath: true,
     holds: 'edit',
     create: editFileTool,
   },
@@ -102,6 +106,7 @@ const TOOLS = {
     icon: 'edit',
     access: 'edit',
     subject: ({ path }) => pickText(path),
+    subjectIsPath: true,
     holds: 'file',
     create: writeFileTool,
   },
@@ -202,6 +207,8 @@ export function describeCall({ name, input: json }: ToolCall): CallTitle {
     label: row?.label(input) ?? name.replace(/^mcp_([^_]+)_/, '$1: '),
     looksAt: row?.looksAt?.(input),
     subject: clip(subject, MAX_SUBJECT_CHARS),
+    subjectIsPath: row?.subjectIsPath,
+    isOutside: !row,
   };
 }
 

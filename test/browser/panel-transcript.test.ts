@@ -89,7 +89,10 @@ describe("The panel's transcript", () => {
         news(),
         news('The instructions changed.'),
         reply(call('a', 'run_command', { command: 'make' })),
-        result('a', 'The user denied this command. Their reason: Too slow', { status: 'denied' }),
+        result('a', 'The user denied this command. Their reason: Too slow', {
+          status: 'denied',
+          details: { kind: 'denial', reason: 'Too slow' },
+        }),
       ],
     });
     await log.locator('summary').click();

@@ -31,7 +31,11 @@ export async function readAttachments(
       return [{ type: 'image', mediaType: attachment.mediaType, base64: attachment.base64 }];
     }
     const { text, images = [] } = await readAttachment(attachment, sources);
-    return [{ type: 'text', origin: 'attachment', label: attachment.label, text }, ...images];
+    const { label, topic } = attachment;
+    return [
+      { type: 'text', origin: 'attachment', label, text, ...(topic && { topic }) },
+      ...images,
+    ];
   });
   return (await Promise.all(reading)).flat();
 }

@@ -44,9 +44,15 @@ export interface Forked {
   wentBack?: { run?: string };
 }
 
+export interface Title {
+  title: string;
+  /** It begins with "Fork:", in the language of the time. */
+  hasForkMark?: true;
+}
+
 export type EntryBody =
   | { type: 'header'; format: number; forkOf?: string }
-  | { type: 'title'; title: string }
+  | ({ type: 'title' } & Title)
   /** The user's choices in the panel. `agent` is unset for the default one, or `auto`, or a name. */
   | { type: 'choices'; mode: Mode; agent?: string }
   | ({ type: 'setup' } & Setup)

@@ -1,7 +1,9 @@
 import * as l10n from '@vscode/l10n';
+import { attempt } from '../../common/attempt';
 import { tryParse } from '../../common/json';
 import { refuseNewer } from '../../common/stored-format';
 import { LOG_FORMAT, type Entry } from './entry';
+import { upgradeEntry } from './upgrade';
 
 export const LOG_FILE = 'log.jsonl';
 
@@ -14,7 +16,10 @@ export function formatEntry({ type, ...rest }: Entry): string {
 export function parseEntry(line: string): Entry | undefined {
   const entry = tryParse(line) as Entry | undefined;
   if (entry?.type === 'header') refuseNewer(l10n.t('This conversation'), entry.format, LOG_FORMAT);
-  return entry?.type ? entry : undefined;
+  if (!entry?.type) return undefined;
+  // One damaged entry must not keep the rest from being listed or searched.
+  attempt(() => upgradeEntry(entry));
+  return entry;
 }
 
 export function parseLog(text: string): Entry[] {

@@ -1,15 +1,13 @@
 import * as l10n from '@vscode/l10n';
 import type { RunEvent } from '../../kernel/events';
 import type { Memory } from '../../kernel/memory';
-import { getText, type Message } from '../../kernel/message';
+import type { Message } from '../../kernel/message';
 import type { Request } from '../../kernel/provider';
 import type { Compaction } from '../../memory/compaction/strategy';
-import { isNews, news } from '../../memory/news';
+import { findLatest, news } from '../../memory/news';
 import type { Context } from './context';
 import type { EntryBody, Setup } from './entry';
 import type { Log } from './log';
-
-const CHANGED = 'These replace all earlier standing instructions:';
 
 /** The kernel's memory for one thread of a log. */
 export class LogMemory implements Memory {
@@ -51,14 +49,14 @@ export class LogMemory implements Memory {
   adopt(wanted: Setup): void {
     let { setup } = this.context;
     const sameTools = JSON.stringify(setup?.tools) === JSON.stringify(wanted.tools);
-    if (setup?.role !== wanted.role || !sameTools)
-      this.write({ type: 'setup', ...(setup = wanted) });
-    const { messages } = this.context;
-    const announce = (instructions: string) => `${CHANGED}\n${instructions || '(none)'}`;
-    const told = messages.findLast((past) => isNews(past) && getText(past).startsWith(CHANGED));
-    const text = announce(wanted.instructions);
-    if (text === (told ? getText(told) : announce(setup.instructions))) return;
-    this.write({ type: 'message', message: news(text, l10n.t('The instructions changed.')) });
+    if (setup?.role !== wanted.role || !sameTools) {
+      setup = wanted;
+      this.write({ type: 'setup', ...setup });
+    }
+    const told = findLatest(this.context.messages, 'instructions') ?? announce(setup);
+    if (announce(wanted) === told) return;
+    const message = news(announce(wanted), l10n.t('The instructions changed.'), 'instructions');
+    this.write({ type: 'message', message });
   }
 
   /** The prefix is lost anyway, so the system prompt is brought up to date with it. */
@@ -72,4 +70,8 @@ export class LogMemory implements Memory {
   write(body: EntryBody): void {
     this.log.append({ ...body, thread: this.thread });
   }
+}
+
+function announce({ instructions }: Setup): string {
+  return `These replace all earlier standing instructions:\n${instructions || '(none)'}`;
 }

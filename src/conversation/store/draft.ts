@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import * as l10n from '@vscode/l10n';
-import type { ImageBlock, Message } from '../../kernel/message';
+import type { ImageBlock, Message, TextBlock } from '../../kernel/message';
 import { getTypedText, isTyped } from '../../memory/news';
 
 /** A chip in the input. */
-export type Attachment = { id: string; label: string } & (
+export type Attachment = { id: string; label: string; topic?: TextBlock['topic'] } & (
   | { kind: 'file' | 'folder'; uri: string }
   | { kind: 'symbol'; uri: string; startLine: number; endLine: number }
   | { kind: 'problems' | 'changes' }
@@ -35,7 +35,8 @@ export function toDraft(message: Message): Draft {
     const id = randomUUID();
     if (block.type === 'image') return [{ ...block, id, kind: 'image', label: l10n.t('Image') }];
     if (block.type !== 'text' || isTyped(block)) return [];
-    return [{ id, kind: 'selection', label: block.label ?? '', text: block.text }];
+    const { label = '', text, topic } = block;
+    return [{ id, kind: 'selection', label, text, ...(topic && { topic }) }];
   });
   return { text: getTypedText(message), attachments };
 }

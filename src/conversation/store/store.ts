@@ -14,7 +14,7 @@ import { LOG_FILE } from '../log/log-format';
 import { recover } from '../log/recovery';
 import type { Waiting } from '../questions';
 import type { Services } from '../services';
-import { createForkTitle } from '../title';
+import { createForkTitle, toTitle } from '../title';
 import { toDraft, type StoredDraft } from './draft';
 import { History, type HistoryItem } from './history';
 import { RememberedFile, SavedFile } from './saved-file';
@@ -100,7 +100,7 @@ export class ConversationStore extends EventEmitter<{ opened: [Conversation] }> 
     const { log } = this.open(id);
     const file = join(log.folder, LOG_FILE);
     const { atime, mtime } = statSync(file);
-    log.append({ type: 'title', title });
+    log.append({ type: 'title', ...toTitle(title) });
     utimesSync(file, atime, mtime);
   }
 
@@ -135,7 +135,8 @@ export class ConversationStore extends EventEmitter<{ opened: [Conversation] }> 
         if (!['header', 'queue', 'forked', 'provisional'].includes(entry.type)) copy.append(entry);
       }
       recover(copy, 'stopped');
-      if (state.hasBegun) copy.append({ type: 'title', title: createForkTitle(state.title) });
+      const title = log.entries.findLast((entry) => entry.type === 'title') ?? state;
+      if (state.hasBegun) copy.append({ type: 'title', ...createForkTitle(title) });
       copy.append({ type: 'choices', mode: state.mode, agent: state.agent });
       const leftOut = [...state.leftOut, ...listRunIds(log.entries.slice(kept.length))];
       copy.append({ type: 'forked', leftOut, wentBack });

@@ -255,6 +255,7 @@ describeOnPosix('run_command', () => {
       [denied.status, denied.text],
       ['denied', 'The user denied this command. Their reason: not now'],
     );
+    assert.deepEqual(denied.details, { kind: 'denial', reason: 'not now' });
     const reasons = ['No rule allows “touch a.txt”.'];
     assert.deepEqual(seen.questions, [
       { kind: 'command', command: 'touch a.txt', folder, reasons, rules: ['touch'] },

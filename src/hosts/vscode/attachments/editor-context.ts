@@ -4,6 +4,7 @@ import * as vscode from 'vscode';
 import type { Project } from '../../../app/project';
 import { clip } from '../../../common/clip';
 import type { Conversation } from '../../../conversation/conversation';
+import { findLatest } from '../../../memory/news';
 import type { Attachment, Offer } from '../../../protocol';
 import {
   formatSpan,
@@ -13,7 +14,6 @@ import {
   toWholeLines,
 } from './attachments';
 
-const HEADING = "The user's editor, which may or may not matter here, shows";
 const MAX_SELECTED_CHARS = 12_000;
 const MAX_ERRORS = 10;
 const MAX_ERROR_CHARS = 400;
@@ -42,10 +42,8 @@ export class EditorContext implements vscode.Disposable {
     const context = await describeEditor(this.project, attached).catch(() => undefined);
     if (!context || context.id === this.removed) return undefined;
     const { context: sent, queue } = conversation.state;
-    const latest = [...sent.messages, ...queue.map(({ message }) => message)]
-      .flatMap(({ blocks }) => blocks.filter((block) => block.type === 'text'))
-      .findLast(({ origin, text }) => origin === 'attachment' && text.startsWith(HEADING));
-    return latest?.text === context.text ? undefined : context;
+    const messages = [...sent.messages, ...queue.map(({ message }) => message)];
+    return findLatest(messages, 'editor') === context.text ? undefined : context;
   }
 
   /** It stays away until another file or selection is active. */
@@ -83,7 +81,7 @@ async function describeEditor(
     .slice(0, MAX_ERRORS)
     .map((error) => clip(error, MAX_ERROR_CHARS));
   const text = [
-    `${HEADING} ${path}.`,
+    `The user's editor, which may or may not matter here, shows ${path}.`,
     clip(quoted, MAX_SELECTED_CHARS),
     ...(errors.length > 0 ? ['Errors there:', ...errors] : []),
   ];

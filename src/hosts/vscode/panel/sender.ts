@@ -47,7 +47,7 @@ function readScreen({ editor, terminals }: Workbench, conversation: Conversation
   return {
     async describeEditor(attached) {
       const context = await editor.read(conversation, attached);
-      return context && { kind: 'selection', ...context };
+      return context && { kind: 'selection', topic: 'editor', ...context };
     },
     readTerminal: async () => (await terminals.attachLatest()).text,
   };

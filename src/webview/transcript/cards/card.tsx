@@ -1,7 +1,7 @@
 import * as l10n from '@vscode/l10n';
 import type { ComponentChildren, VNode } from 'preact';
 import { isRecord, tryParse } from '../../../common/json';
-import type { CallTitle, ToolCall, ToolResult } from '../../../protocol';
+import type { CallTitle, ToolCall, ToolDetails, ToolResult } from '../../../protocol';
 import { Output } from '../../ui/controls';
 
 export interface CardProps {
@@ -26,7 +26,7 @@ export interface Card {
 
 export function drawPlainCard({ call, title, result, output, failure }: CardProps): Card {
   // The line of a built-in tool says what was asked, and its result shows the rest.
-  const showsInput = title?.icon === 'tools' || (result ? result.status !== 'ok' : !output);
+  const showsInput = title?.isOutside || (result ? result.status !== 'ok' : !output);
   const body = (
     <>
       {call && showsInput && <Input call={call} subject={title?.subject} />}
@@ -70,7 +70,7 @@ function Result({ result, mayAdvise }: { result: ToolResult; mayAdvise: boolean 
     }
     // The text of these tells the model what to do next.
     case 'denied':
-      return <p class="note">{describeDenial(text)}</p>;
+      return <p class="note">{describeDenial(result.details as ToolDetails | undefined)}</p>;
     case 'stopped':
       return <p class="note">{l10n.t('The run stopped before this finished.')}</p>;
     case 'unknown':
@@ -85,8 +85,8 @@ function omitAdvice(text: string): string {
   return last === lines.length - 1 ? text : [...lines.slice(0, last + 1), '…'].join('\n');
 }
 
-function describeDenial(text: string): string {
-  const [, reason, rule] = /Their reason: (.+)|rules deny "(.+)"/s.exec(text) ?? [];
+function describeDenial(details: ToolDetails | undefined): string {
+  const { reason, rule } = details?.kind === 'denial' ? details : {};
   if (reason) return l10n.t('You denied this: {0}', reason);
   return rule ? l10n.t('Your rules deny "{0}".', rule) : l10n.t('This was not allowed.');
 }

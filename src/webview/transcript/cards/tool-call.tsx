@@ -49,13 +49,12 @@ export function CallView(props: { call: CallRow }): VNode {
   const [icon, label] = describeState(state, title?.icon ?? 'tools');
   const failure = result && result.status !== 'ok' ? label : undefined;
   const card = chooseCard(details, { call, title, result, failure, output: running?.output });
-  const isPath = ['file', 'folder', 'edit'].includes(title?.icon ?? '');
   const summary = (
     <>
       <Icon name={icon} label={label} />
       <span class="verb">{verb}</span>
       {subject && (
-        <span class={isPath ? 'subject tailed' : 'subject'} title={subject}>
+        <span class={title?.subjectIsPath ? 'subject tailed' : 'subject'} title={subject}>
           <bdi dir="ltr">{subject}</bdi>
         </span>
       )}
@@ -98,6 +97,8 @@ function chooseCard(details: ToolDetails | undefined, props: CardProps): Card {
           <Button label={l10n.t('Edit Notes')} does={{ type: 'command', name: 'editNotes' }} />
         ),
       };
+    case 'denial':
+      return drawPlainCard(props);
     case 'answer':
       return drawAnswerCard(details);
     case 'tasks':
