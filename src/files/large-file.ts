@@ -44,9 +44,13 @@ export function pastTheEnd({ shown }: Place, lines: number): Error {
 async function seek(file: FileHandle, line: number, encoding: string, signal: AbortSignal) {
   const encode = (code: number) =>
     ({ utf16le: Buffer.of(code, 0), utf16be: Buffer.of(0, code) })[encoding] ?? code;
-  const [lineFeed, carriageReturn] = [encode(10), encode(13)];
+  const lineFeed = encode(10);
+  const carriageReturn = encode(13);
   const width = typeof lineFeed === 'number' ? 1 : 2;
-  let [lines, position, atLineStart, afterCr] = [0, 0, true, false];
+  let lines = 0;
+  let position = 0;
+  let atLineStart = true;
+  let afterCr = false;
   for await (const chunk of streamBytes(file, 0, signal, SEEK_BYTES)) {
     const find = (end: Buffer | number, from: number): number => {
       let at = chunk.indexOf(end, from);
@@ -69,7 +73,8 @@ async function seek(file: FileHandle, line: number, encoding: string, signal: Ab
 }
 
 async function take(chunks: AsyncIterable<string> | string[], column: number, length: number) {
-  let [text, toSkip] = ['', column - 1];
+  let text = '';
+  let toSkip = column - 1;
   for await (const chunk of chunks) {
     const lineEnd = chunk.slice(0, toSkip).search(/[\r\n]/);
     text += chunk.slice(lineEnd < 0 ? toSkip : lineEnd);

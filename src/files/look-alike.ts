@@ -1,4 +1,4 @@
-/** For a plain character, those that pass for it, as the inside of a character class. */
+/** The look-alikes of each plain character, written as the inside of a regex's `[…]`. */
 const LOOK_ALIKES: Record<string, string> = {
   ' ': '\u00a0\u1680\u2000-\u200a\u202f\u205f\u3000',
   '-': '\u2010-\u2015\u2212',
@@ -29,7 +29,8 @@ export function describeDifference(asked: string, real: string): string {
     const others = new Set(other);
     return [...new Set(text)].filter((char) => !others.has(char) && char > '~').slice(0, 3);
   };
-  const [theirs, yours] = [listOwn(real, asked), listOwn(asked, real)];
+  const theirs = listOwn(real, asked);
+  const yours = listOwn(asked, real);
   const nameAll = (own: string[], others: string[]) =>
     [...(own[0] ? own : foldLookAlikes(others.join('')))].map(nameCharacter).join(' ') || 'nothing';
   if (!theirs[0] && !yours[0]) return 'other spacing or look-alike characters than you wrote';
@@ -46,7 +47,8 @@ export function loosenPattern(pattern: string): string {
   return pattern.replace(token, (piece) => {
     const plain = foldLookAlikes(piece.replace(/^\\/, ''));
     if (Object.hasOwn(LOOK_ALIKES, plain)) return `[${plain}${LOOK_ALIKES[plain]}]`;
-    const [composed, decomposed] = [piece.normalize('NFC'), piece.normalize('NFD')];
+    const composed = piece.normalize('NFC');
+    const decomposed = piece.normalize('NFD');
     return composed === decomposed ? piece : `(?:${composed}|${decomposed})`;
   });
 }

@@ -28,7 +28,8 @@ export function nameInside(folder: string, path: string): string | undefined {
 
 /** The place of `name` below `folder`. The caller vouches that no link or secret is on the way. */
 export function placeBelow(folder: Place, name: string): Place {
-  const [real, path] = [join(folder.real, name), join(folder.path, name)];
+  const real = join(folder.real, name);
+  const path = join(folder.path, name);
   return { real, path, shown: joinShown(folder.shown, name) };
 }
 

@@ -7,7 +7,7 @@ type Range = [from: number, to: number];
 /** What one agent has seen of each file, so that it never overwrites text it does not know. */
 export class ReadTracker {
   private readonly seen = new Map<string, { hash: string; ranges: Range[] }>();
-  /** Files read in this step. The calls after a reading were written before the model had it. */
+  /** Files read in this step. In "read a, write a", the model wrote both calls before it saw `a`. */
   private readonly undelivered = new Set<string>();
 
   /** Notes whole lines of `text` as seen, both ends included. Without a range, all of it. */
@@ -20,13 +20,13 @@ export class ReadTracker {
     this.seen.set(place.real, { hash, ranges: ranges.sort(([a], [b]) => a - b) });
   }
 
-  /** Whoever knew the text before their own edit knows it afterwards. */
+  /** An agent that had read all of a file need not read it again after its own edit. */
   wrote(place: Place, before: string | undefined, after: string): void {
     if (before && !this.isCurrent(place, before)) return;
     this.seen.set(place.real, { hash: hashText(after), ranges: [[1, Infinity]] });
   }
 
-  /** The results so far are on their way to the model. */
+  /** Call it when a step starts: what was read until now counts as seen by the model. */
   deliver(): void {
     this.undelivered.clear();
   }

@@ -40,7 +40,7 @@ export class Notes {
       throw new Error(`Not saved: shorten the note to ${MAX_NOTE_CHARS} characters or fewer.`);
     }
     await this.ensureFile();
-    // Saving them would then either fail or drop this note.
+    // If the file has unsaved changes, saving those later would fail or drop this note.
     if (unsavedFiles.includes(await realpath(this.file))) {
       throw new Error('Not saved: the notes have unsaved changes. Ask the user to save them.');
     }

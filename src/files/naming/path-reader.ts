@@ -10,10 +10,10 @@ const isWindows = process.platform === 'win32';
 
 /**
  * Finds the one file that a written path means. If there is none, the place it gives is safe to
- * create: its name is no slip of the pen, and no look-alike of one that is there.
+ * create: its name is no typing mistake, and no look-alike of an existing one.
  */
 export async function readPath(confinement: Confinement, written: string): Promise<Place> {
-  // A real name wins, however odd. But in `~/../a`, the first name is gone before it is looked for.
+  // An existing name is taken as written. Not so in `~/../a`, where normalising would drop the `~`.
   const literal = /\/\.\.(\/|$)/.test(written)
     ? undefined
     : await findExisting(confinement, written);

@@ -36,7 +36,7 @@ export function readSpelling(written: string, { roots, home, isWindows }: PathCo
       return name === undefined ? './' : root ? `${root.path}/` : whole;
     });
   if (isWindows) return path.replace(/^\/(?:mnt\/|cygdrive\/)?([a-z]):?\//i, '$1:/');
-  // As WSL sees them. On any other system they lead outside the workspace, which is then said.
+  // In WSL, `C:/a` is `/mnt/c/a`. On other systems that is refused as outside the workspace.
   return path
     .replace(/^\/\/wsl(?:\$|\.localhost)\/[^/]+/i, '')
     .replace(/^\/?([a-z]):\//i, (_, drive: string) => `/mnt/${drive.toLowerCase()}/`);

@@ -53,7 +53,7 @@ export class Folder {
     readonly rules = NO_RULES,
   ) {}
 
-  /** Whoever asks for a folder by name wants to see it, so rules that hide all of it are dropped. */
+  /** Drops the rules that hide the whole folder: a search in `dist` must find its files. */
   static async at(root: string, name: string, git?: Git): Promise<Folder> {
     const start = await Folder.atRoot(root, git);
     if (name === '') return start;

@@ -36,7 +36,8 @@ export class Scanner {
     const { folder, isSecret, below } = await this.enter(place);
     const pace = createPacer(signal);
     // Not `placeBelow`, whose normalising is slow over a large workspace.
-    const [real, path] = [join(place.real, sep), join(place.path, sep)];
+    const real = join(place.real, sep);
+    const path = join(place.path, sep);
     for await (const names of (await this.engine()).files(folder, signal)) {
       for (const [index, name] of names.map(below).entries()) {
         if (index % NAMES_AT_ONCE === 0) await pace();
@@ -54,7 +55,7 @@ export class Scanner {
     query: Query,
     signal: AbortSignal,
   ): AsyncGenerator<Match> {
-    // Where every root is searched, so is the target of every link that may be followed.
+    // Links are followed only inside the roots, so a search of all roots covers their targets.
     const isEverything = this.confinement.roots.every((root) =>
       selections.some(({ place }) => nameInside(root.path, place.path) === ''),
     );
@@ -120,7 +121,7 @@ export class Scanner {
       isFound = true;
       yield match;
     }
-    // What is named is searched, also where ignore files hide all of it but for a `.gitkeep`.
+    // A folder that was named, such as `dist`, is searched even if its contents are ignored.
     const glob = query.glob ?? '';
     const isNamed = folder.name !== '' || /^[^!]*\w\/|^[^!*?{]+$/.test(glob);
     if (isFound || !isNamed) return;

@@ -3,7 +3,7 @@ const MAX_CHUNK_CHARS = 500;
 
 const upTo = (least: number): string => `.{${least},${MAX_CHUNK_CHARS - 1}}`;
 const longEnough = upTo(MAX_CHUNK_CHARS / 2);
-/** All that is left; else up to the end of a line or sentence; else of a word; else anywhere. */
+/** Where to cut a chunk, best first: the text's end, a line's or sentence's, a word's, anywhere. */
 const CHUNK = new RegExp(
   String.raw`\S(?:${upTo(0)}$|${longEnough}(?<=\n|[.!?] |[。！？])|${longEnough}(?=\s)|${upTo(0)})`,
   'gsu',

@@ -19,6 +19,7 @@ function listed(json: string, list: Node, source: string): string {
   const spelled = new Map(list.children?.map((line) => [line.value as string, raw(line)]));
   const lines = linesWithEnds(source).map((line) => spelled.get(line) ?? JSON.stringify(line));
   const inside = raw(list).slice(1, -1);
-  const [lead, trail] = [/^\s*/.exec(inside)![0], inside.slice(inside.trimEnd().length)];
+  const lead = /^\s*/.exec(inside)![0];
+  const trail = inside.slice(inside.trimEnd().length);
   return lines.length > 0 ? `[${lead}${lines.join(`,${lead}`)}${trail}]` : '[]';
 }

@@ -34,7 +34,8 @@ export function replaceCells(json: string, cells: readonly Cell[], described: st
   const root = parseTree(edited)!;
   const list = findNodeAtLocation(root, ['cells'])!;
   const inside = edited.slice(list.offset + 1, list.offset + list.length - 1);
-  const [lead, trail] = [/^\s*/.exec(inside)![0], inside.slice(inside.trimEnd().length)];
+  const lead = /^\s*/.exec(inside)![0];
+  const trail = inside.slice(inside.trimEnd().length);
   // Cells have had ids since nbformat 4.5, and older versions refuse them.
   const hasIds = Number(findNodeAtLocation(root, ['nbformat_minor'])?.value) >= 5;
   const written = wanted.map(({ old, type, source }) => {

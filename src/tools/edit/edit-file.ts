@@ -26,7 +26,7 @@ const MAX_LISTED_MATCHES = 20;
 const MAX_NEAREST_LINE_CHARS = 500;
 const MAX_SOUGHT_CHARS = 200;
 const MAX_QUOTED_FILE_CHARS = 1000;
-/** A second number means that they may be data, such as a row of a table. */
+/** Matches `12|code` as `read_file` shows it, but not `12|34|`, which may be a table's row. */
 const NUMBERED = /^\d+\|(?!\d+\|)/;
 
 interface Replacement {
@@ -92,7 +92,7 @@ function editText(place: Place, text: string, edit: Replacement, context: FileTo
   return replaceCellSources(text, edited(parts, edit, context));
 }
 
-/** A model that guesses the path often quotes text that is real. */
+/** Looks for `old_text` in other files, since a model often has the text right and the path wrong. */
 async function whereElse(
   reader: Reader,
   { old_text }: Replacement,
@@ -100,7 +100,7 @@ async function whereElse(
 ): Promise<string> {
   const lines = splitLines(old_text).map((line) => head(line.trim(), MAX_SOUGHT_CHARS));
   const [longest] = lines.sort((a, b) => b.length - a.length);
-  // Only then is a new file meant. Offered otherwise, it gets made at the guessed path.
+  // Only with no old text: otherwise a model takes the hint and creates the wrong file.
   if (!longest) return ' To create it, use write_file.';
   const row = await sampleMatches(reader, escapeRegExp(longest), signal).catch(() => '');
   return row ? `\nIf you mean this text, call again with its path:\n${row}` : '';
@@ -135,7 +135,8 @@ function edited(parts: Part[], edit: Replacement, context: FileToolContext): Map
 function withoutLineNumbers(edit: Replacement): Replacement | undefined {
   if (!splitLines(edit.old_text).every((line) => NUMBERED.test(line))) return undefined;
   const plain = (text: string) => (NUMBERED.test(text) ? text.replace(/^\d+\|/gm, '') : text);
-  const [old_text, new_text] = [plain(edit.old_text), plain(edit.new_text)];
+  const old_text = plain(edit.old_text);
+  const new_text = plain(edit.new_text);
   return old_text.trim() ? { ...edit, old_text, new_text } : undefined;
 }
 

@@ -37,7 +37,7 @@ export class ErrorCheck {
     private readonly workspace: Workspace,
     /** The files that import what changes. Undefined if they could not all be found. */
     readonly users: Place[] | undefined,
-    /** Those that get it through one of them. */
+    /** The files that import it through a re-export, as from an `index.ts`. */
     private readonly furtherUsers: Place[],
     /** By real path. Undefined where no server answered. */
     private readonly earlier: Map<string, Problem[] | undefined>,
@@ -62,10 +62,8 @@ export class ErrorCheck {
     const users = this.users?.concat(this.furtherUsers);
     for (const { from, to } of moves) this.earlier.set(to.real, this.earlier.get(from));
     const changed = [...edits.map(({ place }) => place), ...moves.map(({ to }) => to)];
-    const [own, others] = [
-      changed.slice(0, MAX_CHECKED_FILES),
-      users?.slice(0, MAX_CHECKED_USERS) ?? [],
-    ];
+    const own = changed.slice(0, MAX_CHECKED_FILES);
+    const others = users?.slice(0, MAX_CHECKED_USERS) ?? [];
     const left = spared.filter(({ path }) => getGrammar(path));
     const rest = [...left.slice(0, MAX_CHECKED_FILES), ...others];
     // In this order, so that a server has the new text before it is asked about what uses it.
@@ -115,7 +113,7 @@ export class ErrorCheck {
     return { text, errors: listed.length > 0 ? listed : undefined };
   }
 
-  /** A grammar misreads some valid code, so only a file that it could read before counts. */
+  /** A grammar misreads some valid code, so errors count only in a file that had none before. */
   private async checkSyntax({ place, before, after }: Edit): Promise<Found[]> {
     try {
       const parse = (text: string) => findSyntaxErrors(place.path, text, limit(this.workspace));

@@ -15,9 +15,12 @@ export interface TextMatch {
 
 /** Every place that holds `oldText` but for line ends, overlapping ones included. */
 export function exactMatches(text: string, oldText: string, newText: string): TextMatch[] {
-  const [plain, wanted, replacement] = [toLf(text), toLf(oldText), toLf(newText)];
+  const plain = toLf(text);
+  const wanted = toLf(oldText);
+  const replacement = toLf(newText);
   const matches: TextMatch[] = [];
-  let [line, counted] = [1, 0];
+  let line = 1;
+  let counted = 0;
   for (let start = plain.indexOf(wanted); start >= 0; start = plain.indexOf(wanted, start + 1)) {
     for (; counted < start; counted++) if (plain[counted] === '\n') line++;
     matches.push({ start, end: start + wanted.length, line, replacement });
@@ -32,7 +35,9 @@ export function lookAlikeMatches(text: string, oldText: string, newText: string)
     some.replace(/[^\0-~]/g, (char) =>
       foldLookAlikes(char).length === 1 ? foldLookAlikes(char) : char,
     );
-  const [plain, asked, wanted] = [toLf(text), toLf(oldText), toLf(newText)];
+  const plain = toLf(text);
+  const asked = toLf(oldText);
+  const wanted = toLf(newText);
   return exactMatches(fold(plain), fold(asked), wanted).map((match) => {
     let at = match.start;
     const pieces = diffChars(asked, wanted).map(({ value, added, removed }) => {
@@ -75,7 +80,8 @@ export function indentedMatches(text: string, oldText: string, newText: string):
 
 /** Splices by offset, so that nothing outside the matches changes. Overlaps are skipped. */
 export function replaced(text: string, matches: readonly TextMatch[]): string {
-  let [plain, real] = [0, 0];
+  let plain = 0;
+  let real = 0;
   const readTo = (offset: number): string => {
     const from = real;
     for (; plain < offset; plain++) real += text[real] === '\r' && text[real + 1] === '\n' ? 2 : 1;
@@ -107,7 +113,8 @@ export function nearest(
     const shared = [...pieces].filter((piece) => wanted.has(piece)).length;
     return shared && shared ** 2 / pieces.size / wanted.size;
   });
-  let [best, sum] = [{ at: 0, score: 0 }, 0];
+  let best = { at: 0, score: 0 };
+  let sum = 0;
   scores.forEach((score, index) => {
     sum += score - (scores[index - size] ?? 0);
     if (sum > best.score + 1e-9) best = { at: Math.max(0, index - size + 1), score: sum };

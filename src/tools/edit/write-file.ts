@@ -43,7 +43,7 @@ function planWrite(
     }
     const before = await read(place);
     const eol = detectEol(before?.text ?? '') ?? workspace.getDefaultEol(place);
-    // Whether there is a BOM is a matter of the file's encoding.
+    // The file's encoding decides whether it gets a BOM.
     const after = matchLineEndings(before?.text ?? '', content.replace(/^\uFEFF+/, ''), eol);
     if (after === before?.text) return `${place.shown} already has this text. Line ends are kept.`;
     return { place, before, after };
