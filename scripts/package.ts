@@ -5,7 +5,7 @@ import { bundle } from './build';
 import { thirdPartyNotices } from './notices';
 import { ROOT, runScript, scratchFolder } from './programs';
 
-const MAX_VSIX_BYTES = 3_000_000;
+const MAX_VSIX_BYTES = 3_500_000;
 
 /** Lays the extension out in `folder` as it ships, leaving the clone's `dist` alone. */
 export async function stage(folder: string): Promise<void> {

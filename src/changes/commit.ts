@@ -62,13 +62,14 @@ export async function settleWrites(folder: TrackedFolder): Promise<void> {
 
 async function createSet(folder: TrackedFolder, cause: Cause, changes: readonly Change[]) {
   const head = cause.head ?? (await folder.readGit())?.head;
+  const { branch, stamp } = readGitFolder(folder.root.real) ?? {};
   const recorded = await addReview(folder, { ...cause, head }, changes);
   return {
     ...cause,
     id: cause.id ?? createSetId(),
     at: Date.now(),
-    branch: readGitFolder(folder.root.real)?.branch,
-    head,
+    branch,
+    ...(head ? { head } : { stamp }),
     changes: recorded.map((change) => shorten(folder, change)),
   };
 }

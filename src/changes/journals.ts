@@ -11,7 +11,7 @@ import type { ChangeSet } from './journal/entries';
 import { clear, expireCopies } from './journal/expire';
 import { Journal } from './journal/journal';
 import { TrackedFolder } from './journal/tracked-folder';
-import { trim } from './journal/trim';
+import { isTrimDue, trim } from './journal/trim';
 import { findOldJournals, migrate, type OldJournal } from './migrate';
 import { Snapshots } from './observe/snapshots';
 import { listAbandoned, settleCommand } from './observe/observe';
@@ -71,7 +71,10 @@ export class Journals extends EventEmitter<{ done: [ChangeSet]; warning: [string
       const catchUp = () =>
         this.lock([folder], async () => {
           await noteReturned(folder);
-          await releaseCommitted(folder);
+          // Git is never needed, so a broken repository must not stop an edit.
+          await releaseCommitted(folder).catch((error) =>
+            this.emit('warning', getErrorMessage(error)),
+          );
           return listAbandoned(folder);
         });
       const abandoned = await catchUp();
@@ -94,7 +97,7 @@ export class Journals extends EventEmitter<{ done: [ChangeSet]; warning: [string
     const { quotaBytes = QUOTA_BYTES } = this.options;
     for (const folder of await this.list(files)) {
       const { journal } = folder;
-      if (journal.archive.size - journal.state.trimmedSize < quotaBytes / 4) continue;
+      if (!isTrimDue(journal, quotaBytes)) continue;
       const trimming = this.lock([folder], async () => {
         if (!this.getSnapshots(folder).isCopying) await trim(journal, quotaBytes);
       });

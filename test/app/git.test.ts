@@ -115,6 +115,15 @@ describeOnPosix('Review and undo in a repository', () => {
     assert.deepEqual([await warnings(), p.text('a')], [undefined, TEXT]);
   });
 
+  it('works without git, and asks once it cannot tell what the repository holds', async () => {
+    rig.host.env.PATH = rig.host.storage;
+    await p.run(conversation, editing('a', 'one', 'ONE'));
+    assert.deepEqual([await warnings(), p.text('a')], [undefined, TEXT]);
+    await review.reverse('redo');
+    git('add', 'a');
+    assert.match(await warnings(), /^Git could not be asked/);
+  });
+
   it('undoes at once after a look at git, and on a new branch', async () => {
     await p.run(conversation, editing('a', 'one', 'ONE'), running('touch b; git status'));
     git('checkout', '-b', 'feature');

@@ -29,6 +29,7 @@ export const APPLIED: RunStatus = {
   canUndo: true,
   canRedo: false,
   uncovered: [],
+  remains: [],
 };
 
 const MAP: FolderMap = {

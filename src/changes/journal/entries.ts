@@ -69,6 +69,8 @@ export interface ChangeSet extends Origin, Uncovered {
   /** What git had checked out: the branch after the changes, and the commit before them. */
   branch?: string;
   head?: string;
+  /** In place of `head` where git could not be asked: how the repository's own files looked. */
+  stamp?: string;
   changes: RecordedChange[];
   /** Shared by the runs that one Undo took back, which one Redo then brings back. */
   group?: string;
@@ -100,7 +102,7 @@ export interface RunFile {
   doubt?: Doubt;
 }
 
-export interface Run extends Origin, Uncovered, Pick<ChangeSet, 'group' | 'remains'> {
+export interface Run extends Origin, Uncovered, Pick<ChangeSet, 'group' | 'remains' | 'stamp'> {
   /** When it last changed a file, and when it was last undone. */
   changedAt: number;
   undoneAt?: number;

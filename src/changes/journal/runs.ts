@@ -16,6 +16,7 @@ export function addToRun(run: Run, set: ChangeSet): void {
     if (file) file.doubt ??= source?.doubt ?? doubt;
   });
   run.changedAt = set.at;
+  run.stamp = set.stamp;
   if (set.changes.length > 0) run.branch = set.branch;
   run.uncovered = [...new Set([...run.uncovered, ...(set.uncovered ?? [])])];
   run.unknown ??= set.unknown;

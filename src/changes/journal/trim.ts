@@ -5,13 +5,21 @@ import { isFile, type Hash } from './version';
 
 const MAX_RUNS = 1_000;
 
+/** It has grown by a quarter: of the quota, or of itself if a large workspace makes it larger. */
+export function isTrimDue(
+  { archive, state: { trimmedSize } }: Journal,
+  quotaBytes: number,
+): boolean {
+  return archive.size - trimmedSize >= Math.max(quotaBytes, trimmedSize) / 4;
+}
+
 /**
- * Once the archive has grown by a quarter of the quota, rewrites it without what nothing needs, and
+ * Once that is due, rewrites it without what nothing needs, and
  * without the oldest runs that exceed the quota. The latest run and the review always stay.
  */
 export async function trim(journal: Journal, quotaBytes: number): Promise<void> {
   const { archive, state } = journal;
-  if (archive.size - state.trimmedSize < quotaBytes / 4) return;
+  if (!isTrimDue(journal, quotaBytes)) return;
   const summary = state.summarize();
   const newestFirst = [
     ...summary.runs.map(({ run, files, changedAt, undoneAt = 0 }) => ({

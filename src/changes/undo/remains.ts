@@ -25,28 +25,58 @@ export function describeUnseen({ unknown, hasJob }: Pick<Run, 'unknown' | 'hasJo
 
 /** What will be left of a run once its files are taken back, a sentence each. */
 export async function describeRemains(folder: TrackedFolder, run: Run): Promise<string[]> {
-  const steps = new Map([...run.files].map(([path, file]) => [path, file.steps]));
-  const git = await folder.readGit();
-  const committed = git && run.head && (await git.repository.compareSince(run.head, git.head));
-  const held = committed ? await listHeld(folder, git, steps, committed) : [];
-  const sentences = [
-    ...describeUnseen(run),
-    ...(run.git ? await describeEffects(folder, run.git, git, steps) : []),
-    ...(await describeStaged(folder, steps)),
-  ];
-  if (held.length === 0) return sentences;
-  const text = l10n.t('Changes to {0} are committed, and the commit stays.', join(folder, held));
-  return [...sentences, text];
+  return [...describeUnseen(run), ...(await describeInGit(folder, run).catch(describeUnread))];
 }
 
 export async function describeStaged(folder: TrackedFolder, steps: Steps): Promise<string[]> {
   const git = steps.size > 0 ? await folder.readGit() : undefined;
-  const held = git
-    ? await listHeld(folder, git, steps, await git.repository.compare(git.head))
-    : [];
-  if (held.length === 0) return [];
-  const paths = join(folder, held);
-  return [l10n.t('Changes to {0} stay staged. “git restore --staged” unstages them.', paths)];
+  if (!git) return [];
+  return git.repository
+    .compare(git.head)
+    .then((staged) => listHeld(folder, git, steps, staged))
+    .then((held) => {
+      const paths = join(folder, held);
+      const text = l10n.t(
+        'Changes to {0} stay staged. “git restore --staged” unstages them.',
+        paths,
+      );
+      return held.length > 0 ? [text] : [];
+    }, describeUnread);
+}
+
+function describeUnread(): string[] {
+  return [
+    l10n.t('Git could not be asked, so what is staged or committed may still hold the changes.'),
+  ];
+}
+
+async function describeInGit(folder: TrackedFolder, run: Run): Promise<string[]> {
+  const steps = new Map([...run.files].map(([path, file]) => [path, file.steps]));
+  const git = await folder.readGit();
+  const effects = run.git ? await describeEffects(folder, run.git, git, steps) : [];
+  if (!git) {
+    const found = readGitFolder(folder.root.real);
+    // Another branch is a warning of its own.
+    const hasChanged =
+      found && found.stamp !== run.stamp && found.branch === (run.branch ?? found.branch);
+    return hasChanged || run.git?.unread ? [...effects, ...describeUnread()] : effects;
+  }
+  const held = await listHeld(
+    folder,
+    git,
+    steps,
+    await git.repository.compareSince(run.head, git.head),
+  );
+  const committed = l10n.t(
+    'Changes to {0} are committed, and the commit stays.',
+    join(folder, held),
+  );
+  return [
+    ...effects,
+    ...(run.git?.unread ? describeUnread() : []),
+    ...(await describeStaged(folder, steps)),
+    ...(held.length > 0 ? [committed] : []),
+  ];
 }
 
 /** The paths at which git's content has, or may have, something of the steps in it. */
@@ -74,7 +104,7 @@ async function listHeld(
 /** Those of a run's effects on the repository that still stand. */
 async function describeEffects(
   folder: TrackedFolder,
-  { branch, head, staged = [], unread }: GitEffects,
+  { branch, head, staged = [] }: GitEffects,
   git: GitState | undefined,
   steps: Steps,
 ): Promise<string[]> {
@@ -108,8 +138,6 @@ async function describeEffects(
       ),
     );
   }
-  if (unread)
-    sentences.push(l10n.t('The repository changed during the run, and git could not say how.'));
   return sentences;
 }
 
