@@ -30,11 +30,9 @@ fs.rmSync('notes.txt');
       .locator('.approval', { hasText: text })
       .getByRole('button', { name: 'Allow', exact: true })
       .click();
-  let [before, after] = [{}, {}];
 
-  it('moves a module with its imports, checks the callers of an edit, and runs a formatter', async () => {
-    before = tree();
-    await loupe.newChat();
+  it('moves a module, checks callers and formats, and is undone whole, and in part after a restart', async () => {
+    const before = tree();
     loupe.expect(
       calling('move_file', { from: 'src/tax.ts', to: 'src/money/tax.ts' }),
       {
@@ -64,24 +62,21 @@ fs.rmSync('notes.txt');
       loupe.read('src/bill.ts'),
       'import { tax } from "./money/tax";\r\n\r\nexport const bill = tax(2);\r\n',
     );
-    after = tree();
+    const after = tree();
     await loupe.sees('Changed 4 files');
     await loupe.button('Review All').click();
     await loupe.page.locator('.multiDiffEditor').getByText('notes.txt').first().waitFor();
     await loupe.panel.getByText('4 files changed').click();
     await loupe.capture('refactor');
-  });
 
-  it('takes all of it back, and brings it back', async () => {
     await loupe.button('Undo').click();
     await loupe.sees('Undid the changes to 4 files');
     assert.deepEqual(tree(), before);
     await loupe.button('Redo').click();
     await loupe.sees('Changed 4 files');
     assert.deepEqual(tree(), after);
-  });
 
-  it('marks hunks after a restart without the panel, also in a file moved meanwhile', async () => {
+    // Hunks are marked after a restart without the panel, also in a file moved meanwhile.
     await loupe.command('View: Close All Editors');
     await loupe.page.getByRole('tab', { name: 'Explorer' }).click();
     await loupe.page.waitForTimeout(1000);
@@ -89,9 +84,8 @@ fs.rmSync('notes.txt');
     await loupe.reload();
     await loupe.openFile('basket.ts');
     await loupe.page.locator('.codelens-decoration', { hasText: 'Reject' }).first().waitFor();
-  });
 
-  it('asks before it undoes only a part', async () => {
+    // It asks before it undoes only a part.
     loupe.write('notes.txt', 'New notes\n');
     await loupe.command('Loupe: Undo Run');
     await loupe.button('Undo the Rest').waitFor();

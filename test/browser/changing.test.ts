@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { calling, eventually, focused, gate, useSession } from '../support/session';
+import { calling, eventually, focused, gate, useSession, type Session } from '../support/session';
 
 const PRICE = 'exports.total = (price, count) => price + count;\n';
 const FIXED = PRICE.replace('+', '*');
@@ -15,9 +15,42 @@ const edit = (path: string, old_text: string, new_text: string) =>
   calling('edit_file', { path, old_text, new_text });
 const command = (command: string, more?: object) => calling('run_command', { command, ...more });
 
+async function onlyReads(loupe: Session, forbidden: RegExp) {
+  const { tools, messages } = await loupe.run('Fix it', edit('price.js', '+', '*'));
+  assert.deepEqual(
+    tools.filter((name) => forbidden.test(name)),
+    [],
+  );
+  assert.match(messages.at(-1)!.results[0]!.text, /edit_file/);
+  assert.equal(loupe.read('price.js'), PRICE);
+}
+
+describe('The packaged extension in Restricted Mode', () => {
+  const loupe = useSession({ trust: false, files: { 'price.js': PRICE } });
+
+  it('only reads until the workspace is trusted', async () => {
+    const notice = loupe.panel.getByText('This workspace is not trusted');
+    await notice.waitFor();
+    await onlyReads(loupe, /edit|write|move|delete|run/);
+    await loupe.command('Workspaces: Manage Workspace Trust');
+    await loupe.page
+      .getByRole('button', { name: /^Trust\b/ })
+      .first()
+      .click();
+    await notice.waitFor({ state: 'detached' });
+
+    loupe.expect(edit('price.js', '+', '*'));
+    await loupe.page.keyboard.press('Escape');
+    await loupe.newChat();
+    await loupe.say('Fix it now');
+    await loupe.button('Allow').click();
+    await loupe.answered();
+    assert.equal(loupe.read('price.js'), FIXED);
+  });
+});
+
 describe('Edits and commands in the packaged extension', () => {
   const loupe = useSession({
-    trust: false,
     files: {
       'package.json': '{ "name": "shop", "scripts": { "test": "node test.js" } }\n',
       'price.js': PRICE,
@@ -32,41 +65,22 @@ describe('Edits and commands in the packaged extension', () => {
   const card = (text: string) => loupe.panel.locator('.approval', { hasText: text });
   const answer = (text: string, name: string) =>
     card(text).getByRole('button', { name, exact: true }).click();
-  const onlyReads = async (forbidden: RegExp) => {
-    const { tools, messages } = await loupe.run('Fix it', edit('price.js', '+', '*'));
-    assert.deepEqual(
-      tools.filter((name) => forbidden.test(name)),
-      [],
-    );
-    assert.match(messages.at(-1)!.results[0]!.text, /edit_file/);
-    assert.equal(loupe.read('price.js'), PRICE);
-  };
-
-  it('only reads until the workspace is trusted', async () => {
-    await loupe.newChat();
-    const notice = loupe.panel.getByText('This workspace is not trusted');
-    await notice.waitFor();
-    await onlyReads(/edit|write|move|delete|run/);
-    await loupe.command('Workspaces: Manage Workspace Trust');
-    await loupe.page
-      .getByRole('button', { name: /^Trust\b/ })
-      .first()
-      .click();
-    await notice.waitFor({ state: 'detached' });
-    await loupe.page.keyboard.press('Escape');
-  });
+  const shouting = [
+    edit('stock.txt', 'apples', 'APPLES'),
+    edit('stock.txt', 'eggs', 'EGGS'),
+    edit('stock.txt', 'ice', 'ICE'),
+    calling('write_file', { path: 'new.txt', content: 'Fresh\n' }),
+  ];
 
   it('only reads in Ask mode', async () => {
-    await loupe.newChat();
     await loupe.panel.getByRole('combobox', { name: 'Mode', exact: true }).selectOption('Ask');
     // It may run commands in a sandbox that cannot write.
-    await onlyReads(/edit|write|move|delete/);
+    await onlyReads(loupe, /edit|write|move|delete/);
   });
 
   it('asks without taking focus or typing for an answer, and passes on a denial', async () => {
     const { page } = loupe;
     const step = gate();
-    await loupe.newChat();
     loupe.expect({ gate: step.opened, ...edit('price.js', '+', '-') });
     await loupe.say('Fix the total');
     await loupe.openFile('diary.txt');
@@ -116,14 +130,10 @@ describe('Edits and commands in the packaged extension', () => {
     await loupe.sees('price.js: restored.');
   });
 
-  it('allows edits for the conversation, but still asks about configuration and schemas', async () => {
-    await loupe.newChat();
+  it('allows edits for the conversation, but not to configuration and schemas, and lists them', async () => {
     await loupe.openFile('stock.txt');
     loupe.expect(
-      edit('stock.txt', 'apples', 'APPLES'),
-      edit('stock.txt', 'eggs', 'EGGS'),
-      edit('stock.txt', 'ice', 'ICE'),
-      calling('write_file', { path: 'new.txt', content: 'Fresh\n' }),
+      ...shouting,
       calling('write_file', { path: '.vscode/tasks.json', content: '{}\n' }),
       edit('package.json', '"name"', `"$schema": "${loupe.server.url}/schema.json", "name"`),
     );
@@ -140,9 +150,7 @@ describe('Edits and commands in the packaged extension', () => {
     );
     assert.ok(!existsSync(join(loupe.folder, '.vscode')));
     await focused(loupe.input);
-  });
 
-  it('lists the changes and opens them all', async () => {
     await loupe.panel.getByText('2 files changed').click();
     await loupe.button('Reject new.txt').waitFor();
     await loupe.page.locator('.codelens-decoration', { hasText: 'Reject' }).first().waitFor();
@@ -151,11 +159,14 @@ describe('Edits and commands in the packaged extension', () => {
     const diffs = loupe.page.locator('.multiDiffEditor');
     await diffs.locator('.view-line', { hasText: /APPLES/ }).waitFor();
     await diffs.getByText('new.txt').first().waitFor();
-    await loupe.command('View: Close All Editors');
   });
 
-  it('rejects a hunk by CodeLens and by key, and tells the model', async () => {
-    const { page } = loupe;
+  it('rejects hunks and tells the model, undoes and redoes after a killed host, and keeps the rest', async () => {
+    const { page, panel } = loupe;
+    loupe.expect(...shouting);
+    await loupe.say('Shout again');
+    await answer('APPLES', 'Allow edits in this conversation');
+    await loupe.answered();
     await loupe.openFile('stock.txt');
     await page.locator('.codelens-decoration a', { hasText: 'Reject' }).first().click();
     await holds('stock.txt', STOCK.replace('eggs', 'EGGS').replace('ice', 'ICE'));
@@ -168,10 +179,8 @@ describe('Edits and commands in the packaged extension', () => {
     assert.match(text, /rejected[^]*-APPLES[^]*rejected[^]*-EGGS/);
     await loupe.sees('You rejected changes in stock.txt.');
     await loupe.capture('rejected');
-  });
 
-  it("undoes after a killed host, spares the user's edit, and redoes", async () => {
-    const { page } = loupe;
+    // Undo spares the user's own edit.
     await page.locator('.view-line', { hasText: 'bread' }).click();
     await page.keyboard.type(' rolls');
     await page.keyboard.press('ControlOrMeta+S');
@@ -189,10 +198,7 @@ describe('Edits and commands in the packaged extension', () => {
     await loupe.command('Loupe: Redo Run');
     await holds('stock.txt', mine.replace('ice', 'ICE'));
     await holds('new.txt', 'Fresh\n');
-  });
 
-  it('keeps a change by key, and then the rest', async () => {
-    const { page, panel } = loupe;
     // A reload brings back whichever tabs the editor last saved.
     await loupe.openFile('stock.txt');
     await page.locator('.view-line', { hasText: /^ICE$/ }).click();
@@ -207,7 +213,6 @@ describe('Edits and commands in the packaged extension', () => {
   });
 
   it('names the part of a command that asks, and lists the files that it changed', async () => {
-    await loupe.newChat();
     loupe.expect(command('npm test\u200b'), command('echo done > out.txt'));
     await loupe.say('Write it down');
     await card('npm test').locator('.reasons mark', { hasText: 'U+200B' }).first().waitFor();
@@ -222,7 +227,8 @@ describe('Edits and commands in the packaged extension', () => {
     await loupe.button('Keep All').click();
   });
 
-  it('says when a card is from a conversation that runs out of sight', async () => {
+  it('says when a card is from a conversation out of sight, and undoes that run short of a conflict', async () => {
+    loupe.write('diary.txt', 'y ');
     const hint = loupe.panel.getByText('Another conversation is asking.');
     loupe.expect(edit('diary.txt', 'y', 'yes'));
     await loupe.say('Spell it out');
@@ -231,16 +237,14 @@ describe('Edits and commands in the packaged extension', () => {
     await loupe.newChat();
     await hint.waitFor();
     await loupe.command('Loupe: History');
-    await loupe.panel.getByRole('button', { name: /^Write it down\s*Running/ }).waitFor();
+    await loupe.panel.getByRole('button', { name: /^Spell it out\s*Running/ }).waitFor();
     await loupe.button('Back to Chat').click();
     await loupe.button('Allow').click();
     await holds('diary.txt', 'yes ');
     await loupe.page
       .locator('.statusbar-item', { hasText: 'Loupe is' })
       .waitFor({ state: 'hidden' });
-  });
 
-  it('undoes the latest run from another conversation, and never overwrites a conflict', async () => {
     loupe.write('diary.txt', 'no ');
     await loupe.command('Loupe: Undo Run');
     await loupe.panel.getByText('It conflicts with later changes.').waitFor();
@@ -249,11 +253,9 @@ describe('Edits and commands in the packaged extension', () => {
     assert.equal(loupe.read('diary.txt'), 'no ');
     await loupe.capture('conflict');
     await loupe.button('Cancel').click();
-    await loupe.command('Notifications: Clear All Notifications');
   });
 
   it('stays in a fork to undo the run that it left out', async () => {
-    await loupe.newChat();
     await loupe.run('Plan');
     loupe.expect(calling('write_file', { path: 'draft.txt', content: 'A\n' }));
     await loupe.say('Draft it');
@@ -292,8 +294,6 @@ describe('Edits and commands in the packaged extension', () => {
       name: 'read_file',
       input: { path: 'long.txt', offset: offset + 1, limit: 1 },
     }));
-    await loupe.newChat();
-    await loupe.button('Keep All').click();
     loupe.expect(calling('write_file', { path: 'long.txt', content: 'A\n'.repeat(210) }), {
       calls: reads,
     });
@@ -331,6 +331,7 @@ describe('Edits and commands in the packaged extension', () => {
   });
 
   it('shows a background job until the user ends it or closes the window', async () => {
+    loupe.spoilsEditor();
     const first = await serve();
     await loupe.row('Check job').waitFor();
     await loupe.capture('job');

@@ -4,7 +4,7 @@ import manifest from '../../package.nls.zh-cn.json';
 import { calling, useSession } from '../support/session';
 
 describe('The packaged extension in Simplified Chinese', () => {
-  const loupe = useSession({ locale: 'zh-cn', files: { '菜单.txt': '绿茶 三元\n' } });
+  const loupe = useSession({ chat: false, locale: 'zh-cn', files: { '菜单.txt': '绿茶 三元\n' } });
 
   it('speaks it in the manifest, the host and the panel, and asks the model in it', async () => {
     const { panel, server } = loupe;

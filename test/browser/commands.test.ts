@@ -41,7 +41,6 @@ describeWithBubblewrap('Commands in the packaged extension', () => {
     const commit = 'git init -q && git add . && git -c user.name=a -c user.email=a@b commit -qm a';
     execFileSync('sh', ['-c', commit], { cwd: loupe.folder, env: cleanEnvironment(loupe.folder) });
     loupe.write('total.txt', '3\n');
-    await loupe.newChat();
     await choose('Ask');
     const request = await loupe.run(
       'What did I change, and do the tests pass?',
@@ -57,6 +56,9 @@ describeWithBubblewrap('Commands in the packaged extension', () => {
   });
 
   it('fixes a bug with one approval for all sandboxed commands', async () => {
+    loupe.write('total.txt', '3\n');
+    await choose('Ask');
+    await loupe.run('Is it right?');
     await choose('Agent');
     loupe.expect(
       running('echo 2 > total.txt', { access: 'write' }),
@@ -72,6 +74,12 @@ describeWithBubblewrap('Commands in the packaged extension', () => {
   });
 
   it('shows a job live, and tells the card and the model of its crash', async () => {
+    // The grant does not cover a job outside the sandbox.
+    loupe.expect(running('true', { access: 'write' }));
+    await loupe.say('Get ready');
+    await loupe.button('Allow sandboxed commands in this conversation').click();
+    await loupe.answered();
+
     const serve = `echo "$FROM_SETTINGS"; cat .env; sleep 2.5; echo On http://localhost:5173/
 until [ -e crash ]; do sleep 0.1; done; echo Out of memory; exit 7`;
     loupe.write('serve.sh', serve);

@@ -42,7 +42,6 @@ describe('What the user sees, in the packaged extension', () => {
   };
 
   it('keeps the guards of both sides of a remote window, whatever the repository says', async () => {
-    await loupe.newChat();
     const calls = [
       { name: 'run_command', input: { command: 'touch x' } },
       { name: 'run_command', input: { command: 'curl x' } },
@@ -56,7 +55,6 @@ describe('What the user sees, in the packaged extension', () => {
   });
 
   it('sends the selection and its errors once, and not when its chip is removed', async () => {
-    await loupe.newChat();
     await loupe.openFile('src/cart.ts');
     await select(2, 'Shift+End');
     await chips().getByText('cart.ts:2 · 1 error').waitFor();
@@ -85,7 +83,6 @@ describe('What the user sees, in the packaged extension', () => {
         .length,
       3,
     );
-    await loupe.command('View: Close All Editors');
   });
 
   it('attaches mentions that are typed in full, and sends an annotation as typed', async () => {
@@ -153,7 +150,6 @@ describe('What the user sees, in the packaged extension', () => {
   });
 
   it('takes a feature from a question and an edited plan to passing tests', async () => {
-    await loupe.newChat();
     const mode = loupe.panel.getByRole('combobox', { name: 'Mode', exact: true });
     await mode.selectOption('Plan');
     const question = {

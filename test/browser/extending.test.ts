@@ -30,7 +30,6 @@ describe('Extending the packaged extension', () => {
     loupe.panel.getByRole('combobox', { name: 'Agent' }).selectOption(label);
 
   it('reports a bad agent file by line, and runs the good one when it is picked', async () => {
-    await loupe.newChat();
     await loupe.panel.getByText(/broken\.md:\d/).waitFor();
     await chooseAgent('critic');
     const { system, tools } = await loupe.run('Judge the menu');
@@ -39,7 +38,6 @@ describe('Extending the packaged extension', () => {
   });
 
   it('routes a task with Auto, and says where to', async () => {
-    await loupe.newChat();
     await chooseAgent('Auto');
     const { system } = await loupe.run('挑挑毛病', { text: 'critic' });
     assert.match(system, /Be harsh/);
@@ -47,7 +45,6 @@ describe('Extending the packaged extension', () => {
   });
 
   it('nests the rows of a subagent, also after a reload', async () => {
-    await loupe.newChat();
     const result = await resultOf(
       'What is dearest?',
       calling('delegate', { agent: 'file_reader', task: 'Find the prices.' }),
@@ -78,6 +75,8 @@ describe('Extending the packaged extension', () => {
 
   it('remembers a note that the user can edit, and recalls past conversations', async () => {
     const { page } = loupe;
+    await loupe.run('Which tea is cheapest?');
+    await loupe.newChat();
     await loupe.run('Note this', calling('remember', { note: 'The shop shuts on Monday' }));
     await loupe.row('The shop shuts on Monday').click();
     await loupe.button('Edit Notes').click();
@@ -89,15 +88,14 @@ describe('Extending the packaged extension', () => {
     await page.locator('.tab.dirty').waitFor({ state: 'detached' });
 
     await loupe.newChat();
-    const found = await resultOf('Think back', calling('recall', { query: 'dearest' }));
-    assert.match(found, /What is dearest\?/);
+    const found = await resultOf('Think back', calling('recall', { query: 'cheapest' }));
+    assert.match(found, /Which tea is cheapest\?/);
     assert.match(loupe.server.requests.at(-1)!.system, /shuts on Monday and Friday/);
   });
 
   it('uses a real MCP server after asking, and warns of a dead one', async () => {
     const dead = { command: process.execPath, args: ['-e', 'process.exit(3)'] };
     await loupe.setSettings({ 'loupe.mcpServers': { demo: EVERYTHING, dead } });
-    await loupe.newChat();
     // A run waits only so long for a server.
     await eventually(async () =>
       assert.ok((await loupe.run('Hi')).tools.includes('mcp_demo_echo')),
@@ -116,7 +114,6 @@ describe('Extending the packaged extension', () => {
     const configure = (env: object) =>
       loupe.write('.vscode/mcp.json', JSON.stringify({ servers: { own: { ...EVERYTHING, env } } }));
     const offered = ({ tools }: { tools: string[] }) => tools.includes('mcp_own_echo');
-    await loupe.setSettings({ 'loupe.mcpServers': undefined });
     configure({});
     loupe.expect();
     await loupe.say('Hi');
@@ -133,11 +130,9 @@ describe('Extending the packaged extension', () => {
 
   it('offers only the listed tools, and withholds secret files', async () => {
     await loupe.setSettings({ 'loupe.tools': ['read_file'] });
-    loupe.write('.vscode/mcp.json', '{ "servers": {} }');
     const result = await resultOf('Any secrets?', calling('read_file', { path: '.env' }));
     assert.match(result, /loupe\.secretFiles/);
     assert.deepEqual(loupe.server.requests.at(-1)!.tools, ['read_file']);
-    await loupe.setSettings({ 'loupe.tools': undefined });
   });
 
   it('takes a file that is dropped with Shift held', async () => {
@@ -166,7 +161,6 @@ describe('Extending the packaged extension', () => {
 
   it("compacts with the example extension's memory", async () => {
     await loupe.setSettings({ 'loupe.context.strategy': 'brief-and-latest' });
-    await loupe.newChat();
     for (const draft of ['one ', 'two ', 'three ']) {
       const step = calling('word_count', { text: draft.repeat(1000) });
       await loupe.run(`Draft ${draft}`, step);

@@ -16,8 +16,6 @@ describe('The files of a project, for the packaged extension', () => {
     settings: { 'loupe.edits': 'auto' },
   });
 
-  before(() => loupe.newChat());
-
   it('sends an image that it reads, scaled down', async () => {
     const Jimp = createJimp({ formats: [png] });
     const shot = new Jimp({ width: 3136, height: 400, color: 0x3366ccff });
@@ -43,12 +41,12 @@ describe('The files of a project, for the packaged extension', () => {
   });
 
   it('writes nothing to a folder named ~, or once the workspace is gone', async () => {
+    loupe.spoilsEditor();
     const write = (path: string) => calling('write_file', { path, content: 'x' });
     const deleted = gate();
-    const { length } = loupe.server.requests;
     loupe.expect(write('~/x.txt'), { ...write('x.txt'), gate: deleted.opened });
     await loupe.say('Write');
-    await eventually(() => assert.equal(loupe.server.requests.length, length + 2));
+    await eventually(() => assert.equal(loupe.server.requests.length, 2));
     assert.equal(existsSync(join(loupe.folder, '~')), false);
     rmSync(loupe.folder, { recursive: true });
     deleted.open();

@@ -8,7 +8,6 @@ describe('Code that the packaged extension reads on first use', () => {
     it(`calls a tool over the ${format} wire format`, async () => {
       const profile = loupe.server.profile(format);
       await loupe.setSettings({ 'loupe.profiles': [profile], 'loupe.profile': profile.name });
-      await loupe.newChat();
       const { messages } = await loupe.run(
         'Read the wheelbarrow cart',
         calling('read_file', { path: 'cart.txt' }),
@@ -18,7 +17,8 @@ describe('Code that the packaged extension reads on first use', () => {
     });
   }
 
-  it('recalls those conversations', async () => {
+  it('recalls an earlier conversation', async () => {
+    await loupe.run('Mend the wheelbarrow cart');
     await loupe.newChat();
     const { messages } = await loupe.run('Recall', calling('recall', { query: 'wheelbarrow' }));
     assert.match(messages.at(-1)!.results[0]!.text, /wheelbarrow cart/);

@@ -23,12 +23,10 @@ const REPORT =
 
 describe('The map in the editor', () => {
   const loupe = useSession({ files: FILES });
-  const frame = (kind: string) =>
+  const map = () =>
     loupe.page
-      .frameLocator(`iframe.webview[src*="extensionId=loupe.loupe"]${kind}`)
+      .frameLocator('iframe.webview[src*="extensionId=loupe.loupe"]:not([src*="webviewView"])')
       .frameLocator('#active-frame');
-  const panel = () => frame('[src*="webviewView"]');
-  const map = () => frame(':not([src*="webviewView"])');
   const button = (name: string) => map().getByRole('button', { name, exact: true }).first();
   const box = (name: string) => map().getByRole('main').getByRole('button', { name, exact: true });
   const listed = async (name: string) => {
@@ -38,12 +36,16 @@ describe('The map in the editor', () => {
   };
   const status = (text: string) =>
     loupe.page.locator('.statusbar-item', { hasText: text }).waitFor();
+  const showMap = () => loupe.button('Show Map').click();
 
-  it('marks the one wrong citation of an analysis, and shows the lines of a right one', async () => {
+  beforeEach(async () => {
     loupe.server.script({ text: REPORT });
     await loupe.command('Loupe: Analyze This Folder');
     await loupe.pick(loupe.folder);
-    await panel().getByRole('button', { name: 'load is at src/db/b.ts:7' }).waitFor();
+    await loupe.panel.getByRole('button', { name: 'load is at src/db/b.ts:7' }).waitFor();
+  });
+
+  it('marks the one wrong citation of an analysis, and shows the lines of a right one', async () => {
     await eventually(async () =>
       assert.deepEqual(await loupe.transcript.getByRole('link').allTextContents(), [
         'main.ts:1',
@@ -51,15 +53,18 @@ describe('The map in the editor', () => {
         'the manifest',
       ]),
     );
-    await panel().getByText('not here', { exact: true }).waitFor();
-    assert.equal(await panel().locator('[data-missing="not here"]').textContent(), 'db/b.ts:3');
-    await panel().getByRole('link', { name: 'db/b.ts:4' }).hover();
-    assert.equal(await panel().getByRole('tooltip').locator('.cited').textContent(), '  return 1;');
+    await loupe.panel.getByText('not here', { exact: true }).waitFor();
+    assert.equal(await loupe.panel.locator('[data-missing="not here"]').textContent(), 'db/b.ts:3');
+    await loupe.panel.getByRole('link', { name: 'db/b.ts:4' }).hover();
+    assert.equal(
+      await loupe.panel.getByRole('tooltip').locator('.cited').textContent(),
+      '  return 1;',
+    );
     await loupe.capture('citations');
   });
 
   it('steps through the citations of the answer', async () => {
-    await panel().getByRole('link', { name: 'main.ts:1' }).click();
+    await loupe.panel.getByRole('link', { name: 'main.ts:1' }).click();
     await status('Citation 1 of 3');
     await loupe.page.getByRole('button', { name: 'Next Citation' }).first().click();
     await status('Ln 4, Col 1');
@@ -70,7 +75,7 @@ describe('The map in the editor', () => {
   });
 
   it('opens the diagram from the card, and says what a selected box uses', async () => {
-    await panel().getByRole('button', { name: 'Show Map' }).click();
+    await showMap();
     await box('src/db/').click();
     assert.deepEqual(await listed('Uses'), ['pay/ src 1']);
     assert.deepEqual((await listed('Used by')).sort(), [
@@ -83,8 +88,11 @@ describe('The map in the editor', () => {
     await loupe.capture('diagram');
   });
 
-  it('is used with the keyboard alone', async () => {
+  it('is used with the keyboard alone, and exports what it draws', async () => {
     const { keyboard } = loupe.page;
+    await showMap();
+    await box('src/db/').click();
+    await listed('Uses');
     await keyboard.press('Enter');
     await box('src/db/a.ts').waitFor();
     await focused(map().locator('[data-home]'));
@@ -103,9 +111,7 @@ describe('The map in the editor', () => {
     await map().getByRole('option', { name: 'mailStart' }).waitFor();
     await keyboard.press('Enter');
     await focused(box('src/mail/a.ts'));
-  });
 
-  it('exports what it draws', async () => {
     await button('shop').click();
     await box('src/db/').waitFor();
     await button('Copy as Mermaid').click();
@@ -123,19 +129,19 @@ describe('The map in the editor', () => {
     assert.doesNotMatch(loupe.read('shop-map.svg'), /var\(/);
   });
 
-  it('lists the boxes as text, with tests when asked, and with files added since', async () => {
+  it('lists the boxes as text, with tests and new files, and asks about one and opens it', async () => {
+    await showMap();
+    await box('src/db/').waitFor();
     loupe.write('test/pay.test.ts', "import '../src/db/b';\n");
     await button('Refresh').click();
     await button('Show as List').click();
     await button('Tests and Examples').click();
     await map().getByText('2 files. Uses src/db/ (2)').waitFor();
     await loupe.capture('list');
-  });
 
-  it('asks about a box, and opens it beside the diagram', async () => {
     await box('src/main.ts').click();
     await button('Ask About This').click();
-    await panel().locator('.chips', { hasText: 'main.ts' }).last().waitFor();
+    await loupe.panel.locator('.chips', { hasText: 'main.ts' }).last().waitFor();
     await button('Open').click();
     await loupe.editorShows('./api/a');
     assert.ok(await box('src/main.ts').isVisible());

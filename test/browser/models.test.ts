@@ -11,6 +11,11 @@ describe('Setting up and waiting for a model', () => {
     server: { models: ['llama3', QWEN], vision: false },
   });
   const listSaved = () => (loupe.saved()['loupe.profiles'] ?? []).map(({ model }) => model);
+  const useModel = async (model: string) => {
+    const profile = loupe.server.profile('openai-compatible', { name: model, model });
+    await loupe.setSettings({ 'loupe.profiles': [profile], 'loupe.profile': model });
+    await loupe.panel.getByRole('option', { name: model }).waitFor({ state: 'attached' });
+  };
   const choose = async (source: string) => {
     await loupe.command('Loupe: Select Model');
     await loupe.quickInput.getByPlaceholder('Choose a model, or where').fill(source);
@@ -43,6 +48,7 @@ describe('Setting up and waiting for a model', () => {
   });
 
   it('removes a profile', async () => {
+    await useModel('prod');
     await choose('Remove a Profile');
     await loupe.pick('prod');
     await loupe.page.getByRole('dialog').getByRole('button', { name: 'Remove' }).click();
@@ -61,7 +67,7 @@ describe('Setting up and waiting for a model', () => {
   });
 
   it('shows how long a server has been silent, and asks again on Retry', async () => {
-    await loupe.newChat();
+    await useModel(QWEN);
     loupe.expect({ text: 'Half a', hang: true });
     await loupe.say('Hi');
     await loupe.sees(/has sent nothing for 1\d/);
@@ -72,6 +78,7 @@ describe('Setting up and waiting for a model', () => {
   });
 
   it('says at once, in a new chat, that the model has refused an image', async () => {
+    await useModel(QWEN);
     const png = (
       await loupe.page.screenshot({ clip: { x: 0, y: 0, width: 9, height: 9 } })
     ).toString('base64');

@@ -5,7 +5,6 @@ describe("The panel's page in the packaged extension", () => {
   const loupe = useSession({ files: { 'cart.txt': 'total\n' } });
 
   it('runs no script that it did not come with', async () => {
-    await loupe.newChat();
     const ran = await loupe.input.evaluate(({ ownerDocument: page }) => {
       page.head.appendChild(page.createElement('script')).text = 'self.intruder = {}';
       return 'intruder' in self;

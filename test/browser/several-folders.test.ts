@@ -25,7 +25,6 @@ describe('The packaged extension on several folders, with edits set to auto', ()
     (await loupe.run('Go.', calling(name, input))).messages.at(-1)!.results[0]!.text;
 
   it('knows every folder, and refuses a path that is ambiguous or outside', async () => {
-    await loupe.newChat();
     assert.match(
       await resultOf('search', { pattern: 'export' }),
       /api\/sum.ts:1[^]*web\/index.ts:1/,
@@ -75,7 +74,6 @@ describe('The packaged extension on several folders, with edits set to auto', ()
     await loupe.capture('rename');
     await loupe.button('Allow').click();
     await loupe.answered();
-    await loupe.setSettings({ 'loupe.edits': 'auto' });
     assert.equal(loupe.read('api/index.ts'), "import { sum } from './sum';\nconsole.log(sum);\n");
     await loupe.sees('Changed 2 files');
   });
@@ -162,18 +160,20 @@ describe('The packaged extension on several folders, with edits set to auto', ()
       await loupe.idle();
       await picker('Agent').selectOption('General');
       await picker('Model').waitFor();
-      const profile = loupe.server.profile();
-      await loupe.setSettings({ 'loupe.profiles': [profile], 'loupe.profile': profile.name });
     } finally {
       await far.close();
     }
   });
 
   it('keeps the chips in the input over a slash command', async () => {
+    loupe.write('web/x.txt', 'x=1\n');
+    await resultOf('edit_file', { path: 'web/x.txt', old_text: 'x=1', new_text: 'x=2' });
+    await loupe.command('Loupe: Undo Run');
+    await loupe.sees('x.txt: restored.');
     await loupe.input.fill('@sum.ts');
     await loupe.panel.getByRole('option', { name: 'sum.ts' }).first().click();
     await loupe.say('/redo');
-    await eventually(() => assert.match(loupe.read('web/资料 a.txt'), /x=2/));
+    await eventually(() => assert.match(loupe.read('web/x.txt'), /x=2/));
     assert.match((await loupe.run('And this?')).messages.at(-1)!.text, /api\/sum.ts:\n1\|export/);
   });
 });

@@ -43,8 +43,51 @@ describe('A conversation in the packaged extension', () => {
     return other;
   };
 
-  it('comes back with its draft after the host is killed mid-reply', async () => {
+  it('is resent through a fork, found by Chinese that a tool read, renamed, exported and deleted', async () => {
+    // It counts the conversations in the history.
+    await loupe.needsNewEditor();
+    await loupe.run('First question');
+    await loupe.run('What happened?');
     await loupe.newChat();
+    await loupe.run('Read the menu', calling('read_file', { path: 'menu.txt' }));
+    await loupe.run('Two windows');
+    await loupe.transcript.getByText('Two windows').hover();
+    await loupe.button('Edit in a Fork').last().click();
+    await draftIs('Two windows');
+    const said = JSON.stringify((await loupe.run('One window')).messages);
+    assert.match(said, /Read the menu.*One window/);
+    assert.doesNotMatch(said, /Two windows/);
+
+    const { panel } = loupe;
+    const items = panel.getByRole('list', { name: 'History' }).getByRole('listitem');
+    const listed = (count: number) =>
+      eventually(async () => assert.equal(await items.count(), count));
+    const act = async (name: string) => {
+      await items.last().hover();
+      await items.last().getByRole('button', { name, exact: true }).click();
+    };
+    await loupe.command('Loupe: History');
+    await listed(3);
+    await loupe.capture('history');
+    await panel.getByRole('searchbox').fill('龙井');
+    await listed(2);
+    await act('Delete');
+    await loupe.button('Delete for Good').click();
+    await listed(1);
+    await act('Rename');
+    await panel.getByRole('textbox', { name: 'Title' }).fill('Tea prices');
+    await loupe.page.keyboard.press('Enter');
+    await act('Export');
+    await loupe.saveAs('tea.md');
+    await eventually(() => assert.match(loupe.read('tea.md'), /^# Tea prices[^]*One window/));
+
+    await panel.getByRole('searchbox').fill('');
+    await listed(2);
+    await items.getByText('First question').click();
+    await loupe.sees('What happened?');
+  });
+
+  it('comes back with its draft after the host is killed mid-reply', async () => {
     await loupe.run('First question');
     loupe.server.script({ text: 'Half an ans', hang: true });
     await loupe.say('Second question');
@@ -63,6 +106,7 @@ describe('A conversation in the packaged extension', () => {
   });
 
   it('keeps what is typed while the host hangs, and does not bring it back once sent', async () => {
+    await loupe.run('Are you there?');
     await typeDraft('Typed in time');
     loupe.killExtensionHost('SIGSTOP');
     try {
@@ -83,7 +127,7 @@ describe('A conversation in the packaged extension', () => {
     assert.equal(await loupe.input.inputValue(), '');
   });
 
-  it('goes on after the host is killed mid-tool, and does not run the tool again', async () => {
+  it('goes on after the host is killed mid-tool or mid-write, runs nothing again and leaves no litter', async () => {
     loupe.server.script(calling('run_command', { command: 'node wait.js' }));
     await loupe.say('Wait for me');
     await loupe.sees('still going');
@@ -92,9 +136,8 @@ describe('A conversation in the packaged extension', () => {
     const { messages } = await loupe.run('What happened?');
     assert.match(messages.at(-1)!.results[0]!.text, /unknown/i);
     assert.equal(loupe.read('starts.txt'), 'x');
-  });
 
-  it('removes the temporary file of a write that a crash cut short', async () => {
+    // The temporary file of a write that a crash cut short is removed.
     await loupe.setSettings({ 'loupe.edits': 'auto' });
     await loupe.run('Add one', calling('write_file', { path: 'cake.txt', content: 'Cake\n' }));
     loupe.killExtensionHost();
@@ -118,6 +161,9 @@ describe('A conversation in the packaged extension', () => {
       await panel.getByText(/files? changed/).waitFor({ state: 'detached' });
       await page.close();
     };
+    await loupe.setSettings({ 'loupe.edits': 'auto' });
+    await loupe.run('Add one', calling('write_file', { path: 'bun.txt', content: 'Bun\n' }));
+    await listed.waitFor();
     await keepElsewhere();
     await loupe.button('Reject All').click();
     await loupe.page.locator('.notification-toast', { hasText: 'Nothing was rejected' }).waitFor();
@@ -214,7 +260,6 @@ describe('A conversation in the packaged extension', () => {
       { gate: step.opened, ...calling('read_file', { path: 'menu.txt' }) },
       { text: 'Reading on', hang: true },
     );
-    await loupe.newChat();
     await loupe.say('Read the menu');
     await eventually(() => assert.equal(server.requests.length, 1));
     await loupe.say('Only cofee');
@@ -255,47 +300,7 @@ describe('A conversation in the packaged extension', () => {
     }
   });
 
-  it('is edited and resent through a fork', async () => {
-    await loupe.transcript.getByText('Two windows').hover();
-    await loupe.button('Edit in a Fork').last().click();
-    await draftIs('Two windows');
-    const said = JSON.stringify((await loupe.run('One window')).messages);
-    assert.match(said, /Read the menu.*One window/);
-    assert.doesNotMatch(said, /Two windows/);
-  });
-
-  it('is found by Chinese that a tool read, and is renamed, exported and deleted', async () => {
-    const { panel } = loupe;
-    const items = panel.getByRole('list', { name: 'History' }).getByRole('listitem');
-    const listed = (count: number) =>
-      eventually(async () => assert.equal(await items.count(), count));
-    const act = async (name: string) => {
-      await items.last().hover();
-      await items.last().getByRole('button', { name, exact: true }).click();
-    };
-    await loupe.command('Loupe: History');
-    await listed(3);
-    await loupe.capture('history');
-    await panel.getByRole('searchbox').fill('龙井');
-    await listed(2);
-    await act('Delete');
-    await loupe.button('Delete for Good').click();
-    await listed(1);
-    await act('Rename');
-    await panel.getByRole('textbox', { name: 'Title' }).fill('Tea prices');
-    await loupe.page.keyboard.press('Enter');
-    await act('Export');
-    await loupe.saveAs('tea.md');
-    await eventually(() => assert.match(loupe.read('tea.md'), /^# Tea prices[^]*One window/));
-
-    await panel.getByRole('searchbox').fill('');
-    await listed(2);
-    await items.getByText('First question').click();
-    await loupe.sees('What happened?');
-  });
-
   it('gives way to a new one when it is deleted while open', async () => {
-    await loupe.newChat();
     await loupe.run('Short-lived');
     await loupe.command('Loupe: History');
     await loupe.panel.getByRole('searchbox').fill('Short-lived');
@@ -310,7 +315,6 @@ describe('A conversation in the packaged extension', () => {
   });
 
   it('is compacted on demand, keeping the task and showing the summary', async () => {
-    await loupe.newChat();
     const reads = [1, 101, 201].map((offset) =>
       calling('read_file', { path: 'long.txt', offset, limit: 100 }),
     );
@@ -331,7 +335,6 @@ describe('A conversation in the packaged extension', () => {
       'loupe.profiles': [server.profile('openai-compatible', { contextWindow: 8192 })],
       'loupe.context.strategy': 'importance',
     });
-    await loupe.newChat();
     const reads = Array.from({ length: 10 }, (_, n) =>
       calling('read_file', { path: 'long.txt', offset: 1 + 20 * n }),
     );
@@ -343,7 +346,6 @@ describe('A conversation in the packaged extension', () => {
   });
 
   it('pauses a model that repeats itself', async () => {
-    await loupe.newChat();
     loupe.server.script(...Array.from({ length: 20 }, () => calling('read_file', { path: 'no' })));
     await loupe.say('Go round');
     await loupe.sees('Loupe warned the agent');
@@ -352,6 +354,7 @@ describe('A conversation in the packaged extension', () => {
   });
 
   it('streams on when the panel is moved', async () => {
+    loupe.spoilsEditor();
     const rest = gate();
     loupe.expect({
       text: 'Mind the move.',

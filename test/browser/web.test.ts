@@ -27,6 +27,7 @@ describe('Servers outside the editor', () => {
     server.metadata = { authorization_endpoint: page };
   });
   const loupe = useSession({ files: { 'a.txt': '' }, settings });
+  beforeEach(() => void requested.splice(0));
   after(() => {
     site.close().closeAllConnections();
     server.close();
@@ -36,7 +37,6 @@ describe('Servers outside the editor', () => {
     loupe.page.locator('.notification-toast', { hasText: text });
 
   it('give a page once each host is allowed, also through the proxy', async () => {
-    await loupe.newChat();
     loupe.expect(calling('fetch_url', { url: `http://127.0.0.1:${port()}/old` }));
     await loupe.say('Read the guide');
     await loupe.panel.getByText('It is on this machine or a private network').waitFor();

@@ -1,8 +1,18 @@
 import assert from 'node:assert/strict';
-import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
 import type { Locator } from 'playwright-core';
 import { readSettings, settingsFile } from '../../scripts/editor/settings';
 import { startModelServer, type ScriptedReply, type ServerOptions } from './model-server';
@@ -16,6 +26,20 @@ interface SessionOptions extends Omit<WorkbenchOptions, 'folder'> {
   /** `false` leaves Loupe without a model. */
   model?: boolean;
 }
+
+const MACROS = {
+  tidy: [
+    'loupe.stop',
+    'workbench.action.closeQuickOpen',
+    'workbench.action.files.revert',
+    'workbench.action.closeAllEditors',
+    'workbench.action.closePanel',
+    'notifications.clearAll',
+    // Shows that the others have ended.
+    'workbench.action.focusStatusBar',
+  ],
+  newChat: ['loupe.newChat'],
+};
 
 export type Session = Awaited<ReturnType<typeof startSession>>;
 
@@ -45,6 +69,7 @@ export async function startSession({
     ...options,
     folder: join(folder, workspace),
     settings,
+    macros: MACROS,
   }).catch(async (error) => {
     await cleanUp();
     throw error;
@@ -71,6 +96,30 @@ export async function startSession({
   };
   const expect = (...steps: ScriptedReply[]) =>
     server.script(...steps, { text: `Answer ${++answers}.` });
+  const saved = () => readSettings(settingsFile(dirname(workbench.userDataDir), 'Machine'));
+  const firstSettings = saved();
+
+  const openChat = async () => {
+    await workbench.runMacro('newChat');
+    await panel.locator('.welcome').waitFor();
+    await focused(panel.locator('.composer textarea'));
+  };
+  /** The list may change by itself between the count and the click. */
+  const clickAway = (buttons: Locator) =>
+    eventually(async () => {
+      await buttons.evaluateAll((all) => all[0]?.click());
+      assert.equal(await buttons.count(), 0);
+    });
+  const restoreSettings = async () => {
+    const now = saved();
+    const changed = Object.keys({ ...firstSettings, ...now }).filter(
+      (key) => key !== 'window.title' && !isDeepStrictEqual(now[key], firstSettings[key]),
+    );
+    if (changed.length === 0) return;
+    await workbench.setSettings(
+      Object.fromEntries(changed.map((key) => [key, firstSettings[key]])),
+    );
+  };
 
   return {
     ...workbench,
@@ -83,7 +132,7 @@ export async function startSession({
     write,
     read: (name: string) => readFileSync(join(folder, name), 'utf8'),
     /** The user's settings as they are on disk. */
-    saved: () => readSettings(settingsFile(dirname(workbench.userDataDir), 'Machine')),
+    saved,
     /** Waits until the transcript shows `text`. */
     sees,
     idle,
@@ -155,6 +204,22 @@ export async function startSession({
         await workbench.screenshot(`${name}-${theme}`);
       }
     },
+    openChat,
+    /** Goes back to the first files and settings, with no editor open and nothing to review. */
+    async reset() {
+      await page.evaluate('document.activeElement.blur()');
+      await workbench.runMacro('tidy');
+      await page.locator('.part.statusbar:focus-within').waitFor();
+      await openChat();
+      await clickAway(button('Keep All'));
+      // New Chat stays in a conversation that has only a draft.
+      await input.fill('');
+      await clickAway(panel.locator('.composer').getByRole('button', { name: /^Remove / }));
+      restoreFiles(folder, files);
+      await restoreSettings();
+      server.reset();
+      answers = 0;
+    },
     async close() {
       await workbench.close();
       await cleanUp();
@@ -162,22 +227,61 @@ export async function startSession({
   };
 }
 
-/** One session for a suite. It is filled in before the first test, and no request may be refused. */
-export function useSession(options: SessionOptions): Session {
-  const session = {} as Session;
-  before(async () => void Object.assign(session, await startSession(options)));
+/** Leaves alone what is as it should be, since the editor reacts to every write. */
+function restoreFiles(folder: string, files: Record<string, string>) {
+  const names = Object.keys(files);
+  const prune = (parent: string) => {
+    for (const entry of readdirSync(join(folder, parent))) {
+      const name = parent + entry;
+      if (names.some((kept) => kept.startsWith(`${name}/`))) prune(`${name}/`);
+      else if (!names.includes(name)) rmSync(join(folder, name), { recursive: true });
+    }
+  };
+  prune('');
+  for (const [name, text] of Object.entries(files)) {
+    const path = join(folder, name);
+    if (existsSync(path) && readFileSync(path, 'utf8') === text) continue;
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, text);
+  }
+}
+
+/**
+ * One editor for a suite. Each test starts in an empty chat, with the suite's files and settings,
+ * and none of its requests may be refused. With `chat: false`, a new editor opens no chat.
+ */
+export function useSession({ chat = true, ...options }: SessionOptions & { chat?: boolean }) {
+  let isFit = false;
+  let isShared = false;
+  let current: Session | undefined;
+  const start = async () => {
+    await current?.close();
+    current = undefined;
+    Object.assign(session, (current = await startSession(options)));
+    [isFit, isShared] = [true, false];
+    if (chat) await session.openChat();
+  };
+  const controls = {
+    /** For a test that needs no history, notes or keys. It costs nothing as the suite's first. */
+    needsNewEditor: async () => void (isShared && (await start())),
+    /** For a test that leaves the editor unfit for another. It costs nothing as the suite's last. */
+    spoilsEditor: () => void (isFit = false),
+  };
+  const session = { ...controls } as Session & typeof controls;
+  beforeEach(async () => {
+    if (!isFit) return start();
+    isShared = true;
+    await session.reset();
+  });
   afterEach(async function () {
     const { state, title = '' } = this.currentTest ?? {};
     if (state === 'failed') {
+      session.spoilsEditor();
       await session.screenshot(`failed-${title.replace(/\W+/g, '-').slice(0, 40)}`);
-      await session.page.keyboard.press('Escape');
-      await session.command('Loupe: Stop');
     }
-    const refused = [...session.server.refused];
-    session.server.reset();
-    assert.deepEqual(refused, []);
+    assert.deepEqual(current?.server.refused ?? [], []);
   });
-  after(() => session.close?.());
+  after(() => current?.close());
   return session;
 }
 

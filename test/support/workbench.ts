@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { cpSync, existsSync, rmSync } from 'node:fs';
+import { cpSync, existsSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import type { FrameLocator, Page } from 'playwright-core';
 import { launchChromium } from '../../scripts/editor/chromium';
@@ -8,6 +8,7 @@ import { patchSettings, QUIET, settingsFile, type Settings } from '../../scripts
 import { cleanEnvironment, ROOT, scratchFolder } from '../../scripts/programs';
 
 const START_MS = 90_000;
+const F1_KEY_CODE = 112;
 /** How long a test waits for anything. Shorten it to see failures sooner. */
 export const WAIT_MS = Number(process.env.LOUPE_WAIT_MS ?? 60_000);
 
@@ -34,6 +35,8 @@ export interface WorkbenchOptions {
   trust?: boolean;
   /** The language that extensions see, such as `zh-cn`. */
   locale?: string;
+  /** Lists of command ids, by the name that `runMacro` takes. At most 12. */
+  macros?: Record<string, string[]>;
 }
 
 export interface Workbench {
@@ -43,6 +46,8 @@ export interface Workbench {
   userDataDir: string;
   /** Runs the palette's first command whose label contains `title`. */
   command(title: string): Promise<void>;
+  /** Starts one of `macros`, wherever the focus is. Unlike the palette, it waits for extensions. */
+  runMacro(name: string): Promise<void>;
   openFile(name: string): Promise<void>;
   /** Resolves once the editor has taken the settings in. `undefined` removes one. */
   setSettings(patch: Settings): Promise<void>;
@@ -59,7 +64,7 @@ export interface Workbench {
 
 /** Installs the packaged extension into a new code-server and opens it in Chromium. */
 export async function startWorkbench(options: WorkbenchOptions): Promise<Workbench> {
-  const { folder, extensions = [], trust = true, locale } = options;
+  const { folder, extensions = [], trust = true, locale, macros = {} } = options;
   const vsix = resolve(options.vsix ?? process.env.LOUPE_VSIX ?? join(ROOT, 'loupe.vsix'));
   if (!existsSync(vsix)) throw new Error(`${vsix} is missing. Run "npm run package" first.`);
 
@@ -81,6 +86,12 @@ export async function startWorkbench(options: WorkbenchOptions): Promise<Workben
   });
 
   patchSettings(settingsFile(profile, 'User'), options.localSettings ?? {});
+  const keybindings = Object.values(macros).map((commands, index) => ({
+    key: `ctrl+shift+alt+f${index + 1}`,
+    command: 'runCommands',
+    args: { commands },
+  }));
+  writeFileSync(join(profile, 'data', 'User', 'keybindings.json'), JSON.stringify(keybindings));
   const isPackaged = (path: string) => path.endsWith('.vsix');
   for (const path of extensions.filter((path) => !isPackaged(path))) {
     cpSync(path, join(profile, 'extensions', basename(path)), { recursive: true });
@@ -156,6 +167,13 @@ export async function startWorkbench(options: WorkbenchOptions): Promise<Workben
     panel: panelIn(page),
     userDataDir: join(profile, 'data'),
     command: (title) => pick(`>${title}`, title),
+    async runMacro(name) {
+      const index = Object.keys(macros).indexOf(name);
+      const held = { ctrlKey: true, shiftKey: true, altKey: true };
+const key = { keyCode: F1_KEY_CODE + index, code: `F${index + 1}`, ...held, bubbles: true, cancelable: true };
+      // The editor cancels the event once it has read the bindings, and takes the key.
+      await page.waitForFunction((key) => !document.body.dispatchEvent(new KeyboardEvent('keydown', key)), key);
+    },
     async openFile(name) {
       await pick(name, basename(name));
       await page
@@ -193,7 +211,7 @@ export async function startWorkbench(options: WorkbenchOptions): Promise<Workben
 
 function panelIn(page: Page): FrameLocator {
   return page
-    .frameLocator('iframe.webview[src*="extensionId=loupe.loupe"]')
+    .frameLocator('iframe.webview[src*="extensionId=loupe.loupe"][src*="webviewView"]')
     .frameLocator('#active-frame');
 }
 
