@@ -14,7 +14,8 @@ export interface CodeServerOptions {
   args?: string[];
 }
 
-async function command(): Promise<[string, ...string[]]> {
+/** Its command line. It is installed if it is missing. */
+export async function findCodeServer(): Promise<[string, ...string[]]> {
   const program = await provide({
     program: 'code-server',
     conda: 'code-server=4.114.0',
@@ -29,7 +30,7 @@ export async function startCodeServer(
   options: CodeServerOptions,
 ): Promise<Running & { url: string }> {
   const { profile, password, install = [], port = 0, args = [] } = options;
-  const [program, ...entry] = await command();
+  const [program, ...entry] = await findCodeServer();
   // Inherited, these would override the arguments or hand them to an editor that is already open.
   const unset = {
     PORT: undefined,
