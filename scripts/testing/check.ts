@@ -5,6 +5,8 @@ import { ROOT, runScript } from '../programs';
 import { eslint, isUnitTest, listFiles, prettier, runJobs, TYPES, unitTests } from './jobs';
 import { findNearestTests } from './nearest';
 
+const isSource = (path: string) => /\.tsx?$/.test(path);
+
 function git(command: string, ...args: string[]): string[] {
   const output = execFileSync('git', [command, '-z', ...args], { cwd: ROOT, encoding: 'utf8' });
   return output.split('\0').filter(Boolean);
@@ -16,12 +18,14 @@ runScript(async () => {
     ...git('diff', '--name-only', '--no-renames', '--merge-base', base, '--'),
     ...git('ls-files', '--others', '--exclude-standard'),
   ];
-  const sources = ['src', 'scripts', 'test'].flatMap(listFiles).filter((it) => /\.tsx?$/.test(it));
+  const sources = ['src', 'scripts', 'test'].flatMap(listFiles).filter(isSource);
   const texts = new Map(sources.map((path) => [path, readFileSync(join(ROOT, path), 'utf8')]));
-  // These read the whole source, the manifest or the docs, and import none of it.
+  // Those at the top include the checks of the whole source and the manifest.
   const overall = sources.filter((path) => /^test\/[^/]+$/.test(path) && isUnitTest(path));
   const exists = (path: string) => existsSync(join(ROOT, path));
-  const tests = [...new Set([...findNearestTests(changed, texts), ...overall])].filter(exists);
+  const tests = [
+    ...new Set([...findNearestTests(changed.filter(isSource), texts), ...overall]),
+  ].filter(exists);
   const files = changed.filter(exists);
   const code = files.filter((path) => /\.(tsx?|[cm]?js)$/.test(path));
 

@@ -46,8 +46,6 @@ describe('From nothing to an answer, by each way in', () => {
     await loupe.panel.getByRole('option', { name }).waitFor({ state: 'attached' });
   };
 
-  const removeModel = () =>
-    loupe.setSettings({ 'loupe.profiles': undefined, 'loupe.profile': undefined });
   const scriptAnalysis = () =>
     loupe.server.script(
       { thinking: 'The cart matters most.', ...calling('read_file', { path: 'src/cart.ts' }) },
@@ -58,9 +56,9 @@ describe('From nothing to an answer, by each way in', () => {
     await loupe.idle();
   };
 
-  it('stores nothing until it is used', async () => {
+  it('stores nothing until used, draws the map with no model, and goes through Select Model to an analysis', async () => {
     await loupe.needsNewEditor();
-    await removeModel();
+    await loupe.setSettings({ 'loupe.profiles': undefined, 'loupe.profile': undefined });
     await loupe.openFile('src/index.ts');
     const logs = join(loupe.userDataDir, 'logs');
     const activations = () =>
@@ -72,10 +70,7 @@ describe('From nothing to an answer, by each way in', () => {
     assert.equal(existsSync(join(loupe.userDataDir, 'User/globalStorage/loupe.loupe')), false);
     await loupe.newChat();
     await loupe.capture('empty');
-  });
 
-  it('draws the map with no model, and goes on through Select Model to a read-only analysis', async () => {
-    await removeModel();
     await loupe.command('View: Show Explorer');
     const folder = loupe.page.getByRole('treeitem', { name: 'src', exact: true });
     await loupe.contextMenu(folder, 'Analyze This Folder');
@@ -186,7 +181,7 @@ describe('From nothing to an answer, by each way in', () => {
       assert.ok(!text.includes(KEY));
       await loupe.command('Output: Show Output Channels');
       await loupe.pick('Loupe');
-      await loupe.page.locator('.part.panel .view-line', { hasText: 'end: done' }).waitFor();
+      await loupe.page.locator('.part.panel .view-line', { hasText: 'end: done' }).last().waitFor();
     });
 
     it('attaches an unsaved selection with its problems, to the draft, from a closed panel', async () => {

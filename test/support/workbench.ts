@@ -170,9 +170,18 @@ export async function startWorkbench(options: WorkbenchOptions): Promise<Workben
     async runMacro(name) {
       const index = Object.keys(macros).indexOf(name);
       const held = { ctrlKey: true, shiftKey: true, altKey: true };
-const key = { keyCode: F1_KEY_CODE + index, code: `F${index + 1}`, ...held, bubbles: true, cancelable: true };
+      const key = {
+        keyCode: F1_KEY_CODE + index,
+        code: `F${index + 1}`,
+        ...held,
+        bubbles: true,
+        cancelable: true,
+      };
       // The editor cancels the event once it has read the bindings, and takes the key.
-      await page.waitForFunction((key) => !document.body.dispatchEvent(new KeyboardEvent('keydown', key)), key);
+      await page.waitForFunction(
+        (key) => !document.body.dispatchEvent(new KeyboardEvent('keydown', key)),
+        key,
+      );
     },
     async openFile(name) {
       await pick(name, basename(name));
@@ -210,8 +219,11 @@ const key = { keyCode: F1_KEY_CODE + index, code: `F${index + 1}`, ...held, bubb
 }
 
 function panelIn(page: Page): FrameLocator {
+  // A map that is opened later is the second.
   return page
-    .frameLocator('iframe.webview[src*="extensionId=loupe.loupe"][src*="webviewView"]')
+    .locator('iframe.webview[src*="extensionId=loupe.loupe"]')
+    .first()
+    .contentFrame()
     .frameLocator('#active-frame');
 }
 
