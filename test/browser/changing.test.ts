@@ -40,7 +40,7 @@ describe('The packaged extension in Restricted Mode', () => {
     await notice.waitFor({ state: 'detached' });
 
     loupe.expect(edit('price.js', '+', '*'));
-    await loupe.page.keyboard.press('Escape');
+    await loupe.command('View: Close All Editors');
     await loupe.newChat();
     await loupe.say('Fix it now');
     await loupe.button('Allow').click();

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { readdirSync, readFileSync } from 'node:fs';
 import { extname, join } from 'node:path';
-import type { Browser, Page } from 'playwright-core';
+import type { Browser, BrowserContext, Page } from 'playwright-core';
 import { bundlePanel } from '../../scripts/build';
 import { launchChromium } from '../../scripts/editor/chromium';
 import { scratchFolder } from '../../scripts/programs';
@@ -37,11 +37,15 @@ export async function buildPanel(): Promise<Files> {
 /** Call inside `describe`. Pages close after each test, which fails if one of them had an error. */
 export function usePanel(): (start?: Start) => Promise<Panel> {
   let browser: Browser;
+  let context: BrowserContext;
   let files: Files;
   const opened: Panel[] = [];
   before(async () => {
     files = await buildPanel();
     browser = await launchChromium();
+    context = await browser.newContext({ viewport: { width: 360, height: 720 } });
+    // A window is slow to open, so this holds one open and each test gets a tab.
+    await context.newPage();
   });
   afterEach(async () => {
     for (const { page, faults } of opened.splice(0)) {
@@ -51,7 +55,7 @@ export function usePanel(): (start?: Start) => Promise<Panel> {
   });
   after(() => browser.close());
   return async (start = {}) => {
-    const page = await browser.newPage({ viewport: { width: 360, height: 720 } });
+    const page = await context.newPage();
     opened.push(await openPanel(page, files, start));
     return opened.at(-1)!;
   };

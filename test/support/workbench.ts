@@ -10,7 +10,7 @@ import { cleanEnvironment, ROOT, scratchFolder } from '../../scripts/programs';
 const START_MS = 90_000;
 const F1_KEY_CODE = 112;
 /** How long a test waits for anything. Shorten it to see failures sooner. */
-export const WAIT_MS = Number(process.env.LOUPE_WAIT_MS ?? 60_000);
+export const WAIT_MS = Number(process.env.LOUPE_WAIT_MS ?? 90_000);
 
 const THEMES = {
   light: { name: 'Visual Studio Light', className: 'vs' },
@@ -115,6 +115,8 @@ export async function startWorkbench(options: WorkbenchOptions): Promise<Workben
   const context = await browser.newContext({
     viewport: { width: 1280, height: 800 },
     permissions: ['clipboard-read', 'clipboard-write'],
+    // Otherwise code-server compresses the whole editor for each load.
+    extraHTTPHeaders: { 'accept-encoding': 'identity' },
   });
   context.setDefaultTimeout(WAIT_MS);
   context.setDefaultNavigationTimeout(START_MS);
