@@ -31,7 +31,7 @@ const MACROS = {
   tidy: [
     'loupe.stop',
     'workbench.action.closeQuickOpen',
-    'workbench.action.files.revert',
+    'workbench.action.revertAndCloseActiveEditor',
     'workbench.action.closeAllEditors',
     'workbench.action.closePanel',
     'notifications.clearAll',
@@ -209,7 +209,7 @@ export async function startSession({
     async reset() {
       await page.evaluate('document.activeElement.blur()');
       await workbench.runMacro('tidy');
-      await page.locator('.part.statusbar:focus-within').waitFor();
+      await page.locator('.part.statusbar:focus-within').waitFor({ timeout: WAIT_MS / 3 });
       await openChat();
       await clickAway(button('Keep All'));
       // New Chat stays in a conversation that has only a draft.
@@ -271,7 +271,10 @@ export function useSession({ chat = true, ...options }: SessionOptions & { chat?
   beforeEach(async () => {
     if (!isFit) return start();
     isShared = true;
-    await session.reset();
+    await session.reset().catch(async (error) => {
+      console.warn(`Starting a new editor. See ${await session.screenshot('not-reset')}. ${error}`);
+      await start();
+    });
   });
   afterEach(async function () {
     const { state, title = '' } = this.currentTest ?? {};
