@@ -115,8 +115,6 @@ export async function startWorkbench(options: WorkbenchOptions): Promise<Workben
   const context = await browser.newContext({
     viewport: { width: 1280, height: 800 },
     permissions: ['clipboard-read', 'clipboard-write'],
-    // Otherwise code-server compresses the whole editor for each load.
-    extraHTTPHeaders: { 'accept-encoding': 'identity' },
   });
   context.setDefaultTimeout(WAIT_MS);
   context.setDefaultNavigationTimeout(START_MS);
