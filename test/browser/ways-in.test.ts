@@ -123,6 +123,8 @@ describe('From nothing to an answer, by each way in', () => {
     const typeError = async () => {
       const squiggle = loupe.page.locator('.squiggly-error').first();
       await loupe.openFile('src/cart.ts');
+      // The tab is active before its editor takes keys.
+      await loupe.page.locator('.monaco-editor.focused', { hasText: 'prices.reduce' }).waitFor();
       await squiggle.waitFor({ state: 'detached' });
       await loupe.page.keyboard.press('ControlOrMeta+End');
       await loupe.page.keyboard.insertText('const tax: number = true;');
