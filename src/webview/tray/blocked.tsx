@@ -47,9 +47,7 @@ export function Blocked(blocked: BlockedReversal): VNode {
         )}
         {needed && (
           <p class="reasons">
-            <Revealed
-              text={l10n.t('The runs that go with it changed {0}.', needed.paths.join(', '))}
-            />
+            <Revealed text={describeNeeded(action, needed)} />
           </p>
         )}
         {doubts.map((doubt) => (
@@ -101,6 +99,17 @@ function Path({ path }: { path: string }): VNode {
       <Revealed text={path} />
     </code>
   );
+}
+
+function describeNeeded(
+  action: BlockedReversal['action'],
+  needed: Required<BlockedReversal>['needed'],
+) {
+  const paths = needed.paths.join(', ');
+  if (action === 'redo') return l10n.t('It builds on undone runs, which changed {0}.', paths);
+  return needed.runs === 1
+    ? l10n.t('A later run builds on it, and changed {0}.', paths)
+    : l10n.t('{0} later runs build on it, and changed {1}.', needed.runs, paths);
 }
 
 function getTitle({ action, obstacles, warnings }: BlockedReversal): string {

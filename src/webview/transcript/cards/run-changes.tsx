@@ -77,8 +77,8 @@ function ChangedFile({ path, kind, isUndone, doubt }: RunStatus['files'][number]
       >
         <Revealed text={path} />
       </button>
-      <DoubtMark doubt={doubt} />
       {kind !== 'changed' && <span class="aside">{labels[kind]}</span>}
+      <DoubtMark doubt={doubt} />
     </div>
   );
 }

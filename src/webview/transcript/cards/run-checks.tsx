@@ -34,7 +34,7 @@ function CheckRow({ check }: { check: JudgedCheck }): VNode {
   const notes = [
     describeFailedPart(check),
     describeUnsaved(unsaved),
-    changedFiles && l10n.t('It changed files itself.'),
+    changedFiles && l10n.t('Files changed while it ran.'),
   ];
   return (
     <>
