@@ -1,5 +1,5 @@
 import type { Preview } from '../common/question';
-import type { Place } from '../files/paths';
+import { nameInside, placeBelow, type Place } from '../files/paths';
 import type { Reader, TextFile } from '../files/types';
 import type { FileDiff } from './file-diff';
 
@@ -20,9 +20,26 @@ export interface Move {
   to: Place;
 }
 
-export interface MoveRequest extends Move {
-  /** Imports may need updating, so a language server's edits are worth waiting for. */
-  expectsEdits: boolean;
+/** Paths as the model wrote them. */
+export interface MoveRequest {
+  from: string;
+  to: string;
+}
+
+export interface MoveResult {
+  moved: FileDiff[];
+  /** The edits that language servers made. */
+  followUps: FileDiff[];
+  /** Each edit as it was made, at the file's new place, or why it was not. */
+  written: (Edit | Error)[];
+}
+
+/** Where a file is after the moves. */
+export function relocate(start: Place, moves: readonly Move[]): Place {
+  return moves.reduce((place, { from, to }) => {
+    const name = nameInside(from.real, place.real);
+    return name === undefined ? place : placeBelow(to, name);
+  }, start);
 }
 
 /** Each write asks at most once. Results are in the order of the input. */
@@ -33,9 +50,10 @@ export interface Writer {
   write(edits: readonly Edit[]): Promise<(Edit | Error)[]>;
   /** Takes paths as the model wrote them. A link stands for itself, here and in a move. */
   remove(paths: readonly string[]): Promise<(FileDiff | Error)[]>;
-  planMove(from: string, to: string): Promise<Move>;
-  /** Gives the move, and then the edits that language servers made for it. */
-  move(request: MoveRequest): Promise<FileDiff[]>;
+  /** Each move, or why it cannot follow those before it. Changes nothing. */
+  planMoves(requests: readonly MoveRequest[]): Promise<(Move | Error)[]>;
+  /** Makes all the moves or none, and then the edits, which name the files by their old places. */
+  move(moves: readonly Move[], edits: readonly Edit[]): Promise<MoveResult>;
   /** The line end that the user's settings ask for in a new file, if they name one. */
   getDefaultEol(place: Place): string | undefined;
 }

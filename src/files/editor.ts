@@ -20,8 +20,8 @@ export interface Editor {
   isReadOnly(path: string): boolean;
   /** Runs `write`. If the user types before the editor has loaded the result, they get both. */
   guardTyping(real: string, write: () => Promise<void>): Promise<void>;
-  /** As the Explorer does: tabs and unsaved text go along, and language servers hear of it. */
-  move(from: string, to: string): Promise<void>;
+  /** Tabs go along. Unless it is quiet, so does unsaved text, and language servers hear of it. */
+  move(from: string, to: string, isQuiet?: boolean): Promise<void>;
   /** Start it before a move, to learn of the edits with which language servers answer. */
   watchFollowUps(): FollowUpWatch;
   /** Reports what the user does to files through the editor, until the result is called. */
@@ -35,10 +35,8 @@ export interface FollowUp {
 }
 
 export interface FollowUpWatch {
-  /** Waits for the edits, longer if some are expected, and saves the files that had none unsaved. */
-  finish(areExpected: boolean, signal: AbortSignal): Promise<FollowUp[]>;
-  /** After `finish`, waits for a late answer to the editor's question about imports. */
-  waitForLate(): Promise<FollowUp[]>;
+  /** Waits for the edits, and saves the files that had none unsaved. */
+  finish(): Promise<FollowUp[]>;
   dispose(): void;
 }
 

@@ -96,3 +96,8 @@ export function isInstalled(path: string): boolean {
 export function isStylesheet(path: string): boolean {
   return getLanguage(path) === 'CSS';
 }
+
+/** JavaScript, TypeScript, or a component that holds them in `<script>`. */
+export function isScript(path: string): boolean {
+  return /\.([cm]?[jt]s|[jt]sx|vue|svelte)$/i.test(path);
+}

@@ -12,11 +12,7 @@ export const plainEditor: Editor = {
   defaultEol: () => undefined,
   isReadOnly: () => false,
   guardTyping: (_real, write) => write(),
-  move: rename,
-  watchFollowUps: () => ({
-    finish: () => Promise.resolve([]),
-    waitForLate: () => Promise.resolve([]),
-    dispose: () => undefined,
-  }),
+  move: (from, to) => rename(from, to),
+  watchFollowUps: () => ({ finish: () => Promise.resolve([]), dispose: () => undefined }),
   watchUser: () => () => undefined,
 };

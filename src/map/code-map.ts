@@ -3,7 +3,7 @@ import { holds, nameInside, placeBelow, type Place } from '../files/paths';
 import { resolveAll } from '../files/reader';
 import type { Reader } from '../files/types';
 import { getGrammar } from './grammars';
-import type { FolderRequest } from './messages';
+import type { FolderRequest, Repairs } from './messages';
 import type { CodeMap, MapOptions, MappedFile } from './types';
 import { askWorker } from './worker-client';
 
@@ -65,6 +65,32 @@ export async function findDependents(
     found.complete &&= complete && listing.complete;
   }
   return found;
+}
+
+/** The files with paths in them that the moves would break. One that is unreadable has no `repairs`. */
+export async function findBrokenPaths(
+  reader: Reader,
+  moves: readonly { from: Place; to: Place }[],
+  movedFiles: readonly Place[],
+  signal: AbortSignal,
+): Promise<{ files: { place: Place; repairs?: Repairs }[]; complete: boolean }> {
+  // By real path, since workspace folders may be nested.
+  const files = new Map<string, { place: Place; repairs?: Repairs }>();
+  let complete = true;
+  for (const root of await resolveAll(reader)) {
+    const listing = await listFiles(reader, root, signal);
+    complete &&= listing.complete;
+    const request = {
+      ...(await buildRequest(reader, root, { ...listing, names: listing.names.sort() })),
+      moves: moves.map(({ from, to }): [string, string] => [from.real, to.real]),
+      movedFiles: movedFiles.map(({ real }) => real),
+    };
+    for (const [name, repairs] of await askWorker('brokenPaths', request, { signal })) {
+      const place = placeBelow(root, name);
+      files.set(place.real, { place, repairs });
+    }
+  }
+  return { files: [...files.values()], complete };
 }
 
 export async function listFiles(

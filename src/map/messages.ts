@@ -1,4 +1,5 @@
 import type { Position } from '../files/language-service';
+import type { Import } from './languages/language';
 import type { CodeMap, MapSymbol, SyntaxProblem } from './types';
 
 export interface FolderRequest {
@@ -13,6 +14,18 @@ export interface FolderRequest {
   encoding: string;
 }
 
+export interface MovesRequest extends FolderRequest {
+  /** Real paths, in the order of the moves. */
+  moves: [from: string, to: string][];
+  movedFiles: string[];
+}
+
+/** What each path in a file must become. Undefined where that is not known. */
+export type Repairs = Map<string, string | undefined>;
+
+/** By the file's name. Undefined for one that could not be read. */
+export type BrokenPaths = Map<string, Repairs | undefined>;
+
 export interface TextRequest {
   path: string;
   text: string;
@@ -23,6 +36,8 @@ export interface Jobs {
   /** Each file is JSON, so that the host can take in a large map a little at a time. */
   map: { input: FolderRequest; output: Omit<CodeMap, 'files'> & { files: string[] } };
   dependents: { input: FolderRequest & { targets: string[] }; output: Dependents };
+  brokenPaths: { input: MovesRequest; output: BrokenPaths };
+  imports: { input: TextRequest; output: Import[] | undefined };
   symbols: { input: TextRequest; output: MapSymbol[] | undefined };
   syntax: { input: TextRequest; output: SyntaxProblem[] | undefined };
   token: { input: TextRequest & { at: Position }; output: string | undefined };

@@ -46,17 +46,13 @@ fs.rmSync('notes.txt');
     );
     await loupe.say('Move the tax module');
     await allow('Move src/tax.ts');
-    await loupe.page
-      .locator('.monaco-dialog-box')
-      .getByRole('button', { name: 'Yes', exact: true })
-      .click();
     await loupe.panel.getByRole('checkbox', { name: 'Include src/bill.ts' }).uncheck();
     await loupe.capture('step');
     await allow('Edit 3 files?');
     await allow('node format.js');
     const results = (await loupe.answered()).messages.flatMap((message) => message.results);
     const told = results.map(({ text }) => text).join('\n');
-    assert.match(told, /updated imports/);
+    assert.match(told, /Updated imports/);
     assert.match(told, /src\/bill\.ts:3:21 Expected 2 arguments/);
     assert.equal(
       loupe.read('src/bill.ts'),

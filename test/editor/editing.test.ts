@@ -184,7 +184,7 @@ describe('Editing in the real editor', function () {
     try {
       await agent.files.editor.move(path('lib.txt'), path('moved.txt'));
       await until(() => document.getText() === 'xynotes\n-\nsee moved.txt\n');
-      assert.deepEqual(await watch.finish(true, toolContext().signal), [
+      assert.deepEqual(await watch.finish(), [
         { real: fs.realpathSync(path('use.txt')), before: 'xynotes\n-\nsee lib.txt\n' },
       ]);
     } finally {
@@ -193,18 +193,51 @@ describe('Editing in the real editor', function () {
     }
   });
 
-  it("takes imports that are updated after the move has ended into the move's run", async () => {
-    put('lib.txt', 'lib');
-    put('use.ts', "import './lib.txt';\n");
-    const document = await workspace.openTextDocument(Uri.file(path('use.ts')));
-    await agent.move(path('lib.txt'), path('new.txt'));
-    const edit = new vscode.WorkspaceEdit();
-    edit.replace(document.uri, new vscode.Range(0, 10, 0, 13), 'new');
-    await workspace.applyEdit(edit);
-    await until(async () => (await agent.status())?.count === 2);
-    assert.equal(text('use.ts'), "import './new.txt';\n");
+  it('moves TypeScript with its tab and its imports, and the editor adds nothing', async () => {
+    const scripts = workspace.getConfiguration('typescript');
+    const setUpdates = (value?: string) =>
+      scripts.update('updateImportsOnFileMove.enabled', value, vscode.ConfigurationTarget.Global);
+    put('tsconfig.json', '{}');
+    put('one.ts', 'export const one = 1;\n');
+    put('math.ts', "import { one } from './one';\nexport const two = one + 1;\n");
+    for (const name of ['use.ts', 'open.ts', 'typed.ts'])
+      put(name, "import { two } from './math';\r\ntwo;\r\n");
+    const show = (name: string) =>
+      window.showTextDocument(Uri.file(path(name)), { preview: false });
+    await show('math.ts');
+    await show('open.ts');
+    const typed = await show('typed.ts');
+    await typed.edit((edit) => edit.insert(new vscode.Position(0, 0), '// mine\n'));
+    const { reader } = agent.files;
+    await until(async () => reader.language.problems(await reader.resolve(path('use.ts'))));
+    // Whatever the editor would ask about, it now does unasked.
+    await setUpdates('always');
+    try {
+      const results = await agent.step(
+        ['move_file', { from: path('math.ts'), to: path('lib/math.ts') }],
+        ['move_file', { from: path('lib'), to: path('core') }],
+      );
+      assert.match(results[1]!.text, /Updated imports:[^]*No new errors/);
+      await delay(3000);
+    } finally {
+      await setUpdates();
+    }
+    const updated = "import { two } from './core/math';\r\ntwo;\r\n";
+    assert.deepEqual(['use.ts', 'open.ts'].map(text), [updated, updated]);
+    assert.equal(typed.document.getText(), `// mine\r\n${updated}`);
+    assert.match(text('core/math.ts'), /'\.\.\/one'/);
+    assert.deepEqual(
+      tabs().map(({ input, isDirty }) => [(input as vscode.TabInputText).uri.fsPath, isDirty]),
+      [
+        [path('core/math.ts'), false],
+        [path('open.ts'), false],
+        [path('typed.ts'), true],
+      ],
+    );
+    await assert.rejects(agent.move(path('typed.ts'), path('other.ts')), /has unsaved changes/);
     await agent.undo();
-    assert.deepEqual(['lib.txt', 'use.ts'].map(text), ['lib', "import './lib.txt';\n"]);
+    assert.match(text('math.ts'), /'\.\/one'/);
+    assert.match(typed.document.getText(), /mine[^]*'\.\/math'/);
   });
 
   it('renames across files as one change that can be undone', async () => {

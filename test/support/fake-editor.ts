@@ -67,7 +67,7 @@ export class FakeEditor implements Editor {
   }
 
   watchFollowUps(): FollowUpWatch {
-    return { finish: async () => [], waitForLate: async () => [], dispose() {} };
+    return { finish: async () => [], dispose() {} };
   }
 
   watchUser(listener: UserListener): () => void {
@@ -132,7 +132,7 @@ export function scratchWorkspace(
       check: write,
       write,
       remove: write,
-      planMove: write,
+      planMoves: write,
       move: write,
       observe: write,
       describeCoverage: write,

@@ -1,7 +1,7 @@
 import { readdir } from 'node:fs/promises';
 import { basename, dirname } from 'node:path';
 import * as l10n from '@vscode/l10n';
-import { holds, joinShown, placeBelow, realPath, type Place } from '../../files/paths';
+import { holds, joinShown, nameInside, placeBelow, realPath, type Place } from '../../files/paths';
 import type { FileAccess, Reader } from '../../files/types';
 import { statExactly, type TrackedFolder } from '../journal/tracked-folder';
 import type { Version } from '../journal/version';
@@ -68,6 +68,13 @@ export async function readContents(
     else contents.uncovered.push(name);
   }
   return contents;
+}
+
+export function refuseIfUnsaved({ editor }: FileAccess, top: Place): void {
+  const [name] = editor.unsavedFiles().flatMap((real) => nameInside(top.real, real) ?? []);
+  if (name === undefined) return;
+  const { shown } = placeBelow(top, name);
+  throw new Error(`${shown} has unsaved changes. Ask the user to save or discard them first.`);
 }
 
 export function warnOfUncovered(top: Place, { uncovered }: Contents): string[] {

@@ -2,7 +2,7 @@ import { abortable } from '../../common/within';
 import type { Place } from '../../files/paths';
 import type { Workspace, Writer } from '../change';
 import { refuseIfDenied } from './approve';
-import { movePath, planMove } from './move';
+import { movePaths, planMoves } from './move';
 import { createObserver } from './observer';
 import type { WorkspaceOptions } from './options';
 import { removePaths } from './remove';
@@ -25,8 +25,8 @@ export function openWorkspace(options: WorkspaceOptions): Workspace {
     },
     write: (edits) => thenTrim(writeEdits(options, edits)),
     remove: (paths) => thenTrim(removePaths(options, paths)),
-    planMove: (from, to) => planMove(reader, from, to),
-    move: (request) => thenTrim(movePath(options, request)),
+    planMoves: (requests) => planMoves(options, requests),
+    move: (moves, edits) => thenTrim(movePaths(options, moves, edits)),
     getDefaultEol: ({ path }) => editor.defaultEol(path),
   };
   // The check after a write may outlast Stop, and a written edit must still be reported.

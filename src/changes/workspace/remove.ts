@@ -1,7 +1,7 @@
 import { rm } from 'node:fs/promises';
 import { isDeepStrictEqual } from 'node:util';
 import * as l10n from '@vscode/l10n';
-import { joinShown, nameInside, placeBelow, type Place } from '../../files/paths';
+import { joinShown, placeBelow, type Place } from '../../files/paths';
 import { toError } from '../../kernel/events';
 import { commit } from '../commit';
 import { describeChange } from '../describe';
@@ -11,7 +11,13 @@ import { isFolder } from '../journal/version';
 import { describeRace, writeChanges } from '../journal/write';
 import { findFolder } from '../journals';
 import { approve, refuseIfDenied } from './approve';
-import { readContents, resolveEntry, warnOfUncovered, type Contents } from './entries';
+import {
+  readContents,
+  refuseIfUnsaved,
+  resolveEntry,
+  warnOfUncovered,
+  type Contents,
+} from './entries';
 import type { WorkspaceOptions } from './options';
 
 interface Removal {
@@ -66,12 +72,7 @@ async function plan(
   place: Place,
 ): Promise<Removal> {
   const { folder, path } = findFolder(folders, place);
-  const unsaved = options.editor.unsavedFiles().map((real) => nameInside(place.real, real));
-  const name = unsaved.find((each) => each !== undefined);
-  if (name !== undefined) {
-    const { shown } = placeBelow(place, name);
-    throw new Error(`${shown} has unsaved changes. Ask the user to save or discard them first.`);
-  }
+  refuseIfUnsaved(options, place);
   const contents = await readContents(options, folder, path);
   const before = contents.kept.get('') ?? null;
   const { summary, diff } = await describeChange(folder, { path, before, after: null });

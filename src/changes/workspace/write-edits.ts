@@ -4,7 +4,7 @@ import { isNotebook, parseCells } from '../../files/notebook';
 import type { Place } from '../../files/paths';
 import type { FileAccess } from '../../files/types';
 import { getErrorMessage, toError } from '../../kernel/events';
-import type { Edit } from '../change';
+import type { Edit, EditRequest } from '../change';
 import { commit } from '../commit';
 import { encodeExactly, isWritable } from '../encoding';
 import { diffFile } from '../file-diff';
@@ -64,15 +64,30 @@ export async function writeEdits(
     places: edits.map(({ place }) => place),
     warnings: edits.flatMap(listWarnings),
     describe: () => ({
-      files: edits.map(({ place, before, after }) => diffFile(place.shown, before?.text, after)),
+      ...describeEdits(edits),
       ...(rename && { rename }),
-      previews: edits.map(({ place, before, after }) => ({
-        path: place.shown,
-        before: before?.text ?? '',
-        after,
-      })),
     }),
   });
+  return writeApproved(options, edits, denials);
+}
+
+export function describeEdits(edits: readonly Edit[]): ReturnType<EditRequest['describe']> {
+  return {
+    files: edits.map(({ place, before, after }) => diffFile(place.shown, before?.text, after)),
+    previews: edits.map(({ place, before, after }) => ({
+      path: place.shown,
+      before: before?.text ?? '',
+      after,
+    })),
+  };
+}
+
+export async function writeApproved(
+  options: WorkspaceOptions,
+  edits: readonly Edit[],
+  denials = new Map<string, Error>(),
+): Promise<(Edit | Error)[]> {
+  const rename = edits[0]?.rename;
   const { journals, origin, call } = options;
   return journals.openToWrite(options, async (folders) => {
     const planned: (Planned | Error)[] = [];

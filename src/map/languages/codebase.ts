@@ -8,7 +8,7 @@ import { MAX_SOURCE_BYTES } from '../grammars';
 import type { FolderRequest } from '../messages';
 import type { ParsedFile } from './language';
 
-const withSlashes = (path: string) => path.replaceAll(sep, '/').replace(/\/$/, '');
+export const withSlashes = (path: string): string => path.replaceAll(sep, '/').replace(/\/$/, '');
 
 /** The files that imports can resolve to. Paths are absolute, with `/`. */
 export class Codebase {
@@ -59,16 +59,20 @@ export class Codebase {
 
   /** Empty if it cannot be read. */
   readText(path: string): string {
-    if (!this.has(path)) return '';
+    return this.tryReadText(path) ?? '';
+  }
+
+  tryReadText(path: string): string | undefined {
+    if (!this.has(path)) return undefined;
     const isInside = path.startsWith(`${this.folder}/`);
     const unsaved = isInside
       ? this.request.unsaved.get(path.slice(this.folder.length + 1))
       : undefined;
     try {
-      if (lstatSync(path).size > MAX_SOURCE_BYTES) return '';
+      if (lstatSync(path).size > MAX_SOURCE_BYTES) return undefined;
       return unsaved ?? decode(readFileSync(path), this.request.encoding);
     } catch {
-      return '';
+      return undefined;
     }
   }
 

@@ -34,9 +34,14 @@ const MAX_EXPORTS = 4;
 const DECLARATION_FILE = /\.d\.[cm]?ts$/;
 const PACKAGE_NAME = /^(@[\w.-]+\/)?\w[\w.-]*(?=\/|$)/;
 const BUILD_FOLDER = /^(\.\/)?(dist|build|out|lib|esm?|cjs)(\/(esm\d*|es|cjs|types|src))?\//;
+const TYPED_FILE = /\.[cm]?tsx?$/;
+
+interface JavaScriptResolver extends Resolver {
+  resolve(target: string, from: string): string | undefined;
+}
 
 /** Resolves as TypeScript and Node do, and finds the source of a package that is not built. */
-export function createJavaScriptResolver(project: Codebase): Resolver {
+export function createJavaScriptResolver(project: Codebase): JavaScriptResolver {
   const manifests = project.findAll('package.json');
   const packages = new Map<unknown, string[]>();
   for (const path of manifests) append(packages, project.readManifest(path).name, path);
@@ -98,7 +103,8 @@ export function createJavaScriptResolver(project: Codebase): Resolver {
     return found.find((file) => !isBuilt(file)) ?? found[0];
   }
 
-  function resolve(target: string, from: string, isTyped: boolean): string | undefined {
+  function resolve(target: string, from: string): string | undefined {
+    const isTyped = TYPED_FILE.test(from);
     const folder = getParent(from);
     if (/^\.\.?(\/|$)/.test(target)) {
       const base = joinPath(folder, target);
@@ -138,14 +144,14 @@ export function createJavaScriptResolver(project: Codebase): Resolver {
 
   const resolved = new Map<string, string | undefined>();
   return {
+    resolve,
     link({ path, imports }, links) {
-      const isTyped = /\.[cm]?tsx?$/.test(path);
+      const isTyped = TYPED_FILE.test(path);
       const isDeclaration = DECLARATION_FILE.test(path);
       const prefix = `${getParent(path)}\0${isTyped}\0`;
       for (const each of imports) {
         const key = prefix + each.target;
-        if (!resolved.has(key))
-          resolved.set(key, resolve(each.target.replace(/\?.*/, ''), path, isTyped));
+        if (!resolved.has(key)) resolved.set(key, resolve(each.target.replace(/\?.*/, ''), path));
         const found = resolved.get(key);
         const name =
           found || isBuiltin(each.target) ? undefined : PACKAGE_NAME.exec(each.target)?.[0];

@@ -230,15 +230,17 @@ function readImports(root: Node, text: string): Import[] {
   }
   for (const token of findTokens(root, text, /^\/\/\/\s*<reference\s+path/gm)) {
     const path = /path\s*=\s*['"](.+?)['"]/.exec(token.text)?.[1];
-    if (path) imports.push({ target: path.startsWith('.') ? path : `./${path}`, lazy: true });
+    if (!path) continue;
+    const start = token.startIndex + token.text.lastIndexOf(path);
+    imports.push({ target: path.startsWith('.') ? path : `./${path}`, start, lazy: true });
   }
   return imports;
 }
 
 function readStatement(node: Node, keyword: Node): Import | undefined {
   // Syntax that is newer than the grammar leaves the parts without their names.
-  const target = readLiteral(getField(node, 'source') ?? keyword.nextSibling);
-  if (!target) return undefined;
+  const literal = readLiteral(getField(node, 'source') ?? keyword.nextSibling);
+  if (!literal?.target) return undefined;
   const text = node.isError ? '' : node.text;
   const listed = (/\{([^}]*)\}/.exec(text)?.[1] ?? '')
     .split(',')
@@ -249,22 +251,22 @@ function readStatement(node: Node, keyword: Node): Import | undefined {
   const names = listed.map((each) => /^(?:type )?(\S*)/.exec(each)![1]!);
   const first = /^import\s+([\w$]+)\s*(,|from)/.exec(text)?.[1];
   const lazy = Boolean(onlyTypes) || /^\w+\s+type\b(?!\s*(,|from\b))/.test(text);
-  return { target, names: first ? [first, ...names] : names, lazy };
+  return { ...literal, names: first ? [first, ...names] : names, lazy };
 }
 
 function readCall(call: Node): Import | undefined {
   const callee = getField(call, 'function')?.text;
   const argument = getChildren(getField(call, 'arguments')).find(({ type }) => type !== 'comment');
-  const target = readLiteral(argument);
-  if (!target || (callee !== 'import' && callee !== 'require')) return undefined;
+  const literal = readLiteral(argument);
+  if (!literal?.target || (callee !== 'import' && callee !== 'require')) return undefined;
   const lazy = callee === 'import' || isInside(call, ({ type }) => /function|method/.test(type));
   const bound = call.parent?.type === 'variable_declarator' ? getField(call.parent, 'name') : null;
-  return { target, names: bound?.text.match(/[\w$]+/g) ?? [], lazy };
+  return { ...literal, names: bound?.text.match(/[\w$]+/g) ?? [], lazy };
 }
 
-function readLiteral(node: Node | null | undefined): string | undefined {
+function readLiteral(node: Node | null | undefined): Import | undefined {
   const isPlain =
     node?.type === 'string' ||
     (node?.type === 'template_string' && !findChild(node, 'template_substitution'));
-  return isPlain ? node.text.slice(1, -1) : undefined;
+  return isPlain ? { target: node.text.slice(1, -1), start: node.startIndex + 1 } : undefined;
 }

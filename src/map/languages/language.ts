@@ -3,6 +3,8 @@ import type { MapSymbol, Role } from '../types';
 export interface Import {
   /** As written, such as `./util`, `os.path` or `crate::io`. */
   target: string;
+  /** JavaScript: where the target starts in the text. */
+  start?: number;
   /** What it takes from there. */
   names?: string[];
   /** It does not load the target along with this file, so it closes no cycle. */

@@ -3,6 +3,7 @@ import { getErrorMessage } from '../../kernel/events';
 import type { FromWorker, Jobs, Request, ToWorker } from '../messages';
 import type { MapOptions } from '../types';
 import { buildMap, traceDependents } from './build-map';
+import { findBrokenPaths } from './moved-paths';
 import { SourceParser, type ReadWasm } from './parser';
 import { SourceCache } from './sources';
 
@@ -24,6 +25,10 @@ export function serve(readWasm: ReadWasm): void {
       }
       case 'dependents':
         return traceDependents(await sources.load(input, options), input.targets);
+      case 'brokenPaths':
+        return findBrokenPaths(input, options.signal);
+      case 'imports':
+        return (await parser.read(input.path, input.text))?.imports;
       case 'symbols':
         return (await parser.read(input.path, input.text))?.symbols;
       case 'syntax':

@@ -1,55 +1,90 @@
-import { dirname } from 'node:path';
 import * as z from 'zod/mini';
-import type { Move, Workspace } from '../../changes/change';
-import { nameInside, placeBelow, type Place } from '../../files/paths';
+import { relocate, type Move, type MoveRequest, type Workspace } from '../../changes/change';
+import type { FileDiff } from '../../changes/file-diff';
+import { isScript } from '../../files/file-kinds';
+import type { Place } from '../../files/paths';
+import { getGrammar } from '../../map/grammars';
 import type { FileToolContext } from '../context';
-import { defineTool, type ToolDefinition } from '../define-tool';
-import { createOutput, describeEdit } from './apply-changes';
+import { defineBatchTool, defineInput, type ToolDefinition } from '../define-tool';
+import { createOutput, describeEdit, diffEdit } from './apply-changes';
 import { listFiles } from './delete-file';
 import { ErrorCheck } from './error-check';
-
-const RELATIVE_IMPORT = /\b(from|import|require)[\s(]*['"]\.\.?\//;
-const MAX_READ_FILES = 20;
+import { planImports } from './move-imports';
 
 export function moveFileTool(context: FileToolContext): ToolDefinition {
-  return defineTool({
-    description: 'Move or rename a file or folder. The editor may update imports.',
+  const { schema, parse } = defineInput({
     input: { from: z.string(), to: z.string() },
     example: { from: 'src/util.ts', to: 'src/lib/util.ts' },
-    // The editor may ask the user whether to update imports.
-    timeoutMs: Infinity,
-    async run(input, call) {
-      const workspace = context.workspace(call);
-      const { from, to } = await workspace.planMove(input.from, input.to);
-      const sources = await listFiles(workspace, from.path);
-      // This also starts the language server, which must know the project before the move.
-      const errors = await ErrorCheck.start(workspace, sources);
-      const hasImporters = Boolean(errors.users?.length);
-      const expectsEdits =
-        hasImporters || !errors.users || (await leavesItsImports(workspace, { from, to }, sources));
-      const files = await workspace.move({ from, to, expectsEdits });
-      const moves = sources.flatMap(({ real }) => {
-        const name = nameInside(from.real, real);
-        return name === undefined ? [] : { from: real, to: placeBelow(to, name) };
-      });
-      const updates = files.slice(1).map(describeEdit);
-      const lines = [
-        `Moved ${from.shown} to ${to.shown}.`,
-        ...(updates.length > 0 ? ['The editor updated imports:', ...updates] : []),
-        ...(updates.length === 0 && hasImporters
-          ? [
-              `Imports were not updated. Fix them in: ${errors.users!.map(({ shown }) => shown).join(', ')}`,
-            ]
-          : []),
-      ];
-      return createOutput(context, lines.join('\n'), files, await errors.finish({ moves }));
-    },
+  });
+  return defineBatchTool({
+    name: 'move_file',
+    batch: 'move',
+    description: 'Move or rename a file or folder. Updates JS/TS imports.',
+    schema,
+    parse: ({ input }) => parse(input),
+    run: (requests, call) => moveAll(context, context.workspace(call), requests),
   });
 }
 
-async function leavesItsImports(workspace: Workspace, { from, to }: Move, files: Place[]) {
-  if (dirname(from.real) === dirname(to.real)) return false;
-  const read = (place: Place) => workspace.peek(place).catch(() => undefined);
-  const texts = await Promise.all(files.slice(0, MAX_READ_FILES).map(read));
-  return texts.some((file) => RELATIVE_IMPORT.test(file?.text ?? ''));
+async function moveAll(context: FileToolContext, workspace: Workspace, requests: MoveRequest[]) {
+  const planned = await workspace.planMoves(requests);
+  const moves = planned.flatMap((each) => (each instanceof Error ? [] : each));
+  if (moves.length === 0) return planned as Error[];
+  const sources = await listSources(workspace, moves);
+  // This also starts the language server, which must know the project before the move.
+  const errors = await ErrorCheck.start(workspace, sources);
+  const { edits, gaps } = await planImports(workspace, moves, sources);
+  const { moved, followUps, written } = await workspace.move(moves, edits);
+  const updates = [...followUps];
+  for (const [at, result] of written.entries()) {
+    if (result instanceof Error) {
+      gaps.push(`${relocate(edits[at]!.place, moves).shown}: ${result.message}`);
+    } else {
+      context.readings.wrote(result.place, result.before?.text, result.after);
+      updates.push(diffEdit(result));
+    }
+  }
+  gaps.push(...describeOtherLanguages(moves, sources, errors.users, followUps));
+  const check = await errors.finish({
+    moves: sources.map((place) => ({ from: place.real, to: relocate(place, moves) })),
+  });
+  // The gaps come first, since a long result loses its end.
+  const report = [
+    ...(gaps.length > 0 ? ['Check these, which may still need the new paths:', ...gaps] : []),
+    ...(updates.length > 0 ? ['Updated imports:', ...updates.map(describeEdit)] : []),
+  ];
+  return planned.map((move) => {
+    if (move instanceof Error) return move;
+    const file = moved[moves.indexOf(move)]!;
+    const text = `Moved ${move.from.shown} to ${move.to.shown}.`;
+    if (move !== moves.at(-1)) return createOutput(context, text, [file]);
+    return createOutput(context, [text, ...report].join('\n'), [file, ...updates], check);
+  });
+}
+
+/** The files that move. A later move of a chain starts where nothing is yet. */
+async function listSources(workspace: Workspace, moves: Move[]): Promise<Place[]> {
+  const sources = new Map<string, Place>();
+  for (const { from } of moves) {
+    if (!(await workspace.stat(from))) continue;
+    for (const place of await listFiles(workspace, from.path)) sources.set(place.real, place);
+  }
+  return [...sources.values()];
+}
+
+/** Their imports are left to their language servers. */
+function describeOtherLanguages(
+  moves: Move[],
+  sources: Place[],
+  users: Place[] | undefined,
+  followUps: FileDiff[],
+): string[] {
+  const isOther = ({ path }: Place) => getGrammar(path) && !isScript(path);
+  if (!sources.some(isOther)) return [];
+  if (!users) return ['Importers in other languages than JS/TS were not found. Search for them.'];
+  return users
+    .filter(isOther)
+    .map((place) => relocate(place, moves).shown)
+    .filter((shown) => !followUps.some(({ path }) => path === shown))
+    .map((shown) => `${shown}: It imports what moved, and no language server updated it.`);
 }

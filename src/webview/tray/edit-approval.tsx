@@ -12,6 +12,8 @@ export function getEditTitle({ files, rename }: EditQuestion): string {
   const [{ path = '', movedFrom } = {}] = files;
   const reveal = (title: string) => revealInvisible(title).join('');
   if (rename) return reveal(l10n.t('Rename {0} to {1} in {2}?', rename.from, rename.to, count));
+  const moves = files.filter((file) => file.movedFrom).length;
+  if (moves > 1) return l10n.t('Move {0} items?', moves);
   if (movedFrom) return reveal(l10n.t('Move {0} to {1}?', movedFrom, path));
   if (!files.every(({ deleted }) => deleted)) return l10n.t('Edit {0}?', count);
   return reveal(l10n.t('Delete {0}?', files.length === 1 ? path : count));
@@ -27,8 +29,9 @@ export function EditApproval({
     const others = denied.filter((each) => each !== path);
     choose({ id: props.id, denied: denied.includes(path) ? others : [...others, path] });
   };
-  // Part of a rename would break the code.
-  const canDenySome = question.files.length > 1 && !question.rename;
+  // Part of a rename, or of moves and their imports, would break the code.
+  const isWhole = question.rename || question.files.some(({ movedFrom }) => movedFrom);
+  const canDenySome = question.files.length > 1 && !isWhole;
   const always = !props.foreign && l10n.t('Allow edits in this conversation');
   const except = denied.length > 0 ? denied : undefined;
   return (

@@ -9,8 +9,9 @@ export function isOwnMove(to: vscode.Uri): boolean {
   return ownMoves.has(to.fsPath);
 }
 
-export async function move(from: string, to: string): Promise<void> {
+export async function move(from: string, to: string, isQuiet = false): Promise<void> {
   const target = vscode.Uri.file(to);
+  if (isQuiet) return vscode.workspace.fs.rename(vscode.Uri.file(from), target);
   const edit = new vscode.WorkspaceEdit();
   edit.renameFile(vscode.Uri.file(from), target);
   ownMoves.add(target.fsPath);

@@ -1,0 +1,137 @@
+import { relative } from 'node:path';
+import { createPacer } from '../../common/pace';
+import { isScript } from '../../files/file-kinds';
+import { Codebase, getName, getParent, joinPath, withSlashes } from '../languages/codebase';
+import { createJavaScriptResolver } from '../languages/javascript-modules';
+import type { BrokenPaths, FolderRequest, MovesRequest } from '../messages';
+
+/** Besides scripts, these often name one. */
+const NAMES_SCRIPTS = /\.(astro|mdx|html)$|\/(package|[jt]sconfig[^/]*)\.json$/;
+const QUOTED = /(\b(?:from|import|require|path=)[\s(]*)?(['"`])([^'"`\n?]+)(?=\2|\?)/g;
+const RELATIVE = /^\.\.?(\/|$)/;
+const ENDING = /(\.d)?\.([cm]?)[jt]sx?$/;
+
+/** Finds the quoted paths that the moves would break. It parses nothing, so no file is too odd. */
+export async function findBrokenPaths(
+  request: MovesRequest,
+  signal: AbortSignal,
+): Promise<BrokenPaths> {
+  const disk = new Codebase(request);
+  const repair = createRepairer(request, disk);
+  const pace = createPacer(signal);
+  const found: BrokenPaths = new Map();
+  for (const name of request.names) {
+    const path = disk.locate(name);
+    if (!isScript(path) && !NAMES_SCRIPTS.test(path)) continue;
+    await pace();
+    const text = disk.tryReadText(path);
+    const repairs = new Map<string, string | undefined>();
+    for (const [, keyword, , target = ''] of text?.matchAll(QUOTED) ?? []) {
+      const repaired = keyword || target.includes('/') ? repair(target, path) : target;
+      if (repaired !== target) repairs.set(target, repaired);
+    }
+    if (text === undefined) found.set(name, undefined);
+    else if (repairs.size > 0) found.set(name, repairs);
+  }
+  return found;
+}
+
+/** Gives what a path in a file must be after the moves, or undefined if that is not known. */
+function createRepairer(request: MovesRequest, disk: Codebase) {
+  const moves = request.moves.map((move) => move.map(withSlashes) as [string, string]);
+  const relocate = (start: string) =>
+    moves.reduce(
+      (path, [from, to]) =>
+        `${path}/`.startsWith(`${from}/`) ? to + path.slice(from.length) : path,
+      start,
+    );
+  // A moved file may be ignored, or in another workspace folder.
+  const paths = [...disk.listed, ...request.movedFiles.map(withSlashes)];
+  const before = new Layout(request, disk, new Map(paths.map((path) => [path, path])));
+  const after = new Layout(request, disk, new Map(paths.map((path) => [relocate(path), path])));
+  const [oldResolver, newResolver] = [before, after].map(createJavaScriptResolver);
+
+  /** Within a package any path will do. From outside, `exports` decides what can be imported. */
+  function listCandidates(target: string, from: string, old: string, wanted: string) {
+    const forms = listForms(target, old, wanted);
+    const relatives = forms.map((form) => toRelative(from, form));
+    if (RELATIVE.test(target)) return relatives;
+    const manifest = after.findAbove(getParent(wanted), 'package.json');
+    const { name, exports } = after.readManifest(manifest ?? '');
+    const isByName = typeof name === 'string' && `${target}/`.startsWith(`${name}/`);
+    if (isByName && exports && !JSON.stringify(exports).includes('*')) return [];
+    const aliased = forms.flatMap((form) => keepAlias(target, old, form) ?? []);
+    const isInPackage = manifest === after.findAbove(getParent(from), 'package.json');
+    return isInPackage || !isByName ? [...aliased, ...relatives] : aliased;
+  }
+
+  return (target: string, oldFrom: string): string | undefined => {
+    const from = relocate(oldFrom);
+    const base = joinPath(getParent(oldFrom), target);
+    const old = oldResolver!.resolve(target, oldFrom);
+    if (old) {
+      const wanted = relocate(old);
+      const fits = (each: string) => newResolver!.resolve(each, from) === wanted;
+      return fits(target) ? target : listCandidates(target, from, old, wanted).find(fits);
+    }
+    if (RELATIVE.test(target)) {
+      // What it names may be generated or ignored, and has its place all the same.
+      const wanted = relocate(base);
+      return joinPath(getParent(from), target) === wanted ? target : toRelative(from, wanted);
+    }
+    // Manifests and build scripts name files from their own folder or from the top.
+    const isLost = (path: string) => before.listed.has(path) && relocate(path) !== path;
+    const goesAlong = joinPath(getParent(from), target) === relocate(base);
+    return (isLost(base) && !goesAlong) || isLost(joinPath(disk.root, target)) ? undefined : target;
+  };
+}
+
+/** The ways to name the file `wanted`, first that in which `target` names the file `old`. */
+function listForms(target: string, old: string, wanted: string): string[] {
+  const stem = wanted.replace(ENDING, '');
+  const compiled = wanted.replace(ENDING, '.$2js');
+  if (getName(target) === getName(old)) return [wanted];
+  const ending = ENDING.exec(target)?.[0];
+  if (ending) return [ending === '.jsx' ? stem + ending : compiled, compiled];
+  const namesFolder = getName(target) !== getName(old.replace(ENDING, ''));
+  return [...(namesFolder ? [getParent(wanted)] : []), stem, compiled];
+}
+
+/** `@/a/b` for `src/a/b.ts` shows that `@` stands for `src`. Names `form` in the same way. */
+function keepAlias(target: string, old: string, form: string): string | undefined {
+  const alias = target.split('/');
+  const folder = listForms(target, old, old)[0]!.split('/');
+  while (alias.length > 0 && alias.at(-1) === folder.at(-1)) {
+    alias.pop();
+    folder.pop();
+  }
+  const start = `${folder.join('/')}/`;
+  return form.startsWith(start) ? [...alias, form.slice(start.length)].join('/') : undefined;
+}
+
+function toRelative(from: string, to: string): string {
+  const path = withSlashes(relative(getParent(from), to)) || '.';
+  return RELATIVE.test(path) ? path : `./${path}`;
+}
+
+/** The files under other names than they have on disk. */
+class Layout extends Codebase {
+  override readonly listed: ReadonlySet<string>;
+
+  constructor(
+    request: FolderRequest,
+    private readonly disk: Codebase,
+    private readonly origins: Map<string, string>,
+  ) {
+    super({ ...request, names: [] });
+    this.listed = new Set(origins.keys());
+  }
+
+  override has(path: string): boolean {
+    return this.listed.has(path) || super.has(path);
+  }
+
+  override readText(path: string): string {
+    return this.disk.readText(this.origins.get(path) ?? path);
+  }
+}
