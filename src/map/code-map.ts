@@ -80,8 +80,11 @@ export async function findBrokenPaths(
   for (const root of await resolveAll(reader)) {
     const listing = await listFiles(reader, root, signal);
     complete &&= listing.complete;
+    // A moved file may be an ignored one.
+    const own = movedFiles.flatMap(({ real }) => nameInside(root.real, real) ?? []);
+    listing.names = [...new Set([...listing.names, ...own])].sort();
     const request = {
-      ...(await buildRequest(reader, root, { ...listing, names: listing.names.sort() })),
+      ...(await buildRequest(reader, root, listing)),
       moves: moves.map(({ from, to }): [string, string] => [from.real, to.real]),
       movedFiles: movedFiles.map(({ real }) => real),
     };

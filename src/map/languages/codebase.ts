@@ -69,7 +69,8 @@ export class Codebase {
       ? this.request.unsaved.get(path.slice(this.folder.length + 1))
       : undefined;
     try {
-      if (lstatSync(path).size > MAX_SOURCE_BYTES) return undefined;
+      const stats = lstatSync(path);
+      if (!stats.isFile() || stats.size > MAX_SOURCE_BYTES) return undefined;
       return unsaved ?? decode(readFileSync(path), this.request.encoding);
     } catch {
       return undefined;

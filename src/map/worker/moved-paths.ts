@@ -5,11 +5,13 @@ import { Codebase, getName, getParent, joinPath, withSlashes } from '../language
 import { createJavaScriptResolver } from '../languages/javascript-modules';
 import type { BrokenPaths, FolderRequest, MovesRequest } from '../messages';
 
-/** Besides scripts, these often name one. */
-const NAMES_SCRIPTS = /\.(astro|mdx|html)$|\/(package|[jt]sconfig[^/]*)\.json$/;
+/** Besides scripts, these often name other files. */
+const NAMES_FILES = /\.(astro|mdx|html|s?css)$|\/(package|[jt]sconfig[^/]*)\.json$/;
 const QUOTED = /(\b(?:from|import|require|path=)[\s(]*)?(['"`])([^'"`\n?]+)(?=\2|\?)/g;
 const RELATIVE = /^\.\.?(\/|$)/;
 const ENDING = /(\.d)?\.([cm]?)[jt]sx?$/;
+/** Node and bundlers add these, and the map does not. */
+const IMPLIED_ENDINGS = ['.json', '.vue', '/index.vue'];
 
 /** Finds the quoted paths that the moves would break. It parses nothing, so no file is too odd. */
 export async function findBrokenPaths(
@@ -22,15 +24,16 @@ export async function findBrokenPaths(
   const found: BrokenPaths = new Map();
   for (const name of request.names) {
     const path = disk.locate(name);
-    if (!isScript(path) && !NAMES_SCRIPTS.test(path)) continue;
+    if (!isScript(path) && !NAMES_FILES.test(path)) continue;
     await pace();
     const text = disk.tryReadText(path);
     const repairs = new Map<string, string | undefined>();
     for (const [, keyword, , target = ''] of text?.matchAll(QUOTED) ?? []) {
-      const repaired = keyword || target.includes('/') ? repair(target, path) : target;
+      if (!keyword && !target.includes('/')) continue;
+      const repaired = repair(target, path, Boolean(keyword));
       if (repaired !== target) repairs.set(target, repaired);
     }
-    if (text === undefined) found.set(name, undefined);
+    if (text === undefined && isScript(path)) found.set(name, undefined);
     else if (repairs.size > 0) found.set(name, repairs);
   }
   return found;
@@ -45,11 +48,20 @@ function createRepairer(request: MovesRequest, disk: Codebase) {
         `${path}/`.startsWith(`${from}/`) ? to + path.slice(from.length) : path,
       start,
     );
-  // A moved file may be ignored, or in another workspace folder.
+  // A moved file may be in another workspace folder.
   const paths = [...disk.listed, ...request.movedFiles.map(withSlashes)];
   const before = new Layout(request, disk, new Map(paths.map((path) => [path, path])));
   const after = new Layout(request, disk, new Map(paths.map((path) => [relocate(path), path])));
   const [oldResolver, newResolver] = [before, after].map(createJavaScriptResolver);
+  const movedTails = new Set(paths.filter((path) => relocate(path) !== path).flatMap(listTails));
+
+  /** An alias that is set up in code, such as `$lib/a`, shows only by how it ends. */
+  function mayBeAlias(target: string, from: string): boolean {
+    const [first, ...rest] = target.replace(ENDING, '').split('/');
+    if (!movedTails.has(rest.join('/'))) return false;
+    const manifest = before.findAbove(getParent(from), 'package.json');
+    return !before.readText(manifest ?? '').includes(`"${first}`);
+  }
 
   /** Within a package any path will do. From outside, `exports` decides what can be imported. */
   function listCandidates(target: string, from: string, old: string, wanted: string) {
@@ -65,7 +77,7 @@ function createRepairer(request: MovesRequest, disk: Codebase) {
     return isInPackage || !isByName ? [...aliased, ...relatives] : aliased;
   }
 
-  return (target: string, oldFrom: string): string | undefined => {
+  return function repair(target: string, oldFrom: string, isImport: boolean): string | undefined {
     const from = relocate(oldFrom);
     const base = joinPath(getParent(oldFrom), target);
     const old = oldResolver!.resolve(target, oldFrom);
@@ -74,11 +86,17 @@ function createRepairer(request: MovesRequest, disk: Codebase) {
       const fits = (each: string) => newResolver!.resolve(each, from) === wanted;
       return fits(target) ? target : listCandidates(target, from, old, wanted).find(fits);
     }
+    const implied = IMPLIED_ENDINGS.find((each) => oldResolver!.resolve(target + each, oldFrom));
+    if (isImport && implied) {
+      const full = repair(target + implied, oldFrom, isImport);
+      return full?.endsWith(implied) ? full.slice(0, -implied.length) : full;
+    }
     if (RELATIVE.test(target)) {
       // What it names may be generated or ignored, and has its place all the same.
       const wanted = relocate(base);
       return joinPath(getParent(from), target) === wanted ? target : toRelative(from, wanted);
     }
+    if (isImport && mayBeAlias(target, oldFrom)) return undefined;
     // Manifests and build scripts name files from their own folder or from the top.
     const isLost = (path: string) => before.listed.has(path) && relocate(path) !== path;
     const goesAlong = joinPath(getParent(from), target) === relocate(base);
@@ -107,6 +125,14 @@ function keepAlias(target: string, old: string, form: string): string | undefine
   }
   const start = `${folder.join('/')}/`;
   return form.startsWith(start) ? [...alias, form.slice(start.length)].join('/') : undefined;
+}
+
+/** `a/b` and `b` for `a/b.ts` or `a/b/index.ts`. */
+function listTails(path: string): string[] {
+  const stem = path.replace(ENDING, '');
+  return [stem, stem.replace(/\/index$/, '')]
+    .flatMap((each) => each.split('/').map((_, at, names) => names.slice(at).join('/')))
+    .filter(Boolean);
 }
 
 function toRelative(from: string, to: string): string {

@@ -1,6 +1,5 @@
 import * as z from 'zod/mini';
 import { relocate, type Move, type MoveRequest, type Workspace } from '../../changes/change';
-import type { FileDiff } from '../../changes/file-diff';
 import { isScript } from '../../files/file-kinds';
 import type { Place } from '../../files/paths';
 import { getGrammar } from '../../map/grammars';
@@ -44,13 +43,15 @@ async function moveAll(context: FileToolContext, workspace: Workspace, requests:
       updates.push(diffEdit(result));
     }
   }
-  gaps.push(...describeOtherLanguages(moves, sources, errors.users, followUps));
+  const open = [...gaps, ...describeOtherLanguages(moves, sources, errors.users)].filter(
+    (gap) => !followUps.some(({ path }) => gap.startsWith(`${path}: `)),
+  );
   const check = await errors.finish({
     moves: sources.map((place) => ({ from: place.real, to: relocate(place, moves) })),
   });
   // The gaps come first, since a long result loses its end.
   const report = [
-    ...(gaps.length > 0 ? ['Check these, which may still need the new paths:', ...gaps] : []),
+    ...(open.length > 0 ? ['Check these, which may still need the new paths:', ...open] : []),
     ...(updates.length > 0 ? ['Updated imports:', ...updates.map(describeEdit)] : []),
   ];
   return planned.map((move) => {
@@ -77,7 +78,6 @@ function describeOtherLanguages(
   moves: Move[],
   sources: Place[],
   users: Place[] | undefined,
-  followUps: FileDiff[],
 ): string[] {
   const isOther = ({ path }: Place) => getGrammar(path) && !isScript(path);
   if (!sources.some(isOther)) return [];
@@ -85,6 +85,5 @@ function describeOtherLanguages(
   return users
     .filter(isOther)
     .map((place) => relocate(place, moves).shown)
-    .filter((shown) => !followUps.some(({ path }) => path === shown))
     .map((shown) => `${shown}: It imports what moved, and no language server updated it.`);
 }

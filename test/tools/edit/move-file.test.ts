@@ -25,6 +25,7 @@ describe('move_file and imports', function () {
     ['src/d src/e', './d/index', './e/index'],
     ['src/d/index.ts src/d/main.ts', './d', './d/main'],
     ['src/s.css src/d/s.css', './s.css?inline', './d/s.css?inline'],
+    ['src/n.json src/d/n.json', './n', './d/n'],
     ['src/a.ts src/lib/b.ts', '@/a', '@/lib/b'],
     ['src/d src/lib/e', '@/d', '@/lib/e'],
     ['src/a.ts src/lib/b.ts', 'a', 'lib/b'],
@@ -36,6 +37,7 @@ describe('move_file and imports', function () {
         'tsconfig.json': aliases,
         'src/a.ts': '',
         'src/s.css': '',
+        'src/n.json': '',
         'src/d/index.ts': '',
         'src/use.ts': `import '${before}';`,
       });
@@ -89,12 +91,15 @@ import 'react';
       'mock.ts': "import './src/a';\nvi.mock('./src/a');",
       'page.astro': "---\nimport './src/a';\n---",
       'other.astro': "---\nimport './fine';\n---",
-      'package.json': '{ "main": "src/a.ts" }',
+      'package.json': '{ "main": "src/a.ts", "dependencies": { "outside": "1" } }',
+      'alias.ts': "import '$lib/a';",
+      'package.ts': "import 'outside/a';",
       'huge.js': '\n'.repeat(2 ** 20 + 1),
     });
     p.editor.readOnlyFiles.add(p.path('locked.ts'));
     const { text } = await p.move('src', 'lib');
     assert.deepEqual(text.match(/^\S+(?=: )/gm), [
+      'alias.ts',
       'huge.js',
       'locked.ts',
       'mock.ts',
@@ -114,6 +119,23 @@ import 'react';
     });
     assert.match((await p.move('lib/src/a.ts', 'lib/src/b.ts')).text, /app\/use.ts: .* lib\/a/);
     assert.equal(p.text('app/use.ts'), "import 'lib/a';");
+  });
+
+  it('updates a moved file that is ignored', async () => {
+    const p = project({ '.gitignore': 'local.ts', 'local.ts': "import './a';", 'a.ts': '' });
+    await p.move('local.ts', 'd/local.ts');
+    assert.equal(p.text('d/local.ts'), "import '../a';");
+  });
+
+  it('does not ask the model to fix what a language server has fixed', async () => {
+    const p = project({ 'util.py': '', 'a.py': 'import util', 'b.py': 'import util' });
+    const finish = async () => {
+      p.put('a.py', 'import tools');
+      return [{ real: p.path('a.py'), before: Buffer.from('import util') }];
+    };
+    p.editor.watchFollowUps = () => ({ finish, dispose() {} });
+    const { text } = await p.move('util.py', 'tools.py');
+    assert.match(text, /paths:\nb\.py: .*\nUpdated imports:\nEdited a\.py/);
   });
 
   it('follows a move between workspace folders', async () => {
