@@ -58,7 +58,8 @@ function createRepairer(request: MovesRequest, disk: Codebase) {
   /** An alias that is set up in code, such as `$lib/a`, shows only by how it ends. */
   function mayBeAlias(target: string, from: string): boolean {
     const [first, ...rest] = target.replace(ENDING, '').split('/');
-    if (!movedTails.has(rest.join('/'))) return false;
+    const tail = rest.join('/');
+    if (tail === 'index' || !movedTails.has(tail)) return false;
     const manifest = before.findAbove(getParent(from), 'package.json');
     return !before.readText(manifest ?? '').includes(`"${first}`);
   }
