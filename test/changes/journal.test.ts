@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { Archive } from '../../src/changes/journal/archive';
 import { getJournalFolder, Journals } from '../../src/changes/journals';
 import { listPending } from '../../src/changes/review/pending';
+import { listRuns } from '../../src/changes/review/run-status';
 import { createReader } from '../../src/files/reader';
 import { copyOldJournal, outcomes, useProjects } from '../support/editing';
 import { noLanguageServers } from '../support/fake-editor';
@@ -123,6 +124,43 @@ describe('The journal', () => {
     );
     await assert.rejects(p.undo(), /format 4, from a newer Loupe/);
   });
+
+  // Release 0.2.0 wrote those of format 2. All hold the same runs, and end at `project`.
+  for (const name of ['format-2', 'format-2-trimmed', 'format-3', 'format-3-trimmed']) {
+    it(`opens ${name} whole, with its kept hunk, Undo, rejection and command`, async () => {
+      const p = project();
+      const fixtures = join(__dirname, '../fixtures/journals');
+      fs.cpSync(join(fixtures, 'project'), p.path('.'), { recursive: true });
+      fs.cpSync(join(fixtures, name), fileOf(p));
+      assert.deepEqual(
+        (await p.pending()).map(({ summary: { path, added, movedFrom } }) => [
+          path,
+          added,
+          movedFrom,
+        ]),
+        [
+          ['a', 1, undefined],
+          ['gone', 0, undefined],
+          ['lib/new', 0, 'old'],
+        ],
+      );
+      for (const { run } of await p.reopen(async (folders) => listRuns(folders, 'redo')))
+        await p.redo(run);
+      assert.deepEqual(['undone', 'rejected'].map(p.text), ['U\n', 'R\n']);
+      for (const run of ['run-4', 'run-3', 'run-2', 'run-1']) await p.undo(run);
+      assert.deepEqual(
+        Object.fromEntries(Object.keys(p.tree()).map((path) => [path, p.text(path)])),
+        {
+          a: 'a\n-\n-\n-\nb\n',
+          gone: 'only copy\n',
+          old: 'moved\n',
+          rejected: 'r\n',
+          undone: 'u\n',
+        },
+      );
+      assert.deepEqual(await shown(p), []);
+    });
+  }
 
   it('takes over format 1 once, with its review, typing, undo and redo', async () => {
     const p = project({}, { listOldFolders: () => [join(p.storage, 'conversations')] });
