@@ -88,6 +88,16 @@ export class Repository {
     return known || this.compare(await this.findEmptyTree(), to);
   }
 
+  /** Those of the paths that git stores otherwise than they are on disk, as with LFS. */
+  async listFiltered(paths: readonly string[]): Promise<Set<string>> {
+    if (paths.length === 0) return new Set();
+    const args = ['check-attr', '--stdin', '-z', 'filter', 'working-tree-encoding'];
+    const fields = String(await this.execute(args, `${paths.join('\0')}\0`)).split('\0');
+    // Each answer is a path, an attribute and its value.
+    const isSet = (at: number) => !['unspecified', 'unset', undefined].includes(fields[at + 2]);
+    return new Set(fields.filter((_, at) => at % 3 === 0 && isSet(at)));
+  }
+
   /** The stored contents of these ids. One that git lacks is left out. */
   async readBlobs(ids: readonly string[]): Promise<Map<string, Buffer>> {
     const blobs = new Map<string, Buffer>();

@@ -115,6 +115,15 @@ describeOnPosix('Review and undo in a repository', () => {
     assert.deepEqual([await warnings(), p.text('a')], [undefined, TEXT]);
   });
 
+  it('never writes what a filter stored, and ends the review of such a file at a commit', async () => {
+    git('config', 'filter.x.clean', 'base64');
+    p.put('.gitattributes', 'b filter=x');
+    await p.run(conversation, editing('b', 'b', 'B'));
+    commit();
+    await review.reject();
+    assert.deepEqual([p.text('b'), await pending()], ['B\n', []]);
+  });
+
   it('works without git, and asks once it cannot tell what the repository holds', async () => {
     rig.host.env.PATH = rig.host.storage;
     await p.run(conversation, editing('a', 'one', 'ONE'));

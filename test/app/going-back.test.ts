@@ -86,6 +86,13 @@ describeOnPosix('Taking back several runs', () => {
     assert.match(listNews(fork).join(), /was not undone.*d\/new/);
   });
 
+  it('tells a fork’s model of an Undo that came after the fork’s last message', async () => {
+    await review.reverse('undo', { run: runs[0] });
+    const { next: fork } = await review.goBack(conversation, indexOf(1));
+    await p.run(fork);
+    assert.match(listNews(fork).join(), /have been undone in: a$/);
+  });
+
   it('offers a fork to take back the runs that it leaves out', async () => {
     const fork = p.project.conversations.fork(conversation, indexOf(1));
     await review.refresh();

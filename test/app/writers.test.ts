@@ -103,6 +103,17 @@ describeOnPosix('Undo beside other writers', () => {
     assert.match(listNotices(conversation)[0], /^Some of the run was not undone\.\n.*job/);
   });
 
+  it('names an ignored file that a command writes by redirection', async () => {
+    p.put('.gitignore', 'data\n');
+    p.put('data/db', 'rows');
+    await p.run(conversation, running(': >data/db; echo 2 >a'));
+    await review.reverse('undo');
+    assert.deepEqual(
+      blocked().obstacles.map(({ path }) => path),
+      ['data/db'],
+    );
+  });
+
   it('asks before it deletes a file that came from another disk', async () => {
     const outside = join(rig.host.storage, 'thesis');
     writeFileSync(outside, 'only copy');

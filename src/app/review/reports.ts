@@ -84,13 +84,28 @@ export function tellOfRejection({ texts }: Rejection): News | undefined {
   return { text, label: l10n.t('You rejected changes in {0}.', clip(paths, MAX_LABEL_CHARS)) };
 }
 
-/** For a fork's model, whose history ends before these files were changed. */
-export function tellOfLeftOut(paths: string[]): News | undefined {
-  if (paths.length === 0) return undefined;
-  const all = paths.join(', ');
-  const text = `The user went back to this point. Later runs, which you cannot see, changed files, and that was not undone. Read these before you rely on them: ${all}`;
-  const label = l10n.t('The changes of the later runs stay in {0}.', clip(all, MAX_LABEL_CHARS));
-  return { text: clip(text, MAX_NEWS_CHARS), label };
+export interface Surprises {
+  /** Changed by runs that the fork left out, and not undone. */
+  staying: string[];
+  /** Changed by runs that it holds, and undone since. */
+  undone: string[];
+}
+
+/** For a fork's model, whose history ends before the files came to be as they are. */
+export function tellOfFork({ staying, undone }: Surprises): News | undefined {
+  if (staying.length + undone.length === 0) return undefined;
+  const stay = staying.join(', ');
+  const sentences = [
+    'The user went back to this point. Read the files below before you rely on them.',
+    undone.length > 0 &&
+      `The changes that you made above have been undone in: ${undone.join(', ')}`,
+    stay && `Later runs, which you cannot see, changed files, and that was not undone in: ${stay}`,
+  ];
+  const label = l10n.t('The changes of the later runs stay in {0}.', clip(stay, MAX_LABEL_CHARS));
+  return {
+    text: clip(sentences.filter(Boolean).join('\n'), MAX_NEWS_CHARS),
+    ...(stay && { label }),
+  };
 }
 
 function list(title: string, files: { place: Place }[]): string {

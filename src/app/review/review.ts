@@ -18,8 +18,8 @@ import { getErrorMessage } from '../../kernel/events';
 import type { Host } from '../host';
 import { Announcer } from './announcer';
 import { isConcerned, listOwners } from './owners';
-import { tellOfLeftOut, tellOfRejection, tellOfReversal } from './reports';
-import { listStaying, summarizeChanges, summarizePlan, type Plan } from './summary';
+import { tellOfFork, tellOfRejection, tellOfReversal } from './reports';
+import { listSurprises, summarizeChanges, summarizePlan, type Plan } from './summary';
 
 const NOTHING: ChangesStatus = {
   pending: [],
@@ -101,9 +101,9 @@ export class Review extends EventEmitter<{ change: [] }> {
   /** Before a message, which may be about what the user has just rejected, undone or left behind. */
   async prepareToSend(conversation: Conversation): Promise<void> {
     await this.announcer.told;
-    if (!conversation.state.justForked?.leftOut.length || conversation.running) return;
+    if (!conversation.state.justForked || conversation.running) return;
     await this.refresh();
-    const news = tellOfLeftOut(listStaying(this.status, conversation));
+    const news = tellOfFork(listSurprises(this.status, conversation));
     if (news) conversation.tell(news.text, news.label);
   }
 

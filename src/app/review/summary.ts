@@ -1,7 +1,8 @@
 import type { ChangesStatus, Reversal } from '../../changes/changes';
-import type { BlockedReversal, LeftOut, ReviewStatus } from '../../changes/summary';
+import type { BlockedReversal, LeftOut, ReviewStatus, RunStatus } from '../../changes/summary';
 import type { Conversation } from '../../conversation/conversation';
 import { listRunIds } from '../../conversation/log/entry';
+import type { Surprises } from './reports';
 
 const MAX_LISTED = 100;
 
@@ -23,14 +24,18 @@ export function summarizeChanges(status: ChangesStatus, conversation?: Conversat
   };
 }
 
-/** The first few files that runs which a fork left out have changed, and that are not undone. */
-export function listStaying(status: ChangesStatus, { state }: Conversation): string[] {
-  const runs = state.leftOut.flatMap((id) => status.getRun(id) ?? []);
-  const paths = runs.flatMap(({ files, uncovered }) => [
-    ...files.filter(({ isUndone }) => !isUndone).map(({ path }) => path),
-    ...uncovered,
-  ]);
-  return [...new Set(paths)];
+/** The first few files that are not as a fork's history has them. */
+export function listSurprises(status: ChangesStatus, { state, log }: Conversation): Surprises {
+  const find = (ids: string[]) => ids.flatMap((id) => status.getRun(id) ?? []);
+  const list = (runs: RunStatus[], isUndone: boolean) =>
+    runs.flatMap(({ files }) =>
+      files.filter((it) => it.isUndone === isUndone).map((it) => it.path),
+    );
+  const later = find(state.leftOut);
+  return {
+    staying: [...new Set([...list(later, false), ...later.flatMap(({ uncovered }) => uncovered)])],
+    undone: [...new Set(list(find(listRunIds(log.entries)), true))],
+  };
 }
 
 function summarizeLeftOut(status: ChangesStatus, { state }: Conversation): LeftOut | undefined {

@@ -28,8 +28,10 @@ export async function releaseCommitted(folder: TrackedFolder): Promise<void> {
       git,
       files.map(([path]) => getId(path)),
     );
+    const filtered = await git.repository.listFiltered(files.map(([path]) => path));
     for (const [path, stored] of files) {
-      const rest = await withoutCommitted(folder, git, path, stored, read(getId(path)));
+      const committed = filtered.has(path) ? 'unreadable' : read(getId(path));
+      const rest = await withoutCommitted(folder, git, path, stored, committed);
       if (rest !== stored) updates.set(path, rest);
     }
   }
@@ -42,14 +44,16 @@ async function withoutCommitted(
   { head }: GitState,
   path: string,
   stored: Unreviewed,
-  committed: FileVersion | null,
+  committed: FileVersion | null | 'unreadable',
 ): Promise<Unreviewed | null> {
-  if (await matchesGit(folder, path, stored.seen, committed)) return null;
+  const isReadable = committed !== 'unreadable';
+  if (isReadable && (await matchesGit(folder, path, stored.seen, committed))) return null;
   const now = await folder.read(path).catch(() => stored.seen);
   const file = await unlessSettled(folder, path, await rebase(folder, path, stored, now));
   // The changes are away, as in a stash, and are looked at when they return.
   if (!file) return stored;
-  if (await matchesGit(folder, path, now, committed)) return null;
+  // Where the commit's part of the changes cannot be told, Reject must take none of them.
+  if (!isReadable || (await matchesGit(folder, path, now, committed))) return null;
   if (!committed) return stored;
 
   const steps = file.origins.flatMap(
@@ -62,9 +66,7 @@ async function withoutCommitted(
   for (const { after } of steps)
     for (const row of splitRows((await folder.loadText(path, after)) ?? '')) written.add(toLf(row));
   const rest = { ...file, head, whole: [], movedFrom: undefined };
-  if (base === undefined || seen === undefined || text === undefined) {
-    return { ...rest, base: committed };
-  }
+  if (base === undefined || seen === undefined || text === undefined) return null;
   const advanced = matchLineEndings(seen || base, takeCommitted(base, seen, text, written));
   return unlessSettled(folder, path, {
     ...rest,

@@ -1,3 +1,4 @@
+import { isBuiltin } from 'node:module';
 import { relative } from 'node:path';
 import { createPacer } from '../../common/pace';
 import { isScript } from '../../files/file-kinds';
@@ -10,6 +11,8 @@ const NAMES_FILES = /\.(astro|mdx|html|s?css)$|\/(package|[jt]sconfig[^/]*)\.jso
 const QUOTED = /(\b(?:from|import|require|path=)[\s(]*)?(['"`])([^'"`\n?]+)(?=\2|\?)/g;
 const RELATIVE = /^\.\.?(\/|$)/;
 const ENDING = /(\.d)?\.([cm]?)[jt]sx?$/;
+/** Node never adds these to a path. */
+const EXPLICIT_ENDING = /\.[cm][jt]s$/;
 /** Node and bundlers add these, and the map does not. */
 const IMPLIED_ENDINGS = ['.json', '.vue', '/index.vue'];
 
@@ -84,8 +87,12 @@ function createRepairer(request: MovesRequest, disk: Codebase) {
     const old = oldResolver!.resolve(target, oldFrom);
     if (old) {
       const wanted = relocate(old);
-      const fits = (each: string) => newResolver!.resolve(each, from) === wanted;
-      return fits(target) ? target : listCandidates(target, from, old, wanted).find(fits);
+      const needsEnding = EXPLICIT_ENDING.test(wanted) && !EXPLICIT_ENDING.test(old);
+      const fits = (each: string) =>
+        newResolver!.resolve(each, from) === wanted && (!needsEnding || ENDING.test(each));
+      if (fits(target)) return target;
+      // With a `baseUrl`, `util` is a file to a bundler and a module of its own to Node.
+      return isBuiltin(target) ? undefined : listCandidates(target, from, old, wanted).find(fits);
     }
     const implied = IMPLIED_ENDINGS.find((each) => oldResolver!.resolve(target + each, oldFrom));
     if (isImport && implied) {

@@ -51,7 +51,8 @@ async function rewrite(workspace: Workspace, place: Place, repairs: Repairs) {
   for (const { target, start = -1 } of imports.sort((a, b) => b.start! - a.start!)) {
     const old = target.replace(/\?.*/, '');
     const repaired = repairs.get(old);
-    if (!repaired || !text.startsWith(old, start)) continue;
+    // A quote or a backslash in a name would end or change the string.
+    if (!repaired || /['"`\\\n]|\$\{/.test(repaired) || !text.startsWith(old, start)) continue;
     after = after.slice(0, start) + repaired + after.slice(start + old.length);
     rest = rest.slice(0, start) + rest.slice(start + old.length);
   }

@@ -11,6 +11,8 @@ export interface Unclear {
 export interface Parsed {
   /** The words of every simple command, nested ones included. */
   segments: string[][];
+  /** The files that input or output is redirected to. */
+  targets: string[];
   unclear: Unclear[];
 }
 
@@ -32,17 +34,19 @@ function parsePlain(command: string): Parsed {
     .split(/[;|&(){}\r\n]/)
     .filter((segment) => segment.trim())
     .map((segment) => segment.trim().split(/\s+/));
-  return { segments, unclear: special ? [{ kind: 'syntax', text: special[0] }] : [] };
+  const targets = [...command.matchAll(/>\s*([^\s;|&>]+)/g)].map(([, path = '']) => path);
+  return { segments, targets, unclear: special ? [{ kind: 'syntax', text: special[0] }] : [] };
 }
 
 /** Accepts a short list of node types. Whatever else the parser knows or learns is unclear. */
 function parseBash(command: string, dialect: Dialect): Parsed {
-  const parsed: Parsed = { segments: [], unclear: [] };
+  const parsed: Parsed = { segments: [], targets: [], unclear: [] };
   const visit = (node: SyntaxNode, reported: boolean, depth = 0): void => {
     if (node.type === 'Command' && node.name) {
       const args = node.args.map((arg) => (arg.type === 'Word' ? arg.value : arg.text));
       parsed.segments.push([node.name.value, ...args]);
     }
+    if (node.type === 'Redirect' && node.target) parsed.targets.push(node.target.value);
     const kind = reported ? undefined : unclearKind(node, dialect);
     if (kind) parsed.unclear.push({ kind, text: command.slice(node.pos, node.end) });
     if (reported && depth > MAX_DEPTH) return;

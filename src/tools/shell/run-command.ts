@@ -131,8 +131,8 @@ async function start(
   // What cannot write has nothing to undo, and must not wait for the user.
   const workspace = sandbox === 'read' ? undefined : options.workspace(call);
   const { dialect } = shell;
-  const words = parseCommand(command, dialect).segments.flat();
-  const named = words.map((word) => resolve(folder, word));
+  const { segments, targets } = parseCommand(command, dialect);
+  const named = [...segments.flat(), ...targets].map((word) => resolve(folder, word));
   const cautions = (await workspace?.describeCoverage(named)) ?? [];
   const remark = await approve(options, { kind: 'command', ...proposal, dialect, cautions }, call);
   const places = await (workspace ? offerToSave(options, call) : listUnsaved(options));

@@ -18,6 +18,7 @@ describe('move_file and imports', function () {
     ['src/a.ts src/lib/b.ts', './a.js', './lib/b.js'],
     ['src/a.ts src/lib/b.ts', './a.ts', './lib/b.ts'],
     ['src/a.ts src/b.mts', './a.js', './b.mjs'],
+    ['src/a.ts src/a.cts', './a', './a.cjs'],
     ['src/a.ts src/a/index.ts', './a', './a'],
     ['src/a.ts src/a/index.ts', './a.js', './a/index.js'],
     ['src/a.ts src/d.ts', './d', './d/index'],
@@ -46,6 +47,19 @@ describe('move_file and imports', function () {
       assert.doesNotMatch(result!.text, /Check these/);
     });
   }
+
+  it('leaves, and names, what may be a module of Node or would need escaping', async () => {
+    const use = "import 'util'; import './a';";
+    const p = project({
+      'tsconfig.json': aliases,
+      'src/util.ts': '',
+      'src/a.ts': '',
+      'src/use.ts': use,
+    });
+    assert.match((await p.move('src/util.ts', 'src/lib/b.ts')).text, /use\.ts: .*left.*: util/);
+    assert.match((await p.move('src/a.ts', "src/it's/a.ts")).text, /use\.ts: .*left.*: \.\/a/);
+    assert.equal(p.text('src/use.ts'), use);
+  });
 
   it('rewrites each form of import, also of files that are not there yet', async () => {
     const write = (up: string) => `/// <reference path="${up}b.ts" />
