@@ -70,14 +70,18 @@ export interface ObservedChanges {
   unknown?: true;
 }
 
+/** Processes that go on after their command has returned. */
+export interface Job {
+  closed: Promise<unknown>;
+}
+
 /** `named` are absolute paths that the command or call may mean. They need not exist. */
 export interface Observer {
   /** Runs `work` and records what it did to the files, also if it throws or is stopped. */
   observe<T>(
     work: () => Promise<T>,
     named?: readonly string[],
-    /** Whether a process goes on after it. */
-    leavesJob?: (value: T) => boolean,
+    findJob?: (value: T) => Job | undefined,
   ): Promise<{ value: T; changes: ObservedChanges }>;
   /** Sentences for an approval card on what Undo will not cover. Starts the first copy. */
   describeCoverage(named?: readonly string[]): Promise<string[]>;

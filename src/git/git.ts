@@ -10,11 +10,11 @@ export interface GitState {
   /** The commit, or the empty tree before the first. */
   head: string;
   branch: string;
-  /** The id of each tracked file's staged content, by its path from the folder. */
+  /** The mode and id of each tracked file's staged content, by its path from the folder. */
   index: ReadonlyMap<string, string>;
 }
 
-const INDEX_ENTRY = /^\d+ (\w+) \d\t(.*)$/s;
+const INDEX_ENTRY = /^(\d+ \w+) \d\t(.*)$/s;
 
 /** Reads repositories for one project. It runs git only when their files have changed. */
 export class Git {

@@ -115,6 +115,39 @@ describeOnPosix('Review and undo in a repository', () => {
     assert.deepEqual([await warnings(), p.text('a')], [undefined, TEXT]);
   });
 
+  for (const [command, paths] of [
+    ['git stash -uq', undefined],
+    ['git stash pop', ['b', 'mine']],
+    ['git merge --autostash other', ['a']],
+    ['git commit -qam Mine; git merge conflicting', ['a', 'b']],
+  ] as const) {
+    it(`takes nobody’s uncommitted work unnamed after ${command}`, async () => {
+      branchWith({ a: `${TEXT}theirs\n` });
+      git('switch', '-c', 'conflicting', 'other');
+      p.put('b', 'theirs\n');
+      commit();
+      git('switch', 'main');
+      p.put(command.includes('autostash') ? 'a' : 'b', `mine\n${TEXT}`);
+      p.put('mine', 'mine\n');
+      if (command.endsWith('pop')) git('stash', '-u');
+      await p.run(conversation, running(command));
+      await review.reverse('undo');
+      assert.deepEqual(
+        review.summarize().blocked?.doubtful.map(({ path }) => path),
+        paths,
+      );
+      assert.equal(p.text('mine'), 'mine\n');
+    });
+  }
+
+  for (const command of ['git add a; echo more >>a', 'chmod +x b; git add b']) {
+    it(`says that the index changed after ${command}`, async () => {
+      p.put('a', `mine\n${TEXT}`);
+      await p.run(conversation, running(command));
+      assert.match(await warnings(), /^What is staged for [ab] changed/);
+    });
+  }
+
   it('never writes what a filter stored, and ends the review of such a file at a commit', async () => {
     git('config', 'filter.x.clean', 'base64');
     p.put('.gitattributes', 'b filter=x');

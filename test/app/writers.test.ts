@@ -93,9 +93,10 @@ describeOnPosix('Undo beside other writers', () => {
     assert.deepEqual(['one', 'two'].map(p.text), [undefined, '\n']);
   });
 
-  it('says that a job is not covered, and doubts a command beside it', async () => {
+  it('says that a job is not covered, and doubts any window’s command beside it', async () => {
     const run = await p.run(conversation, editing('a', '1', '2'), running('sleep 60 &'));
-    await p.run(conversation, running('echo >b'));
+    const other = p.openProject();
+    await rig.run(other, other.start({ ask: async () => ({ allow: true }) }), [running('echo >b')]);
     assert.deepEqual(await pending(), ['a', 'b job']);
     await review.reverse('undo', { run });
     assert.match(blocked().warnings.join(), /background job/);
@@ -122,4 +123,19 @@ describeOnPosix('Undo beside other writers', () => {
     await review.reverse('undo');
     assert.deepEqual(blocked().doubtful, [{ path: 'thesis', doubt: 'movedIn' }]);
   });
+
+  for (const [command, path] of [
+    ['mv $HOME/a a', 'a'],
+    ['rm a; mkdir d; mv $HOME/a d', 'd/a'],
+    ['mv OUTSIDE b && sed -i.old s/only/ONLY/ b && rm b.old', 'b'],
+  ]) {
+    it(`asks before it takes what came in by ${command}`, async () => {
+      const outside = join(rig.host.storage, 'a');
+      writeFileSync(outside, 'only copy');
+      utimesSync(outside, 1e9, 1e9);
+      await p.run(conversation, running(command.replace('OUTSIDE', outside)));
+      await review.reverse('undo');
+      assert.deepEqual(blocked().doubtful, [{ path, doubt: 'movedIn' }]);
+    });
+  }
 });

@@ -133,8 +133,9 @@ export interface GitPosition {
   stamp: string;
   /** Absent if git could not be asked. */
   head?: string;
-  /** How many bytes of HEAD's reflog there were. */
+  /** How many bytes the reflogs of HEAD and of the stash had. */
   logged: number;
+  stashed: number;
 }
 
 /** With its files as JSON can hold them. */

@@ -25,7 +25,8 @@ export interface FolderVersion {
 export type Version = FileVersion | FolderVersion | { link: string } | null;
 
 /** Why it is not certain that a change which a command left is the agent's to take back. */
-export type Doubt = 'slow' | 'terminal' | 'job' | 'command' | 'crash' | 'untimely' | 'movedIn';
+export type Doubt =
+  'slow' | 'terminal' | 'job' | 'command' | 'crash' | 'untimely' | 'movedIn' | 'git';
 
 /** A creation or a deletion has a `null`. A move is both, in one set. */
 export interface Change {

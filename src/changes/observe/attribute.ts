@@ -14,6 +14,8 @@ export interface Circumstances {
   endedAt: number;
   /** Why it was not alone in the folder. */
   doubt?: Doubt;
+  /** A file outside the workspace that it names is gone. */
+  tookFromOutside?: boolean;
 }
 
 /** Says of each change that was found after a command whether it is a move, and how sure its writer is. */
@@ -21,9 +23,10 @@ export function attribute(
   changes: readonly Change[],
   before: Tree,
   { unread }: Scan,
-  { startedAt, endedAt, doubt }: Circumstances,
+  { startedAt, endedAt, doubt, tookFromOutside }: Circumstances,
 ): Change[] {
   const moves = findMoves(changes);
+  const inodes = new Set(changes.map(({ path }) => before.get(path)?.ino));
   let copied: Set<string | false> | undefined;
   const hadCopy = (version: Version) => {
     copied ??= new Set([...before.values()].map((old) => isFile(old.version) && old.version.blob));
@@ -35,9 +38,10 @@ export function attribute(
     const times = [change.path, ...listParents(change.path)].map((it) => unread.get(it)?.ctimeMs);
     const arrivedAt = Math.max(...times.map((time) => time ?? 0));
     // A move keeps the time of birth, and from another disk that of the last write.
-    const age = arrivedAt - Math.min(stats.mtimeMs, stats.birthtimeMs || Infinity);
-    const isOlder = age > endedAt - startedAt + tick && !change.before && stats.nlink === 1;
-    if (isOlder && !moves.has(change.path) && !hadCopy(change.after)) return 'movedIn';
+    const bornAt = (!inodes.has(stats.ino) && stats.birthtimeMs) || Infinity;
+    const isOlder = arrivedAt - Math.min(stats.mtimeMs, bornAt) > endedAt - startedAt + tick;
+    if (((isOlder && stats.nlink === 1) || tookFromOutside) && !hadCopy(change.after))
+      return 'movedIn';
     const isInTime = arrivedAt >= startedAt - tick && stats.ctimeMs <= endedAt + tick;
     return doubt ?? (isInTime ? undefined : 'untimely');
   };
@@ -46,7 +50,7 @@ export function attribute(
     return {
       ...change,
       movedFrom: change.before ? undefined : moves.get(change.path),
-      doubt: stats?.isFile() ? findDoubt(change, stats) : doubt,
+      doubt: change.doubt ?? (stats?.isFile() ? findDoubt(change, stats) : doubt),
     };
   });
 }

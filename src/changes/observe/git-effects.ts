@@ -1,14 +1,22 @@
-import { readFileSync, statSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { attempt } from '../../common/attempt';
 import type { GitState } from '../../git/git';
-import { readGitFolder } from '../../git/git-folder';
+import { readGitFolder, type GitFolder } from '../../git/git-folder';
 import { matchesGit, readFromGit } from '../git-content';
 import type { GitEffects, GitPosition } from '../journal/entries';
 import type { TrackedFolder } from '../journal/tracked-folder';
 import { isFolder, listParents, type Change } from '../journal/version';
 
 const MAX_STAGED = 1_000;
+/** One of these is there while git waits for a conflict to be resolved. */
+const UNFINISHED = [
+  'MERGE_HEAD',
+  'CHERRY_PICK_HEAD',
+  'REVERT_HEAD',
+  'rebase-merge',
+  'rebase-apply',
+];
 
 /** Where git stands before a command. The index is not stored, so a crash loses it. */
 export interface GitStart {
@@ -20,18 +28,20 @@ export async function readGitStart(folder: TrackedFolder): Promise<GitStart> {
   const found = readGitFolder(folder.root.real);
   if (!found) return {};
   const state = await folder.readGit();
-  const logged = attempt(() => statSync(getReflog(found.own)).size) ?? 0;
+  const sizes = { logged: measure(getReflog(found.own)), stashed: measureStash(found) };
   const { branch, stamp } = found;
-  return { position: { branch, stamp, head: state?.head, logged }, index: state?.index };
+  return { position: { branch, stamp, head: state?.head, ...sizes }, index: state?.index };
 }
 
 /** What a command did to the repository, and its changes without those that a pull or a switch brought. */
 export async function accountForGit(
   folder: TrackedFolder,
   { position, index }: GitStart,
-  changes: Change[],
+  all: Change[],
 ): Promise<{ changes: Change[]; git?: GitEffects }> {
   const found = readGitFolder(folder.root.real);
+  const changes =
+    found && position && hasBroughtUncommitted(found, position) ? all.map(withDoubt) : all;
   if (!position || found?.stamp === position.stamp) return { changes };
   const git: GitEffects = {};
   if (found && found.branch !== position.branch) git.branch = [position.branch, found.branch];
@@ -62,10 +72,30 @@ export async function accountForGit(
       if (wasClean && (await matchesGit(folder, path, after, read(sides.after))))
         brought.add(change);
     }
-    return { changes: leaveOut(changes, brought), ...(Object.keys(git).length > 0 && { git }) };
+    // What was brought and what was there are mixed in these, as after `git pull --autostash`.
+    const rest = leaveOut(changes, brought).map((it) => (moved.has(it.path) ? withDoubt(it) : it));
+    return { changes: rest, ...(Object.keys(git).length > 0 && { git }) };
   } catch {
     return unread;
   }
+}
+
+function withDoubt(change: Change): Change {
+  return { ...change, doubt: 'git' };
+}
+
+/** A stash was popped, or a merge stopped half-way. No commit holds what that wrote. */
+function hasBroughtUncommitted(found: GitFolder, { stashed, stamp }: GitPosition): boolean {
+  const isUnfinished = UNFINISHED.some((name) => existsSync(join(found.own, name)));
+  return measureStash(found) < stashed || (isUnfinished && found.stamp !== stamp);
+}
+
+function measureStash({ common }: GitFolder): number {
+  return measure(join(common, 'logs', 'refs', 'stash'));
+}
+
+function measure(file: string): number {
+  return attempt(() => statSync(file).size) ?? 0;
 }
 
 function getReflog(gitFolder: string): string {

@@ -31,17 +31,17 @@ export async function describeRemains(folder: TrackedFolder, run: Run): Promise<
 export async function describeStaged(folder: TrackedFolder, steps: Steps): Promise<string[]> {
   const git = steps.size > 0 ? await folder.readGit() : undefined;
   if (!git) return [];
-  return git.repository
-    .compare(git.head)
-    .then((staged) => listHeld(folder, git, steps, staged))
-    .then((held) => {
-      const paths = join(folder, held);
-      const text = l10n.t(
-        'Changes to {0} stay staged. “git restore --staged” unstages them.',
-        paths,
-      );
-      return held.length > 0 ? [text] : [];
-    }, describeUnread);
+  return listStaged(folder, git, steps).then((paths) => sayStaged(folder, paths), describeUnread);
+}
+
+async function listStaged(folder: TrackedFolder, git: GitState, steps: Steps) {
+  return listHeld(folder, git, steps, await git.repository.compare(git.head));
+}
+
+function sayStaged(folder: TrackedFolder, paths: string[]): string[] {
+  if (paths.length === 0) return [];
+  const all = join(folder, paths);
+  return [l10n.t('Changes to {0} stay staged. “git restore --staged” unstages them.', all)];
 }
 
 function describeUnread(): string[] {
@@ -53,7 +53,8 @@ function describeUnread(): string[] {
 async function describeInGit(folder: TrackedFolder, run: Run): Promise<string[]> {
   const steps = new Map([...run.files].map(([path, file]) => [path, file.steps]));
   const git = await folder.readGit();
-  const effects = run.git ? await describeEffects(folder, run.git, git, steps) : [];
+  const staged = git ? await listStaged(folder, git, steps) : [];
+  const effects = run.git ? await describeEffects(folder, run.git, git, new Set(staged)) : [];
   if (!git) {
     const found = readGitFolder(folder.root.real);
     // Another branch is a warning of its own.
@@ -74,7 +75,7 @@ async function describeInGit(folder: TrackedFolder, run: Run): Promise<string[]>
   return [
     ...effects,
     ...(run.git?.unread ? describeUnread() : []),
-    ...(await describeStaged(folder, steps)),
+    ...sayStaged(folder, staged),
     ...(held.length > 0 ? [committed] : []),
   ];
 }
@@ -106,7 +107,7 @@ async function describeEffects(
   folder: TrackedFolder,
   { branch, head, staged = [] }: GitEffects,
   git: GitState | undefined,
-  steps: Steps,
+  namedApart: ReadonlySet<string>,
 ): Promise<string[]> {
   const sentences: string[] = [];
   if (branch && readGitFolder(folder.root.real)?.branch !== branch[0]) {
@@ -125,10 +126,10 @@ async function describeEffects(
       ),
     );
   }
-  // What was staged and then committed is part of the commit. The run's own files are named apart.
+  // What was staged and then committed is part of the commit.
   const differing = head && git ? await git.repository.compare(git.head) : undefined;
   const paths = staged
-    .filter(([path, id]) => id !== (git?.index.get(path) ?? '') && !steps.has(path))
+    .filter(([path, id]) => id !== (git?.index.get(path) ?? '') && !namedApart.has(path))
     .flatMap(([path]) => (differing?.has(path) === false ? [] : path));
   if (paths.length > 0) {
     sentences.push(

@@ -4,11 +4,13 @@ import { nameInside, realPath } from '../../files/paths';
 import { Folder } from '../../files/search/folder';
 import { MAX_FILE_BYTES, type Reader } from '../../files/types';
 import { readGitFolder } from '../../git/git-folder';
-import type { ObservedChanges, Observer } from '../change';
+import type { Job, ObservedChanges, Observer } from '../change';
 import { shortenDiffs } from '../describe';
 import type { TrackedFolder } from '../journal/tracked-folder';
+import type { Doubt } from '../journal/version';
 import { listOutermost } from '../journals';
 import { ALONE_MS } from '../observe/attribute';
+import { hadJob, markJob } from '../observe/jobs';
 import { FolderObserver, type Observed } from '../observe/observe';
 import { excludeByKind, tryStat } from '../observe/scan';
 import { takeTurn } from '../observe/turn';
@@ -25,7 +27,7 @@ export function createObserver(options: WorkspaceOptions): Observer {
   const track = async () =>
     listOutermost(await journals.track(options)).filter(({ root }) => tryStat(root.real));
   return {
-    async observe(work, named = [], leavesJob) {
+    async observe(work, named = [], findJob) {
       const releases: (() => void)[] = [];
       const observers: FolderObserver[] = [];
       try {
@@ -39,22 +41,30 @@ export function createObserver(options: WorkspaceOptions): Observer {
         }
         const since = Date.now();
         // Again, since the command whose turn it was may have died or made a commit.
-        for (const folder of await track()) {
-          const observer = new FolderObserver(
-            folder,
-            journals.getSnapshots(folder),
-            reader,
-            origin,
-          );
+        const folders = await track();
+        for (const folder of folders) {
+          const snapshots = journals.getSnapshots(folder);
+          const observer = new FolderObserver(folder, snapshots, reader, origin);
           observers.push(observer);
           await observer.start(await listNamed(folder, named));
         }
+        const outside = named.filter((path) => !isInside(folders, path) && tryStat(path));
+        const findOther = (): Doubt | undefined => {
+          if (!hasTurn) return 'command';
+          if (options.wasTerminalBusy?.(since)) return 'terminal';
+          return folders.some((folder) => hadJob(folder, since)) ? 'job' : undefined;
+        };
         const startedAt = Date.now();
-        const finish = (hasJob?: boolean) => {
+        const finish = (job?: Job) => {
           const endedAt = Date.now();
-          const other = hasTurn ? options.findOtherWriter?.(since) : 'command';
-          const doubt = other ?? (endedAt - startedAt > ALONE_MS ? 'slow' : undefined);
-          const circumstances = { startedAt, endedAt, doubt, ...(hasJob && { hasJob }) } as const;
+          const circumstances = {
+            startedAt,
+            endedAt,
+            doubt: findOther() ?? (endedAt - startedAt > ALONE_MS ? 'slow' : undefined),
+            tookFromOutside: outside.some((path) => !tryStat(path)),
+            ...(job && { hasJob: true as const }),
+          };
+          if (job) for (const folder of folders) markJob(folder, job.closed);
           // A failure here must not hide the command's result. The next opening settles the record.
           return Promise.all(
             observers.map((each) => each.finish(circumstances).catch(() => UNKNOWN)),
@@ -64,7 +74,7 @@ export function createObserver(options: WorkspaceOptions): Observer {
           await finish();
           throw error;
         });
-        return { value, changes: summarize(await finish(leavesJob?.(value))) };
+        return { value, changes: summarize(await finish(findJob?.(value))) };
       } finally {
         for (const observer of observers) observer.dispose();
         for (const release of releases) release();
@@ -93,6 +103,11 @@ export function createObserver(options: WorkspaceOptions): Observer {
       return sentences.slice(0, MAX_SENTENCES);
     },
   };
+}
+
+function isInside(folders: TrackedFolder[], path: string): boolean {
+  const roots = folders.flatMap(({ root }) => [root.path, root.real]);
+  return roots.some((root) => nameInside(root, path) !== undefined);
 }
 
 function summarize(all: Observed[]): ObservedChanges {

@@ -9,7 +9,7 @@ export interface WorkspaceOptions extends FileAccess {
   journals: Journals;
   origin: Origin;
   call: ToolContext;
-  /** What else is known to have been at work in the folders since that time. */
-  findOtherWriter?: (since: number) => 'terminal' | 'job' | undefined;
+  /** Whether the user has had a command running in a terminal since that time. */
+  wasTerminalBusy?: (since: number) => boolean;
   policy: Permissions<EditRequest>;
 }

@@ -159,13 +159,10 @@ function createTools(run: RunContext, worker: Worker, delegates: Delegate[]): To
     ask,
     save: (setting, items) => services.allow(setting, items),
   });
-  const findOtherWriter = (since: number) => {
-    if (services.wasTerminalBusy?.(since)) return 'terminal';
-    return services.shell.hadWritingJob(since) ? 'job' : undefined;
-  };
+  const wasTerminalBusy = (since: number) => services.wasTerminalBusy?.(since) ?? false;
   const origin = { run: run.id, conversation: conversation.log.id };
   const workspace = (call: ToolContext) =>
-    openWorkspace({ ...files, journals: services.journals, call, origin, policy, findOtherWriter });
+    openWorkspace({ ...files, journals: services.journals, call, origin, policy, wasTerminalBusy });
   const builtIn = createBuiltInTools({
     ...files,
     maxResultChars,

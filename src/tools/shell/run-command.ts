@@ -137,7 +137,7 @@ async function start(
   const remark = await approve(options, { kind: 'command', ...proposal, dialect, cautions }, call);
   const places = await (workspace ? offerToSave(options, call) : listUnsaved(options));
   const { value, changes } = workspace
-    ? await workspace.observe(run, named, ({ job }) => job.tree.running)
+    ? await workspace.observe(run, named, ({ job: { tree } }) => (tree.running ? tree : undefined))
     : { value: await run(), changes: undefined };
 
   const { job, durationMs, timedOut, setAside } = value;

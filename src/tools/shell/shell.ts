@@ -61,7 +61,6 @@ export class Shell {
   private tested?: Promise<Sandbox | undefined>;
   private sandbox?: Sandbox;
   private outputTimer?: NodeJS.Timeout;
-  private writingJobEndedAt = 0;
   private disposed = false;
 
   constructor(private readonly options: ShellOptions) {}
@@ -195,12 +194,6 @@ export class Shell {
       .map((job) => job.status);
   }
 
-  /** Whether a background job that can write has been running since that time. */
-  hadWritingJob(since: number): boolean {
-    const isRunning = [...this.started.values()].some((job) => mayWrite(job) && job.tree.running);
-    return isRunning || this.writingJobEndedAt >= since;
-  }
-
   async stop(id: string): Promise<void> {
     await this.find(id)?.tree.stop();
   }
@@ -257,7 +250,6 @@ export class Shell {
   }
 
   private retire(job: Job): void {
-    if (mayWrite(job)) this.writingJobEndedAt = Date.now();
     // Moved to the end, so that a server that has just crashed is the last to be forgotten.
     this.started.delete(job.id);
     this.started.set(job.id, job);
@@ -265,8 +257,4 @@ export class Shell {
     for (const { id } of ended.slice(0, -KEPT_ENDED_JOBS)) this.started.delete(id);
     if (job.background) this.options.onJobsChange();
   }
-}
-
-function mayWrite({ background, sandbox }: Job): boolean {
-  return background && sandbox !== 'read';
 }

@@ -23,6 +23,8 @@ export function explainDoubt(doubt: Doubt): string {
       return l10n.t('Changed at some time after a command began whose end was not seen.');
     case 'untimely':
       return l10n.t('Changed just before or after a command.');
+    case 'git':
+      return l10n.t('Git wrote it, and it may hold work from a stash or another branch.');
     case 'movedIn':
       return l10n.t('Older than the command, so this may be its only copy.');
   }
