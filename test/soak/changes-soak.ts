@@ -6,7 +6,6 @@ import { dirname, join, resolve } from 'node:path';
 import { buildSync } from 'esbuild';
 import fc from 'fast-check';
 import { forNode } from '../../scripts/build';
-import { listRuns } from '../../src/changes/review/run-status';
 import { agentOver, copyOldJournal, readTree } from '../support/editing';
 import { filesIn } from './files';
 
@@ -80,8 +79,8 @@ export async function soakChanges(rounds: number, seed: number) {
         `The card is wrong about ${path}.`,
       );
 
-    const last = await agent.reopen(async (folders) => listRuns(folders, 'redo').at(-1));
-    if (last?.isRejection) assert.deepEqual((await agent.redo(last.run)).obstacles, []);
+    const [rejection] = await agent.reopen(async ([{ state }]) => [...state.rejections.keys()]);
+    if (rejection) assert.deepEqual((await agent.redo(rejection)).obstacles, []);
     assert.deepEqual((await agent.undo('soak')).obstacles, []);
     assert.deepEqual(readTree(folder), original);
     const pending = (await agent.pending()).map(({ place }) => place.shown).sort();
