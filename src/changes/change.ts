@@ -45,7 +45,7 @@ export function relocate(start: Place, moves: readonly Move[]): Place {
 /** Each write asks at most once. Results are in the order of the input. */
 export interface Writer {
   /** Throws, naming the cause, unless the edit can be made. Nobody is asked about one that cannot. */
-  check(edit: Edit): Promise<void>;
+  check(edit: Edit): void;
   /** One edit for each file. Gives it as it was made, around what the user did meanwhile. */
   write(edits: readonly Edit[]): Promise<(Edit | Error)[]>;
   /** Takes paths as the model wrote them. A link stands for itself, here and in a move. */

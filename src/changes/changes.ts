@@ -7,11 +7,12 @@ import { hasUncovered, type Origin } from './journal/entries';
 import type { TrackedFolder } from './journal/tracked-folder';
 import { listParents } from './journal/version';
 import type { Journals } from './journals';
+import { ProgressReporter } from './progress';
 import { findMissing, followMoves, listMissing, type UserMove } from './review/moves';
 import { keep, listPending, type Pending, type Selection } from './review/pending';
 import { reject, type Rejection } from './review/reject';
 import { findUncoveredRun, getRunStatus, listRuns } from './review/run-status';
-import type { ReviewStatus, RunStatus } from './summary';
+import type { Progress, ReviewStatus, RunStatus } from './summary';
 import { listUnsettled } from './undo/returned';
 import type { Direction, Reversal } from './undo/reversal';
 import { reverse, type Agreement } from './undo/undo';
@@ -32,9 +33,13 @@ export interface ChangesStatus extends Pick<ReviewStatus, 'rejected'> {
   getRun(id: string): RunStatus | undefined;
 }
 
+type Work<T> = (folders: TrackedFolder[], files: FileAccess) => Promise<T>;
+
 interface Events {
   /** Files have been written, by a run or by taking one back. */
   written: [by: 'run' | 'user'];
+  /** Undefined once the work is over. */
+  progress: [Progress | undefined];
   warning: [string];
 }
 
@@ -58,7 +63,7 @@ export class Changes extends EventEmitter<Events> {
   /** Reads the journals and the files again. Without a journal, it touches no file. */
   status(): Promise<ChangesStatus> {
     void this.journals.expire();
-    return this.open(async (folders) => {
+    return this.openWithProgress('review', async (folders) => {
       await this.followSilentMoves(folders);
       const runs = new Map<string, RunStatus | undefined>();
       return {
@@ -80,7 +85,7 @@ export class Changes extends EventEmitter<Events> {
 
   /** Of all files, it gives back those whose writer is not certain. Name them to reject them too. */
   reject(selection: Selection, named?: ReadonlySet<string>): Promise<Rejection> {
-    return this.open((folders) => reject(folders, selection, named));
+    return this.openWithProgress('reject', (folders) => reject(folders, selection, named));
   }
 
   /** The runs that have something to undo, or to redo, the latest last. */
@@ -109,8 +114,9 @@ export class Changes extends EventEmitter<Events> {
    * which is the plan. With their agreement it applies that, unless more stands in the way by then.
    */
   reverse(direction: Direction, runs: readonly string[], agreement?: Agreement): Promise<Reversal> {
-    return this.open(async (folders, { reader }) => {
-      for (const folder of folders) await findMissing(folder, reader, listMissing(folder, runs));
+    return this.openWithProgress(direction, async (folders, { reader }) => {
+      for (const folder of folders)
+        await findMissing(folder, reader, await listMissing(folder, runs));
       return reverse(folders, direction, runs, agreement);
     });
   }
@@ -127,9 +133,17 @@ export class Changes extends EventEmitter<Events> {
     return this.journals.clear(this.openFiles());
   }
 
-  private async open<T>(work: (folders: TrackedFolder[], files: FileAccess) => Promise<T>) {
+  private async open<T>(work: Work<T>) {
     const files = this.openFiles();
     return this.journals.open(files, (folders) => work(folders, files));
+  }
+
+  private openWithProgress<T>(task: Progress['task'], work: Work<T>): Promise<T> {
+    return this.open((folders, files) => {
+      const reporter = new ProgressReporter(task, (progress) => this.emit('progress', progress));
+      for (const folder of folders) folder.progress = reporter;
+      return work(folders, files).finally(() => reporter.end());
+    });
   }
 
   private async followSilentMoves(folders: TrackedFolder[]) {
@@ -137,7 +151,7 @@ export class Changes extends EventEmitter<Events> {
     for (const folder of folders) {
       // A command's own moves are recorded when it ends.
       if (folder.state.observations.size > 0) continue;
-      const missing = listMissing(folder);
+      const missing = await listMissing(folder);
       const reals = [...missing.keys()].map((path) => folder.locate(path).real);
       if (reals.some((real) => !this.sought.has(real)))
         await findMissing(folder, this.openFiles().reader, missing);

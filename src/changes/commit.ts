@@ -28,7 +28,7 @@ export async function commit(
   const failures = await write(folder, changes, set.id);
   for (const change of changes) if (failures.has(change.path)) await mend(folder, change);
   // The files have changed, and that must be reported. The next opening settles the set.
-  await folder.append(finish(folder, set, [...failures.keys()])).catch(() => undefined);
+  await folder.append(await finish(folder, set, [...failures.keys()])).catch(() => undefined);
   return failures;
 }
 
@@ -39,7 +39,7 @@ export async function record(
   changes: readonly Change[],
 ): Promise<void> {
   const set = await createSet(folder, cause, changes);
-  await folder.append({ type: 'begin', set }, finish(folder, set, []));
+  await folder.append({ type: 'begin', set }, await finish(folder, set, []));
 }
 
 /** Ends each set that a crash cut short, with those of its changes that the disk shows. */
@@ -56,7 +56,7 @@ export async function settleWrites(folder: TrackedFolder): Promise<void> {
     const written = set.changes.filter(({ before, after }) => !isIdentical(before, after));
     const isUntouched = written.length === skipped.length;
     const paths = isUntouched ? set.changes.map(({ path }) => path) : skipped;
-    await folder.append(finish(folder, set, paths));
+    await folder.append(await finish(folder, set, paths));
   }
 }
 
@@ -89,11 +89,17 @@ function shorten({ state }: TrackedFolder, change: RecordedChange): RecordedChan
   return { ...change, review: { ...review, ...rest }, inherits: [origins, whole] };
 }
 
-function finish(folder: TrackedFolder, { id, changes }: ChangeSet, skipped: string[]): Entry {
-  const identities = changes.flatMap(({ path, after }): [string, string][] => {
+async function finish(
+  folder: TrackedFolder,
+  { id, changes }: ChangeSet,
+  skipped: string[],
+): Promise<Entry> {
+  const identities: [string, string][] = [];
+  for (const { path, after } of changes) {
+    await folder.pace();
     const stats = isFile(after) && statExactly(folder.locate(path).real);
-    return stats ? [[path, getIdentity(stats)]] : [];
-  });
+    if (stats) identities.push([path, getIdentity(stats)]);
+  }
   return { type: 'done', id, skipped, identities };
 }
 

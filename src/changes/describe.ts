@@ -1,8 +1,10 @@
 import * as l10n from '@vscode/l10n';
 import { linesThatFit } from '../common/clip';
-import { diffFile, type FileDiff } from './file-diff';
+import { linesWithEnds } from '../files/lines';
+import { countLines, diffFile, type FileDiff } from './file-diff';
 import type { TrackedFolder } from './journal/tracked-folder';
 import { getMode, isFile, isFolder, isSameMode, listParents, type Change } from './journal/version';
+import { findHunks } from './line-diff';
 import type { FileSummary } from './summary';
 
 /** Shared by the files of one result. */
@@ -13,24 +15,33 @@ export async function describeChange(
   folder: TrackedFolder,
   change: Change,
   movedFrom?: string,
-): Promise<{ summary: FileSummary; diff: string; before: string; after: string }> {
+): Promise<{ summary: FileSummary; before: string; after: string }> {
   const { path } = change;
   const texts = await Promise.all(
     [change.before, change.after].map(async (side) => (side ? folder.loadText(path, side) : '')),
   );
   const hasText = !texts.includes(undefined);
   const [before = '', after = ''] = hasText ? texts : [];
-  const { diff, ...counts } = diffFile(folder.locate(path).shown, before, after);
   const note = describeKind(change, hasText);
   const summary: FileSummary = {
-    ...counts,
+    path: folder.locate(path).shown,
+    ...countLines(findHunks(linesWithEnds(before), linesWithEnds(after))),
     ...(!change.before && { created: true }),
     ...(!change.after && { deleted: true }),
     ...(movedFrom && { movedFrom: folder.locate(movedFrom).shown }),
     ...(note && { note }),
     ...(change.doubt && { doubt: change.doubt }),
   };
-  return { summary, diff, before, after };
+  return { summary, before, after };
+}
+
+export async function diffChange(
+  folder: TrackedFolder,
+  change: Change,
+  movedFrom?: string,
+): Promise<FileDiff> {
+  const { summary, before, after } = await describeChange(folder, change, movedFrom);
+  return { ...summary, diff: diffFile(summary.path, before, after).diff };
 }
 
 /** The first `max` changes as people count them: a move is one, and a folder only if it is bare. */
@@ -46,8 +57,7 @@ export async function describeChanges(
   for (const change of shown.slice(0, max)) {
     const source = byPath.get(change.movedFrom ?? '');
     const whole = { ...change, before: (source ?? change).before };
-    const { summary, diff } = await describeChange(folder, whole, source?.path);
-    files.push({ ...summary, diff });
+    files.push(await diffChange(folder, whole, source?.path));
   }
   return { files, count: shown.length };
 }

@@ -1,5 +1,4 @@
-import { constants } from 'node:fs';
-import { access, stat } from 'node:fs/promises';
+import { accessSync, constants, statSync } from 'node:fs';
 import * as l10n from '@vscode/l10n';
 import { decode, encode } from '../files/encoding';
 import type { Place } from '../files/paths';
@@ -42,10 +41,10 @@ export function encodeExactly(
 }
 
 /** The mode counts even for root, whom the system lets write anything. */
-export async function isWritable(real: string): Promise<boolean> {
+export function isWritable(real: string): boolean {
   try {
-    await access(real, constants.W_OK);
-    return ((await stat(real)).mode & 0o222) !== 0;
+    accessSync(real, constants.W_OK);
+    return (statSync(real).mode & 0o222) !== 0;
   } catch (error) {
     return (error as NodeJS.ErrnoException).code === 'ENOENT';
   }

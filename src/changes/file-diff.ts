@@ -43,9 +43,15 @@ export function diffFile(path: string, before: string | undefined, after: string
   return {
     path,
     diff: sections.join('').slice(0, -1),
+    ...countLines(hunks),
+    ...(before === undefined && { created: true }),
+  };
+}
+
+export function countLines(hunks: Hunk[]): Pick<FileDiff, 'added' | 'removed'> {
+  return {
     added: hunks.reduce((sum, { newStart, newEnd }) => sum + newEnd - newStart, 0),
     removed: hunks.reduce((sum, { start, end }) => sum + end - start, 0),
-    ...(before === undefined && { created: true }),
   };
 }
 

@@ -107,6 +107,9 @@ function shortest(
     lines.map((line, index) => ({ line, index })).filter(({ line }) => counts(line));
   const [left, right] = [counted(olds), counted(news)];
   if (left.length === 0) return [];
+  // Usual, since few changes reorder lines.
+  if (left.length === right.length && left.every(({ line }, at) => line === right[at]!.line))
+    return left.map(({ index }, at) => [index, right[at]!.index]);
   if (Math.abs(left.length - right.length) > MAX_EDIT_LENGTH) return undefined;
   const same = (a?: { line: string }, b?: { line: string }) => a?.line === b?.line;
   const parts = diffArrays(left, right, { comparator: same, maxEditLength: MAX_EDIT_LENGTH });

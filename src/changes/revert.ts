@@ -2,6 +2,7 @@ import { readdir } from 'node:fs/promises';
 import { posix } from 'node:path';
 import * as l10n from '@vscode/l10n';
 import { attempt } from '../common/attempt';
+import { groupBy } from '../common/group';
 import { unlessMissing } from '../common/missing';
 import { resolveEncoding } from '../files/encoding';
 import type { Place } from '../files/paths';
@@ -102,8 +103,7 @@ export async function planWrite(
   if (!isFile(wanted)) return { path, before: now, after: wanted };
   // A command can replace a read-only file, so that alone is no wish of the user's to protect it.
   const wasReadOnly = ((getMode(left) ?? 0o200) & 0o200) === 0;
-  const isLocked =
-    isFile(now) && isSameMode(now, wanted) && !wasReadOnly && !(await isWritable(real));
+  const isLocked = isFile(now) && isSameMode(now, wanted) && !wasReadOnly && !isWritable(real);
   if (isLocked) throw new Error(l10n.t('{0} is read-only.', shown));
   // Loading shows a damaged copy before anything is written.
   await folder.load(wanted);
@@ -141,6 +141,9 @@ export class RevertPlan {
   readonly obstacles = new Map<string, Obstacle>();
   private readonly changes = new Map<string, Change>();
   private readonly moves: [string, string][] = [];
+  /** Both are made when first needed, since a plan may ask for each of thousands of paths. */
+  private blocked?: Set<string>;
+  private earlierByFolder?: Map<string, string[]>;
 
   /** `earlier` has what plans that will be written before this one leave at each path. */
   constructor(
@@ -155,6 +158,7 @@ export class RevertPlan {
   }
 
   async add(path: string, plan: () => Promise<Change>): Promise<void> {
+    await this.folder.pace();
     try {
       this.changes.set(path, await plan());
     } catch (error) {
@@ -166,6 +170,7 @@ export class RevertPlan {
     const proposal = cause instanceof Conflict ? cause.proposal : undefined;
     const place = this.folder.locate(path);
     this.obstacles.set(path, { place, reason: getErrorMessage(cause), proposal });
+    this.blocked = undefined;
   }
 
   /** Half of a move would leave two copies, or none. */
@@ -183,6 +188,7 @@ export class RevertPlan {
       }
       // Deepest first, since a folder goes only if all in it does.
       for (const path of [...changes.keys()].sort().reverse()) {
+        await this.folder.pace();
         await this.fitIntoTree(changes.get(path)!).catch((error) => {
           changes.delete(path);
           this.block(path, error);
@@ -199,7 +205,8 @@ export class RevertPlan {
       if (names.every((name) => this.changes.get(`${path}/${name}`)?.after === null)) return;
       if (after) throw new Conflict();
       // It stays for what others have put in it, unless that is only blocked for now.
-      const isBlocked = names.some((name) => this.isBlocked(`${path}/${name}`));
+      const blocked = (this.blocked ??= this.listBlocked());
+      const isBlocked = names.some((name) => blocked.has(`${path}/${name}`));
       if (isBlocked) this.changes.delete(path);
       else change.after = before;
     } else if (!before && after) {
@@ -213,14 +220,16 @@ export class RevertPlan {
 
   private async list(folder: string): Promise<string[]> {
     const onDisk = (await readdir(this.folder.locate(folder).real).catch(unlessMissing)) ?? [];
-    const planned = [...this.earlier.keys()].filter((path) => posix.dirname(path) === folder);
+    this.earlierByFolder ??= groupBy(this.earlier.keys(), (path) => posix.dirname(path));
+    const planned = this.earlierByFolder.get(folder) ?? [];
     const names = new Set([...onDisk, ...planned.map((path) => posix.basename(path))]);
     return [...names].filter((name) => this.earlier.get(`${folder}/${name}`) !== null);
   }
 
-  private isBlocked(path: string): boolean {
-    const blocked = [...this.obstacles.keys()];
+  /** The obstacles, what is tied to them, and the folders above those. */
+  private listBlocked(): Set<string> {
     const tied = this.moves.filter((pair) => pair.some((each) => this.obstacles.has(each)));
-    return blocked.concat(tied.flat()).some((each) => `${each}/`.startsWith(`${path}/`));
+    const paths = [...this.obstacles.keys(), ...tied.flat()];
+    return new Set(paths.flatMap((path) => [path, ...listParents(path)]));
   }
 }

@@ -51,6 +51,13 @@ export interface LeftOut {
   canReturn: boolean;
 }
 
+/** How far a long piece of work has come, in files. */
+export interface Progress {
+  task: 'review' | 'undo' | 'redo' | 'reject';
+  done: number;
+  total: number;
+}
+
 /** What the panel shows of review and undo. */
 export interface ReviewStatus {
   /** The agent's changes in the workspace that have been neither kept nor rejected. */
@@ -59,6 +66,7 @@ export interface ReviewStatus {
   runs: Record<string, RunStatus>;
   blocked?: BlockedReversal;
   leftOut?: LeftOut;
+  progress?: Progress;
   /** The last rejection, while nothing has happened since. `redo` takes its id. */
   rejected?: { run: string; count: number };
 }

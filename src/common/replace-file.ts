@@ -1,9 +1,10 @@
 import { randomBytes } from 'node:crypto';
-import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
-import { chmod, chown, mkdir, rename, rm, stat, writeFile } from 'node:fs/promises';
+import * as fs from 'node:fs';
+import { mkdir, rename, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { unlessMissing } from './missing';
+import { promisify } from 'node:util';
+import { attempt } from './attempt';
 
 interface Options {
   /** Names the temporary file, for a caller that must find it after a crash. */
@@ -27,28 +28,40 @@ export async function replaceFile(
   data: Uint8Array | string,
   { draftId = randomBytes(6).toString('hex'), mode, lastCheck }: Options = {},
 ): Promise<void> {
-  const old = await stat(path).catch(unlessMissing);
+  const old = fs.statSync(path, { throwIfNoEntry: false });
   mode ??= old?.mode;
   const draft = draftBeside(path, draftId);
-  await mkdir(dirname(path), { recursive: true });
+  if (!old) await mkdir(dirname(path), { recursive: true });
   try {
-    await writeFile(draft, data, { flag: 'wx', flush: true, mode });
-    // Only root may give a file away, and some file systems have neither owners nor modes.
-    if (old) await chown(draft, old.uid, old.gid).catch(() => undefined);
-    if (mode !== undefined) await chmod(draft, mode).catch(() => undefined);
+    await writeDraft(draft, data, mode, old);
     await lastCheck?.();
     await renameWhenFree(draft, path);
-  } finally {
+  } catch (error) {
     await rm(draft, { force: true });
+    throw error;
+  }
+}
+
+/** Only the wait for the disk is worth the thread pool, which costs more than the other calls do. */
+async function writeDraft(path: string, data: Uint8Array | string, mode?: number, old?: fs.Stats) {
+  const file = fs.openSync(path, 'wx', mode);
+  try {
+    fs.writeFileSync(file, data);
+    // Only root may give a file away, and some file systems have neither owners nor modes.
+    if (old) attempt(() => fs.fchownSync(file, old.uid, old.gid));
+    if (mode !== undefined) attempt(() => fs.fchmodSync(file, mode));
+    await promisify(fs.fsync)(file);
+  } finally {
+    fs.closeSync(file);
   }
 }
 
 /** For Loupe's own small files, whose writes must land in the order of their calls. */
 export function replaceFileSync(path: string, data: string): void {
   const draft = draftBeside(path, String(process.pid));
-  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-  writeFileSync(draft, data, { mode: 0o600 });
-  renameSync(draft, path);
+  fs.mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  fs.writeFileSync(draft, data, { mode: 0o600 });
+  fs.renameSync(draft, path);
 }
 
 /** On Windows a virus scanner or an indexer often holds a file for a moment. */

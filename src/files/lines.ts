@@ -11,7 +11,7 @@ export function linesWithEnds(text: string): string[] {
 }
 
 export function toLf(text: string): string {
-  return text.replace(/\r\n?/g, '\n');
+  return text.includes('\r') ? text.replace(/\r\n?/g, '\n') : text;
 }
 
 /** The first line end in `text`. */

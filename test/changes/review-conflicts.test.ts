@@ -149,7 +149,9 @@ describe("Review beside the user's own work", () => {
     for (const name of 'abc') await p.edit(name, '1', '2');
     renameSync(p.path('a'), p.path('moved'));
     renameSync(p.path('b'), p.path('c'));
-    await p.reopen(([folder]) => findMissing(folder!, p.files.reader, listMissing(folder!)));
+    await p.reopen(async ([folder]) =>
+      findMissing(folder!, p.files.reader, await listMissing(folder!)),
+    );
     assert.deepEqual((await pending(p)).map(({ place }) => place.shown).sort(), ['c', 'moved']);
     await p.undo();
     assert.deepEqual(['moved', 'c'].map(p.text), ['a1\n', 'b1\n']);
@@ -162,7 +164,9 @@ describe("Review beside the user's own work", () => {
     await setTimeout(50);
     p.put('moved', p.text('a'));
     for (const name of 'ab') rmSync(p.path(name));
-    await p.reopen(([folder]) => findMissing(folder!, p.files.reader, listMissing(folder!)));
+    await p.reopen(async ([folder]) =>
+      findMissing(folder!, p.files.reader, await listMissing(folder!)),
+    );
     await p.undo('run-1', true);
     assert.deepEqual(['moved', 'twin'].map(p.text), ['a1\n', 'b2\n']);
   });

@@ -12,20 +12,14 @@ agent.run = 'soak';
 
 // It dies just before one of the calls with which the stage changes a disk.
 let callsLeft = Infinity;
-for (const name of [
-  'open',
-  'writeFile',
-  'rename',
-  'unlink',
-  'rmdir',
-  'mkdir',
-  'chmod',
-  'symlink',
-]) {
-  const real = fs.promises[name];
-  fs.promises[name] = (...input) =>
+function watch(module, name: string) {
+  const real = module[name];
+  module[name] = (...input) =>
     callsLeft-- === 0 ? process.kill(process.pid, 'SIGKILL') : real(...input);
 }
+for (const name of ['writeFileSync', 'fchmodSync', 'fsync']) watch(fs, name);
+for (const name of ['open', 'writeFile', 'rename', 'unlink', 'rmdir', 'mkdir', 'chmod', 'symlink'])
+  watch(fs.promises, name);
 
 const COMMAND = [
   'rm old.bin',

@@ -10,7 +10,7 @@ import type {
   Reversal,
   Selection,
 } from '../../changes/changes';
-import type { BlockedReversal, ReviewStatus } from '../../changes/summary';
+import type { BlockedReversal, Progress, ReviewStatus } from '../../changes/summary';
 import type { Conversation } from '../../conversation/conversation';
 import { listRunIds } from '../../conversation/log/entry';
 import type { ConversationStore } from '../../conversation/store/store';
@@ -47,11 +47,12 @@ export interface Outcome extends Pick<Reversal, 'isBlocked' | 'reports' | 'obsta
  * Keeps, rejects, undoes and redoes a project's changes, and tells the user and the model. An action
  * that cannot be tried now gives no outcome, and the user is told why.
  */
-export class Review extends EventEmitter<{ change: [] }> {
+export class Review extends EventEmitter<{ change: []; progress: [] }> {
   /** As of the last `refresh`. */
   status = NOTHING;
   /** What waits for the user to `agree`. */
   blocked?: Intent & { id: string; plan: Plan };
+  private progress?: Progress;
   private readonly announcer: Announcer;
   private lastBlockedRun?: string;
   private refreshing = Promise.resolve();
@@ -65,6 +66,10 @@ export class Review extends EventEmitter<{ change: [] }> {
     super();
     this.announcer = new Announcer(conversations, host);
     changes.on('warning', (text) => this.announcer.warnOnce(text));
+    changes.on('progress', (progress) => {
+      this.progress = progress;
+      this.emit('progress');
+    });
     changes.on('written', () => {
       // What the user was asked may no longer be true.
       this.dismiss();
@@ -73,7 +78,11 @@ export class Review extends EventEmitter<{ change: [] }> {
   }
 
   summarize(conversation?: Conversation): ReviewStatus {
-    const summary = summarizeChanges(this.status, conversation);
+    const { progress } = this;
+    const summary = {
+      ...summarizeChanges(this.status, conversation),
+      ...(progress && { progress }),
+    };
     if (!this.blocked) return summary;
     const { id, action, plan } = this.blocked;
     return { ...summary, blocked: { id, action, ...summarizePlan(plan) } };

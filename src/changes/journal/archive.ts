@@ -19,7 +19,8 @@ const MAX_HEAD_BYTES = 500 * 2 ** 20;
 const HEAD_STARTS = ['{"blobs":', '{"entries":'];
 /** Small files are deflated together, which costs less and saves more than one by one. */
 const BLOCK_BYTES = 256 * 1024;
-const CACHED_BLOCKS = 4;
+/** The copies of neighbouring files lie in as many blocks as there were commands that wrote them. */
+const CACHED_BYTES = 32 * BLOCK_BYTES;
 const PAGE_BYTES = 4096;
 
 export type Blobs = ReadonlyMap<Hash, Uint8Array>;
@@ -211,7 +212,9 @@ export class Archive<Entry> {
     const file = await open(this.path);
     try {
       const bytes = await promisify(inflateRaw)(readRange(file.fd, block));
-      if (this.inflated.size === CACHED_BLOCKS) this.inflated.delete([...this.inflated.keys()][0]!);
+      let room = CACHED_BYTES;
+      for (const [other, { length }] of [...this.inflated].reverse())
+        if ((room -= Math.max(length, BLOCK_BYTES)) < 0) this.inflated.delete(other);
       this.inflated.set(block, bytes);
       return bytes;
     } finally {

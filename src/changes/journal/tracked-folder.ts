@@ -1,14 +1,16 @@
-import { lstatSync, readlinkSync, realpathSync, type Stats } from 'node:fs';
+import { lstatSync, readFileSync, readlinkSync, realpathSync, type Stats } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import * as l10n from '@vscode/l10n';
 import { unlessMissing } from '../../common/missing';
+import { createPacer } from '../../common/pace';
 import type { Editor } from '../../files/editor';
 import { decode, decodeFile } from '../../files/encoding';
 import { placeBelow, type Place } from '../../files/paths';
 import { hasEarlyNul } from '../../files/text-stream';
 import { MAX_FILE_BYTES } from '../../files/types';
 import type { Git, GitState } from '../../git/git';
+import type { ProgressReporter } from '../progress';
 import { listBlobs, type Entry } from './entries';
 import type { Journal } from './journal';
 import type { JournalState } from './state';
@@ -22,10 +24,16 @@ import {
   type Version,
 } from './version';
 
+const MAX_SYNC_READ_BYTES = 2 ** 20;
+
 /** A workspace folder and its journal, for one piece of work under the journal's lock. */
 export class TrackedFolder {
   /** Contents that the archive lacks. Only those that an entry names are stored. */
   private readonly staged = new Map<Hash, Uint8Array>();
+  /** Await it for each of many files. */
+  readonly pace = createPacer();
+  /** Set where someone is waiting to see how many files are done. */
+  progress?: ProgressReporter;
 
   constructor(
     readonly journal: Journal,
@@ -60,6 +68,7 @@ export class TrackedFolder {
 
   /** Throws for what no version can hold. */
   async readDisk(path: string): Promise<Version> {
+    await this.pace();
     const { real, shown } = this.locate(path);
     const stats = statExactly(real);
     if (!stats) return null;
@@ -68,7 +77,7 @@ export class TrackedFolder {
     if (!stats.isFile() || stats.size > MAX_FILE_BYTES) {
       throw new Error(l10n.t('{0} is too large to keep, or is not an ordinary file.', shown));
     }
-    return { ...this.stage(await readFile(real)), ...describeFile(stats) };
+    return { ...this.stage(await readContent(real, stats)), ...describeFile(stats) };
   }
 
   stage(bytes: Uint8Array): FileVersion {
@@ -111,6 +120,11 @@ export class TrackedFolder {
 
 function withoutMode(version: Version): Version {
   return version && !('link' in version) ? { ...version, mode: undefined } : version;
+}
+
+/** For a small file, the thread pool costs several times what the reading does. */
+export async function readContent(real: string, { size }: Stats): Promise<Buffer> {
+  return size > MAX_SYNC_READ_BYTES ? readFile(real) : readFileSync(real);
 }
 
 export function getPermissions({ mode }: Stats): number {

@@ -1,11 +1,14 @@
 import { chmod, lstat, mkdir, open, rm, rmdir, symlink, unlink } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import * as l10n from '@vscode/l10n';
+import pLimit from 'p-limit';
+import { groupBy } from '../../common/group';
 import { draftBeside, renameWhenFree, replaceFile } from '../../common/replace-file';
 import { realPath, type Place } from '../../files/paths';
 import { getErrorMessage } from '../../kernel/events';
 import { statExactly, type TrackedFolder } from './tracked-folder';
 import {
+  getMode,
   isFile,
   isFolder,
   isIdentical,
@@ -15,6 +18,7 @@ import {
 } from './version';
 
 const OWNER_MAY_WRITE = 0o700;
+const FOLDERS_AT_ONCE = 4;
 
 export function describeRace({ shown }: Place): Error {
   return new Error(
@@ -37,6 +41,12 @@ export async function writeChanges(
   draftId: string,
 ): Promise<Map<string, string>> {
   const failures = new Map<string, string>();
+  const downwards = changes
+    .filter(({ before, after }) => !isIdentical(before, after))
+    .sort((a, b) => (a.path < b.path ? -1 : 1));
+  const upwards = downwards.toReversed();
+  const waiting = new Set(downwards.filter(({ before, after }) => isFile(before) || isFile(after)));
+  const total = waiting.size;
   const forEach = async (
     some: Change[],
     write: (change: Change, real: string) => Promise<void>,
@@ -45,17 +55,18 @@ export async function writeChanges(
       await write(change, folder.locate(change.path).real).catch((error) =>
         failures.set(change.path, getErrorMessage(error)),
       );
+      if (waiting.delete(change)) folder.progress?.report(total - waiting.size, total);
+      await folder.pace();
     }
   };
-  const downwards = changes
-    .filter(({ before, after }) => !isIdentical(before, after))
-    .sort((a, b) => (a.path < b.path ? -1 : 1));
-  const upwards = downwards.toReversed();
   // A folder's own mode must not keep its contents from being written, so it is set last.
-  await forEach(downwards, async ({ before }, real) => {
-    if (!isFolder(before) || !statExactly(real)?.isDirectory()) return;
-    await chmod(real, (before.mode ?? 0o755) | OWNER_MAY_WRITE);
-  });
+  await forEach(
+    downwards.filter(({ before }) => isFolder(before)),
+    async ({ before }, real) => {
+      if (!statExactly(real)?.isDirectory()) return;
+      await chmod(real, (getMode(before) ?? 0o755) | OWNER_MAY_WRITE);
+    },
+  );
   const clear = async (change: Change, real: string) => {
     await checkUnchanged(folder, change);
     await (isFolder(change.before) ? rmdir(real) : unlink(real));
@@ -63,9 +74,15 @@ export async function writeChanges(
   const isInTheWay = createWayTest(downwards);
   const going = upwards.filter(mustClear);
   await forEach(going.filter(isInTheWay), clear);
-  await forEach(downwards, (change) =>
-    put(folder, mustClear(change) ? { ...change, before: null } : change, draftId),
+  const make = (change: Change) =>
+    put(folder, mustClear(change) ? { ...change, before: null } : change, draftId);
+  await forEach(
+    downwards.filter((change) => change.after && !isOrdinary(change)),
+    make,
   );
+  // Each write waits for the disk. The files of a folder take turns, as they share a draft's name.
+  const byFolder = groupBy(downwards.filter(isOrdinary), ({ path }) => dirname(path));
+  await pLimit(FOLDERS_AT_ONCE).map(byFolder.values(), (files) => forEach(files, make));
   // The others go last, so that a moved file is at one of its places at every moment.
   const unmade = downwards.find(({ path, before }) => !before && failures.has(path));
   await forEach(
@@ -79,6 +96,11 @@ export async function writeChanges(
     if (isFolder(after) && after.mode !== undefined) await chmod(real, after.mode);
   });
   return failures;
+}
+
+/** No other write depends on it. */
+function isOrdinary({ after }: Change): boolean {
+  return isFile(after) && !after.isShared && !after.isText;
 }
 
 /** A rename replaces a file or a link in one step, but never a folder. */
@@ -103,8 +125,11 @@ async function put(folder: TrackedFolder, change: Change, draftId: string) {
   const parent = dirname(place.real);
   if (!after) return;
   if (isFile(after) && after.isText) return editDocument(folder, change);
-  checkRoot(folder.root);
-  if ((await realPath(parent)) !== parent) throw describeRace(place);
+  // The parent may be yet to make, but not the workspace folder, and neither through a link.
+  if (!statExactly(parent)?.isDirectory()) {
+    checkRoot(folder.root);
+    if ((await realPath(parent)) !== parent) throw describeRace(place);
+  }
   // Another name of a hard-linked file may have brought it there.
   if (isFile(after) && after.isShared && isIdentical(await folder.readDisk(path), after)) return;
   const lastCheck = () => checkUnchanged(folder, change);

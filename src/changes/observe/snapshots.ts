@@ -1,5 +1,4 @@
-import { readFileSync, readlinkSync, type Stats } from 'node:fs';
-import { readFile } from 'node:fs/promises';
+import { readlinkSync, type Stats } from 'node:fs';
 import { sep } from 'node:path';
 import * as l10n from '@vscode/l10n';
 import pLimit from 'p-limit';
@@ -7,13 +6,12 @@ import { createPacer } from '../../common/pace';
 import type { Place } from '../../files/paths';
 import type { Reader } from '../../files/types';
 import type { Journal } from '../journal/journal';
-import { describeFile, getPermissions } from '../journal/tracked-folder';
+import { describeFile, getPermissions, readContent } from '../journal/tracked-folder';
 import { hashBytes, isFile, listParents, type Hash, type Version } from '../journal/version';
 import { PastLimits, scan, type Limits, type Scan, type ScanOptions } from './scan';
 import { diffTrees, loadTree, type Tree } from './tree';
 
 const BATCH_BYTES = 4 * 2 ** 20;
-const MAX_SYNC_READ_BYTES = 2 ** 20;
 const MAX_LAYERS = 100;
 const MAX_LAYER_ENTRIES = 4_000;
 const NO_LIMITS: Limits = { files: Infinity, bytes: Infinity };
@@ -135,7 +133,7 @@ export class Snapshots {
     const read = async (real: string, stats: Stats): Promise<Version> => {
       if (stats.isDirectory()) return { folder: true, mode: getPermissions(stats) };
       if (stats.isSymbolicLink()) return { link: readlinkSync(real) };
-      const content = stats.size > MAX_SYNC_READ_BYTES ? await readFile(real) : readFileSync(real);
+      const content = await readContent(real, stats);
       const blob = hashBytes(content);
       if (!journal.archive.has(blob)) batch.set(blob, content);
       bytes += content.length;

@@ -1,4 +1,3 @@
-import { createPacer } from '../../common/pace';
 import { toLf } from '../../files/lines';
 import type { ChangeSet, RecordedChange, Typing, Unreviewed } from '../journal/entries';
 import { identifyReview } from '../journal/state';
@@ -78,9 +77,8 @@ export async function addReview(
   const updated = new Map<string, Unreviewed | null>();
   const byPath = new Map(changes.map((change) => [change.path, change]));
   const recorded: RecordedChange[] = [];
-  const pace = createPacer();
   for (const change of changes) {
-    await pace();
+    await folder.pace();
     const { path, movedFrom = '' } = change;
     const stored = updated.has(path) ? updated.get(path) : folder.state.review.get(path);
     const review = await findReview(folder, cause, change, stored, byPath.get(movedFrom));

@@ -1,5 +1,6 @@
 import type { Stats } from 'node:fs';
 import { join } from 'node:path';
+import { groupBy } from '../../common/group';
 import { nameInside, realPath } from '../../files/paths';
 import type { Reader } from '../../files/types';
 import { getIdentity, statExactly, type TrackedFolder } from '../journal/tracked-folder';
@@ -46,10 +47,10 @@ export async function followMoves(
 }
 
 /** The paths under review, and those of these runs or rejections, at which Loupe left a file that is gone. */
-export function listMissing(
+export async function listMissing(
   folder: TrackedFolder,
   ids: readonly string[] = [],
-): Map<string, FileVersion> {
+): Promise<Map<string, FileVersion>> {
   const { review, runs, rejections } = folder.state;
   const left = [
     ...ids
@@ -60,11 +61,13 @@ export function listMissing(
       .map(([path, { after }]) => [path, after] as const),
     ...[...review].map(([path, { seen }]) => [path, seen] as const),
   ];
-  return new Map(
-    left.flatMap(([path, version]) =>
-      isFile(version) && !statExactly(folder.locate(path).real) ? [[path, version]] : [],
-    ),
-  );
+  const missing = new Map<string, FileVersion>();
+  for (const [path, version] of left) if (isFile(version)) missing.set(path, version);
+  for (const path of missing.keys()) {
+    await folder.pace();
+    if (statExactly(folder.locate(path).real)) missing.delete(path);
+  }
+  return missing;
 }
 
 /** Looks for missing files by their inodes, or else their bytes: a move in a terminal sends no event. */
@@ -79,10 +82,12 @@ export async function findMissing(
   const byIdentity = new Map(files.map(([path, stats]) => [getIdentity(stats), path]));
   const known = folder.state.listPaths();
   const strangers = files.filter(([path]) => !known.has(path));
+  const bySize = groupBy(strangers, ([, { size }]) => size);
   const sources = new Map<string, string>();
   for (const [path, version] of missing) {
+    await folder.pace();
     const identity = identities.get(path) ?? '';
-    const to = byIdentity.get(identity) ?? (await findCopy(folder, path, version, strangers));
+    const to = byIdentity.get(identity) ?? (await findCopy(folder, path, version, bySize));
     // A hard link is where the journal has it, under its other name.
     if (to && identities.get(to) !== identity && !sources.has(to)) sources.set(to, path);
   }
@@ -95,11 +100,11 @@ async function findCopy(
   folder: TrackedFolder,
   path: string,
   { blob }: FileVersion,
-  files: [string, Stats][],
+  bySize: Map<number, [string, Stats][]>,
 ) {
   const size = folder.journal.archive.getSize(blob);
-  const alike = files.filter(([, stats]) => size > 0 && stats.size === size);
-  if (alike.length === 0 || alike.length > MAX_COPIES) return undefined;
+  const alike = bySize.get(size);
+  if (size === 0 || !alike || alike.length > MAX_COPIES) return undefined;
   const runs = [...folder.state.runs.values()].filter((run) => run.files.has(path));
   const writtenAt = Math.max(...runs.map(({ changedAt }) => changedAt));
   const copies: string[] = [];

@@ -41,7 +41,10 @@ const compared = new WeakMap<Unreviewed, { key: unknown[]; pending: Pending | un
 export async function listPending(folders: readonly TrackedFolder[]): Promise<Pending[]> {
   const all: Pending[] = [];
   for (const folder of folders) {
-    for (const path of listShown(folder)) {
+    const paths = listShown(folder);
+    for (const [done, path] of paths.entries()) {
+      await folder.pace();
+      folder.progress?.report(done, paths.length);
       const stored = folder.state.review.get(path)!;
       const { real, shown } = folder.locate(path);
       const { ino, size, ctimeMs } = statExactly(real) ?? {};
@@ -127,6 +130,7 @@ export async function select(
 ): Promise<Selected[]> {
   const selected: Selected[] = [];
   for (const path of listShown(folder)) {
+    await folder.pace();
     const found = (!real || folder.locate(path).real === real) && (await compare(folder, path));
     if (!found) continue;
     const hunks = found.pending.hunks.filter((one) => !hunk || isDeepStrictEqual(one, hunk));
@@ -144,14 +148,17 @@ async function compare(folder: TrackedFolder, path: string) {
   if (!file) return undefined;
   const change = { path, before: file.base, after: now, doubt: findDoubt(file) };
   const { summary, before, after } = await describeChange(folder, change, file.movedFrom);
-  const hunks = hunksOfRows(splitRows(before), splitRows(after));
+  let hunks: Hunk[] | undefined;
   const place = folder.locate(path);
   const pending: Pending = {
     place,
     summary,
     baseline: before,
     text: after,
-    hunks,
+    // Most files of a large review are never opened.
+    get hunks() {
+      return (hunks ??= hunksOfRows(splitRows(before), splitRows(after)));
+    },
     origins: file.origins,
   };
   return { file, pending };

@@ -80,7 +80,10 @@ async function rejectInFolder(
   const made = changes.filter(({ path, before }) => !failures.has(path) && !isFolder(before));
   const texts: Rejection['texts'] = [];
   // One by one, since each opens the archive.
-  for (const change of made) texts.push(await loadTexts(folder, change));
+  for (const change of made) {
+    await folder.pace();
+    texts.push(await loadTexts(folder, change));
+  }
   const taken = made.map((it): [string, Change[]] => [
     it.path,
     [{ ...it, before: it.after, after: it.before }],

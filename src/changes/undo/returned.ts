@@ -38,6 +38,7 @@ export function listUnsettled({ state }: TrackedFolder): Unsettled[] {
 export async function noteReturned(folder: TrackedFolder): Promise<void> {
   const latestFirst = listUnsettled(folder).sort((a, b) => b.reverted.at - a.reverted.at);
   for (const { origin, path, reverted, steps } of latestFirst) {
+    await folder.pace();
     const { real } = folder.locate(path);
     const { ino, ctimeMs } = statExactly(real) ?? {};
     const key = [ino, ctimeMs, folder.editor.unsavedText(real)].join();

@@ -63,7 +63,7 @@ export async function reverse(
       const { real } = report.place;
       if (report.outcome !== 'unchanged' || !reports.has(real)) reports.set(real, report);
     }
-    result.obstacles.push(...made.obstacles);
+    result.obstacles = result.obstacles.concat(made.obstacles);
   }
   return { ...result, reports: [...reports.values()] };
 }

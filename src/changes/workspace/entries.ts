@@ -50,7 +50,8 @@ export async function readContents(
     if (basename(place.real) === '.git' || isSecret(joinShown(path, name))) {
       throw new Error(`${place.shown} is a repository or a secret file. Ask the user to do this.`);
     }
-    await checkWritable(files, place);
+    checkWritable(files, place);
+    await folder.pace();
     const isKept = !excludeByKind(stats);
     found.push([name, isKept]);
     if (stats.isDirectory()) {

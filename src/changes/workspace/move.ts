@@ -191,7 +191,7 @@ async function check(
   if (isTaken)
     throw new Error(`${to.shown} already exists. Give the whole new path, or delete it first.`);
   if (holds(from, to)) throw new Error(`${from.shown} cannot be moved into itself.`);
-  await checkWritable(options, to);
+  checkWritable(options, to);
   const target = findFolder(folders, to);
   const isSecret = await options.reader.createSecretTest(target.folder.root);
   if (names.some((name) => isSecret(joinShown(target.path, name)))) {

@@ -19,9 +19,9 @@ export function openWorkspace(options: WorkspaceOptions): Workspace {
     return result;
   };
   const writer: Writer = {
-    async check(edit) {
+    check(edit) {
       refuseIfDenied(options);
-      await checkEdit(options, edit);
+      checkEdit(options, edit);
     },
     write: (edits) => thenTrim(writeEdits(options, edits)),
     remove: (paths) => thenTrim(removePaths(options, paths)),

@@ -4,7 +4,7 @@ import * as l10n from '@vscode/l10n';
 import { joinShown, placeBelow, type Place } from '../../files/paths';
 import { toError } from '../../kernel/events';
 import { commit } from '../commit';
-import { describeChange } from '../describe';
+import { diffChange } from '../describe';
 import type { FileDiff } from '../file-diff';
 import type { TrackedFolder } from '../journal/tracked-folder';
 import { isFolder } from '../journal/version';
@@ -75,13 +75,13 @@ async function plan(
   refuseIfUnsaved(options, place);
   const contents = await readContents(options, folder, path);
   const before = contents.kept.get('') ?? null;
-  const { summary, diff } = await describeChange(folder, { path, before, after: null });
+  const diff = await diffChange(folder, { path, before, after: null });
   const count = [...contents.kept.values()].filter((version) => !isFolder(version)).length;
   const note = isFolder(before) && l10n.t('folder, files: {0}', count + contents.uncovered.length);
   return {
     place,
     contents,
-    shown: { ...summary, created: undefined, diff, ...(note && { note }) },
+    shown: { ...diff, created: undefined, ...(note && { note }) },
   };
 }
 

@@ -18,12 +18,12 @@ import type { WorkspaceOptions } from './options';
 import { addsRemoteSchema } from './remote-schemas';
 
 /** Throws, naming the cause, unless the edit can be made exactly. Changes nothing. */
-export async function checkEdit(
+export function checkEdit(
   files: FileAccess,
   { place, before, after }: Edit,
-): Promise<{ bytes: Uint8Array; encoding: string }> {
+): { bytes: Uint8Array; encoding: string } {
   const { editor } = files;
-  await checkWritable(files, place);
+  checkWritable(files, place);
   if (
     !before?.unsaved &&
     editor.unsavedText(place.real) === undefined &&
@@ -45,11 +45,11 @@ export async function checkEdit(
   return { encoding, bytes: encodeExactly(place, old, after, encoding) };
 }
 
-export async function checkWritable({ editor }: FileAccess, place: Place): Promise<void> {
+export function checkWritable({ editor }: FileAccess, place: Place): void {
   if (editor.isReadOnly(place.path)) {
     throw new Error(l10n.t('{0} is read-only by the setting files.readonlyInclude.', place.shown));
   }
-  if (!statExactly(place.real)?.isSymbolicLink() && !(await isWritable(place.real)))
+  if (!statExactly(place.real)?.isSymbolicLink() && !isWritable(place.real))
     throw new Error(l10n.t('{0} is read-only.', place.shown));
 }
 
@@ -132,7 +132,7 @@ async function plan(files: FileAccess, folders: TrackedFolder[], approved: Edit)
   if (now.real !== place.real) throw describeRace(place);
   const edit = await refit(files, approved);
   const { before, after } = edit;
-  const { bytes, encoding } = await checkEdit(files, edit);
+  const { bytes, encoding } = checkEdit(files, edit);
   if (before?.unsaved) {
     const [old, wanted] = [before.text, after].map((text) => ({
       ...folder.stageText(text),

@@ -21,7 +21,7 @@ export async function applyChanges(
   workspace: Workspace,
   edits: readonly Edit[],
 ): Promise<ToolOutput> {
-  for (const edit of edits) await workspace.check(edit);
+  for (const edit of edits) workspace.check(edit);
   const diffs = edits.map(diffEdit);
   const warned = edits.map((edit, at) => ({ ...edit, warning: checkPlaceholder(diffs[at]!) }));
   const { written, check } = await writeAndCheck(context, workspace, warned);

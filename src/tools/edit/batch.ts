@@ -81,7 +81,7 @@ async function planAll(workspace: Workspace, plans: EditPlanner[]) {
     const earlier = edits.get(real);
     const warning = earlier?.warning ?? checkPlaceholder(diff);
     const net = { ...(earlier ?? edit), after: edit.after, warning };
-    await workspace.check(net);
+    workspace.check(net);
     edits.set(real, net);
     return { real, diff };
   };

@@ -29,7 +29,7 @@ export async function planImports(
       if (!repairs) throw new Error('It is too large or unreadable, and was not searched.');
       const { edit, left } = await rewrite(workspace, place, repairs);
       if (edit) {
-        await workspace.check(edit);
+        workspace.check(edit);
         plan.edits.push(edit);
       }
       const named = left.slice(0, MAX_NAMED_PATHS).join(', ');

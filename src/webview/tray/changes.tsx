@@ -1,6 +1,6 @@
 import * as l10n from '@vscode/l10n';
 import type { VNode } from 'preact';
-import type { FileSummary, LeftOut, Status } from '../../protocol';
+import type { FileSummary, LeftOut, Progress, Status } from '../../protocol';
 import { post } from '../host';
 import { LineCounts } from '../transcript/cards/diff';
 import { Button, Fold, Line } from '../ui/controls';
@@ -12,9 +12,14 @@ const MAX_LISTED = 500;
 
 /** What waits for the user in the workspace, whichever conversation is shown. */
 export function Changes({ status }: { status: Status }): VNode {
-  const { changes, leftOut, rejected } = status;
+  const { changes, leftOut, progress, rejected } = status;
   return (
     <>
+      {progress && (
+        <div class="item">
+          <Line icon="loading">{describeProgress(progress)}</Line>
+        </div>
+      )}
       {leftOut && <LeftOutRuns {...leftOut} />}
       {rejected && (
         <div class="item">
@@ -31,6 +36,16 @@ export function Changes({ status }: { status: Status }): VNode {
       {changes.length > 0 && <Unreviewed changes={changes} />}
     </>
   );
+}
+
+function describeProgress({ task, done, total }: Progress): string {
+  const counts = [done.toLocaleString(), formatFileCount(total)];
+  return {
+    review: l10n.t('Preparing the review: {0} of {1}', ...counts),
+    undo: l10n.t('Undoing: {0} of {1}', ...counts),
+    redo: l10n.t('Redoing: {0} of {1}', ...counts),
+    reject: l10n.t('Rejecting: {0} of {1}', ...counts),
+  }[task];
 }
 
 /** In a fork, what the runs that it left out have done to the files. */

@@ -37,6 +37,7 @@ export class Presenter implements vscode.Disposable {
       active.onDidEndRun(() => active.current.fault && this.showLatest()),
       active.onDidChange(changed),
       listen(project.review, 'change', changed),
+      listen(project.review, 'progress', changed),
       listen(project, 'change', changed),
       workbench.editor.onDidChange(() => this.scheduleOffers()),
       workbench.terminals.onDidChange(() => this.scheduleOffers()),
