@@ -5,6 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { eventually, gate, startSession } from '../../test/support/session';
 import { ROOT, scratchFolder } from '../programs';
 import type * as Changes from './probes/changes';
+import type * as Review from './probes/review';
 import { inFreshProcess, sideBySide } from './sampling';
 import { vsix } from './size';
 import type { Row } from './table';
@@ -44,6 +45,38 @@ export async function changes(): Promise<Row[]> {
     row('`true` among 20,000 files: longest stall, ms', loupe.stall, undefined, 100),
     row('First copy of 20,000 files, against `git add -A`: CPU, ms', loupe.first, git.first),
     row('Store after 100 commands, against the workspace: MiB', store, workspace, 1),
+    ...(await measureReview()),
+  ];
+}
+
+async function measureReview(): Promise<Row[]> {
+  const probe = await inFreshProcess<typeof Review>('probes/review');
+  const root = createProject(5_000, 50);
+  const { few, many } = await sideBySide({
+    few: () => probe({ root, kind: 'rewrite', count: 500 }),
+    many: () => probe({ root, kind: 'rewrite', count: 5_000 }),
+  });
+  const growth = (action: string, name: string): Row => ({
+    measure: `${action} 5,000 files, against 500: CPU, ms`,
+    value: many[name]!,
+    against: few[name],
+    target: 11,
+  });
+  const measureJournal = async (count: number) =>
+    (await probe({ root: scratchFolder('project'), kind: 'runs', count })).size!;
+  return [
+    growth('Review ready for', 'ready'),
+    growth('Undo of', 'undo'),
+    growth('Redo of', 'redo'),
+    growth('Reject All of', 'reject'),
+    growth('Keep All of', 'keep'),
+    { measure: 'Longest stall in those, ms', value: many.stall!, target: 200 },
+    {
+      measure: 'Journal after 300 runs, against 30: KiB',
+      value: await measureJournal(300),
+      against: await measureJournal(30),
+      target: 12,
+    },
   ];
 }
 
