@@ -6,6 +6,7 @@ import { dirname, join, resolve } from 'node:path';
 import { buildSync } from 'esbuild';
 import fc from 'fast-check';
 import { forNode } from '../../scripts/build';
+import { bundleMap } from '../../scripts/grammars';
 import { agentOver, copyOldJournal, readTree } from '../support/editing';
 import { filesIn } from './files';
 
@@ -49,6 +50,7 @@ export async function soakChanges(rounds: number, seed: number) {
     outfile: victim,
     minify: true,
   });
+  await bundleMap(scratch);
   const kills: Record<string, number> = {};
   const faults: string[] = [];
 
@@ -81,7 +83,11 @@ export async function soakChanges(rounds: number, seed: number) {
 
     const [rejection] = await agent.reopen(async ([{ state }]) => [...state.rejections.keys()]);
     if (rejection) assert.deepEqual((await agent.redo(rejection)).obstacles, []);
-    assert.deepEqual((await agent.undo('soak')).obstacles, []);
+    // Anyone may have written after a crash in a command, so Undo then asks.
+    const asked = await agent.undo('soak');
+    if (fatalStage === 'command' && signal && !found['old.bin']) assert.ok(asked.isBlocked);
+    const { obstacles } = asked.isBlocked ? await agent.undo('soak', true) : asked;
+    assert.deepEqual([...asked.obstacles, ...obstacles], []);
     assert.deepEqual(readTree(folder), original);
     const pending = (await agent.pending()).map(({ place }) => place.shown).sort();
     assert.deepEqual(pending, ['old/a.txt', 'old/lib/new.txt', 'old/wide.txt']);

@@ -49,7 +49,7 @@ const STAGES = {
     ),
   move: () => agent.move('lib', 'deep/lib'),
   delete: () => agent.delete('trash'),
-  undo: () => agent.undo('soak'),
+  undo: () => agent.undo('soak', true),
   redo: () => agent.redo('soak'),
   reject: () => agent.reject(),
 };
