@@ -85,6 +85,23 @@ describeOnPosix('Review and undo in a repository', () => {
     assert.match(await warnings(), /^HEAD moved on from \w{8} /);
   });
 
+  it('does not lay one branch’s file over that which a switch brought in its place', async () => {
+    branchWith({ b: 'theirs\n' });
+    await p.run(conversation, running('rm b; echo >c'), running('git switch other'));
+    await warnings();
+    await agree();
+    assert.equal(p.text('b'), 'theirs\n');
+  });
+
+  it('says what is staged under the name that a later run gave the file', async () => {
+    await p.run(conversation, editing('a', 'one', 'ONE'));
+    await p.run(conversation, running('mv a c'));
+    git('add', 'c');
+    await warnings();
+    await agree();
+    assert.match(await warnings(), /^Changes to c stay staged/);
+  });
+
   for (const [command, stays] of [
     ['git add a', /^Changes to a stay staged/],
     ['git mv a c', /^Changes to (a, c|c, a) stay staged/],

@@ -93,6 +93,15 @@ describeOnPosix('Taking back several runs', () => {
     assert.match(listNews(fork).join(), /have been undone in: a$/);
   });
 
+  it('does not call a file left as it is when some of the runs were undone in it', async () => {
+    p.put('a', 'mine\n-\nend\n');
+    await p.run(conversation, editing('a', 'end', 'END'));
+    await review.goBack(conversation, indexOf(0));
+    await review.agree(review.blocked.id);
+    assert.equal(p.text('a'), 'mine\n-\nend\n');
+    assert.deepEqual(listNotices(conversation)[0].match(/^a: [^.]*/gm), ['a: done only in part']);
+  });
+
   it('offers a fork to take back the runs that it leaves out', async () => {
     const fork = p.project.conversations.fork(conversation, indexOf(1));
     await review.refresh();

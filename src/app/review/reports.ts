@@ -34,10 +34,16 @@ export function describeOutcome(
         : [l10n.t('Redid the run.'), l10n.t('Some of the run was not redone.')],
     reject: [l10n.t('Rejected the changes.'), l10n.t('Some changes were not rejected.')],
   };
+  const [written, blocked] = [collectReals(reports.filter(isWritten)), collectReals(obstacles)];
   const lines = [
     ...warnings,
-    ...obstacles.map(({ place, reason }) => l10n.t('{0}: left as it is. {1}', place.shown, reason)),
-    ...reports.map(describe),
+    // One of several runs may be in the way at a file in which the others were taken back.
+    ...obstacles.map(({ place: { real, shown }, reason }) =>
+      written.has(real)
+        ? l10n.t('{0}: done only in part. {1}', shown, reason)
+        : l10n.t('{0}: left as it is. {1}', shown, reason),
+    ),
+    ...reports.filter(({ place }) => !blocked.has(place.real)).map(describe),
   ];
   const more = lines.length > MAX_LINES ? [l10n.t('and {0} more', lines.length - MAX_LINES)] : [];
   return [
@@ -52,14 +58,18 @@ export function tellOfReversal(
   direction: Direction,
   { reports, obstacles, warnings, origins }: Reversal,
 ): News | undefined {
-  const changed = reports.filter(({ outcome }) => outcome !== 'unchanged');
+  const changed = reports.filter(isWritten);
   if (changed.length === 0) return undefined;
+  const written = collectReals(changed);
   const gone = changed.filter(({ outcome }) => outcome === 'deleted');
   const verb = direction === 'undo' ? 'undid' : 'restored';
   const sentences = [
     `The user ${verb} ${obstacles.length > 0 ? 'some of ' : ''}the changes of ${origins.length > 1 ? 'several' : 'one'} of your runs.`,
     ...warnings,
-    list('Left as they were', obstacles),
+    list(
+      'Left as they were',
+      obstacles.filter(({ place }) => !written.has(place.real)),
+    ),
     list('No longer there', gone),
     list(
       'Read these files again before you rely on them',
@@ -106,6 +116,14 @@ export function tellOfFork({ staying, undone }: Surprises): News | undefined {
     text: clip(sentences.filter(Boolean).join('\n'), MAX_NEWS_CHARS),
     ...(stay && { label }),
   };
+}
+
+function isWritten({ outcome }: FileReport): boolean {
+  return outcome !== 'unchanged';
+}
+
+function collectReals(files: { place: Place }[]): Set<string> {
+  return new Set(files.map(({ place }) => place.real));
 }
 
 function list(title: string, files: { place: Place }[]): string {

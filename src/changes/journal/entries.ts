@@ -28,6 +28,8 @@ export interface Unreviewed {
   whole: string[];
   /** Where `base` was, if the agent moved it here. */
   movedFrom?: string;
+  /** Every path from which the agent moved a file here. None is rejected without it. */
+  sources?: string[];
   /** What git had checked out at the last change. A later commit may hold the changes. */
   head?: string;
 }
@@ -97,6 +99,8 @@ export interface RunFile {
   undo?: Reverted;
   /** Where the file was when the run began. */
   movedFrom?: string;
+  /** Every path from which the run moved a file here. Neither is taken back without the other. */
+  sources?: string[];
   /** The user moved it, or moved a file onto it, so it may now stand for one of theirs. */
   isMovedByUser?: true;
   doubt?: Doubt;

@@ -5,15 +5,20 @@ import { isIdentical } from './version';
 export function addToRun(run: Run, set: ChangeSet): void {
   const { files } = run;
   // Looked up first: after `mv a b` and `mv b c`, the run forgets `b`, and `c` came from `a`.
-  const sources = set.changes.map(({ movedFrom = '' }) => files.get(movedFrom));
-  set.changes.forEach(({ path, before, after, movedFrom, doubt }, index) => {
+  const sources = set.changes.map(({ movedFrom, cameFrom }) =>
+    files.get(movedFrom ?? cameFrom ?? ''),
+  );
+  set.changes.forEach(({ path, before, after, movedFrom, cameFrom, doubt }, index) => {
     const source = sources[index];
     const file = addStep(
       files,
       { path, before, after, at: set.at },
-      source?.movedFrom ?? movedFrom,
+      movedFrom && (source?.movedFrom ?? movedFrom),
     );
-    if (file) file.doubt ??= source?.doubt ?? doubt;
+    if (!file) return;
+    file.doubt ??= source?.doubt ?? doubt;
+    const from = movedFrom ?? cameFrom;
+    if (from) file.sources = [...new Set([from, ...listSources(source), ...listSources(file)])];
   });
   run.changedAt = set.at;
   run.stamp = set.stamp;
@@ -22,6 +27,11 @@ export function addToRun(run: Run, set: ChangeSet): void {
   run.unknown ??= set.unknown;
   run.hasJob ??= set.hasJob;
   if (set.git) run.git = joinGitEffects(run.git ?? {}, set.git);
+}
+
+/** Earlier releases recorded only `movedFrom`. */
+export function listSources(file: Pick<RunFile, 'sources' | 'movedFrom'> | undefined): string[] {
+  return file?.sources ?? (file?.movedFrom ? [file.movedFrom] : []);
 }
 
 /** A step that goes on from the last joins it: a → b and b → c are stored as a → c. */

@@ -36,6 +36,8 @@ export interface Change {
   after: Version;
   /** On the creation that is half of a move: the path of the deletion. */
   movedFrom?: string;
+  /** The same for a move that does not show as one: it replaced a file, or its old name is in use. */
+  cameFrom?: string;
   doubt?: Doubt;
 }
 

@@ -25,8 +25,9 @@ export function attribute(
   { unread }: Scan,
   { startedAt, endedAt, doubt, tookFromOutside }: Circumstances,
 ): Change[] {
-  const moves = findMoves(changes);
   const inodes = new Set(changes.map(({ path }) => before.get(path)?.ino));
+  const moves = findMoves(changes, findRenames(changes, before, unread));
+  const gone = new Set(changes.flatMap(({ path, after }) => (after ? [] : path)));
   let copied: Set<string | false> | undefined;
   const hadCopy = (version: Version) => {
     copied ??= new Set([...before.values()].map((old) => isFile(old.version) && old.version.blob));
@@ -47,20 +48,41 @@ export function attribute(
   };
   return changes.map((change) => {
     const stats = unread.get(change.path);
+    const source = moves.get(change.path);
+    const isPlainMove = !change.before && gone.has(source ?? '');
     return {
       ...change,
-      movedFrom: change.before ? undefined : moves.get(change.path),
       doubt: change.doubt ?? (stats?.isFile() ? findDoubt(change, stats) : doubt),
+      ...(isPlainMove ? { movedFrom: source } : { cameFrom: source }),
     };
   });
 }
 
-/** Pairs each created file with a deleted one of the same content or name. Keyed by the new path. */
-function findMoves(changes: readonly Change[]): Map<string, string> {
+/** The old path of each file that has kept its inode, whatever was written in it. */
+function findRenames(changes: readonly Change[], before: Tree, unread: Scan['unread']) {
+  const byInode = new Map(changes.map(({ path }) => [before.get(path)?.ino, path]));
+  const renames = new Map<string, string>();
+  for (const { path } of changes) {
+    const stats = unread.get(path);
+    if (!stats?.isFile() || stats.nlink > 1 || stats.ino === 0) continue;
+    const source = byInode.get(stats.ino);
+    if (!source || source === path) continue;
+    // A new file may have been given the inode of a deleted one.
+    const { birthtimeMs } = stats;
+    if (birthtimeMs > 0 && birthtimeMs <= before.get(source)!.ctime) renames.set(path, source);
+  }
+  return renames;
+}
+
+/** Pairs each other created file with a deleted one of the same content or name. By the new path. */
+function findMoves(changes: readonly Change[], renames: Map<string, string>): Map<string, string> {
   const isMovable = (version: Version) => version !== null && !isFolder(version);
-  const gone = new Set(changes.filter(({ before, after }) => isMovable(before) && !after));
+  const paired = new Set(renames.values());
+  const gone = new Set(
+    changes.filter(({ path, before, after }) => isMovable(before) && !after && !paired.has(path)),
+  );
   const come = changes.filter(({ before, after }) => !before && isMovable(after));
-  const moves = new Map<string, string>();
+  const moves = new Map(renames);
   const likenesses = [
     (path: string, version: Version) => `${identify(version)} ${posix.basename(path)}`,
     (_: string, version: Version) => identify(version),

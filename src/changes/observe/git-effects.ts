@@ -68,7 +68,7 @@ export async function accountForGit(
       const { path, before, after } = change;
       const sides = moved.get(path)!;
       // Uncommitted work that `git reset --hard` overwrote was not in HEAD, and stays covered.
-      const wasClean = await matchesGit(folder, path, before, read(sides.before));
+      const wasClean = !before || (await matchesGit(folder, path, before, read(sides.before)));
       if (wasClean && (await matchesGit(folder, path, after, read(sides.after))))
         brought.add(change);
     }

@@ -1,5 +1,6 @@
 import { toLf } from '../../files/lines';
 import type { ChangeSet, RecordedChange, Typing, Unreviewed } from '../journal/entries';
+import { listSources } from '../journal/runs';
 import { identifyReview } from '../journal/state';
 import type { TrackedFolder } from '../journal/tracked-folder';
 import {
@@ -104,6 +105,8 @@ async function findReview(
     const reverted = undo ?? state.rejections.get(run)?.files.get(path);
     if (reverted?.left === identifyReview(stored)) return reverted.review ?? null;
   }
+  // A rejected move takes along what the user wrote or kept in the file, which is not for review.
+  if (by === 'reject' && change.movedFrom) return null;
   // An undo that finds the changes away, as in a stash, must not end their review.
   if (by !== 'reject' && isIdentical(before, after)) return stored ?? null;
   let file = await rebase(folder, path, stored, before);
@@ -112,6 +115,11 @@ async function findReview(
     const moved = await rebase(folder, source.path, state.review.get(source.path), source.before);
     if (moved.base && !stored) file = { ...moved, movedFrom: moved.movedFrom ?? source.path };
     doubt ??= findDoubt(moved);
+  }
+  const from = by !== 'undo' && (change.movedFrom ?? change.cameFrom);
+  if (from) {
+    const earlier = [state.review.get(from), file].flatMap(listSources);
+    file = { ...file, sources: [...new Set([from, ...earlier])] };
   }
   return unlessSettled(folder, path, await advance(folder, cause, file, { ...change, doubt }));
 }

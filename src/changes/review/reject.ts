@@ -1,6 +1,7 @@
 import type { Place } from '../../files/paths';
 import { commit, createSetId } from '../commit';
 import type { Origin } from '../journal/entries';
+import { listSources } from '../journal/runs';
 import type { TrackedFolder } from '../journal/tracked-folder';
 import { isFolder, type Change } from '../journal/version';
 import { checkRoot } from '../journal/write';
@@ -34,10 +35,14 @@ export async function reject(
   const parts: Rejection[] = [];
   for (const folder of folders) {
     const found = await select(folder, selection);
-    const isNamed = ({ pending: { place, summary } }: Selected) =>
-      named ? named.has(place.real) : Boolean(selection.real) || !summary.doubt;
+    const doubts = new Map(found.map(({ path, pending }) => [path, pending.summary.doubt]));
+    // A moved file must not go while its old place waits for an answer.
+    const getDoubt = ({ path, file }: Selected) =>
+      [path, ...listSources(file)].map((each) => doubts.get(each)).find(Boolean);
+    const isNamed = (each: Selected) =>
+      named ? named.has(each.pending.place.real) : Boolean(selection.real) || !getDoubt(each);
     const doubtful = (named ? [] : found.filter((each) => !isNamed(each))).map(
-      ({ pending: { place, summary } }): Doubtful => ({ place, doubt: summary.doubt! }),
+      (each): Doubtful => ({ place: each.pending.place, doubt: getDoubt(each)! }),
     );
     parts.push({
       ...(await rejectInFolder(folder, found.filter(isNamed), selection, id)),
@@ -104,6 +109,7 @@ async function planRejection(plan: RevertPlan, selected: Selected, { hunk }: Sel
   const { path, file, pending, hunks } = selected;
   const { seen, base, movedFrom } = file;
   const left = folder.state.review.get(path)?.seen;
+  for (const source of listSources(file)) plan.tie(source, path);
   const free = hunks.filter((each) => !isTypedIn(each, file.typing));
   if (free.length < hunks.length) plan.block(path, new Conflict(removeHunks(pending, hunks)));
   const isWhole = !hunk || (pending.hunks.length === 1 && !movedFrom);

@@ -1,4 +1,5 @@
 import type { Origin, Run, RunFile, Step } from '../journal/entries';
+import { listSources } from '../journal/runs';
 import type { JournalState } from '../journal/state';
 import type { TrackedFolder } from '../journal/tracked-folder';
 import type { Change, Version } from '../journal/version';
@@ -22,7 +23,9 @@ export function findReversible(
   if (rejection && direction === 'redo') {
     const files = [...rejection.files].map(([path, step]) => {
       const doubt = step.review?.origins.find((origin) => origin.doubt)?.doubt;
-      return [path, { steps: [step], movedFrom: step.movedFrom, doubt }] as [string, RunFile];
+      const { movedFrom, review } = step;
+      const sources = listSources(review).concat(movedFrom ?? []);
+      return [path, { steps: [step], movedFrom, sources, doubt }] as [string, RunFile];
     });
     return { ...rejection, files: new Map(files) };
   }
@@ -33,17 +36,18 @@ export function findReversible(
     return { ...run, at: run.changedAt, files: new Map(all.filter(([, { undo }]) => !undo)) };
   }
   const movedTo = new Map(all.map(([path, { movedFrom }]) => [movedFrom, path]));
-  const files = all.flatMap(([path, { undo, ...file }]): [string, RunFile][] =>
-    undo ? [[path, { ...file, steps: [undo], movedFrom: movedTo.get(path) }]] : [],
-  );
+  const files = all.flatMap(([path, { undo, ...file }]): [string, RunFile][] => {
+    const moves = { movedFrom: movedTo.get(path), sources: listSources(file) };
+    return undo ? [[path, { ...file, ...moves, steps: [undo] }]] : [];
+  });
   return { ...run, at: run.undoneAt ?? 0, files: new Map(files) };
 }
 
 /**
- * The other runs that must be undone, or redone, together with these steps at a path. Run 2 adds a
- * line and run 3 removes it: undoing 2 alone would change nothing, and undoing 3 would bring it back.
+ * The other runs that stand in the way of reverting these steps at a path. Run 2 adds a line and
+ * run 3 removes it: undoing 2 alone would change nothing, and undoing 3 would bring it back.
  */
-export async function listNeeded(
+export async function listInTheWay(
   folder: TrackedFolder,
   direction: Direction,
   { run: id, files }: Reversible,
@@ -58,17 +62,22 @@ export async function listNeeded(
   for (const other of state.runs.values()) {
     const file = other.files.get(path);
     if (!file || other.run === id || isGoing(other.run)) continue;
-    if (Boolean(file.undo) !== (direction === 'redo')) continue;
+    if (file.undo && direction === 'undo') continue;
     for (const later of file.undo ? [file.undo] : file.steps) {
       const earlier = own.filter(({ at }) => at < later.at);
       if (earlier.length === 0) continue;
-      const isRejected = rejected.some(({ run }) => run === other.run);
+      const isRejected = file.undo && rejected.some(({ run }) => run === other.run);
       if (!isRejected && (await areIndependent(folder, path, earlier, later))) continue;
       needed.push(other);
       break;
     }
   }
   return needed;
+}
+
+/** Whether it can be undone, or redone, together with the run whose way it is in. */
+export function canGoAlong(direction: Direction, { files }: Run, path: string): boolean {
+  return direction === 'undo' || Boolean(files.get(path)?.undo);
 }
 
 /** Without the earlier steps, the later one would have made just the same change. */

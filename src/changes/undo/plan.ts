@@ -1,11 +1,12 @@
 import * as l10n from '@vscode/l10n';
 import { readGitFolder } from '../../git/git-folder';
 import type { Run, RunFile } from '../journal/entries';
+import { listSources } from '../journal/runs';
 import type { TrackedFolder } from '../journal/tracked-folder';
 import { isFile, isIdentical, type Change, type Version } from '../journal/version';
 import { checkRoot } from '../journal/write';
-import { RevertPlan, planWrite, revertSteps, type Obstacle } from '../revert';
-import { listNeeded, withRejections, type Reversible } from './history';
+import { Conflict, RevertPlan, planWrite, revertSteps, type Obstacle } from '../revert';
+import { canGoAlong, listInTheWay, withRejections, type Reversible } from './history';
 import { describeRemains } from './remains';
 import type { Direction } from './reversal';
 
@@ -38,8 +39,11 @@ export async function planRuns(
         if (except.has(folder.locate(path).real)) throw new Error(l10n.t('You chose to leave it.'));
         const change = carried.get(path) ?? (await planFile(plan, direction, path, file));
         const isGoing = (other: string) => going.get(other)?.has(path) ?? false;
-        const [needed] = await listNeeded(folder, direction, run, path, isGoing);
-        if (needed) throw new Error(describeNeed(direction));
+        const [other] = await listInTheWay(folder, direction, run, path, isGoing);
+        if (other)
+          throw canGoAlong(direction, other, path)
+            ? new Error(describeNeed(direction))
+            : new Conflict();
         return { ...change, doubt: file.doubt };
       });
     }
@@ -91,9 +95,10 @@ function markMoves(changes: Change[], { files }: Reversible): Change[] {
 /** Ties the halves of each move. Gives the changes of those that take the user's later work along. */
 async function planMoves(plan: RevertPlan, run: Reversible): Promise<Map<string, Change>> {
   const carried = new Map<string, Change>();
-  for (const [path, { movedFrom }] of run.files) {
+  for (const [path, file] of run.files) {
+    const { movedFrom } = file;
+    for (const source of listSources(file)) plan.tie(source, path);
     if (!movedFrom) continue;
-    plan.tie(movedFrom, path);
     // What cannot be carried is planned as any other file, which names the obstacle.
     for (const change of await planCarrying(plan, run, path, movedFrom).catch(() => []))
       carried.set(change.path, change);

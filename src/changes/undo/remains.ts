@@ -5,6 +5,7 @@ import { readGitFolder } from '../../git/git-folder';
 import type { Difference } from '../../git/repository';
 import { readFromGit } from '../git-content';
 import type { GitEffects, Run } from '../journal/entries';
+import { listSources } from '../journal/runs';
 import type { TrackedFolder } from '../journal/tracked-folder';
 import type { Change } from '../journal/version';
 import { revertSteps } from '../revert';
@@ -51,7 +52,7 @@ function describeUnread(): string[] {
 }
 
 async function describeInGit(folder: TrackedFolder, run: Run): Promise<string[]> {
-  const steps = new Map([...run.files].map(([path, file]) => [path, file.steps]));
+  const steps = followSteps(folder, run);
   const git = await folder.readGit();
   const staged = git ? await listStaged(folder, git, steps) : [];
   const effects = run.git ? await describeEffects(folder, run.git, git, new Set(staged)) : [];
@@ -78,6 +79,19 @@ async function describeInGit(folder: TrackedFolder, run: Run): Promise<string[]>
     ...sayStaged(folder, staged),
     ...(held.length > 0 ? [committed] : []),
   ];
+}
+
+/** The run's steps, also at each path to which a later run moved the file. Git may have it there. */
+function followSteps({ state }: TrackedFolder, run: Run): Steps {
+  const steps = new Map([...run.files].map(([path, file]) => [path, file.steps]));
+  const later = [...state.runs.values()].filter(({ changedAt }) => changedAt > run.changedAt);
+  for (const { files } of later) {
+    for (const [path, file] of files) {
+      const source = listSources(file).find((each) => steps.get(each)?.at(-1)?.after);
+      if (source && !steps.has(path)) steps.set(path, steps.get(source)!);
+    }
+  }
+  return steps;
 }
 
 /** The paths at which git's content has, or may have, something of the steps in it. */

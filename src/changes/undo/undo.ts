@@ -3,7 +3,7 @@ import { listImplied } from '../describe';
 import type { Origin } from '../journal/entries';
 import type { TrackedFolder } from '../journal/tracked-folder';
 import { isIdentical } from '../journal/version';
-import { findReversible, listNeeded } from './history';
+import { canGoAlong, findReversible, listInTheWay } from './history';
 import { planRuns, type RunPlan } from './plan';
 import { reportChanges, type Direction, type Doubtful, type Reversal } from './reversal';
 
@@ -127,7 +127,8 @@ async function findNeeded(
       for (const path of run.files.keys()) {
         const place = folder.locate(path);
         if (!ids.includes(id) && !implied.has(path)) places.set(place.real, place);
-        for (const other of await listNeeded(folder, direction, run, path, (it) => all.has(it))) {
+        const others = await listInTheWay(folder, direction, run, path, (it) => all.has(it));
+        for (const other of others.filter((it) => canGoAlong(direction, it, path))) {
           all.add(other.run);
           origins.push({ run: other.run, conversation: other.conversation });
         }
