@@ -199,6 +199,17 @@ describeOnPosix('Review and undo in a repository', () => {
     }
   });
 
+  it('sees changes return from a stash with the user’s line among them', async () => {
+    const run = await p.run(conversation, editing('b', 'b', 'x\ny'));
+    p.put('b', 'x\nmine\ny\n');
+    git('stash');
+    await review.reverse('undo');
+    git('stash', 'pop');
+    await review.reject();
+    assert.match(p.text('b'), /mine/);
+    assert.equal(review.summarize(conversation).runs[run].state, 'applied');
+  });
+
   it('counts a run as applied again when its changes return from a stash', async () => {
     const run = await p.run(conversation, editing('a', 'one', 'ONE'));
     git('stash');

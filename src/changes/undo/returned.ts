@@ -1,7 +1,7 @@
 import { record } from '../commit';
 import type { Origin, Reverted } from '../journal/entries';
 import { statExactly, type TrackedFolder } from '../journal/tracked-folder';
-import { isFile, isFolder, isIdentical, type Change } from '../journal/version';
+import { isFile, isFolder, isIdentical, type Change, type Version } from '../journal/version';
 import { revertSteps } from '../revert';
 
 /** Taken back, but not from the disk: in an unsaved document, or while it was away in a stash. */
@@ -45,13 +45,36 @@ export async function noteReturned(folder: TrackedFolder): Promise<void> {
     if (checked.get(reverted) === key) continue;
     checked.set(reverted, key);
     if (wasWrittenSince(folder, path, reverted.at)) continue;
-    const after = await folder.read(path).catch(() => reverted.after);
-    const before = await revertSteps(folder, path, steps, after).catch(() => after);
+    const now = await folder.read(path).catch(() => reverted.after);
+    const { before, after } = await findReturned(folder, path, steps, reverted.after, now);
     if (await folder.isSame(path, before, after)) continue;
     const run = folder.state.runs.get(origin.run);
     const change = { path, before, after, doubt: run?.files.get(path)?.doubt };
     await record(folder, { by: 'redo', ...origin, head: run?.head }, [change]);
   }
+}
+
+/** The part of the steps that `now` holds again, and that `left` did not. */
+async function findReturned(
+  folder: TrackedFolder,
+  path: string,
+  steps: Change[],
+  left: Version,
+  now: Version,
+) {
+  const without = await revertSteps(folder, path, steps, now).catch(() => undefined);
+  if (without !== undefined) return { before: without, after: now };
+  // They may be back with the user's edits among them, which the review then finds.
+  for (const { before, after } of steps) {
+    const [old, away, written, present] = await Promise.all(
+      [before, left, after, now].map(
+        async (version) => new Set((await folder.loadText(path, version))?.split(/\r?\n/)),
+      ),
+    );
+    const added = [...written!].filter((row) => !old!.has(row) && !away!.has(row));
+    if (added.length > 0 && added.every((row) => present!.has(row))) return { before, after };
+  }
+  return { before: now, after: now };
 }
 
 /** A later run may have written the very same lines. */
