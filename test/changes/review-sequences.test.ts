@@ -120,6 +120,22 @@ describe('Keep, Reject, Undo and Redo together', () => {
     assert.equal((await pending(p))[0]?.baseline, 'a\nb\nc\nend\n');
   });
 
+  it('spare what the user typed in a hunk, after a run that moved or deleted it is undone', async () => {
+    for (const act of [
+      (p) => p.move('f', 'g'),
+      (p) => p.edit('f', 'mine\n', ''),
+      (p) => p.delete('f'),
+    ]) {
+      const p = project({ f: 'a\nend\n' });
+      await inRun(p, 'first', 'a', 'A');
+      p.put('f', 'mine\nend\n');
+      await act(Object.assign(p, { run: 'second' }));
+      await p.undo('second');
+      await rejectAll(p);
+      assert.equal(p.text('f'), 'mine\nend\n');
+    }
+  });
+
   it('in any order, spare what the user wrote or kept, and double no line', async function () {
     this.timeout(180_000);
     const step = fc.record({

@@ -34,7 +34,7 @@ export interface Unreviewed {
   head?: string;
 }
 
-export interface RecordedChange extends Change {
+export interface RecordedChange extends Omit<Step, 'at'> {
   /** The path's review once the change is made. */
   review: Unreviewed | null;
   /** So many `origins`, and so many of `whole`, are left out at their start, being as before. */
@@ -83,6 +83,8 @@ export interface ChangeSet extends Origin, Uncovered {
 export interface Step extends Change {
   /** When it was made. No two sets of a journal share a time, so it gives their order. */
   at: number;
+  /** Where the user had typed in pending changes, in the rows of `before`. */
+  typing?: Typing[];
 }
 
 /** A write that took changes back. To redo is to revert it. */

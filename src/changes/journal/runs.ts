@@ -8,11 +8,11 @@ export function addToRun(run: Run, set: ChangeSet): void {
   const sources = set.changes.map(({ movedFrom, cameFrom }) =>
     files.get(movedFrom ?? cameFrom ?? ''),
   );
-  set.changes.forEach(({ path, before, after, movedFrom, cameFrom, doubt }, index) => {
+  set.changes.forEach(({ path, before, after, movedFrom, cameFrom, doubt, typing }, index) => {
     const source = sources[index];
     const file = addStep(
       files,
-      { path, before, after, at: set.at },
+      { path, before, after, at: set.at, typing },
       movedFrom && (source?.movedFrom ?? movedFrom),
     );
     if (!file) return;
@@ -39,7 +39,7 @@ export function addStep(files: Run['files'], next: Step, movedFrom?: string): Ru
   const file: RunFile = files.get(next.path) ?? { steps: [], movedFrom };
   const last = file.steps.at(-1);
   const continues = last && isIdentical(last.after, next.before);
-  const step = continues ? { ...next, before: last.before } : next;
+  const step = continues ? { ...next, before: last.before, typing: last.typing } : next;
   if (continues) file.steps.pop();
   if (!isIdentical(step.before, step.after)) file.steps.push(step);
   if (file.steps.length > 0) files.set(next.path, file);

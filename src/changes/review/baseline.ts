@@ -84,7 +84,10 @@ export async function addReview(
     const stored = updated.has(path) ? updated.get(path) : folder.state.review.get(path);
     const review = await findReview(folder, cause, change, stored, byPath.get(movedFrom));
     updated.set(path, review);
-    recorded.push({ ...change, review });
+    const isRun = cause.by === 'edit' || cause.by === 'command';
+    const { typing = [] } =
+      stored && isRun ? await rebase(folder, path, stored, change.before) : {};
+    recorded.push({ ...change, review, ...(typing.length > 0 && { typing }) });
   }
   return recorded;
 }
@@ -139,7 +142,10 @@ async function advance(
   const [from = '', to = ''] = file.typing.length > 0 ? await loadBoth() : [];
   const next = { ...file, seen: after, typing: followTyping(file.typing, from, to) };
   if (by === 'reject') return next;
-  if (by === 'undo') return withoutRun(folder, path, next, file.seen, run);
+  if (by === 'undo') {
+    const typing = [...next.typing, ...(await restoreTyping(folder, path, run, after))];
+    return withoutRun(folder, path, { ...next, typing }, file.seen, run);
+  }
   const isFresh = !(await unlessSettled(folder, path, file));
   const origins = isFresh ? [] : file.origins;
   const whole = isFresh ? [] : file.whole;
@@ -148,6 +154,19 @@ async function advance(
   if (at >= 0) return { ...next, head, origins: doubt ? origins.with(at, origin) : origins };
   const wasKept = by !== 'redo' && folder.state.runs.get(run)?.files.has(path);
   return { ...next, head, origins: [...origins, origin], whole: wasKept ? whole : [...whole, run] };
+}
+
+/** The user's rows that a run had removed or moved away are theirs again when it is undone. */
+async function restoreTyping(folder: TrackedFolder, path: string, run: string, now: Version) {
+  const marks: Typing[] = [];
+  for (const { typing, before } of folder.state.runs.get(run)?.files.get(path)?.steps ?? []) {
+    if (!typing) continue;
+    const [from = '', to = ''] = await Promise.all(
+      [before, now].map((it) => folder.loadText(path, it)),
+    );
+    marks.push(...followTyping(typing, from, to));
+  }
+  return marks;
 }
 
 /** An undo leaves nothing new to review, even when it takes back changes that had been kept. */
