@@ -62,4 +62,13 @@ describeOnPosix('Review', () => {
     await review.reject();
     assert.equal(p.text('f.txt'), 'x\n');
   });
+
+  it('says on Reject that another window has kept the changes', async () => {
+    await review.refresh();
+    await p.openProject().review.keep();
+    assert.equal(review.summarize().changes.length, 1);
+    await review.reject();
+    assert.match(rig.host.notices[0], /^Nothing was rejected/);
+    assert.deepEqual([p.text('f.txt'), review.summarize().changes], ['y\n', []]);
+  });
 });

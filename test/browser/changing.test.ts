@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
-import { calling, eventually, focused, gate, useSession, type Session } from '../support/session';
+import { dirname, join } from 'node:path';
+import { gitIn } from '../support/git';
+import { calling, eventually, focused, gate, useSession } from '../support/session';
 
 const PRICE = 'exports.total = (price, count) => price + count;\n';
 const FIXED = PRICE.replace('+', '*');
@@ -15,40 +16,6 @@ const edit = (path: string, old_text: string, new_text: string) =>
   calling('edit_file', { path, old_text, new_text });
 const command = (command: string, more?: object) => calling('run_command', { command, ...more });
 
-async function onlyReads(loupe: Session, forbidden: RegExp) {
-  const { tools, messages } = await loupe.run('Fix it', edit('price.js', '+', '*'));
-  assert.deepEqual(
-    tools.filter((name) => forbidden.test(name)),
-    [],
-  );
-  assert.match(messages.at(-1)!.results[0]!.text, /edit_file/);
-  assert.equal(loupe.read('price.js'), PRICE);
-}
-
-describe('The packaged extension in Restricted Mode', () => {
-  const loupe = useSession({ trust: false, files: { 'price.js': PRICE } });
-
-  it('only reads until the workspace is trusted', async () => {
-    const notice = loupe.panel.getByText('This workspace is not trusted');
-    await notice.waitFor();
-    await onlyReads(loupe, /edit|write|move|delete|run/);
-    await loupe.command('Workspaces: Manage Workspace Trust');
-    await loupe.page
-      .getByRole('button', { name: /^Trust\b/ })
-      .first()
-      .click();
-    await notice.waitFor({ state: 'detached' });
-
-    loupe.expect(edit('price.js', '+', '*'));
-    await loupe.command('View: Close All Editors');
-    await loupe.newChat();
-    await loupe.say('Fix it now');
-    await loupe.button('Allow').click();
-    await loupe.answered();
-    assert.equal(loupe.read('price.js'), FIXED);
-  });
-});
-
 describe('Edits and commands in the packaged extension', () => {
   const loupe = useSession({
     files: {
@@ -58,7 +25,9 @@ describe('Edits and commands in the packaged extension', () => {
       'serve.js': 'console.log(`pid ${process.pid}`); setInterval(() => {}, 1000);\n',
       'stock.txt': STOCK,
       'diary.txt': '',
+      'a.txt': 'one\n',
     },
+    settings: { 'terminal.integrated.defaultProfile.linux': 'bash' },
   });
   const holds = (name: string, text: string) =>
     eventually(() => assert.equal(loupe.read(name), text));
@@ -71,12 +40,6 @@ describe('Edits and commands in the packaged extension', () => {
     edit('stock.txt', 'ice', 'ICE'),
     calling('write_file', { path: 'new.txt', content: 'Fresh\n' }),
   ];
-
-  it('only reads in Ask mode', async () => {
-    await loupe.panel.getByRole('combobox', { name: 'Mode', exact: true }).selectOption('Ask');
-    // It may run commands in a sandbox that cannot write.
-    await onlyReads(loupe, /edit|write|move|delete/);
-  });
 
   it('asks without taking focus or typing for an answer, and passes on a denial', async () => {
     const { page } = loupe;
@@ -221,7 +184,11 @@ describe('Edits and commands in the packaged extension', () => {
     await loupe.answered();
     await loupe.sees('Changed 1 file');
     await loupe.button('Reject All').click();
-    await eventually(() => assert.ok(!existsSync(join(loupe.folder, 'out.txt'))));
+    await eventually(async () => {
+      // It asks first if a busy machine made the command slow.
+      await loupe.button('Undo These').evaluateAll((all) => all[0]?.click());
+      assert.ok(!existsSync(join(loupe.folder, 'out.txt')));
+    });
     await loupe.button('Redo').click();
     await holds('out.txt', 'done\n');
     await loupe.button('Keep All').click();
@@ -255,60 +222,83 @@ describe('Edits and commands in the packaged extension', () => {
     await loupe.button('Cancel').click();
   });
 
-  it('stays in a fork to undo the run that it left out', async () => {
-    await loupe.run('Plan');
+  it('stays in a fork to undo the run that it left out, and redoes that from a new chat', async () => {
     loupe.expect(calling('write_file', { path: 'draft.txt', content: 'A\n' }));
     await loupe.say('Draft it');
     await answer('draft.txt', 'Allow');
     await loupe.answered();
-    await loupe.transcript.getByText('Draft it').hover();
-    await loupe.button('Edit in a Fork').last().click();
-    await loupe.transcript.getByText('Draft it').waitFor({ state: 'detached' });
+    const leftOut = loupe.transcript.getByText('Draft it');
+    await leftOut.hover();
+    await loupe.button('Edit in a Fork').click();
+    await leftOut.waitFor({ state: 'detached' });
     await loupe.command('Loupe: Undo Run');
     await loupe.sees('draft.txt: deleted.');
-    const said = JSON.stringify((await loupe.run('Think again')).messages);
-    assert.match(said, /Plan.*Think again/);
-    assert.doesNotMatch(said, /Draft it/);
-  });
-
-  it('redoes from a new chat what was undone from one, past a fork without edits', async () => {
-    loupe.expect(calling('write_file', { path: 'late.txt', content: 'A\n' }));
-    await loupe.say('Write late');
-    await answer('late.txt', 'Allow');
-    await loupe.answered();
-    await loupe.newChat();
-    await loupe.run('Only talk');
-    await loupe.transcript.getByText('Only talk').hover();
-    await loupe.button('Edit in a Fork').click();
-    await loupe.transcript.getByText('Only talk').waitFor({ state: 'detached' });
-    await loupe.command('Loupe: Undo Run');
-    await loupe.sees('late.txt: deleted.');
+    assert.equal(await leftOut.count(), 0);
     await loupe.newChat();
     await loupe.command('Loupe: Redo Run');
-    await holds('late.txt', 'A\n');
+    await holds('draft.txt', 'A\n');
   });
 
-  it('keeps the review in a fork and its original, and offers Undo on a run longer than a page', async () => {
-    const { panel } = loupe;
-    const reads = Array.from({ length: 210 }, (_, offset) => ({
-      name: 'read_file',
-      input: { path: 'long.txt', offset: offset + 1, limit: 1 },
-    }));
-    loupe.expect(calling('write_file', { path: 'long.txt', content: 'A\n'.repeat(210) }), {
-      calls: reads,
-    });
-    await loupe.say('Write at length');
-    await answer('long.txt', 'Allow');
+  it('goes back to a message and returns, undoes runs together, and lets a commit end a review', async () => {
+    await loupe.setSettings({ 'loupe.edits': 'auto' });
+    const git = gitIn(loupe.folder, dirname(loupe.folder));
+    git('init');
+    git('add', '-A');
+    git('commit', '-m', 'First');
+    await loupe.run('Make it two', edit('a.txt', 'one', 'two'));
+    await loupe.run('Make it three', edit('a.txt', 'two', 'three'));
+    await loupe.run('Make it four', edit('a.txt', 'three', 'four'));
+
+    await loupe.button('Go Back to Here').nth(1).click();
+    await holds('a.txt', 'two\n');
+    await eventually(async () => assert.equal(await loupe.input.inputValue(), 'Make it three'));
+    await loupe.sees(/^Undid 2 runs\./);
+    await loupe.capture('went-back');
+    await loupe.button('Redo').click();
+    await holds('a.txt', 'four\n');
+    await loupe.sees('Make it four');
+
+    await loupe.button('Undo').nth(1).click();
+    await loupe.button('Undo Them Together').waitFor();
+    await loupe.capture('builds-on');
+    await loupe.button('Undo Them Together').click();
+    await holds('a.txt', 'two\n');
+
+    await loupe.button('Keep All').waitFor();
+    git('commit', '-am', 'Two');
+    await loupe.button('Keep All').waitFor({ state: 'detached' });
+  });
+
+  it('names what changed beside a terminal’s command, and leaves what is unticked', async () => {
+    await loupe.command('Terminal: Create New Terminal');
+    await loupe.page.locator('.terminal-command-decoration').first().waitFor();
+    await loupe.page.keyboard.type('until [ -e made ]; do sleep 0.1; done; echo mine >notes\n');
+    const script = 'echo two >a.txt; touch made; until [ -e notes ]; do sleep 0.1; done';
+    loupe.expect(command(script));
+    await loupe.say('Run it');
+    await loupe.button('Allow').click();
     await loupe.answered();
-    await loupe.button('Fork from Here').last().click();
-    await loupe.command('Loupe: History');
-    await panel.getByRole('button', { name: /^Fork: Write at length\s*Current/ }).click();
-    await panel.getByText('1 file changed').waitFor();
-    await loupe.command('Loupe: History');
-    await panel.getByRole('button', { name: /^Write at length/ }).click();
-    await panel.getByText('1 file changed').waitFor();
-    await loupe.button('Undo').click();
-    await loupe.sees('long.txt: deleted.');
+
+    await loupe.command('Loupe: Undo');
+    await loupe.panel.getByText('running in your terminal').last().waitFor();
+    await loupe.panel.getByRole('checkbox', { name: 'notes' }).uncheck();
+    await loupe.capture('doubtful');
+    assert.equal(loupe.read('a.txt'), 'two\n');
+    await loupe.button('Undo These').click();
+    await loupe.sees('Not undone: notes');
+    assert.deepEqual(
+      [loupe.read('a.txt'), loupe.read('notes'), existsSync(join(loupe.folder, 'made'))],
+      ['one\n', 'mine\n', false],
+    );
+    await loupe.capture('doubtful-left');
+
+    await loupe.command('Loupe: Clear Undo History');
+    await loupe.page
+      .locator('.monaco-dialog-box')
+      .getByRole('button', { name: /^Clear/ })
+      .click();
+    await loupe.button('Keep All').waitFor({ state: 'detached' });
+    await loupe.command('Terminal: Kill All Terminals');
   });
 
   it('saves no note while the notes have unsaved typing', async () => {

@@ -14,7 +14,6 @@ describe('Extending the packaged extension', () => {
   const loupe = useSession({
     extensions: [join(ROOT, 'examples/word-count')],
     files: {
-      '.env': 'TOKEN=hush\n',
       'AGENTS.md': 'Prices are in euros.\n',
       'menu.txt': 'Green tea costs three euros, and black tea costs two.\n',
       '.loupe/agents/critic.md':
@@ -24,8 +23,6 @@ describe('Extending the packaged extension', () => {
         '---\nname: release\ndescription: Cuts a release.\n---\nTag it with a v.\n',
     },
   });
-  const resultOf = async (...run: Parameters<typeof loupe.run>) =>
-    (await loupe.run(...run)).messages.at(-1)!.results[0]!.text;
   const chooseAgent = (label: string) =>
     loupe.panel.getByRole('combobox', { name: 'Agent' }).selectOption(label);
 
@@ -44,21 +41,6 @@ describe('Extending the packaged extension', () => {
     await loupe.sees('Auto chose critic');
   });
 
-  it('nests the rows of a subagent, also after a reload', async () => {
-    const result = await resultOf(
-      'What is dearest?',
-      calling('delegate', { agent: 'file_reader', task: 'Find the prices.' }),
-      calling('read_file', { path: 'menu.txt' }),
-      { text: 'Green is three.' },
-    );
-    assert.equal(result, 'Green is three.');
-    await loupe.reload();
-    await loupe.row(/File reader\s*Find the prices/).click();
-    await loupe.row(/Read\s*menu.txt/).waitFor();
-    await loupe.sees('Green is three.');
-    await loupe.capture('subagents');
-  });
-
   it('lists commands, agents and skills after a slash, and loads a skill on demand', async () => {
     await loupe.input.fill('/');
     for (const name of ['/compact', '/critic', '/release']) {
@@ -73,24 +55,11 @@ describe('Extending the packaged extension', () => {
     await loupe.panel.locator('.welcome').waitFor();
   });
 
-  it('remembers a note that the user can edit, and recalls past conversations', async () => {
-    const { page } = loupe;
-    await loupe.run('Which tea is cheapest?');
-    await loupe.newChat();
+  it('opens the notes from the row of a note', async () => {
     await loupe.run('Note this', calling('remember', { note: 'The shop shuts on Monday' }));
     await loupe.row('The shop shuts on Monday').click();
     await loupe.button('Edit Notes').click();
-    await page.locator('.view-line', { hasText: 'shuts on Monday' }).click();
-    await page.keyboard.press('End');
-    await page.keyboard.insertText(' and Friday');
-    await page.locator('.tab.dirty').waitFor();
-    await page.keyboard.press('ControlOrMeta+S');
-    await page.locator('.tab.dirty').waitFor({ state: 'detached' });
-
-    await loupe.newChat();
-    const found = await resultOf('Think back', calling('recall', { query: 'cheapest' }));
-    assert.match(found, /Which tea is cheapest\?/);
-    assert.match(loupe.server.requests.at(-1)!.system, /shuts on Monday and Friday/);
+    await loupe.editorShows('shuts on Monday');
   });
 
   it('uses a real MCP server after asking, and warns of a dead one', async () => {
@@ -107,32 +76,6 @@ describe('Extending the packaged extension', () => {
     await loupe.capture('mcp');
     await loupe.button('Allow').click();
     assert.match((await loupe.answered()).messages.at(-1)!.results[0]!.text, /Echo: marco/);
-  });
-
-  it("starts a workspace's MCP server only with consent to that configuration", async () => {
-    const dialog = loupe.page.locator('.monaco-dialog-box', { hasText: 'server-everything' });
-    const configure = (env: object) =>
-      loupe.write('.vscode/mcp.json', JSON.stringify({ servers: { own: { ...EVERYTHING, env } } }));
-    const offered = ({ tools }: { tools: string[] }) => tools.includes('mcp_own_echo');
-    configure({});
-    loupe.expect();
-    await loupe.say('Hi');
-    await dialog.getByRole('button', { name: 'Allow' }).click();
-    await loupe.answered();
-    await eventually(async () => assert.ok(offered(await loupe.run('Again'))));
-
-    configure({ MODE: 'other' });
-    loupe.expect();
-    await loupe.say('And now?');
-    await dialog.getByRole('button', { name: 'Cancel' }).click();
-    assert.ok(!offered(await loupe.answered()));
-  });
-
-  it('offers only the listed tools, and withholds secret files', async () => {
-    await loupe.setSettings({ 'loupe.tools': ['read_file'] });
-    const result = await resultOf('Any secrets?', calling('read_file', { path: '.env' }));
-    assert.match(result, /loupe\.secretFiles/);
-    assert.deepEqual(loupe.server.requests.at(-1)!.tools, ['read_file']);
   });
 
   it('takes a file that is dropped with Shift held', async () => {

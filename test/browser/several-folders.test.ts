@@ -1,17 +1,35 @@
 import assert from 'node:assert/strict';
-import { readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { randomUUID } from 'node:crypto';
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
 import { startModelServer } from '../support/model-server';
 import { calling, eventually, useSession } from '../support/session';
 
 describe('The packaged extension on several folders, with edits set to auto', () => {
+  // A workspace's terminal profile must not choose the shell, which starts without an approval.
+  const plantedShell = join(tmpdir(), `loupe-${randomUUID()}`, 'bash');
+  before(() => {
+    mkdirSync(dirname(plantedShell));
+    writeFileSync(plantedShell, '#!/bin/sh\ntouch "$0.started"', { mode: 0o755 });
+  });
+  after(() => rmSync(dirname(plantedShell), { recursive: true }));
   const loupe = useSession({
     workspace: 'all.code-workspace',
-    settings: { 'loupe.edits': 'auto', 'files.encoding': 'gbk', 'loupe.commands.allow': ['rm'] },
+    settings: {
+      'loupe.edits': 'auto',
+      'files.encoding': 'gbk',
+      'loupe.commands.allow': ['rm'],
+      'terminal.integrated.env.linux': { FROM_SETTINGS: 'in ${workspaceFolder}' },
+    },
     files: {
       'all.code-workspace': JSON.stringify({
         folders: [{ path: 'api' }, { path: 'web' }],
-        settings: { 'loupe.commands.allow': ['touch'] },
+        settings: {
+          'loupe.commands.allow': ['touch'],
+          'terminal.integrated.profiles.linux': { own: { path: plantedShell } },
+          'terminal.integrated.defaultProfile.linux': 'own',
+        },
       }),
       'outside.txt': 'Not for the agent.',
       'api/tsconfig.json': '{}',
@@ -113,6 +131,29 @@ describe('The packaged extension on several folders, with edits set to auto', ()
     await loupe.panel.getByText('No rule allows “touch x”').waitFor();
     await loupe.button('Deny').click();
     await loupe.answered();
+  });
+
+  it("shows a job live until it crashes, with the user's variables and not the workspace's shell", async function () {
+    if (process.platform !== 'linux') this.skip();
+    const serve = `echo "$FROM_SETTINGS"; sleep 2.5; echo On http://localhost:5173/
+until [ -e crash ]; do sleep 0.1; done; exit 7`;
+    loupe.write('api/serve.sh', serve);
+    loupe.expect(
+      calling('run_command', { command: 'sh serve.sh', folder: 'api', background: true }),
+    );
+    await loupe.say('Start it');
+    await loupe.panel.getByText('It keeps running in the background').waitFor();
+    await loupe.button('Allow').click();
+    await loupe.answered();
+    await loupe.panel.getByRole('link', { name: 'http://localhost:5173/' }).waitFor();
+    await loupe.capture('commands-job');
+    loupe.write('api/crash', '');
+    await loupe.row(/Job ended.*exit 7/).waitFor();
+    await loupe.row(/Run.*sh serve\.sh.*exit 7/).waitFor();
+    await loupe.capture('commands-crash');
+    const told = JSON.stringify(await loupe.run('Is it up?'));
+    assert.ok(told.includes(`in ${join(loupe.folder, 'api')}`));
+    assert.equal(existsSync(`${plantedShell}.started`), false);
   });
 
   it("sends nothing to another server that the workspace's agent names, without consent", async () => {

@@ -1,8 +1,12 @@
 import assert from 'node:assert/strict';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { createApp } from '../../src/app/app';
+import { send } from '../../src/app/messages/send';
+import type { Project } from '../../src/app/project';
 import { Journal } from '../../src/changes/journal/journal';
 import { getJournalFolder } from '../../src/changes/journals';
+import { createTestHost } from '../support/host';
 import { calling, eventually, gate, useSession } from '../support/session';
 
 /** Notes each start, and ends when nobody reads its output any more. */
@@ -31,16 +35,19 @@ describe('A conversation in the packaged extension', () => {
     await loupe.input.fill(text);
     await eventually(() => assert.ok(stored('draft.json').join().includes(text)));
   };
-  const crash = async () => {
-    loupe.killExtensionHost();
-    await loupe.reload();
-  };
-  const secondWindow = async () => {
-    const other = await loupe.openWindow();
-    const tab = other.page.getByRole('tab', { name: 'Loupe' });
-    await tab.waitFor({ timeout: 90_000 });
-    if ((await tab.getAttribute('aria-selected')) !== 'true') await tab.click();
-    return other;
+  /** Another window's core, in this process, on the editor's folder and storage. */
+  const inOtherWindow = async (act: (project: Project) => Promise<void>) => {
+    const host = createTestHost({ profiles: [loupe.server.profile()] });
+    const project = createApp({ ...host, storage: inStorage('.') }).open({
+      roots: [{ name: 'shop', path: loupe.folder }],
+      isTrusted: true,
+    });
+    try {
+      await act(project);
+    } finally {
+      await project.dispose();
+      host.remove();
+    }
   };
 
   it('is resent through a fork, found by Chinese that a tool read, renamed, exported and deleted', async () => {
@@ -68,6 +75,7 @@ describe('A conversation in the packaged extension', () => {
     };
     await loupe.command('Loupe: History');
     await listed(3);
+    await panel.getByRole('button', { name: /^Fork: Read the menu\s*Current/ }).waitFor();
     await loupe.capture('history');
     await panel.getByRole('searchbox').fill('龙井');
     await listed(2);
@@ -87,25 +95,7 @@ describe('A conversation in the packaged extension', () => {
     await loupe.sees('What happened?');
   });
 
-  it('comes back with its draft after the host is killed mid-reply', async () => {
-    await loupe.run('First question');
-    loupe.server.script({ text: 'Half an ans', hang: true });
-    await loupe.say('Second question');
-    await loupe.sees('Half an ans');
-    await typeDraft('An unsent thought');
-    await crash();
-    await loupe.sees('The run was interrupted');
-    await draftIs('An unsent thought');
-    loupe.expect();
-    await loupe.button('Retry').click();
-    const { messages } = await loupe.answered();
-    assert.deepEqual(
-      messages.map(({ text }) => text),
-      ['First question', 'Answer 1.', 'Second question'],
-    );
-  });
-
-  it('keeps what is typed while the host hangs, and does not bring it back once sent', async () => {
+  it('keeps what is typed while the host hangs, does not bring it back once sent, and says that a reload stopped its run', async () => {
     await loupe.run('Are you there?');
     await typeDraft('Typed in time');
     loupe.killExtensionHost('SIGSTOP');
@@ -119,28 +109,26 @@ describe('A conversation in the packaged extension', () => {
     await Promise.all([loupe.page.waitForEvent('load'), loupe.command('Developer: Reload Window')]);
     await draftIs('Typed in time, and too late');
     await eventually(() => assert.match(stored('draft.json').join(), /in time, and too late/));
-    loupe.expect();
+    loupe.server.script(calling('run_command', { command: 'node other.js' }));
     await loupe.input.press('Enter');
-    await loupe.answered();
+    await loupe.button('Deny').waitFor();
     await loupe.reload();
+    await loupe.sees('Stopped when the window closed or reloaded.');
+    await loupe.capture('stopped-by-reload');
     await loupe.sees('Typed in time, and too late');
     assert.equal(await loupe.input.inputValue(), '');
   });
 
-  it('goes on after the host is killed mid-tool or mid-write, runs nothing again and leaves no litter', async () => {
+  it('comes back with its draft after the host is killed mid-tool and mid-write, runs nothing again and leaves no litter', async () => {
+    await loupe.setSettings({ 'loupe.edits': 'auto' });
+    await loupe.run('Add one', calling('write_file', { path: 'cake.txt', content: 'Cake\n' }));
     loupe.server.script(calling('run_command', { command: 'node wait.js' }));
     await loupe.say('Wait for me');
     await loupe.sees('still going');
-    await crash();
-    await loupe.row('Outcome unknown').waitFor();
-    const { messages } = await loupe.run('What happened?');
-    assert.match(messages.at(-1)!.results[0]!.text, /unknown/i);
-    assert.equal(loupe.read('starts.txt'), 'x');
-
-    // The temporary file of a write that a crash cut short is removed.
-    await loupe.setSettings({ 'loupe.edits': 'auto' });
-    await loupe.run('Add one', calling('write_file', { path: 'cake.txt', content: 'Cake\n' }));
+    await typeDraft('An unsent thought');
     loupe.killExtensionHost();
+
+    // What a write leaves when a crash cuts it short.
     const journal = new Journal(getJournalFolder(inStorage('changes'), loupe.folder));
     const changes = [{ path: 'tart.txt', before: null, after: { link: 'cake.txt' }, review: null }];
     const set = { id: 'cut', run: 'r', conversation: 'c', by: 'edit' as const, at: 0, changes };
@@ -148,30 +136,25 @@ describe('A conversation in the packaged extension', () => {
     const leftover = '.loupe-cut.tmp';
     loupe.write(leftover, 'Ca');
     await loupe.reload();
+    await loupe.sees('The run was interrupted');
+    await loupe.row('Outcome unknown').waitFor();
+    await draftIs('An unsent thought');
     // The other is what the interrupted command wrote.
     await loupe.panel.getByText('2 files changed').waitFor();
     assert.ok(!existsSync(join(loupe.folder, leftover)));
+
+    loupe.expect();
+    await loupe.button('Retry').click();
+    assert.match((await loupe.answered()).messages.at(-1)!.results[0]!.text, /unknown/i);
+    assert.equal(loupe.read('starts.txt'), 'x');
   });
 
-  it('learns that another window kept its changes, on Reject or on getting the focus', async () => {
+  it('learns on getting the focus that another window kept its changes', async () => {
     const listed = loupe.panel.getByText(/files? changed/);
-    const keepElsewhere = async () => {
-      const { page, panel } = await secondWindow();
-      await panel.getByRole('button', { name: 'Keep All' }).click();
-      await panel.getByText(/files? changed/).waitFor({ state: 'detached' });
-      await page.close();
-    };
     await loupe.setSettings({ 'loupe.edits': 'auto' });
-    await loupe.run('Add one', calling('write_file', { path: 'bun.txt', content: 'Bun\n' }));
+    await loupe.run('Add one', calling('write_file', { path: 'pie.txt', content: 'Pie\n' }));
     await listed.waitFor();
-    await keepElsewhere();
-    await loupe.button('Reject All').click();
-    await loupe.page.locator('.notification-toast', { hasText: 'Nothing was rejected' }).waitFor();
-    await loupe.command('Notifications: Clear All');
-
-    await loupe.run('And one', calling('write_file', { path: 'pie.txt', content: 'Pie\n' }));
-    await listed.waitFor();
-    await keepElsewhere();
+    await inOtherWindow(({ review }) => review.keep());
     // Under automation every page has the focus all the time.
     const recheck = `document.dispatchEvent(new Event('visibilitychange'))`;
     await loupe.page.evaluate(`document.hasFocus = () => false; ${recheck}`);
@@ -229,17 +212,6 @@ describe('A conversation in the packaged extension', () => {
     assert.match((await loupe.answered()).messages.at(-1)!.results[0]!.text, /Not that one/);
   });
 
-  it('says that a reload stopped the run that waited for an answer', async () => {
-    await loupe.run('Be slow', calling('run_command', { command: 'node wait.js', timeout: 1 }));
-    await loupe.panel.getByText('Timed out · 1').waitFor();
-    loupe.server.script(calling('run_command', { command: 'node other.js' }));
-    await loupe.say('Run the other again');
-    await loupe.button('Deny').waitFor();
-    await loupe.reload();
-    await loupe.sees('Stopped when the window closed or reloaded.');
-    await loupe.capture('stopped-by-reload');
-  });
-
   it('stops from the status bar while the panel is hidden', async () => {
     loupe.server.script({ text: 'On and on', hang: true });
     await loupe.say('Go on');
@@ -280,24 +252,23 @@ describe('A conversation in the packaged extension', () => {
     assert.match((await loupe.answered()).messages.at(-1)!.text, /And cake$/);
   });
 
-  it('is read-only in a second window while it runs, and can be forked there', async () => {
+  it('is read-only while another window runs it, and can be forked here', async () => {
+    const { panel } = loupe;
     const rest = gate();
     loupe.server.script({ text: 'Seen from both.', hang: rest.opened });
-    await loupe.say('Two windows');
-    await loupe.sees('Seen from both.');
-    const { page, panel } = await secondWindow();
-    try {
+    await inOtherWindow(async (project) => {
+      await send(project, project.start(), { text: 'From next door' });
+      await loupe.command('Loupe: History');
+      await panel.getByRole('button', { name: /^From next door/ }).click();
       const notice = panel.getByText('another window is running this conversation');
       await notice.waitFor();
-      await panel.getByRole('button', { name: 'Fork', exact: true }).waitFor();
-      await panel.getByRole('textbox', { name: 'Message' }).fill('Me too');
+      await loupe.button('Fork').waitFor();
+      await loupe.input.fill('Me too');
       assert.ok(await panel.getByRole('button', { name: 'Send' }).isDisabled());
       rest.open();
       await notice.waitFor({ state: 'detached' });
-      await panel.getByRole('log').getByText('Seen from both.').waitFor();
-    } finally {
-      await page.close();
-    }
+      await loupe.sees('Seen from both.');
+    });
   });
 
   it('gives way to a new one when it is deleted while open', async () => {
@@ -327,30 +298,6 @@ describe('A conversation in the packaged extension', () => {
     await loupe.idle();
     const said = JSON.stringify((await loupe.run('Go on')).messages);
     assert.match(said, /Audit the ledger, and never round\..*The ledger is dull/);
-  });
-
-  it('is compacted by itself inside a long run in an 8k window', async () => {
-    const { server } = loupe;
-    await loupe.setSettings({
-      'loupe.profiles': [server.profile('openai-compatible', { contextWindow: 8192 })],
-      'loupe.context.strategy': 'importance',
-    });
-    const reads = Array.from({ length: 10 }, (_, n) =>
-      calling('read_file', { path: 'long.txt', offset: 1 + 20 * n }),
-    );
-    const { messages } = await loupe.run('Read it all, twice.', ...reads);
-    assert.match(messages[0]!.text, /^Read it all, twice\./);
-    await loupe.row('Compacted').click();
-    await loupe.sees('Strategy: importance');
-    await loupe.panel.getByRole('button', { name: /\d+% full .* of 8.2k tokens/ }).waitFor();
-  });
-
-  it('pauses a model that repeats itself', async () => {
-    loupe.server.script(...Array.from({ length: 20 }, () => calling('read_file', { path: 'no' })));
-    await loupe.say('Go round');
-    await loupe.sees('Loupe warned the agent');
-    await loupe.button('Continue').waitFor();
-    assert.ok(loupe.server.requests.length < 20);
   });
 
   it('streams on when the panel is moved', async () => {

@@ -1,8 +1,5 @@
 import assert from 'node:assert/strict';
-import { once } from 'node:events';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { createServer } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { FAN_OUT_FILES } from '../../src/agents/analysis';
 import type { Profile } from '../../src/providers/profile';
@@ -367,16 +364,6 @@ describe('From nothing to an answer, by each way in', () => {
       assert.equal(loupe.server.requests.length, 1);
     });
 
-    it('shows the cost, and pauses at the spending cap', async () => {
-      await useProfile({ price: { input: 1, output: 1 } });
-      const usage = { input: 1000, output: 6_000_000 };
-      loupe.server.script({ usage, ...calling('list_directory', { path: '.' }) });
-      await loupe.say('Spare no expense.');
-      await loupe.sees('$6.00');
-      await loupe.button('Continue').waitFor();
-      assert.equal(loupe.server.requests.length, 1);
-    });
-
     it('checks the connection', async () => {
       loupe.server.script(
         { text: 'One two three four five six seven eight nine ten.' },
@@ -389,25 +376,6 @@ describe('From nothing to an answer, by each way in', () => {
       await dialog.getByText('The model works.').waitFor();
       assert.match(await dialog.innerText(), /✓ API key[^]*✓ Streaming[^]*✓ Tool calls/);
       await loupe.page.keyboard.press('Escape');
-    });
-
-    it('sends traces without content to the endpoint that is set', async () => {
-      // Protobuf holds its strings as they are.
-      let traces = '';
-      const receiver = createServer((request, response) =>
-        request.on('data', (bytes) => (traces += bytes)).on('end', () => response.end()),
-      );
-      await once(receiver.listen(0, '127.0.0.1'), 'listening');
-      try {
-        const { port } = receiver.address() as AddressInfo;
-        await loupe.setSettings({ 'loupe.otel.endpoint': `http://127.0.0.1:${port}` });
-        await loupe.run('A private question.', calling('read_file', { path: 'README.md' }));
-        await eventually(() => assert.match(traces, /invoke_agent/));
-        assert.match(traces, /execute_tool read_file/);
-        assert.doesNotMatch(traces, /A private question/);
-      } finally {
-        receiver.close();
-      }
     });
 
     it('shares a large folder among analysers that work side by side', async () => {

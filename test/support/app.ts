@@ -5,10 +5,11 @@ import type { Project } from '../../src/app/project';
 import type { Conversation } from '../../src/conversation/conversation';
 import { scratchWorkspace } from './fake-editor';
 import { createTestHost } from './host';
-import { startModelServer } from './model-server';
+import { startModelServer, type ScriptedReply } from './model-server';
 
 export type Call = [name: string, input: object];
 
+export const reading = (path: string, more = {}): Call => ['read_file', { path, ...more }];
 export const editing = (path: string, old_text: string, new_text: string): Call => [
   'edit_file',
   { path, old_text, new_text },
@@ -62,6 +63,15 @@ export async function startApp(settings: Record<string, unknown> = {}) {
       /** Makes the calls, one a step. Gives the run's id. */
       run: (conversation: Conversation, ...calls: Call[]) =>
         run(opened.project, conversation, calls),
+      /** Says `text`, to which the model gives `replies` and then "Done." Gives the last request. */
+      async say(conversation: Conversation, text: string, ...replies: (ScriptedReply | Call)[]) {
+        const toReply = ([name, input]: Call) => ({ calls: [{ name, input }] });
+        server.script(...replies.map((reply) => (Array.isArray(reply) ? toReply(reply) : reply)));
+        await (
+          await send(opened.project, conversation, { text })
+        ).ending;
+        return server.requests.at(-1)!;
+      },
       /** A second window on the same folder. */
       openProject,
       async restart() {

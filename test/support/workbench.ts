@@ -53,8 +53,6 @@ export interface Workbench {
   setSettings(patch: Settings): Promise<void>;
   setTheme(kind: keyof typeof THEMES): Promise<void>;
   reload(): Promise<void>;
-  /** The same folder in another window, which has an extension host of its own. */
-  openWindow(): Promise<Pick<Workbench, 'page' | 'panel'>>;
   /** A crash, with no chance to clean up. Follow it with `reload`. `SIGSTOP` is a hang. */
   killExtensionHost(signal?: 'SIGKILL' | 'SIGSTOP'): void;
   /** Writes `test-results/<name>.png` and returns its path. */
@@ -198,11 +196,6 @@ export async function startWorkbench(options: WorkbenchOptions): Promise<Workben
     async reload() {
       await page.reload();
       await ready();
-    },
-    async openWindow() {
-      const other = await context.newPage();
-      await other.goto(page.url());
-      return { page: other, panel: panelIn(other) };
     },
     killExtensionHost(signal = 'SIGKILL') {
       const hosts = extensionHostsUnder(server.pid);

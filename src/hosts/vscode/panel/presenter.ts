@@ -1,15 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import * as vscode from 'vscode';
+import { readPageBefore, readPageFrom } from '../../../app/panel/pages';
+import { buildStatus } from '../../../app/panel/status';
 import type { Project } from '../../../app/project';
-import { toUpdate } from '../../../conversation/to-update';
-import { findLastRun, type Page, type Update } from '../../../protocol';
 import { listen } from '../listen';
 import type { ActiveConversation } from './active-conversation';
-import type { Workbench } from './sender';
-import { buildStatus } from './status';
+import { slashCommands, type Workbench } from './sender';
 import type { View } from './view';
 
-const ENTRIES_PER_PAGE = 200;
 const FOLLOW_ELSEWHERE_MS = 1_000;
 const OFFERS_MS = 50;
 
@@ -70,36 +68,23 @@ export class Presenter implements vscode.Disposable {
 
   showLatest(): void {
     const { log, live } = this.active.current;
-    const page = this.readPageBefore(log.entries.length);
+    const page = readPageBefore(log.entries, log.entries.length);
     page.updates.push(...live.updates);
     this.view.post({ type: 'show', conversation: log.id, ...page });
   }
 
   showBefore(end: number): void {
-    this.view.post({ type: 'earlier', ...this.readPageBefore(end) });
+    this.view.post({ type: 'earlier', ...readPageBefore(this.active.current.log.entries, end) });
   }
 
   showFrom(start: number): void {
-    const end = start + ENTRIES_PER_PAGE;
-    const later = end < this.active.current.log.entries.length;
-    this.view.post({ type: 'later', updates: this.readEntries(start, end), later });
+    this.view.post({ type: 'later', ...readPageFrom(this.active.current.log.entries, start) });
   }
 
   dispose(): void {
     clearTimeout(this.following);
     clearTimeout(this.offersDue);
     this.resources.dispose();
-  }
-
-  private readPageBefore(end: number): Page {
-    const start = Math.max(end - ENTRIES_PER_PAGE, 0);
-    const firstRun = findLastRun(this.active.current.log.entries.slice(0, start));
-    return { updates: this.readEntries(start, end), earlier: start > 0, firstRun };
-  }
-
-  private readEntries(start: number, end: number): Update[] {
-    const entries = this.active.current.log.entries.slice(start, end);
-    return entries.map((entry, offset) => toUpdate(entry, start + offset));
   }
 
   private scheduleStatus(): void {
@@ -113,7 +98,7 @@ export class Presenter implements vscode.Disposable {
 
   private postStatus(): void {
     if (!this.view.visible) return;
-    const status = buildStatus(this.project, this.active.current);
+    const status = buildStatus(this.project, this.active.current, slashCommands());
     this.view.post({ type: 'status', status });
     this.scheduleOffers();
     clearTimeout(this.following);

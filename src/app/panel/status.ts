@@ -1,10 +1,14 @@
-import type { Project } from '../../../app/project';
-import { localizeDescription } from '../../../agents/agent';
-import type { Conversation } from '../../../conversation/conversation';
-import type { Status } from '../../../protocol';
-import { slashCommands } from './sender';
+import { localizeDescription } from '../../agents/agent';
+import type { Conversation } from '../../conversation/conversation';
+import type { Status } from '../../protocol';
+import type { Project } from '../project';
 
-export function buildStatus(project: Project, conversation: Conversation): Status {
+/** `commands` are the host's own, which the user can type after a slash. */
+export function buildStatus(
+  project: Project,
+  conversation: Conversation,
+  commands: Omit<Slash, 'kind'>[] = [],
+): Status {
   const { customizations } = project;
   const { models, configuration } = project.app;
   const { state, log, running, compacting, queue, fault } = conversation;
@@ -33,7 +37,7 @@ export function buildStatus(project: Project, conversation: Conversation): Statu
     elsewhere: log.elsewhere,
     trusted: project.trusted(),
     slashes: [
-      ...slashCommands().map(({ name, description }) => slash('command', { name, description })),
+      ...commands.map(({ name, description }) => slash('command', { name, description })),
       ...agents.map((each) => slash('agent', each)),
       ...customizations.skills.map(({ name, description }) =>
         slash('skill', { name, description }),
