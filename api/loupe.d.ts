@@ -140,6 +140,8 @@ export interface TextBlock extends BlockBase {
   text: string;
   /** Set on text in a user message that the user did not type. */
   origin?: 'attachment' | 'news' | 'summary';
+  /** Set on text that replaces the last text with the same topic. */
+  topic?: 'instructions' | 'editor';
   /** A short name to show in place of the text. */
   label?: string;
 }
