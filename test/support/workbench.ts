@@ -78,6 +78,10 @@ export async function startWorkbench(options: WorkbenchOptions): Promise<Workben
   };
   writeSettings({
     ...QUIET,
+    // Without a GPU, each frame of an animation is drawn by the CPU.
+    'editor.cursorBlinking': 'solid',
+    'editor.minimap.enabled': false,
+    'workbench.reduceMotion': 'on',
     'remote.autoForwardPorts': false,
     'security.workspace.trust.startupPrompt': 'never',
     ...options.settings,
@@ -112,6 +116,7 @@ export async function startWorkbench(options: WorkbenchOptions): Promise<Workben
 
   const context = await browser.newContext({
     viewport: { width: 1280, height: 800 },
+    reducedMotion: 'reduce',
     permissions: ['clipboard-read', 'clipboard-write'],
   });
   context.setDefaultTimeout(WAIT_MS);
