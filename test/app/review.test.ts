@@ -71,4 +71,20 @@ describeOnPosix('Review', () => {
     assert.match(rig.host.notices[0], /^Nothing was rejected/);
     assert.deepEqual([p.text('f.txt'), review.summarize().changes], ['y\n', []]);
   });
+
+  it('undoes and redoes after a restart, past a rejected hunk and the user’s own edit', async () => {
+    const stock = 'apples\nbread\ncheese\ndates\neggs\nflour\ngrapes\nhoney\nice\n';
+    p.put('stock', stock);
+    await p.run(conversation, editing('stock', 'apples', 'APPLES'), editing('stock', 'ice', 'ICE'));
+    const selection = await review.select('stock');
+    const { hunks } = review.status.pending.find(({ place }) => place.shown === 'stock');
+    await review.reject({ ...selection, hunk: hunks[0] });
+    const mine = stock.replace('dates', 'dates and figs');
+    p.put('stock', p.text('stock').replace('dates', 'dates and figs'));
+    await p.restart();
+    await p.project.review.reverse('undo');
+    assert.equal(p.text('stock'), mine);
+    await p.project.review.reverse('redo');
+    assert.equal(p.text('stock'), mine.replace('ice', 'ICE'));
+  });
 });

@@ -124,7 +124,7 @@ describe('Edits and commands in the packaged extension', () => {
     await diffs.getByText('new.txt').first().waitFor();
   });
 
-  it('rejects hunks and tells the model, undoes and redoes after a killed host, and keeps the rest', async () => {
+  it('rejects hunks and tells the model, undoes and redoes, and keeps the rest', async () => {
     const { page, panel } = loupe;
     loupe.expect(...shouting);
     await loupe.say('Shout again');
@@ -149,8 +149,6 @@ describe('Edits and commands in the packaged extension', () => {
     await page.keyboard.press('ControlOrMeta+S');
     const mine = STOCK.replace('bread', 'bread rolls');
     await holds('stock.txt', mine.replace('ice', 'ICE'));
-    loupe.killExtensionHost();
-    await loupe.reload();
     await loupe.panel.getByText('2 files changed').waitFor();
 
     await loupe.command('Loupe: Undo Run');
@@ -162,8 +160,6 @@ describe('Edits and commands in the packaged extension', () => {
     await holds('stock.txt', mine.replace('ice', 'ICE'));
     await holds('new.txt', 'Fresh\n');
 
-    // A reload brings back whichever tabs the editor last saved.
-    await loupe.openFile('stock.txt');
     await page.locator('.view-line', { hasText: /^ICE$/ }).click();
     await page.locator('.codelens-decoration', { hasText: 'Keep' }).waitFor();
     await page.keyboard.press('ControlOrMeta+K');

@@ -199,7 +199,6 @@ describe('What the user sees, in the packaged extension', () => {
     );
     assert.match(request.messages.at(-1)!.results[0]!.text, /Exit code 0/);
     assert.equal(await mode.inputValue(), 'Agent');
-    await loupe.reload();
     await list.getByRole('img', { name: 'In progress' }).waitFor();
   });
 });

@@ -88,6 +88,18 @@ describe('Real runs in the panel, without an editor', () => {
     await sees('Green is three.');
   });
 
+  it('keep their list of tasks through a restart', async () => {
+    const tasks = [
+      { text: 'Add discount.js', status: 'done' },
+      { text: 'Run the test', status: 'doing' },
+    ];
+    await p.say(conversation, 'Add a discount', ['update_tasks', { tasks }]);
+    await p.restart();
+    await show(p.start(conversation.log.id));
+    const list = panel.page.getByRole('list', { name: 'Tasks' });
+    await list.getByRole('img', { name: 'In progress' }).waitFor();
+  });
+
   it('are asked again on Retry after a crash in the middle of a reply', async () => {
     await p.say(conversation, 'First question');
     let isReplying = false;

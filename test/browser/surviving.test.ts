@@ -147,6 +147,15 @@ describe('A conversation in the packaged extension', () => {
     await loupe.button('Retry').click();
     assert.match((await loupe.answered()).messages.at(-1)!.results[0]!.text, /unknown/i);
     assert.equal(loupe.read('starts.txt'), 'x');
+
+    // Nobody saw the command end, so Undo asks about its file.
+    await loupe.command('Loupe: Undo Run');
+    await loupe.button('Undo These').click();
+    await loupe.sees('starts.txt: deleted.');
+    await loupe.command('Loupe: Undo Run');
+    await loupe.sees('cake.txt: deleted.');
+    await loupe.command('Loupe: Redo Run');
+    await eventually(() => assert.equal(loupe.read('cake.txt'), 'Cake\n'));
   });
 
   it('learns on getting the focus that another window kept its changes', async () => {

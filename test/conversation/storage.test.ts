@@ -39,6 +39,7 @@ describe('Stored conversations', () => {
     rig.server.script({ thinking: 'Hm.', text: '读 😀', calls: [READ, READ] }, { text: 'Done.' });
     await rig.conversation.send(said('Read it.'));
     const whole = fs.readFileSync(fileOf(rig.conversation));
+    const stored = new Log(rig.conversation.log.folder).entries;
     const continued = new Set();
     for (let cut = 0; cut <= whole.length; cut++) {
       put('cut', whole.subarray(0, cut));
@@ -47,10 +48,7 @@ describe('Stored conversations', () => {
       const { entries, folder } = conversation.log;
       assert.equal(conversation.fault, undefined);
       const complete = whole.subarray(0, cut + 1).filter((byte) => byte === 10).length;
-      assert.deepEqual(
-        entries.slice(0, complete),
-        new Log(rig.conversation.log.folder).entries.slice(0, complete),
-      );
+      assert.deepEqual(entries.slice(0, complete), stored.slice(0, complete));
       assert.deepEqual(new Log(folder).entries, JSON.parse(JSON.stringify(entries)));
       const { messages } = conversation.state.context;
       const results = messages.filter(({ blocks }) => blocks[0].type === 'tool_result');
