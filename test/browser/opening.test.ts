@@ -61,10 +61,6 @@ describe('The packaged extension when it is first used', () => {
   it('comes back from a reload with markup as text, and with a long reply', async () => {
     const markup = '"></div><b id="loose">&amp; <!-- </script> $& 你好';
     await loupe.run(markup);
-    await loupe.reload();
-    await loupe.sees(markup);
-    assert.equal(await loupe.panel.locator('#loose').count(), 0);
-
     loupe.server.script({ text: `${'A long reply. '.repeat(8000)}**The end.**` });
     await loupe.say('Say more');
     const end = loupe.transcript.locator('strong', { hasText: 'The end.' });
@@ -72,6 +68,8 @@ describe('The packaged extension when it is first used', () => {
     await loupe.idle();
     await loupe.reload();
     await end.waitFor();
+    await loupe.sees(markup);
+    assert.equal(await loupe.panel.locator('#loose').count(), 0);
   });
 
   describe('loads the code with which it', () => {
