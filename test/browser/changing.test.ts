@@ -161,7 +161,9 @@ describe('Edits and commands in the packaged extension', () => {
     await holds('new.txt', 'Fresh\n');
 
     await page.locator('.view-line', { hasText: /^ICE$/ }).click();
-    await page.locator('.codelens-decoration', { hasText: 'Keep' }).waitFor();
+    // The editor is slow to drop the lenses of the rejected hunks.
+    const lenses = page.locator('.codelens-decoration', { hasText: 'Keep' });
+    await eventually(async () => assert.equal(await lenses.count(), 1));
     await page.keyboard.press('ControlOrMeta+K');
     await page.keyboard.press('Shift+Y');
     await panel.getByText('1 file changed').waitFor();
