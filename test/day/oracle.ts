@@ -35,8 +35,9 @@ interface History {
   /** The one because of whom it is away now. */
   awayFor?: string;
   isKept?: boolean;
-  /** The run during whose command the user wrote it. */
+  /** The run during whose command the user wrote it, or removed it. */
   beside?: string;
+  removedBeside?: string;
 }
 
 const getWriter = (line: string) => line.split(' ')[1];
@@ -81,8 +82,9 @@ export class Oracle {
     for (const { paths } of this.histories.values()) if (paths.has(from)) paths.add(to);
   }
 
-  noteBeside(run: string, lines: string[]): void {
-    for (const line of lines) this.get(line).beside = run;
+  noteBeside(run: string, before: string[] = [], after: string[] = []): void {
+    for (const line of after) if (!before.includes(line)) this.get(line).beside = run;
+    for (const line of before) if (!after.includes(line)) this.get(line).removedBeside = run;
   }
 
   noteKept(lines: string[]): void {
@@ -105,7 +107,11 @@ export class Oracle {
       const history = this.get(line);
       if (action !== 'redo') return [...history[by]].some(isAsked) || isConfirmed(line);
       const opposite = history[by === 'addedBy' ? 'removedBy' : 'addedBy'];
-      return [...opposite].some(isAsked) || undos.some((undo) => history[by].has(undo));
+      // That includes what the user did during its command, and then agreed to have undone.
+      const beside = by === 'addedBy' ? history.removedBeside : history.beside;
+      return (
+        [...opposite, beside ?? ''].some(isAsked) || undos.some((undo) => history[by].has(undo))
+      );
     };
 
     // Where a run used a moved file's old name again, each half shows as a change of its own.

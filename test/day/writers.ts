@@ -102,11 +102,11 @@ function toCommand({ path, to, after }: Edit): string {
   return after ? `${making} && printf '${after.join('\\n')}\\n' >${path}` : `rm ${path}`;
 }
 
-export function writeAsUser(world: World, dice: Dice, what = 'user writes'): string[] {
+export function writeAsUser(world: World, dice: Dice, what = 'user writes', beside?: string): void {
   const edit = plan(world, dice, 'user', world.folder.read());
   world.folder.write(edit.path, edit.after);
   world.tell(what, describe(edit));
-  return edit.after?.filter((line) => !edit.before?.includes(line)) ?? [];
+  if (beside) world.oracle.noteBeside(beside, edit.before, edit.after);
 }
 
 export function useGit(world: World, dice: Dice, name: keyof typeof USERS_GIT): void {
@@ -177,7 +177,7 @@ async function* runBesideUser(
   world.isTerminalBusy = how === 'busy';
   const written = open(gate, 'w').then((pipe) => {
     Date.now = now;
-    world.oracle.noteBeside(run, writeAsUser(world, dice, `user writes in a ${how} command`));
+    writeAsUser(world, dice, `user writes in a ${how} command`, run);
     return pipe.close();
   });
   written.catch(() => undefined);
