@@ -211,7 +211,7 @@ describeWithBubblewrap('the sandbox', () => {
     editor.buffers.set(path('a'), 'new');
     const { details } = await run({ command: 'cat a' });
     assert.deepEqual([details.sandbox, details.unsaved, seen.questions], ['read', ['a'], []]);
-    const passes = (access: string) => prepare({ command: 'true', access }).group === 'read';
+    const passes = (access: string) => prepare({ command: 'true', access }).readOnly;
     assert.deepEqual(['read', 'write', 'full'].map(passes), [true, false, false]);
     state.sandbox = 'off';
     assert.equal(passes('read'), false);
