@@ -137,7 +137,10 @@ function collide(current: Splice | undefined, wanted: Splice | undefined): boole
   const reshaped = current.lines.length > 0 && growth(current) !== 0;
   if (wanted.start === wanted.end) return reshaped || filled(wanted).some(among(current));
   const inserted = current.start === current.end ? filled(current) : [];
-  return inserted.length > 0 && inserted.every(among(wanted));
+  const restored = filled({ ...wanted, lines: wanted.block ?? wanted.lines });
+  const isWithin = (lines: string[], other: Splice) =>
+    lines.length > 0 && lines.every(among(other));
+  return isWithin(inserted, wanted) || (inserted.length > 0 && isWithin(restored, current));
 }
 
 function growth({ start, end, lines }: Splice): number {

@@ -157,9 +157,11 @@ export class RevertPlan {
     return planned === undefined ? this.folder.read(path) : planned;
   }
 
+  /** Two changes of one path conflict, as when two files would move back to it. */
   async add(path: string, plan: () => Promise<Change>): Promise<void> {
     await this.folder.pace();
     try {
+      if (this.changes.has(path)) throw new Conflict();
       this.changes.set(path, await plan());
     } catch (error) {
       this.block(path, error);
@@ -182,10 +184,7 @@ export class RevertPlan {
     const { changes } = this;
     for (let count; count !== changes.size;) {
       count = changes.size;
-      for (const pair of this.moves) {
-        if (pair.some((path) => this.obstacles.has(path)))
-          for (const path of pair) changes.delete(path);
-      }
+      for (const path of this.listTied()) changes.delete(path);
       // Deepest first, since a folder goes only if all in it does.
       for (const path of [...changes.keys()].sort().reverse()) {
         await this.folder.pace();
@@ -226,10 +225,21 @@ export class RevertPlan {
     return [...names].filter((name) => this.earlier.get(`${folder}/${name}`) !== null);
   }
 
+  /** The halves of each move that cannot be made. One that stays may hold up the next in a chain. */
+  private listTied(): Set<string> {
+    const pairs = this.moves.flatMap(([from, to]) => [
+      { path: from, other: to },
+      { path: to, other: from },
+    ]);
+    const byPath = groupBy(pairs, ({ path }) => path);
+    const tied = new Set([...this.obstacles.keys()].filter((path) => byPath.has(path)));
+    for (const path of tied) for (const { other } of byPath.get(path)!) tied.add(other);
+    return tied;
+  }
+
   /** The obstacles, what is tied to them, and the folders above those. */
   private listBlocked(): Set<string> {
-    const tied = this.moves.filter((pair) => pair.some((each) => this.obstacles.has(each)));
-    const paths = [...this.obstacles.keys(), ...tied.flat()];
+    const paths = [...this.obstacles.keys(), ...this.listTied()];
     return new Set(paths.flatMap((path) => [path, ...listParents(path)]));
   }
 }

@@ -1,9 +1,29 @@
 import assert from 'node:assert/strict';
 import { describeOnPosix } from '../tools/shell/support';
 import { describeFailure, playDay } from './day';
-import { createScript } from './script';
+import { createScript, parseScript } from './script';
 
 const SEEDS = [19, 23, 61, 129, 151];
+
+/** Short days that the soak found, each of a kind of its own. */
+const HARD_CASES = {
+  'a moved file stays while the file at its old name is left':
+    'run.672+tool.828+slow.862,reject.207',
+  'a chain of moves is held up by an obstacle at its far end':
+    'run.831+tool.896,run.413+tool.689+command.213,reject.130,undo.391',
+  'two files are not moved back to one name':
+    'run.96+git.712,run.708+command.602,write.458,run.526+tool.355,reject.112',
+  'the user’s lines in a moved file outlast a new file at its old name':
+    'run.746+tool.322,run.986+tool.648+command.56+tool.174,write.306,twoRuns.30+slow.557,reject.936',
+  'Reject asks where the agent removed what the user had typed in its changes':
+    'run.446+command.989,write.201,run.751+command.76,stage.682,commit.167,reject.432',
+  'a rejection between an Undo and its Redo does not hide the run from the next Undo':
+    'run.10+tool.705,run.978+command.9,undo.923,reject.293,redo.877,undo.276',
+  'the Redo of a move does not bring back a file that the user deleted':
+    'run.646+command.413,goBack.348,write.14,redo.145',
+  'Undo does not restore lines that a merge has already put back':
+    'run.787+tool.130,commit.364,pull.305,undo.868,run.325+tool.663',
+};
 
 const EDITS = ['insert', 'replace', 'cut', 'rewrite', 'create', 'delete', 'move'];
 const EXPECTED = [
@@ -33,4 +53,11 @@ describeOnPosix('Over a working day', () => {
       [],
     );
   });
+
+  for (const [title, script] of Object.entries(HARD_CASES)) {
+    it(title, async () => {
+      const failure = await playDay(parseScript(script));
+      if (failure) assert.fail(describeFailure('Failed', failure));
+    });
+  }
 });

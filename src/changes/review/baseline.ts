@@ -26,10 +26,8 @@ export async function rebase(
 ): Promise<Unreviewed> {
   const settled: Unreviewed = { seen: now, base: now, typing: [], origins: [], whole: [] };
   if (!stored) return settled;
-  // Once something else has the old name, this is simply a new file.
-  const isStillMoved =
-    !stored.movedFrom || folder.state.review.get(stored.movedFrom)?.seen === null;
-  const file = isStillMoved ? { ...stored } : { ...stored, base: null, movedFrom: undefined };
+  const isNew = await isCopy(folder, path, stored);
+  const file = isNew ? { ...stored, base: null, movedFrom: undefined } : { ...stored };
   if (isFile(file.base) && isFile(now) && !isSameMode(file.seen, now))
     file.base = { ...file.base, mode: now.mode };
   if (await folder.hasSameContent(path, file.seen, now)) return { ...file, seen: now };
@@ -57,6 +55,18 @@ export async function rebase(
   });
   const rebased = text === base ? file.base : folder.stageText(text, file.base ?? now);
   return { ...file, seen: now, base: rebased, typing, whole };
+}
+
+/**
+ * After `mv a b` and a new `a`, Reject gives the old `a` back from its own review, so `b` is simply a
+ * new file. It stays a move if it has anything more, such as lines of the user's.
+ */
+async function isCopy(folder: TrackedFolder, path: string, { movedFrom, base }: Unreviewed) {
+  if (!movedFrom) return false;
+  const source = folder.state.review.get(movedFrom);
+  if (source?.seen === null) return false;
+  const held = source ? source.base : await folder.read(movedFrom).catch(() => null);
+  return folder.hasSameContent(path, held, base);
 }
 
 /** `null` once there is nothing in it to review. */
@@ -140,7 +150,8 @@ async function advance(
   const loadBoth = () =>
     Promise.all([folder.loadText(path, file.seen), folder.loadText(path, after)]);
   const [from = '', to = ''] = file.typing.length > 0 ? await loadBoth() : [];
-  const next = { ...file, seen: after, typing: followTyping(file.typing, from, to) };
+  const isByAgent = by !== 'reject' && by !== 'undo';
+  const next = { ...file, seen: after, typing: followTyping(file.typing, from, to, isByAgent) };
   if (by === 'reject') return next;
   if (by === 'undo') {
     const typing = [...next.typing, ...(await restoreTyping(folder, path, run, after))];

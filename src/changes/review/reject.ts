@@ -1,3 +1,4 @@
+import * as l10n from '@vscode/l10n';
 import type { Place } from '../../files/paths';
 import { commit, createSetId } from '../commit';
 import type { Origin } from '../journal/entries';
@@ -35,19 +36,25 @@ export async function reject(
   const parts: Rejection[] = [];
   for (const folder of folders) {
     const found = await select(folder, selection);
-    const doubts = new Map(found.map(({ path, pending }) => [path, pending.summary.doubt]));
-    // A moved file must not go while its old place waits for an answer.
-    const getDoubt = ({ path, file }: Selected) =>
-      [path, ...listSources(file)].map((each) => doubts.get(each)).find(Boolean);
-    const isNamed = (each: Selected) =>
-      named ? named.has(each.pending.place.real) : Boolean(selection.real) || !getDoubt(each);
-    const doubtful = (named ? [] : found.filter((each) => !isNamed(each))).map(
-      (each): Doubtful => ({ place: each.pending.place, doubt: getDoubt(each)! }),
-    );
-    parts.push({
-      ...(await rejectInFolder(folder, found.filter(isNamed), selection, id)),
-      doubtful,
-    });
+    const byPath = new Map(found.map((each) => [each.path, each]));
+    const hasDoubt = ({ pending }: Selected) => Boolean(pending.summary.doubt);
+    const isLeft = (each: Selected) =>
+      named ? !named.has(each.pending.place.real) : !selection.real && hasDoubt(each);
+    const plan = new RevertPlan(folder);
+    const going: Selected[] = [];
+    const doubtful: Doubtful[] = [];
+    for (const each of found) {
+      // A moved file must not go while its old place waits for an answer, or is to stay.
+      const left = listWithSources(each, byPath).find(isLeft);
+      if (!left) going.push(each);
+      else if (!named)
+        doubtful.push({ place: each.pending.place, doubt: left.pending.summary.doubt! });
+      else if (left !== each) {
+        const { shown } = left.pending.place;
+        plan.block(each.path, l10n.t('It was moved from {0}, which stays.', shown));
+      }
+    }
+    parts.push({ ...(await rejectInFolder(plan, going, selection, id)), doubtful });
   }
   return {
     reports: parts.flatMap(({ reports }) => reports),
@@ -59,14 +66,22 @@ export async function reject(
   };
 }
 
+/** The file, the pending files at the places that it came from, and so on. */
+function listWithSources(first: Selected, byPath: ReadonlyMap<string, Selected>): Selected[] {
+  const all = new Set([first]);
+  for (const { file } of all)
+    for (const path of listSources(file)) all.add(byPath.get(path) ?? first);
+  return [...all];
+}
+
 async function rejectInFolder(
-  folder: TrackedFolder,
+  plan: RevertPlan,
   selected: Selected[],
   selection: Selection,
   run: string,
 ) {
+  const { folder } = plan;
   if (selected.length > 0) checkRoot(folder.root);
-  const plan = new RevertPlan(folder);
   const whole: string[] = [];
   for (const each of selected) whole.push(...(await planRejection(plan, each, selection)));
   for (const path of listEmptiedFolders(folder, whole)) {

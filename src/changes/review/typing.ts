@@ -3,14 +3,28 @@ import type { Typing } from '../journal/entries';
 import type { Hunk } from '../line-diff';
 import { hunksOfRows, splitRows } from '../merge';
 
-/** Where the marks are once the text has changed. One whose rows are as they were is dropped. */
-export function followTyping(marks: readonly Typing[], before: string, after: string): Typing[] {
+/**
+ * Where the marks are once the text has changed. One whose rows are as they were is dropped. Rows
+ * that the agent removes leave an empty mark, since Reject would not bring them back.
+ */
+export function followTyping(
+  marks: readonly Typing[],
+  before: string,
+  after: string,
+  isByAgent = false,
+): Typing[] {
   if (marks.length === 0) return [];
   const rows = splitRows(after);
   const hunks = hunksOfRows(splitRows(before), rows);
-  return marks
-    .map(({ start, end, was }) => ({ start: mapStart(start, hunks), end: mapEnd(end, hunks), was }))
-    .filter(({ start, end, was }) => start < end && toLf(rows.slice(start, end).join('')) !== was);
+  return marks.flatMap((mark) => {
+    const start = mapStart(mark.start, hunks);
+    const end = Math.max(mapEnd(mark.end, hunks), start);
+    const stays =
+      start < end
+        ? toLf(rows.slice(start, end).join('')) !== mark.was
+        : isByAgent || mark.start === mark.end;
+    return stays ? { ...mark, start, end } : [];
+  });
 }
 
 /** A hunk that only removes rows is touched from either side. */

@@ -100,10 +100,17 @@ async function areIndependent(folder: TrackedFolder, path: string, earlier: Step
  * The steps, with each later rejection as a step that changes nothing. Reverting them then leaves out
  * the hunks that were rejected, whatever the user has typed in their place.
  */
-export function withRejections({ rejections }: JournalState, path: string, steps: Step[]): Step[] {
+export function withRejections(
+  { rejections }: JournalState,
+  id: string,
+  path: string,
+  steps: Step[],
+): Step[] {
   const stops = [...rejections.values()].flatMap(({ files, at }) => {
-    const { after } = files.get(path) ?? {};
-    return after !== undefined && at > steps[0]!.at ? { path, before: after, after, at } : [];
+    const { after = null, review } = files.get(path) ?? {};
+    // A rejection made while the run was undone lacks the run's changes for that reason alone.
+    const wasPending = review?.origins.some(({ run }) => run === id);
+    return wasPending && at > steps[0]!.at ? { path, before: after, after, at } : [];
   });
   return stops.length > 0 ? [...steps, ...stops].sort((a, b) => a.at - b.at) : steps;
 }

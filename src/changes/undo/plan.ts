@@ -37,7 +37,7 @@ export async function planRuns(
     for (const [path, file] of run.files) {
       await plan.add(path, async () => {
         if (except.has(folder.locate(path).real)) throw new Error(l10n.t('You chose to leave it.'));
-        const change = carried.get(path) ?? (await planFile(plan, direction, path, file));
+        const change = carried.get(path) ?? (await planFile(plan, direction, run.run, path, file));
         const isGoing = (other: string) => going.get(other)?.has(path) ?? false;
         const [other] = await listInTheWay(folder, direction, run, path, isGoing);
         if (other)
@@ -138,16 +138,24 @@ function isSharedWithOthers({ state }: TrackedFolder, own: Reversible, from: str
   return origins.some(({ run }) => run !== own.run) || [...state.runs.values()].some(isLater);
 }
 
-async function planFile(plan: RevertPlan, direction: Direction, path: string, file: RunFile) {
+async function planFile(
+  plan: RevertPlan,
+  direction: Direction,
+  run: string,
+  path: string,
+  file: RunFile,
+) {
   const { folder } = plan;
   const { steps } = file;
-  const remaining = direction === 'undo' ? withRejections(folder.state, path, steps) : steps;
+  const remaining = direction === 'undo' ? withRejections(folder.state, run, path, steps) : steps;
   const without = (version: Version) =>
     revertSteps(folder, path, remaining, version).catch((error: unknown) => {
       if (remaining === steps) throw error;
       return revertSteps(folder, path, steps, version);
     });
   const now = await plan.read(path);
+  // To move again a file that the user has deleted would bring it back.
+  if (direction === 'redo' && file.movedFrom && !now && steps[0]?.after) throw new Conflict();
   const wanted = await without(now);
   if (isFile(now) && !wanted && file.isMovedByUser) {
     throw new Error(l10n.t('You moved it, so it is not deleted.'));
