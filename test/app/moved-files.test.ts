@@ -36,6 +36,28 @@ describeOnPosix('Taking back a move that is mixed with other changes', () => {
     assert.deepEqual([p.text('a'), review.summarize().changes], [`${A}mine\n`, []]);
   });
 
+  it('gives back what the user wrote in a moved file that the agent then deleted', async () => {
+    await p.run(conversation, moving('a', 'c'));
+    p.put('c', `${A}mine\n`);
+    await p.run(conversation, ['delete_file', { path: 'c' }]);
+    await review.reject();
+    assert.deepEqual(texts(), [A, B, `${A}mine\n`]);
+  });
+
+  it('keeps what the user typed in a new file that the agent then moved', async () => {
+    await p.run(conversation, writing('new', 'first\n'));
+    p.put('new', 'first, and mine\n');
+    await p.run(conversation, moving('new', 'c'));
+    const { obstacles } = await review.reject();
+    assert.deepEqual([p.text('c'), obstacles.length], ['first, and mine\n', 1]);
+  });
+
+  it('puts a file that was moved over another back when that one is rejected', async () => {
+    await p.run(conversation, running('sleep 0.05; mv b a'));
+    await review.reject(await review.select('a'));
+    assert.deepEqual([texts(), review.summarize().changes], [[A, B, undefined], []]);
+  });
+
   for (const [how, calls] of Object.entries({
     tools: [moving('b', 'c'), writing('b', 'new\n')],
     'a command': [running('mv b c; echo new >b')],

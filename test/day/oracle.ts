@@ -116,7 +116,8 @@ export class Oracle {
 
     // Where a run used a moved file's old name again, each half shows as a change of its own.
     const isOwn = (line: string) => !shown.includes(line) || this.get(line).movedBy.size === 0;
-    for (const line of lost.filter(isOwn)) {
+    // That is no reason to lose the user's only copy of a line.
+    for (const line of lost.filter((it) => isOwn(it) || getWriter(it) === 'user')) {
       demand(mayChange(line, 'addedBy'), `${action} lost a line of another writer’s`, line);
       if (action !== 'reject') continue;
       demand(!this.get(line).isKept, 'reject took a line that was kept', line);

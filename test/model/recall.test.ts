@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import OpenAI from 'openai';
 import { startLlamaCpp, type LocalModel } from '../../scripts/local-model';
-import { Recall, type Embedder, type Source } from '../../src/memory/recall/recall';
+import { Recall, type Embedder, type RecallSource } from '../../src/memory/recall/recall';
 
 interface Question {
   kind: 'paraphrase' | 'identifier';
@@ -17,7 +17,7 @@ async function readCorpus() {
   const file = await readFile('test/fixtures/recall-questions.txt', 'utf8');
   const questions: Question[] = [];
   const [, ...conversations] = file.trim().split('\n\n');
-  const sources = conversations.map((lines, id): Source => {
+  const sources = conversations.map((lines, id): RecallSource => {
     const passages: { text: string; where: string }[] = [];
     for (const line of lines.split('\n')) {
       const kind = line[0] === '?' ? 'paraphrase' : line[0] === '=' ? 'identifier' : undefined;

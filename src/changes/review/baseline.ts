@@ -26,7 +26,10 @@ export async function rebase(
 ): Promise<Unreviewed> {
   const settled: Unreviewed = { seen: now, base: now, typing: [], origins: [], whole: [] };
   if (!stored) return settled;
-  const isNew = await isCopy(folder, path, stored);
+  // After `mv a b` and a new `a`, Reject gives the old `a` back by itself, so `b` is a new file.
+  const { movedFrom } = stored;
+  const isNameTaken = movedFrom && folder.state.review.get(movedFrom)?.seen !== null;
+  const isNew = isNameTaken && (await isAtSource(folder, path, stored));
   const file = isNew ? { ...stored, base: null, movedFrom: undefined } : { ...stored };
   if (isFile(file.base) && isFile(now) && !isSameMode(file.seen, now))
     file.base = { ...file.base, mode: now.mode };
@@ -57,15 +60,10 @@ export async function rebase(
   return { ...file, seen: now, base: rebased, typing, whole };
 }
 
-/**
- * After `mv a b` and a new `a`, Reject gives the old `a` back from its own review, so `b` is simply a
- * new file. It stays a move if it has anything more, such as lines of the user's.
- */
-async function isCopy(folder: TrackedFolder, path: string, { movedFrom, base }: Unreviewed) {
-  if (!movedFrom) return false;
-  const source = folder.state.review.get(movedFrom);
-  if (source?.seen === null) return false;
-  const held = source ? source.base : await folder.read(movedFrom).catch(() => null);
+/** Whether a moved file's old name has all that its base has, or gets it back on Reject. */
+async function isAtSource(folder: TrackedFolder, path: string, { movedFrom, base }: Unreviewed) {
+  const source = folder.state.review.get(movedFrom!);
+  const held = source ? source.base : await folder.read(movedFrom!).catch(() => null);
   return folder.hasSameContent(path, held, base);
 }
 
@@ -87,12 +85,15 @@ export async function addReview(
 ): Promise<RecordedChange[]> {
   const updated = new Map<string, Unreviewed | null>();
   const byPath = new Map(changes.map((change) => [change.path, change]));
+  const { state } = folder;
+  const carried = new Set(changes.map((it) => !state.review.has(it.path) && it.movedFrom));
   const recorded: RecordedChange[] = [];
   for (const change of changes) {
     await folder.pace();
-    const { path, movedFrom = '' } = change;
-    const stored = updated.has(path) ? updated.get(path) : folder.state.review.get(path);
-    const review = await findReview(folder, cause, change, stored, byPath.get(movedFrom));
+    const { path, movedFrom, cameFrom = '' } = change;
+    const stored = updated.has(path) ? updated.get(path) : state.review.get(path);
+    const move = { source: byPath.get(movedFrom ?? cameFrom), isCarried: carried.has(path) };
+    const review = await findReview(folder, cause, change, stored, move);
     updated.set(path, review);
     const isRun = cause.by === 'edit' || cause.by === 'command';
     const { typing = [] } =
@@ -102,13 +103,19 @@ export async function addReview(
   return recorded;
 }
 
-/** `source` is the other half, if the change is a move. */
+interface Move {
+  /** The change at the path that the file came from. */
+  source?: Change;
+  /** The file leaves for a path that takes over its review. */
+  isCarried: boolean;
+}
+
 async function findReview(
   folder: TrackedFolder,
   cause: Cause,
   change: Change,
   stored: Unreviewed | null | undefined,
-  source?: Change,
+  { source, isCarried }: Move,
 ): Promise<Unreviewed | null> {
   const { state } = folder;
   const { by, run } = cause;
@@ -124,17 +131,31 @@ async function findReview(
   if (by !== 'reject' && isIdentical(before, after)) return stored ?? null;
   let file = await rebase(folder, path, stored, before);
   let { doubt } = change;
-  if (source && by !== 'undo' && by !== 'reject') {
+  let marks: Typing[] = [];
+  const isByAgent = by !== 'undo' && by !== 'reject';
+  if (source && isByAgent) {
     const moved = await rebase(folder, source.path, state.review.get(source.path), source.before);
-    if (moved.base && !stored) file = { ...moved, movedFrom: moved.movedFrom ?? source.path };
+    if (change.movedFrom && moved.base && !stored)
+      file = { ...moved, movedFrom: moved.movedFrom ?? source.path };
+    else marks = await moveTyping(folder, path, moved, after, true);
     doubt ??= findDoubt(moved);
   }
+  // The review of its old name lacks what the user has written since, so it keeps one of its own.
+  if (
+    isByAgent &&
+    file.movedFrom &&
+    !after &&
+    !isCarried &&
+    !(await isAtSource(folder, path, file))
+  )
+    file = { ...file, movedFrom: undefined };
   const from = by !== 'undo' && (change.movedFrom ?? change.cameFrom);
   if (from) {
     const earlier = [state.review.get(from), file].flatMap(listSources);
     file = { ...file, sources: [...new Set([from, ...earlier])] };
   }
-  return unlessSettled(folder, path, await advance(folder, cause, file, { ...change, doubt }));
+  const next = await advance(folder, cause, file, { ...change, doubt });
+  return unlessSettled(folder, path, { ...next, typing: [...next.typing, ...marks] });
 }
 
 export function findDoubt({ origins }: Unreviewed): Doubt | undefined {
@@ -147,11 +168,12 @@ async function advance(
   file: Unreviewed,
   { path, after, doubt }: Change,
 ): Promise<Unreviewed> {
-  const loadBoth = () =>
-    Promise.all([folder.loadText(path, file.seen), folder.loadText(path, after)]);
-  const [from = '', to = ''] = file.typing.length > 0 ? await loadBoth() : [];
   const isByAgent = by !== 'reject' && by !== 'undo';
-  const next = { ...file, seen: after, typing: followTyping(file.typing, from, to, isByAgent) };
+  const next = {
+    ...file,
+    seen: after,
+    typing: await moveTyping(folder, path, file, after, isByAgent),
+  };
   if (by === 'reject') return next;
   if (by === 'undo') {
     const typing = [...next.typing, ...(await restoreTyping(folder, path, run, after))];
@@ -167,16 +189,26 @@ async function advance(
   return { ...next, head, origins: [...origins, origin], whole: wasKept ? whole : [...whole, run] };
 }
 
+/** Where the marks in `seen` are once it has become `now`. */
+async function moveTyping(
+  folder: TrackedFolder,
+  path: string,
+  { typing, seen }: Pick<Unreviewed, 'typing' | 'seen'>,
+  now: Version,
+  isByAgent = false,
+): Promise<Typing[]> {
+  if (typing.length === 0) return [];
+  const [from = '', to = ''] = await Promise.all(
+    [seen, now].map((it) => folder.loadText(path, it)),
+  );
+  return followTyping(typing, from, to, isByAgent);
+}
+
 /** The user's rows that a run had removed or moved away are theirs again when it is undone. */
 async function restoreTyping(folder: TrackedFolder, path: string, run: string, now: Version) {
   const marks: Typing[] = [];
-  for (const { typing, before } of folder.state.runs.get(run)?.files.get(path)?.steps ?? []) {
-    if (!typing) continue;
-    const [from = '', to = ''] = await Promise.all(
-      [before, now].map((it) => folder.loadText(path, it)),
-    );
-    marks.push(...followTyping(typing, from, to));
-  }
+  for (const { typing = [], before } of folder.state.runs.get(run)?.files.get(path)?.steps ?? [])
+    marks.push(...(await moveTyping(folder, path, { typing, seen: before }, now)));
   return marks;
 }
 

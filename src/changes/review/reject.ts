@@ -35,17 +35,21 @@ export async function reject(
   const id = createSetId();
   const parts: Rejection[] = [];
   for (const folder of folders) {
-    const found = await select(folder, selection);
-    const byPath = new Map(found.map((each) => [each.path, each]));
-    const hasDoubt = ({ pending }: Selected) => Boolean(pending.summary.doubt);
-    const isLeft = (each: Selected) =>
-      named ? !named.has(each.pending.place.real) : !selection.real && hasDoubt(each);
+    const chosen = await select(folder, selection);
+    // A file that was moved over another shows as a change of that one. Alone it would be lost.
+    const isHalfMove = ({ file, pending }: Selected) =>
+      file.sources && !file.movedFrom && (!selection.hunk || pending.hunks.length === 1);
+    const half = selection.real ? chosen.find(isHalfMove) : undefined;
+    const byOrigin = indexByOrigin(half ? await select(folder, {}) : chosen);
+    const found = half ? listWithSources(half, byOrigin) : chosen;
+    const isLeft = ({ pending: { place, summary } }: Selected) =>
+      named ? !named.has(place.real) : summary.doubt && place.real !== selection.real;
     const plan = new RevertPlan(folder);
     const going: Selected[] = [];
     const doubtful: Doubtful[] = [];
     for (const each of found) {
       // A moved file must not go while its old place waits for an answer, or is to stay.
-      const left = listWithSources(each, byPath).find(isLeft);
+      const left = listWithSources(each, byOrigin).find(isLeft);
       if (!left) going.push(each);
       else if (!named)
         doubtful.push({ place: each.pending.place, doubt: left.pending.summary.doubt! });
@@ -54,7 +58,7 @@ export async function reject(
         plan.block(each.path, l10n.t('It was moved from {0}, which stays.', shown));
       }
     }
-    parts.push({ ...(await rejectInFolder(plan, going, selection, id)), doubtful });
+    parts.push({ ...(await rejectInFolder(plan, going, half ? {} : selection, id)), doubtful });
   }
   return {
     reports: parts.flatMap(({ reports }) => reports),
@@ -66,12 +70,20 @@ export async function reject(
   };
 }
 
-/** The file, the pending files at the places that it came from, and so on. */
-function listWithSources(first: Selected, byPath: ReadonlyMap<string, Selected>): Selected[] {
-  const all = new Set([first]);
-  for (const { file } of all)
-    for (const path of listSources(file)) all.add(byPath.get(path) ?? first);
-  return [...all];
+/** By the path to which Reject gives something back. */
+function indexByOrigin(files: Selected[]): Map<string, Selected> {
+  const giving = files.filter(({ file }) => file.base);
+  return new Map(giving.map((each) => [each.file.movedFrom ?? each.path, each]));
+}
+
+/** The file, those that restore the places that it came from, and so on. */
+function listWithSources(first: Selected, byOrigin: ReadonlyMap<string, Selected>): Selected[] {
+  const all = new Map([[first.path, first]]);
+  for (const { file } of all.values()) {
+    const sources = listSources(file).flatMap((path) => byOrigin.get(path) ?? []);
+    for (const source of sources) if (!all.has(source.path)) all.set(source.path, source);
+  }
+  return [...all.values()];
 }
 
 async function rejectInFolder(
