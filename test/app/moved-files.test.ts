@@ -58,6 +58,20 @@ describeOnPosix('Taking back a move that is mixed with other changes', () => {
     assert.deepEqual([texts(), review.summarize().changes], [[A, B, undefined], []]);
   });
 
+  it('does not delete a file that was moved aside once its replacement is kept', async () => {
+    await p.run(conversation, running('sleep 0.05; mv b c; echo new >b'));
+    await review.keep(await review.select('b'));
+    await review.reject();
+    assert.deepEqual(texts(), [A, 'new\n', B]);
+  });
+
+  it('does not take a file out of the one it was moved over once its deletion is kept', async () => {
+    await p.run(conversation, running('sleep 0.05; mv b a'));
+    await review.keep(await review.select('b'));
+    const { obstacles } = await review.reject();
+    assert.deepEqual([texts(), obstacles.length], [[B, undefined, undefined], 1]);
+  });
+
   for (const [how, calls] of Object.entries({
     tools: [moving('b', 'c'), writing('b', 'new\n')],
     'a command': [running('mv b c; echo new >b')],

@@ -127,7 +127,8 @@ export class Oracle {
       demand(mayChange(line, 'removedBy'), `${action} brought back what another removed`, line);
 
     for (const [path, lines] of before)
-      if (!after.has(path)) this.noteFileGone(lines.filter((line) => !has.has(line)));
+      if (!lines.some((line) => after.get(path)?.includes(line)))
+        this.noteFileGone(lines.filter((line) => !has.has(line)));
     for (const line of come) this.get(line).awayFor = undefined;
     for (const line of lost) {
       const history = this.get(line);

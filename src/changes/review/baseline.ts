@@ -135,7 +135,8 @@ async function findReview(
   const isByAgent = by !== 'undo' && by !== 'reject';
   if (source && isByAgent) {
     const moved = await rebase(folder, source.path, state.review.get(source.path), source.before);
-    if (change.movedFrom && moved.base && !stored)
+    const isMove = change.movedFrom ?? (!before && !moved.movedFrom);
+    if (isMove && moved.base && !stored)
       file = { ...moved, movedFrom: moved.movedFrom ?? source.path };
     else marks = await moveTyping(folder, path, moved, after, true);
     doubt ??= findDoubt(moved);

@@ -79,8 +79,22 @@ export async function keep(folders: readonly TrackedFolder[], selection: Selecti
         selection.hunk && (await unlessSettled(folder, path, { ...file, base, whole: [] }));
       review.set(path, rest ?? null);
       if (file.movedFrom && !rest) review.set(file.movedFrom, null);
+      if (file.base && !file.movedFrom) await protectMovedAway(folder, path, review);
     }
     await updateReview(folder, review);
+  }
+}
+
+/** Once the loss of a file is kept, the file that it was moved over holds its only copy. */
+async function protectMovedAway(
+  folder: TrackedFolder,
+  source: string,
+  review: Map<string, Unreviewed | null>,
+) {
+  for (const [path, file] of folder.state.review) {
+    if (path === source || file.movedFrom || !file.sources?.includes(source)) continue;
+    const end = splitRows((await folder.loadText(path, file.seen)) ?? '').length;
+    review.set(path, { ...file, typing: [{ start: 0, end, was: '' }] });
   }
 }
 
