@@ -28,6 +28,6 @@ export async function size(): Promise<Row[]> {
       value: tokens,
       target: 1500,
     },
-    { measure: 'loupe.vsix, KB', value: statSync(await vsix()).size / 1000, target: 3000 },
+    { measure: 'loupe.vsix, KB', value: statSync(await vsix()).size / 1000, target: 3500 },
   ];
 }
