@@ -11,6 +11,8 @@ const HARD_CASES = {
     'run.672+tool.828+slow.862,reject.207',
   'a chain of moves is held up by an obstacle at its far end':
     'run.831+tool.896,run.413+tool.689+command.213,reject.130,undo.391',
+  'a file that is moved away and back keeps what the user changed in between':
+    'run.543+tool.723+tool.521,run.192+tool.589,write.926,run.113+command.913,reject.540',
   'two files are not moved back to one name':
     'run.96+git.712,run.708+command.602,write.458,run.526+tool.355,reject.112',
   'the user’s lines in a moved file outlast a new file at its old name':

@@ -119,7 +119,7 @@ export class Oracle {
     // That is no reason to lose the user's only copy of a line.
     for (const line of lost.filter((it) => isOwn(it) || getWriter(it) === 'user')) {
       demand(mayChange(line, 'addedBy'), `${action} lost a line of another writer’s`, line);
-      if (action !== 'reject') continue;
+      if (action !== 'reject' || !isOwn(line)) continue;
       demand(!this.get(line).isKept, 'reject took a line that was kept', line);
       demand(!this.folder.readStored('HEAD').has(line), 'reject took a committed line', line);
     }

@@ -1,7 +1,7 @@
 import { toLf } from '../../files/lines';
 import type { ChangeSet, RecordedChange, Typing, Unreviewed } from '../journal/entries';
 import { listSources } from '../journal/runs';
-import { identifyReview } from '../journal/state';
+import { identifyReview, type JournalState } from '../journal/state';
 import type { TrackedFolder } from '../journal/tracked-folder';
 import {
   isFile,
@@ -60,11 +60,10 @@ export async function rebase(
   return { ...file, seen: now, base: rebased, typing, whole };
 }
 
-/** Whether a moved file's old name has all that its base has, or gets it back on Reject. */
+/** Whether the review of a moved file's old name gives back all that its own would. */
 async function isAtSource(folder: TrackedFolder, path: string, { movedFrom, base }: Unreviewed) {
   const source = folder.state.review.get(movedFrom!);
-  const held = source ? source.base : await folder.read(movedFrom!).catch(() => null);
-  return folder.hasSameContent(path, held, base);
+  return source !== undefined && folder.hasSameContent(path, source.base, base);
 }
 
 /** `null` once there is nothing in it to review. */
@@ -86,7 +85,7 @@ export async function addReview(
   const updated = new Map<string, Unreviewed | null>();
   const byPath = new Map(changes.map((change) => [change.path, change]));
   const { state } = folder;
-  const carried = new Set(changes.map((it) => !state.review.has(it.path) && it.movedFrom));
+  const carried = new Set(changes.map((it) => isVacant(state, it) && it.movedFrom));
   const recorded: RecordedChange[] = [];
   for (const change of changes) {
     await folder.pace();
@@ -101,6 +100,12 @@ export async function addReview(
     recorded.push({ ...change, review, ...(typing.length > 0 && { typing }) });
   }
   return recorded;
+}
+
+/** The path has no review of its own, or only waits for this very file to come back. */
+function isVacant({ review }: JournalState, { path, movedFrom = '' }: Change): boolean {
+  const stored = review.get(path);
+  return !stored || (!stored.seen && review.get(movedFrom)?.movedFrom === path);
 }
 
 interface Move {
@@ -136,8 +141,9 @@ async function findReview(
   if (source && isByAgent) {
     const moved = await rebase(folder, source.path, state.review.get(source.path), source.before);
     const isMove = change.movedFrom ?? (!before && !moved.movedFrom);
-    if (isMove && moved.base && !stored)
-      file = { ...moved, movedFrom: moved.movedFrom ?? source.path };
+    const origin = moved.movedFrom ?? source.path;
+    if (isMove && moved.base && isVacant(state, change))
+      file = { ...moved, movedFrom: origin === path ? undefined : origin };
     else marks = await moveTyping(folder, path, moved, after, true);
     doubt ??= findDoubt(moved);
   }

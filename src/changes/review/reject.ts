@@ -4,7 +4,7 @@ import { commit, createSetId } from '../commit';
 import type { Origin } from '../journal/entries';
 import { listSources } from '../journal/runs';
 import type { TrackedFolder } from '../journal/tracked-folder';
-import { isFolder, type Change } from '../journal/version';
+import { isFolder, type Change, type Version } from '../journal/version';
 import { checkRoot } from '../journal/write';
 import { spliced, type Hunk } from '../line-diff';
 import { splitRows, textOfRows } from '../merge';
@@ -146,7 +146,7 @@ async function planRejection(plan: RevertPlan, selected: Selected, { hunk }: Sel
     return [];
   }
   await plan.add(path, () => planWrite(folder, path, seen, movedFrom ? null : base, left));
-  if (!movedFrom) return [path];
+  if (!movedFrom || (await isBackAlready(folder, movedFrom, base))) return [path];
   plan.tie(movedFrom, path);
   await plan.add(movedFrom, async () => {
     if (await folder.read(movedFrom)) throw new Conflict();
@@ -155,6 +155,12 @@ async function planRejection(plan: RevertPlan, selected: Selected, { hunk }: Sel
     return { path: movedFrom, before: null, after, movedFrom: path };
   });
   return [path, movedFrom];
+}
+
+/** As after a change of branch, or the rejection of a file that had taken its old name. */
+async function isBackAlready(folder: TrackedFolder, path: string, base: Version) {
+  if (folder.state.review.has(path)) return false;
+  return folder.hasSameContent(path, await folder.read(path).catch(() => null), base);
 }
 
 async function loadTexts(folder: TrackedFolder, { path, before, after }: Change) {
